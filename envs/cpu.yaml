@@ -1,0 +1,17 @@
+# Jobs import Snakemake from the environment that started them, so Python matches it.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - jinja2=3.1.6
+  - matplotlib-base=3.11.2
+  - numpy=2.4.6
+  - pandas=3.0.6
+  - pillow=12.3.0
+  - pooch=1.9.0
+  - pyarrow=25.0.0
+  - pydantic=2.14.1
+  - pytorch-cpu=2.13.0
+  - scikit-learn=1.9.1
+  - seaborn-base=0.13.2
+  - tabulate=0.10.0

@@ -1,0 +1,111 @@
+"""What every kind of data set provides, and the steps from there to prepared data."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from geld.arrays import Array, Integers
+from geld.errors import GeldError
+from geld.files import StrPath
+from geld.prepared import Examples, Rows
+from geld.settings import Component, Count
+
+
+@dataclass(frozen=True)
+class Part:
+    """The training or the validation rows, as their source has them."""
+
+    labels: Array
+    """Each row's class: a name or a number, or a position in `Source.classes`."""
+    features: Callable[[Integers], Array]
+    """The features of the rows asked for, so that a subset decodes no more than itself."""
+
+
+@dataclass(frozen=True)
+class Source:
+    train: Part
+    validation: Part | None = None
+    classes: Array | None = None
+    """Without them, the classes are the distinct labels in sorted order."""
+    ids: Array | None = None
+    """Without them, a row's id is its number, from 0."""
+    groups: Array | None = None
+
+
+@dataclass(frozen=True)
+class Prepared:
+    rows: Rows
+    train: Examples
+    validation: Examples
+    """Empty if the source has none."""
+    positions: Integers
+    """Where each training row stands in the source."""
+
+
+class Dataset(Component):
+    limit: Count | None = None
+    """Use only this many training rows: a fixed random subset, in the source's order."""
+    validation_limit: Count | None = None
+    """The same for the validation rows."""
+
+    holds_images: ClassVar[bool] = True
+
+    @abstractmethod
+    def read(self, files: list[StrPath]) -> Source:
+        """The data set, from its download or from its local files."""
+
+    def prepare(self, files: list[StrPath]) -> Prepared:
+        source = self.read(files)
+        classes = _classes(source)
+        positions = _subset(len(source.train.labels), self.limit)
+        train = _examples(source, source.train, positions, classes)
+        if len(np.unique(train.labels)) < 2:
+            raise GeldError("the training rows have fewer than two classes, so nothing to learn.")
+        validation = train.take(positions[:0])
+        if source.validation is not None:
+            chosen = _subset(len(source.validation.labels), self.validation_limit)
+            validation = _examples(source, source.validation, chosen, classes)
+        if validation.features.shape[1:] != train.features.shape[1:]:
+            raise GeldError(
+                f"a validation sample has shape {validation.features.shape[1:]}, but a training "
+                f"sample has {train.features.shape[1:]}. Prepare both in the same way."
+            )
+        ids = positions if source.ids is None else source.ids[positions]
+        groups = None
+        if source.groups is not None:
+            groups = np.unique(source.groups[positions], return_inverse=True)[1]
+        return Prepared(Rows(ids, classes, groups), train, validation, positions)
+
+
+def _subset(length: int, limit: int | None) -> Integers:
+    # Random, because sources are often sorted by class. Fixed, so that all trials share it.
+    return np.sort(np.random.default_rng(0).permutation(length)[:limit])
+
+
+def _classes(source: Source) -> Array:
+    if source.classes is not None:
+        return source.classes
+    classes = np.unique(source.train.labels)
+    if source.validation is not None:
+        unknown = set(source.validation.labels.tolist()) - set(classes.tolist())
+        if unknown:
+            raise GeldError(
+                f"the validation label {min(unknown)!r} is not among the training labels, such "
+                f"as {classes[:3].tolist()}. Write the classes of both in the same way."
+            )
+    return classes
+
+
+def _examples(source: Source, part: Part, rows: Integers, classes: Array) -> Examples:
+    labels = part.labels[rows]
+    if source.classes is None:
+        labels = np.searchsorted(classes, labels)
+    elif labels.dtype.kind not in "iu" or ((labels < 0) | (labels >= len(classes))).any():
+        raise GeldError(
+            f"with {len(classes)} class names, every label must be a whole number from 0 to "
+            f"{len(classes) - 1}."
+        )
+    return Examples(part.features(rows), labels.astype(np.int64))

@@ -1,0 +1,40 @@
+"""The running sums that stand for any number of models in O(N x C) memory."""
+
+import numpy as np
+
+from geld.arrays import Floats, Mask
+from geld.errors import GeldError
+from geld.measure import floored
+
+
+class Ensemble:
+    """Mean log-probabilities over all models, and over those that held each sample out."""
+
+    def __init__(self, n_rows: int, n_classes: int) -> None:
+        self.n_models = 0
+        self.times_held_out = np.zeros(n_rows, dtype=np.int64)
+        self._total = np.zeros((n_rows, n_classes))
+        self._held_out_total = np.zeros((n_rows, n_classes))
+
+    def add(self, log_probs: Floats, held_out: Mask | None = None) -> None:
+        if log_probs.shape != self._total.shape:
+            raise GeldError(
+                f"holds (samples, classes) = {log_probs.shape}, not {self._total.shape}. "
+                "Every model must predict every class for every sample."
+            )
+        log_probs = floored(log_probs)
+        self.n_models += 1
+        self._total += log_probs
+        if held_out is not None:
+            self.times_held_out += held_out
+            self._held_out_total[held_out] += log_probs[held_out]
+
+    def mean(self) -> Floats:
+        """The logarithm of Eq. 17."""
+        return self._total / self.n_models
+
+    def out_of_fold_mean(self) -> Floats:
+        if not self.times_held_out.all():
+            row = int(self.times_held_out.argmin())
+            raise GeldError(f"no model held out row {row}. Each repeat needs all of its folds.")
+        return self._held_out_total / self.times_held_out[:, None]

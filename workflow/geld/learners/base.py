@@ -1,0 +1,51 @@
+"""The learner contract."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import numpy as np
+
+from geld.arrays import Array, Floats, Integers
+from geld.prepared import Examples
+from geld.settings import Component
+
+Device = Literal["auto", "cpu", "cuda"]
+
+
+@dataclass(frozen=True)
+class Task:
+    """One fit. Arrays cover the whole data set, and `rows` says which part may be learnt from."""
+
+    data: Examples
+    rows: Integers
+    n_classes: int
+    validation: Examples | None = None
+    """Selects the epoch. If it is absent or empty, a part of `rows` is set aside for that."""
+    groups: Integers | None = None
+    sample_weights: Floats | None = None
+    """Only their ratios matter."""
+    soft_targets: Floats | None = None
+    """(N, C) distributions to learn in place of the labels."""
+    initial_weights: Mapping[str, Array] | None = None
+    """The `weights()` of an earlier network of the same shape."""
+    device: Device = "cpu"
+    threads: int = 1
+
+    def targets(self, rows: Integers) -> Floats:
+        """What a cross-entropy loss pulls these rows towards."""
+        if self.soft_targets is not None:
+            return self.soft_targets[rows].astype(np.float32)
+        return np.equal.outer(self.data.labels[rows], np.arange(self.n_classes)).astype(np.float32)
+
+
+class Model(Protocol):
+    def log_probs(self, features: Array) -> Floats:
+        """(N, C) log-probabilities of any rows, over all classes, seen in training or not."""
+
+
+class Learner(Component):
+    @abstractmethod
+    def fit(self, task: Task, rng: np.random.Generator) -> Model:
+        """A model that depends on `rng`, and on no row of the data outside `task.rows`."""

@@ -1,0 +1,21 @@
+"""The standardisation in front of every network."""
+
+import numpy as np
+
+from geld.arrays import Array, Floats, Integers, blocks
+
+
+def mean_and_scale(features: Array, rows: Integers) -> tuple[Floats, Floats]:
+    """Mean and deviation over `rows` of each feature, or of each channel of an image."""
+    width = features.shape[-1]
+    # Measuring from one sample keeps the sums small, and those of a constant feature at zero.
+    origin = features[rows[0]].reshape(-1, width)[0].astype(np.float64)
+    total, squares, count = np.zeros(width), np.zeros(width), 0
+    for block in blocks(len(rows), max(2**21 // features[0].size, 1)):
+        values = features[rows[block]].reshape(-1, width) - origin
+        total += values.sum(axis=0)
+        squares += np.einsum("ij,ij->j", values, values)
+        count += len(values)
+    shift = total / count
+    deviation = np.sqrt(np.maximum(squares / count - shift**2, 0)).astype(np.float32)
+    return (origin + shift).astype(np.float32), np.where(deviation > 0, deviation, np.float32(1))

@@ -1,0 +1,29 @@
+"""The paper's own method."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from geld.arrays import Floats, Integers
+from geld.measure import Variant, bias_and_variance
+from geld.methods.base import Method, Record
+from geld.settings import Count
+
+
+class Geld(Method):
+    """Bias + mu x variance over K x M fold models (Algorithm 1)."""
+
+    kind: Literal["geld"] = "geld"
+    repeats: Count = 5
+    """K, the number of independent splits."""
+    folds: Annotated[int, Field(ge=2)] = 6
+    """M, the number of folds in each."""
+    mu: Annotated[float, Field(ge=0)] = 1.0
+    """The weight of the variance."""
+    variance: Variant = "kl"
+    """`kl` as in the authors' code, or `cross_entropy` as Eqs. 17-19 are printed."""
+
+    title = "GELD"
+
+    def score(self, record: Record, labels: Integers) -> Floats:
+        return bias_and_variance(record["mean_log_probs"], labels, self.variance).geld(self.mu)

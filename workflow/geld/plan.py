@@ -1,0 +1,130 @@
+"""From a config to the paths of its jobs, and from a path back to a job's settings.
+
+A folder under `work/` is a readable name and a hash of the settings that its content depends on,
+nested under the folders of its inputs. So experiments share whatever they can, and a change of
+settings leads to new folders for exactly the steps that it touches.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from itertools import product
+from typing import Any, Self
+
+from geld.config import Config
+from geld.methods.base import Baseline
+from geld.methods.geld import Geld
+from geld.remote import Remote
+from geld.settings import Component
+
+
+@dataclass(frozen=True)
+class Case:
+    """One score table, by the names in the config."""
+
+    dataset: str
+    noise: str
+    learner: str
+    method: str
+    trial: int
+
+    @classmethod
+    def of(cls, wildcards: Mapping[str, str]) -> Self:
+        names = (wildcards[key] for key in ("dataset", "noise", "learner", "method"))
+        dataset, noise, learner, method = names
+        return cls(dataset, noise, learner, method, int(wildcards["trial"]))
+
+
+@dataclass(frozen=True)
+class Step:
+    """What one folder name stands for."""
+
+    component: Component | None
+    values: dict[str, Any]
+
+
+class Plan:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self._steps: dict[str, Step] = {}
+        self._urls: dict[str, str] = {}
+        self._keys = {
+            case: self._register(case) for name in config.experiments for case in self.cases(name)
+        }
+
+    def cases(self, experiment: str) -> Iterator[Case]:
+        spec = self.config.experiments[experiment]
+        trials = range(1, spec.trials + 1)
+        for parts in product(spec.datasets, spec.noises, spec.learners, spec.methods, trials):
+            yield Case(*parts)
+
+    def wildcards(self, case: Case) -> dict[str, Any]:
+        """Enough to fill in the path of any file that the case needs."""
+        return asdict(case) | self._keys[case]
+
+    def is_geld(self, case: Case) -> bool:
+        return isinstance(self.config.methods[case.method], Geld)
+
+    def values(self, key: str) -> dict[str, Any]:
+        """The settings behind a folder name."""
+        return self._steps[key].values
+
+    def component(self, key: str) -> Component:
+        component = self._steps[key].component
+        assert component is not None
+        return component
+
+    def checksums(self, key: str) -> list[str]:
+        """Those of the downloads that a data set or a noise needs."""
+        component = self.component(key)
+        if isinstance(component, Remote) and component.path is None:
+            return [component.sha256.lower()]
+        return []
+
+    def url(self, sha256: str) -> str:
+        return self._urls[sha256]
+
+    def local_files(self, key: str) -> list[str]:
+        named = self.component(key).local_files()
+        return [str(file) for files in named.values() for file in files]
+
+    def stamps(self, key: str) -> list[tuple[int, int]]:
+        """Size and time of the local files. Snakemake alone misses a change to an older file."""
+        named = self.component(key).local_files()
+        stats = (file.stat() for files in named.values() for file in files)
+        return [(stat.st_size, stat.st_mtime_ns) for stat in stats]
+
+    def _register(self, case: Case) -> dict[str, Any]:
+        config = self.config
+        dataset, noise = config.datasets[case.dataset], config.noises[case.noise]
+        learner, method = config.learners[case.learner], config.methods[case.method]
+        stream = {"seed": config.seed, "trial": case.trial}
+        trial = f"trial{case.trial}"
+        keys: dict[str, Any] = {
+            "data": self._key(dataset.kind, dataset),
+            "labels": self._key(f"{noise.kind}-{trial}", noise, **stream)
+            if noise.is_random
+            else self._key(noise.kind, noise, seed=0, trial=0),
+            "model": self._key(learner.kind, learner),
+        }
+        if isinstance(method, Baseline):
+            keys["run"] = self._key(
+                f"{method.run_name}-{trial}", None, baseline=method.run_settings(), **stream
+            )
+        elif isinstance(method, Geld):
+            keys["split"] = self._key(
+                f"{method.folds}folds-{trial}", None, folds=method.folds, **stream
+            )
+            keys["repeats"] = method.repeats
+        return keys
+
+    def _key(self, readable: str, component: Component | None, **values: Any) -> str:
+        if component is not None:
+            values["settings"] = component.dump()
+        if isinstance(component, Remote) and component.path is None:
+            self._urls[component.sha256.lower()] = component.url
+        digest = hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
+        key = f"{readable}-{digest[:10]}"
+        self._steps[key] = Step(component, values)
+        return key

@@ -1,0 +1,61 @@
+"""The prepared-data contract: all that training and scoring may know of a data set.
+
+Features and given labels are `.npy` files of their own, so that they can be mapped and replaced
+apart. What is true of the labels is in `geld.truth`.
+"""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from geld.arrays import Array, Integers
+from geld.files import StrPath, load_arrays, map_array, save_array, save_arrays
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Which samples and classes a data set has."""
+
+    ids: Array
+    classes: Array
+    """The classes as the source names them. A label is a position in this array."""
+    groups: Integers | None = None
+    """Rows with the same number stay in one fold."""
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Ties a predictions file to these rows and classes, in this order."""
+        names = [list(map(str, values.tolist())) for values in (self.ids, self.classes)]
+        return hashlib.sha256(json.dumps(names).encode()).hexdigest()
+
+    def save(self, path: StrPath) -> None:
+        groups = {} if self.groups is None else {"groups": self.groups}
+        save_arrays(path, {"ids": self.ids, "classes": self.classes, **groups})
+
+    @classmethod
+    def load(cls, path: StrPath) -> Self:
+        return cls(**load_arrays(path))
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Vectors (N, D) or 8-bit images (N, height, width, channels), and their labels."""
+
+    features: Array
+    labels: Integers
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def take(self, rows: Integers) -> Self:
+        return type(self)(self.features[rows], self.labels[rows])
+
+    def save(self, features: StrPath, labels: StrPath) -> None:
+        save_array(features, self.features)
+        save_array(labels, self.labels)
+
+    @classmethod
+    def load(cls, features: StrPath, labels: StrPath) -> Self:
+        return cls(map_array(features), map_array(labels))

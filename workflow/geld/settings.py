@@ -1,0 +1,75 @@
+"""The base of every section of the config."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    model_validator,
+)
+
+from geld.errors import suggest
+
+
+class SettingError(ValueError):
+    """A fault in one key of the section that is being validated."""
+
+    def __init__(self, key: str, message: str) -> None:
+        super().__init__(message)
+        self.key = key
+
+
+class Settings(BaseModel):
+    """Frozen, typed values that refuse unknown keys. Attribute docstrings go into the schema."""
+
+    # A job validates one section, so the validators of the others are never built.
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        defer_build=True,
+        use_attribute_docstrings=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, values: Any) -> Any:
+        for key, value in values.items() if isinstance(values, dict) else ():
+            if key not in cls.model_fields:
+                raise SettingError(str(key), f"unknown key. {suggest(key, cls.model_fields)}")
+            # YAML reads "yes" and "off" as truth values, which would pass for 1 and 0.
+            if isinstance(value, bool) and cls.model_fields[key].annotation is not bool:
+                raise SettingError(key, "is not a switch. Give a number, or put text in quotes.")
+        return values
+
+
+class Component(Settings):
+    """One kind of data set, noise, learner or method: its settings and what it does with them."""
+
+    kind: str
+
+    @property
+    def needs_images(self) -> bool:
+        return False
+
+    def local_files(self) -> dict[str, list[Path]]:
+        """The user's files that it reads, under the key that names them."""
+        return {}
+
+    def dump(self) -> dict[str, Any]:
+        """The settings that decide its results, as plain values."""
+        return self.model_dump(mode="json")
+
+
+def restore(union: Any, settings: dict[str, Any]) -> Any:
+    """The component, of one of the kinds in `union`, whose `dump()` this is."""
+    return TypeAdapter(union).validate_python(settings)
+
+
+LocalPath = Annotated[Path, AfterValidator(Path.expanduser)]
+Count = Annotated[int, Field(ge=1)]
+Share = Annotated[float, Field(gt=0, le=1)]

@@ -1,0 +1,115 @@
+# Folders, and the functions that look the inputs and settings of a job up in the plan.
+
+from functools import cache
+
+PLAN = Plan(CONFIG)
+ENV = str(ROOT / "envs/cpu.yaml")
+
+
+def in_output(path):
+    return str(CONFIG.folder / path)
+
+
+WORK = in_output("work")
+DATA = f"{WORK}/data/{{data}}"
+LABELS = f"{DATA}/{{labels}}"
+SPLIT = f"{LABELS}/{{split}}"
+FOLDS = f"{SPLIT}/{{model}}"
+TRUTH = f"{WORK}/truth/{{data}}"
+LOGS = f"{WORK}/logs"
+CASE = "{dataset}/{noise}/{learner}/{method}/trial-{trial}"
+
+
+wildcard_constraints:
+    **dict.fromkeys(["data", "labels", "split", "model", "run"], r"[^/]+-[0-9a-f]{10}"),
+    **dict.fromkeys(["dataset", "noise", "learner", "method", "experiment"], r"[^/]+"),
+    **dict.fromkeys(["trial", "repeats", "k", "m"], r"\d+"),
+
+
+@cache
+def code(script):
+    """A parameter that reruns a rule when the library code behind its script changes."""
+    return code_digest(ROOT / "workflow/scripts" / f"{script}.py")
+
+
+def settings(wildcard):
+    """The settings behind one folder of a job's path."""
+    return lambda wildcards: PLAN.values(wildcards[wildcard])
+
+
+def stamps(wildcard):
+    return lambda wildcards: PLAN.stamps(wildcards[wildcard])
+
+
+def sources(wildcard):
+    """The download of a data set or noise, or its local files."""
+
+    def files(wildcards):
+        key = wildcards[wildcard]
+        # A download is named by its checksum, so fetching it from another address changes nothing.
+        downloads = [ancient(f"{WORK}/downloads/{sha256}") for sha256 in PLAN.checksums(key)]
+        return downloads + PLAN.local_files(key)
+
+    return files
+
+
+def training_files(wildcards):
+    """All that a training job may read. None of it is under TRUTH."""
+    prepared = rules.prepare.output
+    corrupted = PLAN.component(wildcards.labels).needs_images
+    files = {
+        "rows": prepared.rows,
+        "features": rules.corrupt_images.output[0] if corrupted else prepared.features,
+        "labels": rules.corrupt.output.labels,
+        "validation_features": prepared.validation_features,
+        "validation_labels": prepared.validation_labels,
+    }
+    return {name: path.format(**wildcards) for name, path in files.items()}
+
+
+def fold_predictions(wildcards):
+    return [
+        rules.train_fold.output[0].format(**wildcards, k=k + 1, m=m + 1)
+        for k in range(int(wildcards.repeats))
+        for m in range(PLAN.values(wildcards.split)["folds"])
+    ]
+
+
+def of_case(path):
+    """The file of that pattern behind one score table."""
+    return lambda wildcards: path.format(**PLAN.wildcards(Case.of(wildcards)))
+
+
+def case_record(wildcards):
+    maker = rules.aggregate if PLAN.is_geld(Case.of(wildcards)) else rules.train_baseline
+    return of_case(maker.output[0])(wildcards)
+
+
+def cases(experiment, geld_only=False):
+    return [case for case in PLAN.cases(experiment) if PLAN.is_geld(case) or not geld_only]
+
+
+def of_cases(path, geld_only=False):
+    """The file of that pattern behind each score table of an experiment."""
+    return lambda wildcards: [
+        path.format(**PLAN.wildcards(case)) for case in cases(wildcards.experiment, geld_only)
+    ]
+
+
+def case_names(geld_only=False):
+    return lambda wildcards: [vars(case) for case in cases(wildcards.experiment, geld_only)]
+
+
+def methods(wildcards):
+    names = CONFIG.experiments[wildcards.experiment].methods
+    return {name: CONFIG.methods[name].dump() for name in names}
+
+
+def detection_results():
+    return [
+        path.format(experiment=name)
+        for name in CONFIG.experiments
+        for maker in [rules.evaluate, rules.plot_detection]
+        + [rules.evaluate_models] * bool(cases(name, geld_only=True))
+        for path in maker.output
+    ]

@@ -1,0 +1,35 @@
+rule download:
+    """Fetch a file, with retries. It appears only once its checksum is right."""
+    output:
+        f"{WORK}/downloads/{{sha256}}",
+    log:
+        f"{LOGS}/download/{{sha256}}.log",
+    localrule: True
+    conda:
+        ENV
+    params:
+        url=lambda wildcards: PLAN.url(wildcards.sha256),
+    script:
+        "../scripts/download.py"
+
+
+rule prepare:
+    """Turn a source into arrays that can be mapped, and put its labels aside as ground truth."""
+    input:
+        sources("data"),
+    output:
+        rows=f"{DATA}/rows.npz",
+        features=f"{DATA}/features.npy",
+        validation_features=f"{DATA}/validation_features.npy",
+        validation_labels=f"{DATA}/validation_labels.npy",
+        truth=f"{TRUTH}/clean.npz",
+    log:
+        f"{LOGS}/prepare/{{data}}.log",
+    conda:
+        ENV
+    params:
+        dataset=settings("data"),
+        stamps=stamps("data"),
+        code=code("prepare"),
+    script:
+        "../scripts/prepare.py"

@@ -1,0 +1,57 @@
+rule split:
+    """Draw the M stratified folds of repeat k."""
+    input:
+        rows=rules.prepare.output.rows,
+        labels=rules.corrupt.output.labels,
+    output:
+        f"{SPLIT}/k{{k}}.npy",
+    log:
+        f"{LOGS}/split/{{data}}/{{labels}}/{{split}}/k{{k}}.log",
+    conda:
+        ENV
+    params:
+        split=settings("split"),
+        code=code("split"),
+    script:
+        "../scripts/split.py"
+
+
+rule train_fold:
+    """Train without fold m of repeat k, and predict every sample."""
+    input:
+        unpack(training_files),
+        folds=rules.split.output[0],
+    output:
+        f"{FOLDS}/k{{k}}-m{{m}}.parquet",
+    log:
+        f"{LOGS}/train_fold/{{data}}/{{labels}}/{{split}}/{{model}}/k{{k}}-m{{m}}.log",
+    benchmark:
+        f"{FOLDS}/k{{k}}-m{{m}}.tsv"
+    conda:
+        ENV
+    threads: CONFIG.threads
+    resources:
+        device=CONFIG.device,
+    params:
+        split=settings("split"),
+        learner=settings("model"),
+        code=code("train_fold"),
+    script:
+        "../scripts/train_fold.py"
+
+
+rule aggregate:
+    """Stream the K x M predictions into their mean (Eq. 17) and their out-of-fold mean."""
+    input:
+        predictions=fold_predictions,
+        rows=rules.prepare.output.rows,
+    output:
+        f"{FOLDS}/means-{{repeats}}.npz",
+    log:
+        f"{LOGS}/aggregate/{{data}}/{{labels}}/{{split}}/{{model}}/{{repeats}}.log",
+    conda:
+        ENV
+    params:
+        code=code("aggregate"),
+    script:
+        "../scripts/aggregate.py"

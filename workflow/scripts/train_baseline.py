@@ -1,0 +1,25 @@
+"""Writes the record of a baseline's training run."""
+
+from typing import TYPE_CHECKING
+
+from geld.files import save_arrays
+from geld.job import logged
+from geld.learners import AnyLearner
+from geld.methods import AnyMethod
+from geld.prepared import Rows
+from geld.seeds import generator
+from geld.settings import restore
+from geld.training import whole_task
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with logged(snakemake.log[0]):
+    run = snakemake.params.run
+    rows = Rows.load(snakemake.input.rows)
+    record = restore(AnyMethod, run["baseline"]).run(
+        restore(AnyLearner, snakemake.params.learner["settings"]),
+        whole_task(snakemake.input, rows, snakemake.resources.device, snakemake.threads),
+        generator(run["seed"], run["trial"], "baseline"),
+    )
+    save_arrays(snakemake.output[0], record)
