@@ -35,13 +35,16 @@ include: "workflow/rules/data.smk"
 include: "workflow/rules/noise.smk"
 include: "workflow/rules/geld.smk"
 include: "workflow/rules/baselines.smk"
+include: "workflow/rules/scores.smk"
 include: "workflow/rules/detection.smk"
+include: "workflow/rules/theory.smk"
+include: "workflow/rules/weighting.smk"
 
 
 rule all:
     default_target: True
     input:
-        detection_results(),
+        TARGETS,
 
 
 onsuccess:

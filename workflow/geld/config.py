@@ -1,68 +1,35 @@
 """The config of a run: named components, and experiments that combine them."""
 
 from collections.abc import Iterator, Mapping
-from itertools import product
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar, get_args
+from typing import Annotated, Any, Self, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from geld.datasets import AnyDataset
 from geld.errors import suggest
+from geld.experiments import AnyExperiment
 from geld.learners import AnyLearner
 from geld.learners.base import Device
 from geld.methods import AnyMethod
 from geld.noise import AnyNoise
-from geld.settings import Count, LocalPath, SettingError, Settings
-
-_Item = TypeVar("_Item")
+from geld.settings import Count, LocalPath, Name, SettingError, Settings
 
 
-def _distinct(items: tuple[Any, ...]) -> tuple[Any, ...]:
-    if not items:
-        raise ValueError("is empty. Give at least one value.")
-    for position, item in enumerate(items):
-        if item in items[:position]:
-            raise ValueError(f"has {item!r} twice. Remove one.")
-    return items
+def _kinds(union: Any) -> dict[str, Any]:
+    members = get_args(union)[0]
+    return {kind.model_fields["kind"].default: kind for kind in get_args(members) or [members]}
 
 
-Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,79}$")]
-"""Names become parts of paths and cells of tables."""
-
-Several = Annotated[
-    tuple[_Item, ...],
-    BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value]),
-    AfterValidator(_distinct),
-]
-
-SECTIONS: dict[str, dict[str, Any]] = {
-    section: {kind.model_fields["kind"].default: kind for kind in get_args(get_args(union)[0])}
-    for section, union in {
-        "datasets": AnyDataset,
-        "noises": AnyNoise,
-        "learners": AnyLearner,
-        "methods": AnyMethod,
-    }.items()
+SECTIONS = {
+    "datasets": _kinds(AnyDataset),
+    "noises": _kinds(AnyNoise),
+    "learners": _kinds(AnyLearner),
+    "methods": _kinds(AnyMethod),
 }
-"""The class of each kind, by section."""
+"""The class of each kind of component, by section."""
 
-
-class Experiment(Settings):
-    """How well each method finds each noise in each data set with each learner (section 6.1)."""
-
-    datasets: Several[Name]
-    """Names from the section `datasets`. A kind stands for itself with its default settings."""
-    noises: Several[Name]
-    """Names from `noises`, or kinds."""
-    learners: Several[Name]
-    """Names from `learners`, or kinds."""
-    methods: Several[Name] = ("geld", "loss", "ave_loss")
-    """Names from `methods`, or kinds."""
-    trials: Count = 3
-    """How often to repeat everything, with new noise, splits and initial weights."""
-    r: Several[Annotated[float, Field(gt=0)]] = (0.8, 0.9, 1.0, 1.1, 1.2)
-    """Flag r times as many samples as are corrupted."""
+EXPERIMENTS = _kinds(AnyExperiment)
 
 
 class Config(Settings):
@@ -86,8 +53,8 @@ class Config(Settings):
     """Learners, by name."""
     methods: dict[Name, AnyMethod] = Field(default_factory=dict)
     """Scoring methods, by name."""
-    experiments: Annotated[dict[Name, Experiment], Field(min_length=1)]
-    """What to run. Each one makes a figure and a table under its name."""
+    experiments: Annotated[dict[Name, AnyExperiment], Field(min_length=1)]
+    """What to run. An entry without `kind` is a detection experiment."""
 
     @property
     def folder(self) -> Path:
@@ -100,11 +67,21 @@ class Config(Settings):
         if not isinstance(values, Mapping):
             return values
         values = dict(values)
+        if isinstance(experiments := values.get("experiments"), Mapping):
+            values["experiments"] = {
+                name: {"kind": name if name in EXPERIMENTS else "detection", **(entry or {})}
+                if isinstance(entry or {}, Mapping)
+                else entry
+                for name, entry in experiments.items()
+            }
         for section, kinds in SECTIONS.items():
             entries = values.get(section) or {}
             if isinstance(entries, Mapping):
                 values[section] = entries = dict(entries)
-                for name in kinds.keys() & {*entries, *_mentions(values, section)}:
+                for name in kinds.keys() & {
+                    *entries,
+                    *_mentions(values.get("experiments"), section),
+                }:
                     if isinstance(entry := entries.get(name) or {}, Mapping):
                         entries[name] = {"kind": name, **entry}
         return values
@@ -113,9 +90,12 @@ class Config(Settings):
     def _check_experiments(self) -> Self:
         for title, experiment in self.experiments.items():
             for section, kinds in SECTIONS.items():
-                for name in getattr(experiment, section):
+                for name in getattr(experiment, section, ()):
                     self._check_entry(f"experiments.{title}.{section}", section, name, kinds)
-            self._check_combinations(f"experiments.{title}", experiment)
+            try:
+                experiment.check(self)
+            except SettingError as error:
+                raise SettingError(f"experiments.{title}.{error.key}", str(error)) from None
         return self
 
     def _check_entry(self, key: str, section: str, name: str, kinds: Mapping[str, Any]) -> None:
@@ -131,24 +111,11 @@ class Config(Settings):
                     f"{fault}. Correct the path; a relative one starts from {Path.cwd()}.",
                 )
 
-    def _check_combinations(self, key: str, experiment: Experiment) -> None:
-        for dataset, section in product(experiment.datasets, ("noises", "learners")):
-            for name in getattr(experiment, section):
-                needs_images = getattr(self, section)[name].needs_images
-                if needs_images and not self.datasets[dataset].holds_images:
-                    raise SettingError(
-                        f"{key}.{section}",
-                        f"'{name}' needs images, but '{dataset}' holds vectors. Remove one.",
-                    )
-        for method, learner in product(experiment.methods, experiment.learners):
-            if objection := self.methods[method].objection(self.learners[learner]):
-                raise SettingError(f"{key}.methods", f"with '{learner}', '{method}' {objection}")
 
-
-def _mentions(values: Mapping[str, Any], section: str) -> Iterator[str]:
+def _mentions(experiments: Any, section: str) -> Iterator[str]:
     """The names that the still unvalidated experiments take from a section."""
-    experiments = values.get("experiments")
     for experiment in experiments.values() if isinstance(experiments, Mapping) else ():
-        if isinstance(experiment, Mapping):
-            names = experiment.get(section, Experiment.model_fields[section].default)
+        if isinstance(experiment, Mapping) and (kind := EXPERIMENTS.get(str(experiment["kind"]))):
+            default = kind.model_fields[section].default if section in kind.model_fields else ()
+            names = experiment.get(section, default)
             yield from map(str, names if isinstance(names, list | tuple) else [names])

@@ -1,10 +1,21 @@
 """The running sums that stand for any number of models in O(N x C) memory."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from geld.arrays import Floats, Mask
 from geld.errors import GeldError
 from geld.measure import floored
+
+
+@dataclass(frozen=True)
+class Means:
+    """(N, C) means of log p. Neither is normalised: how far a row sums below one is its spread."""
+
+    mean_log_probs: Floats
+    out_of_fold_log_probs: Floats
+    """Over the models that held the row out."""
 
 
 class Ensemble:
@@ -33,8 +44,8 @@ class Ensemble:
         """The logarithm of Eq. 17."""
         return self._total / self.n_models
 
-    def out_of_fold_mean(self) -> Floats:
+    def means(self) -> Means:
         if not self.times_held_out.all():
             row = int(self.times_held_out.argmin())
             raise GeldError(f"no model held out row {row}. Each repeat needs all of its folds.")
-        return self._held_out_total / self.times_held_out[:, None]
+        return Means(self.mean(), self._held_out_total / self.times_held_out[:, None])

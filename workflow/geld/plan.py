@@ -13,9 +13,11 @@ from itertools import product
 from typing import Any, Self
 
 from geld.config import Config
+from geld.experiments.base import Grid
 from geld.methods.base import Baseline
 from geld.methods.geld import Geld
 from geld.remote import Remote
+from geld.seeds import Seeds
 from geld.settings import Component
 
 
@@ -55,6 +57,8 @@ class Plan:
 
     def cases(self, experiment: str) -> Iterator[Case]:
         spec = self.config.experiments[experiment]
+        if not isinstance(spec, Grid):
+            return
         trials = range(1, spec.trials + 1)
         for parts in product(spec.datasets, spec.noises, spec.learners, spec.methods, trials):
             yield Case(*parts)
@@ -99,22 +103,22 @@ class Plan:
         config = self.config
         dataset, noise = config.datasets[case.dataset], config.noises[case.noise]
         learner, method = config.learners[case.learner], config.methods[case.method]
-        stream = {"seed": config.seed, "trial": case.trial}
+        seeds = asdict(Seeds(config.seed, case.trial))
         trial = f"trial{case.trial}"
         keys: dict[str, Any] = {
             "data": self._key(dataset.kind, dataset),
-            "labels": self._key(f"{noise.kind}-{trial}", noise, **stream)
+            "labels": self._key(f"{noise.kind}-{trial}", noise, seeds=seeds)
             if noise.is_random
-            else self._key(noise.kind, noise, seed=0, trial=0),
+            else self._key(noise.kind, noise, seeds=asdict(Seeds(0))),
             "model": self._key(learner.kind, learner),
         }
         if isinstance(method, Baseline):
             keys["run"] = self._key(
-                f"{method.run_name}-{trial}", None, baseline=method.run_settings(), **stream
+                f"{method.run_name}-{trial}", None, baseline=method.run_settings(), seeds=seeds
             )
         elif isinstance(method, Geld):
             keys["split"] = self._key(
-                f"{method.folds}folds-{trial}", None, folds=method.folds, **stream
+                f"{method.folds}folds-{trial}", None, folds=method.folds, seeds=seeds
             )
             keys["repeats"] = method.repeats
         return keys

@@ -1,11 +1,12 @@
 """The base of every section of the config."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     TypeAdapter,
@@ -73,3 +74,24 @@ def restore(union: Any, settings: dict[str, Any]) -> Any:
 LocalPath = Annotated[Path, AfterValidator(Path.expanduser)]
 Count = Annotated[int, Field(ge=1)]
 Share = Annotated[float, Field(gt=0, le=1)]
+
+_Item = TypeVar("_Item")
+
+
+def _distinct(items: tuple[Any, ...]) -> tuple[Any, ...]:
+    if not items:
+        raise ValueError("is empty. Give at least one value.")
+    for position, item in enumerate(items):
+        if item in items[:position]:
+            raise ValueError(f"has {item!r} twice. Remove one.")
+    return items
+
+
+Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,79}$")]
+"""Names become parts of paths and cells of tables."""
+
+Several = Annotated[
+    tuple[_Item, ...],
+    BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value]),
+    AfterValidator(_distinct),
+]

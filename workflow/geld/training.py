@@ -1,15 +1,18 @@
 """The fits of the pipeline: a fold model, or a baseline's run on all rows."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
 
-from geld.arrays import Mask
+from geld.arrays import Array, Integers
 from geld.errors import GeldError
+from geld.folds import assign_folds
 from geld.learners.base import Device, Learner, Task
 from geld.predictions import Predictions
 from geld.prepared import Examples, Rows
+from geld.seeds import Seeds
 
 
 class TrainingFiles(Protocol):
@@ -34,12 +37,33 @@ def whole_task(files: TrainingFiles, rows: Rows, device: Device, threads: int) -
     )
 
 
+def with_shared(task: Task, learner: Learner, shared: Mapping[str, Array]) -> Task:
+    """The task, on what the learner has precomputed."""
+    validation = task.validation
+    if validation:
+        validation = replace(validation, features=learner.transform(validation.features, shared))
+    data = replace(task.data, features=shared.get("features", task.data.features))
+    return replace(task, data=data, validation=validation, shared=shared)
+
+
+def split(
+    labels: Integers, n_rows: int, groups: Integers | None, folds: int, seeds: Seeds, k: int
+) -> Integers:
+    """Each row's fold in repeat k, from 1. The rows after the first `n_rows` are in none: 0."""
+    own_groups = None if groups is None else groups[:n_rows]
+    assignment = assign_folds(labels[:n_rows], folds, seeds.generator("split", k), own_groups)
+    return np.pad(assignment + 1, (0, len(labels) - n_rows))
+
+
 def train_fold(
-    learner: Learner, task: Task, held_out: Mask, rng: np.random.Generator
+    learner: Learner, task: Task, assignment: Integers, seeds: Seeds, k: int, m: int
 ) -> Predictions:
-    """Lines 6-8 of Algorithm 1: fit without the fold, select, and predict every sample."""
-    model = learner.fit(replace(task, rows=task.rows[~held_out[task.rows]]), rng)
-    log_probs = model.log_probs(task.data.features)
+    """Lines 6-8 of Algorithm 1: fit without fold m, select, and predict every sample."""
+    held_out = np.isin(assignment, (0, m))
+    fold_task = replace(task, rows=np.flatnonzero(~held_out))
+    model = learner.fit(fold_task, seeds.generator("fold", k, m))
+    # Predictions files hold single precision, and both entry points must give the same scores.
+    log_probs = model.log_probs(task.data.features).astype(np.float32, copy=False)
     if not np.isfinite(log_probs).all():
         raise GeldError(
             f"{learner.kind} predicts values that are not finite. Lower its learning_rate, and "

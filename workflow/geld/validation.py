@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from geld.config import SECTIONS, Config
+from geld.config import EXPERIMENTS, SECTIONS, Config
 from geld.errors import GeldError, suggest
 from geld.files import StrPath
 from geld.settings import SettingError
@@ -28,7 +28,7 @@ def load_config(values: Mapping[str, Any], files: Sequence[StrPath] = ()) -> Con
 
 def _describe(error: ErrorDetails) -> str:
     path = [str(part) for part in error["loc"] if part != "[key]"]
-    kinds = SECTIONS.get(path[0], {}) if path else {}
+    kinds = (SECTIONS | {"experiments": EXPERIMENTS}).get(path[0], {}) if path else {}
     if len(path) > 2 and path[2] in kinds:
         del path[2]  # Pydantic's record of the kind that it chose, which is not a key.
     context = error.get("ctx", {})

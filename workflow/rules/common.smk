@@ -1,5 +1,6 @@
 # Folders, and the functions that look the inputs and settings of a job up in the plan.
 
+import re
 from functools import cache
 
 PLAN = Plan(CONFIG)
@@ -17,6 +18,7 @@ SPLIT = f"{LABELS}/{{split}}"
 FOLDS = f"{SPLIT}/{{model}}"
 TRUTH = f"{WORK}/truth/{{data}}"
 LOGS = f"{WORK}/logs"
+TARGETS = []  # Each rule file adds the results that the config asks of it.
 CASE = "{dataset}/{noise}/{learner}/{method}/trial-{trial}"
 
 
@@ -105,11 +107,10 @@ def methods(wildcards):
     return {name: CONFIG.methods[name].dump() for name in names}
 
 
-def detection_results():
-    return [
-        path.format(experiment=name)
-        for name in CONFIG.experiments
-        for maker in [rules.evaluate, rules.plot_detection]
-        + [rules.evaluate_models] * bool(cases(name, geld_only=True))
-        for path in maker.output
-    ]
+def experiments(kind):
+    return [name for name, experiment in CONFIG.experiments.items() if experiment.kind == kind]
+
+
+def any_of(names):
+    """A wildcard constraint that admits just these names."""
+    return "|".join(map(re.escape, names)) or "(?!)"

@@ -1,20 +1,4 @@
-rule score:
-    """One method's score for every sample. For GELD that is Eqs. 18-20."""
-    input:
-        record=case_record,
-        rows=of_case(rules.prepare.output.rows),
-        labels=of_case(rules.corrupt.output.labels),
-    output:
-        in_output(f"scores/{CASE}.parquet"),
-    log:
-        f"{LOGS}/score/{CASE}.log",
-    conda:
-        ENV
-    params:
-        method=lambda wildcards: CONFIG.methods[wildcards.method].dump(),
-        code=code("score"),
-    script:
-        "../scripts/score.py"
+DETECTIONS = experiments("detection")
 
 
 rule evaluate:
@@ -32,6 +16,8 @@ rule evaluate:
         tex=in_output("tables/{experiment}.tex"),
     log:
         f"{LOGS}/evaluate/{{experiment}}.log",
+    wildcard_constraints:
+        experiment=any_of(DETECTIONS),
     conda:
         ENV
     params:
@@ -60,6 +46,8 @@ rule evaluate_models:
         tex=in_output("tables/models/{experiment}.tex"),
     log:
         f"{LOGS}/evaluate_models/{{experiment}}.log",
+    wildcard_constraints:
+        experiment=any_of(DETECTIONS),
     conda:
         ENV
     params:
@@ -83,6 +71,8 @@ rule plot_detection:
         ),
     log:
         f"{LOGS}/plot_detection/{{experiment}}.log",
+    wildcard_constraints:
+        experiment=any_of(DETECTIONS),
     conda:
         ENV
     params:
@@ -90,3 +80,10 @@ rule plot_detection:
         code=code("plot_detection"),
     script:
         "../scripts/plot_detection.py"
+
+
+TARGETS += expand([*rules.evaluate.output, *rules.plot_detection.output], experiment=DETECTIONS)
+TARGETS += expand(
+    rules.evaluate_models.output,
+    experiment=[name for name in DETECTIONS if cases(name, geld_only=True)],
+)

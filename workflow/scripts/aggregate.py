@@ -12,7 +12,4 @@ if TYPE_CHECKING:
 
 with logged(snakemake.log[0]):
     ensemble = aggregate(snakemake.input.predictions, Rows.load(snakemake.input.rows))
-    save_arrays(
-        snakemake.output[0],
-        {"mean_log_probs": ensemble.mean(), "out_of_fold_log_probs": ensemble.out_of_fold_mean()},
-    )
+    save_arrays(snakemake.output[0], vars(ensemble.means()))

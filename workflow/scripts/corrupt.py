@@ -6,7 +6,7 @@ from geld.files import save_array
 from geld.job import logged
 from geld.noise import AnyNoise
 from geld.prepared import Rows
-from geld.seeds import generator
+from geld.seeds import Seeds
 from geld.settings import restore
 from geld.truth import Truth
 
@@ -18,7 +18,7 @@ with logged(snakemake.log[0]):
     labels, truth = restore(AnyNoise, noise["settings"]).inject(
         Truth.load(snakemake.input.clean),
         len(Rows.load(snakemake.input.rows).classes),
-        generator(noise["seed"], noise["trial"], "noise"),
+        Seeds(**noise["seeds"]).generator("noise"),
         list(snakemake.input.files),
     )
     save_array(snakemake.output.labels, labels)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from geld.files import map_array, save_array
 from geld.job import logged
 from geld.noise import AnyNoise
-from geld.seeds import generator
+from geld.seeds import Seeds
 from geld.settings import restore
 from geld.truth import Truth
 
@@ -17,6 +17,6 @@ with logged(snakemake.log[0]):
     images = restore(AnyNoise, noise["settings"]).corrupt_images(
         map_array(snakemake.input.features),
         Truth.load(snakemake.input.truth).corrupted,
-        generator(noise["seed"], noise["trial"], "pixels"),
+        Seeds(**noise["seeds"]).generator("pixels"),
     )
     save_array(snakemake.output[0], images)

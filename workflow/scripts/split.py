@@ -3,20 +3,22 @@
 from typing import TYPE_CHECKING
 
 from geld.files import map_array, save_array
-from geld.folds import assign_folds
 from geld.job import logged
 from geld.prepared import Rows
-from geld.seeds import generator
+from geld.seeds import Seeds
+from geld.training import split
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    split = snakemake.params.split
-    folds = assign_folds(
+    settings, rows = snakemake.params.split, Rows.load(snakemake.input.rows)
+    assignment = split(
         map_array(snakemake.input.labels),
-        split["folds"],
-        generator(split["seed"], split["trial"], "split", int(snakemake.wildcards.k)),
-        Rows.load(snakemake.input.rows).groups,
+        len(rows.ids),
+        rows.groups,
+        settings["folds"],
+        Seeds(**settings["seeds"]),
+        int(snakemake.wildcards.k),
     )
-    save_array(snakemake.output[0], folds)
+    save_array(snakemake.output[0], assignment)

@@ -7,7 +7,7 @@ from geld.job import logged
 from geld.learners import AnyLearner
 from geld.methods import AnyMethod
 from geld.prepared import Rows
-from geld.seeds import generator
+from geld.seeds import Seeds
 from geld.settings import restore
 from geld.training import whole_task
 
@@ -20,6 +20,6 @@ with logged(snakemake.log[0]):
     record = restore(AnyMethod, run["baseline"]).run(
         restore(AnyLearner, snakemake.params.learner["settings"]),
         whole_task(snakemake.input, rows, snakemake.resources.device, snakemake.threads),
-        generator(run["seed"], run["trial"], "baseline"),
+        Seeds(**run["seeds"]).generator("baseline"),
     )
     save_arrays(snakemake.output[0], record)

@@ -7,7 +7,7 @@ from geld.job import logged
 from geld.learners import AnyLearner
 from geld.predictions import write_predictions
 from geld.prepared import Rows
-from geld.seeds import generator
+from geld.seeds import Seeds
 from geld.settings import restore
 from geld.training import train_fold, whole_task
 
@@ -15,12 +15,13 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    split, k, m = snakemake.params.split, int(snakemake.wildcards.k), int(snakemake.wildcards.m)
     rows = Rows.load(snakemake.input.rows)
     predictions = train_fold(
         restore(AnyLearner, snakemake.params.learner["settings"]),
         whole_task(snakemake.input, rows, snakemake.resources.device, snakemake.threads),
-        map_array(snakemake.input.folds) == m - 1,
-        generator(split["seed"], split["trial"], "fold", k, m),
+        map_array(snakemake.input.folds),
+        Seeds(**snakemake.params.split["seeds"]),
+        int(snakemake.wildcards.k),
+        int(snakemake.wildcards.m),
     )
     write_predictions(snakemake.output[0], predictions, rows)

@@ -2,8 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Literal, Protocol
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal, Protocol
 
 import numpy as np
 
@@ -30,6 +30,8 @@ class Task:
     """(N, C) distributions to learn in place of the labels."""
     initial_weights: Mapping[str, Array] | None = None
     """The `weights()` of an earlier network of the same shape."""
+    shared: Mapping[str, Array] = field(default_factory=dict)
+    """What the learner's `precompute` made of the data."""
     device: Device = "cpu"
     threads: int = 1
 
@@ -46,6 +48,21 @@ class Model(Protocol):
 
 
 class Learner(Component):
+    precomputes: ClassVar[bool] = False
+    """Whether `precompute` returns anything, and so needs a job."""
+
+    def precompute(self, features: Array, rng: np.random.Generator) -> dict[str, Array]:
+        """What all fits on these features share. It sees no label.
+
+        An array named `features` takes the place of the features in every fit and prediction,
+        and `transform` must then do the same to outside rows.
+        """
+        return {}
+
+    def transform(self, features: Array, shared: Mapping[str, Array]) -> Array:
+        """Rows from outside the data, such as a validation set's, as fits and models take them."""
+        return features
+
     @abstractmethod
     def fit(self, task: Task, rng: np.random.Generator) -> Model:
         """A model that depends on `rng`, and on no row of the data outside `task.rows`."""

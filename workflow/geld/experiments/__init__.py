@@ -1,0 +1,9 @@
+"""The kinds of experiment. Each has a module here and a rule file of its own."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from geld.experiments.detection import Detection
+
+AnyExperiment = Annotated[Detection, Field(discriminator="kind")]

@@ -1,0 +1,1 @@
+# The theory of sections 3 and 5.

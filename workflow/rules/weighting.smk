@@ -1,0 +1,1 @@
+# Retraining with weights from the scores.
