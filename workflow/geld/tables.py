@@ -19,7 +19,7 @@ class TableFiles(Protocol):
 
 def read_table(path: StrPath) -> pd.DataFrame:
     """A table from its CSV. A name such as `0.20` or `NA` stays text."""
-    return pd.read_csv(path, converters=dict.fromkeys(_KEYS, str))
+    return pd.read_csv(path, dtype=dict.fromkeys(_KEYS, str), keep_default_na=False, na_values="")
 
 
 def write_table(files: TableFiles, exact: pd.DataFrame, readable: pd.DataFrame) -> None:

@@ -1,0 +1,50 @@
+import functools
+import http.server
+import threading
+
+import hypothesis
+import pytest
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50)
+hypothesis.settings.load_profile("seeded")
+
+
+class _Handler(http.server.BaseHTTPRequestHandler):
+    def __init__(self, site, *args):
+        self.site = site
+        super().__init__(*args)
+
+    def do_GET(self):
+        self.site.requests += 1
+        answer = self.site.answers[min(self.site.requests, len(self.site.answers)) - 1]
+        if isinstance(answer, int):
+            self.send_error(answer)
+            return
+        body, length = answer if isinstance(answer, tuple) else (answer, len(answer))
+        self.send_response(200)
+        self.send_header("Content-Length", str(length))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *args):
+        pass
+
+
+class Site:
+    """Gives `answers` in turn, then the last again: a status, a body, or (body, claimed length)."""
+
+    url = ""
+    answers = ()
+    requests = 0
+
+
+@pytest.fixture
+def site(monkeypatch):
+    """A web server on loopback."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    site = Site()
+    with http.server.HTTPServer(("127.0.0.1", 0), functools.partial(_Handler, site)) as server:
+        site.url = f"http://127.0.0.1:{server.server_port}/archive.tar.gz"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield site
+        server.shutdown()

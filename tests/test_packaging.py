@@ -1,0 +1,53 @@
+import os
+import subprocess
+import sys
+import tomllib
+import zipfile
+
+import pytest
+import yaml
+from packaging.requirements import Requirement
+
+from geld.cli import main
+from samples import ROOT
+
+
+def test_the_wheel_carries_a_workflow_that_runs_outside_the_checkout(tmp_path):
+    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT]
+    subprocess.run(build, check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(site := tmp_path / "site")
+
+    def demo(*arguments):
+        command = [sys.executable, "-m", "geld", "demo", "--out", "my {demo}", "--", *arguments]
+        environment = os.environ | {"PYTHONPATH": str(site)}
+        done = subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout + done.stderr
+
+    assert "train_fold" in demo("--dry-run")
+    target = "scores/digits/pair-flip-20/numpy_mlp/loss/trial-1.parquet"
+    assert str(site / "geld" / "bundle") in demo(target)
+    assert (tmp_path / "my {demo}" / target).is_file()
+
+
+def test_the_demo_never_overwrites_a_users_config(tmp_path, capsys):
+    (tmp_path / "config.yaml").write_text("mine")
+    assert main(["demo", "--out", str(tmp_path)]) == 1
+    assert "Choose another folder" in capsys.readouterr().err
+    assert (tmp_path / "config.yaml").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    "environment", sorted((ROOT / "envs").glob("*.yaml")), ids=lambda p: p.name
+)
+def test_conda_pins_cover_the_requirements_and_lie_within_their_ranges(environment):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    renamed = {"pytorch-cpu": "torch", "python-duckdb": "duckdb"}
+    pins = (pin.split("=") for pin in yaml.safe_load(environment.read_text())["dependencies"])
+    pinned = {renamed.get(name, name).removesuffix("-base"): version for name, version in pins}
+    for requirement in map(Requirement, project["dependencies"]):
+        if requirement.name not in ("snakemake", "pyyaml", "rich"):  # These never run in a job.
+            assert pinned[requirement.name] in requirement.specifier
