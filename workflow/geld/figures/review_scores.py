@@ -6,13 +6,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
+from geld.arrays import Floats
 from geld.bands import BANDS
 from geld.figures.theme import GUIDE, PALETTE
 
 BAND_COLOURS = dict(zip(BANDS, (PALETTE[9], PALETTE[0], PALETTE[1]), strict=True))
 MOST_POINTS = 20_000
 _SIZE = (6.2, 3.1)
-_BINS = 60
+_BARS_A_DOUBLING = 4
+_NEGLIGIBLE = 1e-9
 
 
 def bias_variance_map(scored: pd.DataFrame, limits: tuple[float, float], mu: float) -> Figure:
@@ -39,7 +41,7 @@ def bias_variance_map(scored: pd.DataFrame, limits: tuple[float, float], mu: flo
         )
     right, top = _extent(drawn["bias"]), _extent(drawn["variance"])
     variance = np.array([0, top])
-    for limit, name in zip(limits, ("Band limits", None), strict=True):
+    for limit, name in zip(limits, ("Band limits", ""), strict=True):
         axes.plot(limit - mu * variance, variance, "--", color=GUIDE, linewidth=1, label=name)
     axes.set(xlim=(-0.015 * right, right), ylim=(-0.03 * top, top))
     axes.set(xlabel="Bias", ylabel="Variance")
@@ -48,33 +50,46 @@ def bias_variance_map(scored: pd.DataFrame, limits: tuple[float, float], mu: flo
 
 
 def band_histogram(scored: pd.DataFrame, limits: tuple[float, float]) -> Figure:
-    """Rows by GELD. Counts are on a log scale, or the easy rows would dwarf the hard ones."""
+    """Rows by GELD. On linear axes most rows would share one bar, and dwarf the hard ones."""
     figure = Figure(figsize=_SIZE)
     axes = figure.add_subplot()
-    geld = scored["geld"].clip(lower=0)
-    edges = np.linspace(0, _extent(geld), _BINS + 1)
-    below = np.zeros(_BINS)
+    edges = _edges(scored["geld"], limits[0])
+    geld = scored["geld"].clip(edges[0], edges[-1])
+    below = np.zeros(len(edges) - 1)
     for band, colour in BAND_COLOURS.items():
         counts = np.histogram(geld[scored["band"] == band], edges)[0]
         name = f"{band.capitalize()} ({counts.sum():,})"
         axes.bar(
-            edges[:-1], counts, edges[1], below, align="edge", color=colour, label=name, lw=0.4
+            edges[:-1], counts, np.diff(edges), below, align="edge", fc=colour, label=name, lw=0.4
         )
         below = below + counts
     for limit in limits:
         axes.axvline(limit, color=GUIDE, linestyle="--", linewidth=1)
-    axes.set(yscale="log", ylim=(0.7, max(12, 1.5 * below.max())), xlim=(0, edges[-1]))
-    axes.set(xlabel="GELD", ylabel="Rows (log scale)")
-    axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    axes.yaxis.set_minor_formatter(NullFormatter())
+    axes.set(xlim=(edges[0], edges[-1]), ylim=(0.7, max(12, 1.5 * below.max())))
+    axes.set(xscale="log", yscale="log", xlabel="GELD", ylabel="Rows")
+    if scored["geld"].min() < edges[0]:
+        axes.set_xlabel("GELD (the first bar holds all lower values)")
+    for axis, number in ((axes.xaxis, "{x:g}"), (axes.yaxis, "{x:,.0f}")):
+        axis.set_major_formatter(StrMethodFormatter(number))
+        axis.set_minor_formatter(NullFormatter())
     _legend(axes)
     return figure
+
+
+def _edges(geld: pd.Series, easy_up_to: float) -> Floats:
+    """Whole doublings from the first band limit, so that no bar straddles either limit."""
+    anchor = easy_up_to if easy_up_to > _NEGLIGIBLE else 1.0
+    lowest = np.log2(np.clip(geld.min() / anchor, 2**-8, 2**-2))
+    highest = np.log2(max(_extent(geld) / anchor, 2**4))
+    steps = np.arange(np.floor(lowest) * _BARS_A_DOUBLING, np.ceil(highest) * _BARS_A_DOUBLING + 1)
+    edges: Floats = anchor * 2 ** (steps / _BARS_A_DOUBLING)
+    return edges
 
 
 def _extent(values: pd.Series) -> float:
     """An axis' upper end, which is above zero even if every value is zero."""
     largest = float(values[np.isfinite(values)].max())
-    return 1.04 * largest if largest > 1e-9 else 1.0
+    return 1.04 * largest if largest > _NEGLIGIBLE else 1.0
 
 
 def _legend(axes: Axes, markerscale: float = 1) -> None:

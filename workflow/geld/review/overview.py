@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from geld.arrays import Floats
 from geld.bands import BANDS
 from geld.figures.review_scores import BAND_COLOURS, MOST_POINTS, band_histogram, bias_variance_map
 from geld.figures.theme import theme
@@ -60,7 +61,7 @@ def _class_difficulty(scored: pd.DataFrame) -> pd.DataFrame:
     return table.sort_values("geld", ascending=False, kind="stable")
 
 
-def _largest_entries(transition: np.ndarray, classes: list[str]) -> list[tuple[str, str, float]]:
+def _largest_entries(transition: Floats, classes: list[str]) -> list[tuple[str, str, float]]:
     """True class, given label and chance, off the diagonal."""
     wrong = transition.copy()
     np.fill_diagonal(wrong, 0)

@@ -99,7 +99,7 @@ def _text_bytes(shown: pd.DataFrame) -> Integers:
 
 def _items(rows: pd.DataFrame, previews: Sequence[Preview], room: int) -> list[dict[str, object]]:
     table = rows.round(_DECIMALS).replace([np.inf, -np.inf], np.nan).reset_index(names="row")
-    cells = table.to_numpy(dtype=object, na_value=None).tolist()
+    cells = np.where(table.isna(), np.array(None), table.to_numpy(dtype=object)).tolist()
     names = table.columns.tolist()
     return [
         dict(zip(names, row, strict=True)) | packed(preview, room)

@@ -48,6 +48,7 @@ function provenance(marks, report) {
   const counts = new Map();
   for (const page of pages.sort((a, b) => a - b)) counts.set(page, (counts.get(page) ?? 0) + 1);
   const source = (page) => (page ? `page ${page}` : "another report on the same input");
+  if (counts.size === 1) return `${total} from ${source(pages[0])}`;
   const parts = [...counts].map(([page, count]) => `${thousands(count)} from ${source(page)}`);
   return `${total}: ${parts.join(", ")}`;
 }

@@ -58,6 +58,9 @@ function itemNode(item) {
   fill(".id bdi", item.id);
   fill(".given", item.label ?? "–");
   fill(".suggested", suggestion(item) ?? "–");
+  if (suggestion(item) === null && item.suggested_label !== null) {
+    part(".suggested").replaceChildren(element("i", "no change"));
+  }
   if (item.rank === null) {
     part(".measures dl").remove();
   } else {

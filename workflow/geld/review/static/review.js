@@ -28,7 +28,7 @@ function passing() {
   const words = byId("search").value.toLowerCase().split(/\s+/);
   const has = (id, label) => byId(id).value === "" || labels[Number(byId(id).value)] === label;
   const wanted = byId("marked").value;
-  return (report.lists[chosenList().value] ?? [])
+  return report.lists[chosenList().value]
     .map((row) => items.get(row))
     .filter((item) => {
       const mark = marks.get(item.row);
