@@ -10,6 +10,7 @@ ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True))
 sys.path.append(str(ROOT / "workflow"))
 
 from geld.errors import GeldError
+from geld.job import cause
 from geld.plan import Case, Plan
 from geld.sources import check_checkout, code_digest
 from geld.validation import load_config
@@ -23,8 +24,13 @@ if not workflow.overwrite_configfiles:
 try:
     check_checkout(ROOT)
     CONFIG = load_config(config, workflow.overwrite_configfiles or ())
-except GeldError as error:
-    sys.exit(str(error))
+    PLAN = Plan(CONFIG)
+    if CONFIG.score:
+        from geld.own_plan import OwnPlan
+
+        OWN = OwnPlan(PLAN, CONFIG.score)
+except (GeldError, OSError) as error:
+    sys.exit(cause(error))
 
 
 report: "workflow/report/workflow.rst"
@@ -39,6 +45,11 @@ include: "workflow/rules/scores.smk"
 include: "workflow/rules/detection.smk"
 include: "workflow/rules/theory.smk"
 include: "workflow/rules/weighting.smk"
+
+
+if CONFIG.score:
+
+    include: "workflow/rules/own_data.smk"
 
 
 rule all:

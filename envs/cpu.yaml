@@ -6,6 +6,7 @@ dependencies:
   - jinja2=3.1.6
   - matplotlib-base=3.11.2
   - numpy=2.4.6
+  - openpyxl=3.1.5
   - pandas=3.0.6
   - pillow=12.3.0
   - pooch=1.9.0
@@ -13,5 +14,7 @@ dependencies:
   - pydantic=2.14.1
   - pytorch-cpu=2.13.0
   - scikit-learn=1.9.1
+  - scipy=1.17.1
   - seaborn-base=0.13.2
   - tabulate=0.10.0
+  - transformers=5.17.0

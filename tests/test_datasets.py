@@ -111,7 +111,7 @@ def test_parquet_parts_are_read_in_natural_order_without_stray_files(tmp_path):
     ("column", "value", "message"),
     [
         ("label", None, "'label' is None in row 3"),
-        ("image", {"bytes": b"text", "path": None}, "row 3.*not a readable image"),
+        ("image", {"bytes": b"text", "path": None}, "row 3: unreadable image"),
         ("image", {"bytes": encoded(IMAGES[0, :8]), "path": None}, "row 3.*one size"),
     ],
 )

@@ -45,7 +45,7 @@ def test_the_demo_never_overwrites_a_users_config(tmp_path, capsys):
 )
 def test_conda_pins_cover_the_requirements_and_lie_within_their_ranges(environment):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    renamed = {"pytorch-cpu": "torch", "python-duckdb": "duckdb"}
+    renamed = {"pytorch-cpu": "torch"}
     pins = (pin.split("=") for pin in yaml.safe_load(environment.read_text())["dependencies"])
     pinned = {renamed.get(name, name).removesuffix("-base"): version for name, version in pins}
     for requirement in map(Requirement, project["dependencies"]):

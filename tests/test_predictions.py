@@ -34,8 +34,8 @@ def test_a_file_written_from_the_documented_format_is_read(tmp_path):
     names = json.dumps([["10", "11", "12"], ["cat", "dög"]])
     fingerprint = hashlib.sha256(names.encode()).hexdigest()
     header = json.dumps({"format": "predictions", "version": 1, "fingerprint": fingerprint})
-    columns = {"held_out": FIRST.held_out, "log_p_0": FIRST.log_probs[:, 0]}
-    columns["log_p_1"] = FIRST.log_probs[:, 1]
+    columns = {"held_out": FIRST.held_out, "log_p_cat": FIRST.log_probs[:, 0]}
+    columns["log_p_dög"] = FIRST.log_probs[:, 1]
     pq.write_table(pa.table(columns, metadata={"geld": header}), tmp_path / "own")
     assert np.allclose(read_predictions(tmp_path / "own", ROWS).log_probs, FIRST.log_probs)
 

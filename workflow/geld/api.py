@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterable
-from numbers import Real
-from typing import TYPE_CHECKING
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -105,3 +105,57 @@ def _as_probabilities(model: ArrayLike) -> Floats:
             "it is not a probability distribution. Apply a softmax to logits."
         )
     return values
+
+
+def score(
+    X: Any,
+    y: ArrayLike,
+    *,
+    learner: Any = None,
+    repeats: int = 5,
+    folds: int = 6,
+    mu: float = 1.0,
+    groups: ArrayLike | None = None,
+    trusted: tuple[Any, ArrayLike] | None = None,
+    seed: int = 0,
+) -> "pd.DataFrame":
+    """How hard each row is, and whether its label is wrong. Trains in the calling process.
+
+    Args:
+        X: A DataFrame with columns of any kind, or an array with a row for each sample.
+        y: The labels, of any type. Rows are matched by position.
+        learner: A learner's name such as ``"linear"``, or a scikit-learn classifier, which gets
+            the encoded features. By default it suits `X`.
+        repeats: K, the number of independent splits.
+        folds: M, the number of folds in each.
+        mu: The weight of the variance: ``geld = bias + mu * variance``.
+        groups: Rows with equal values stay in one fold.
+        trusted: ``(X, y)`` of samples whose labels are verified.
+        seed: The root of all random streams.
+
+    Returns:
+        A row for each row of `X`, with its index if it has one, and the columns ``id``,
+        ``label``, ``bias``, ``variance``, ``geld``, ``rank``, ``band``, ``error_probability``,
+        ``flagged``, ``suggested_label``, ``duplicate_group`` and ``note``. ``attrs`` holds the
+        summary, with its ``warnings``.
+
+    Raises:
+        ValueError: If the data or an argument cannot be used. The message names the cause.
+    """
+    from geld.in_process import score_samples
+    from geld.inputs.samples import from_arrays
+    from geld.methods.geld import Ensembling
+    from geld.validation import load_settings
+
+    settings = load_settings(Ensembling, {"repeats": repeats, "folds": folds, "mu": mu})
+    if not isinstance(seed, Integral) or seed < 0:
+        raise GeldError(f"seed must be a whole number, zero or more, but is {seed!r}.")
+    if trusted is not None and not (isinstance(trusted, tuple | list) and len(trusted) == 2):
+        raise GeldError("trusted must be a pair (X, y).")
+    samples = from_arrays(X, y, groups=groups)
+    verified = None if trusted is None else from_arrays(*trusted)
+    scores, summary = score_samples(samples, verified, learner, settings, int(seed))
+    if hasattr(X, "iloc"):
+        scores.index = X.index
+    scores.attrs = summary
+    return scores

@@ -2,34 +2,29 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Self, get_args
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
 from geld.datasets import AnyDataset
 from geld.errors import suggest
 from geld.experiments import AnyExperiment
+from geld.inputs.settings import Score
 from geld.learners import AnyLearner
 from geld.learners.base import Device
 from geld.methods import AnyMethod
 from geld.noise import AnyNoise
-from geld.settings import Count, LocalPath, Name, SettingError, Settings
-
-
-def _kinds(union: Any) -> dict[str, Any]:
-    members = get_args(union)[0]
-    return {kind.model_fields["kind"].default: kind for kind in get_args(members) or [members]}
-
+from geld.settings import Count, LocalPath, Name, SettingError, Settings, kinds_of
 
 SECTIONS = {
-    "datasets": _kinds(AnyDataset),
-    "noises": _kinds(AnyNoise),
-    "learners": _kinds(AnyLearner),
-    "methods": _kinds(AnyMethod),
+    "datasets": kinds_of(AnyDataset),
+    "noises": kinds_of(AnyNoise),
+    "learners": kinds_of(AnyLearner),
+    "methods": kinds_of(AnyMethod),
 }
 """The class of each kind of component, by section."""
 
-EXPERIMENTS = _kinds(AnyExperiment)
+EXPERIMENTS = kinds_of(AnyExperiment)
 
 
 class Config(Settings):
@@ -53,8 +48,10 @@ class Config(Settings):
     """Learners, by name."""
     methods: dict[Name, AnyMethod] = Field(default_factory=dict)
     """Scoring methods, by name."""
-    experiments: Annotated[dict[Name, AnyExperiment], Field(min_length=1)]
+    experiments: dict[Name, AnyExperiment] = Field(default_factory=dict)
     """What to run. An entry without `kind` is a detection experiment."""
+    score: Score | None = None
+    """Your own data to score."""
 
     @property
     def folder(self) -> Path:
@@ -88,6 +85,8 @@ class Config(Settings):
 
     @model_validator(mode="after")
     def _check_experiments(self) -> Self:
+        if not self.experiments and self.score is None:
+            raise SettingError("experiments", "is missing. Add it, or 'score' for your own data.")
         for title, experiment in self.experiments.items():
             for section, kinds in SECTIONS.items():
                 for name in getattr(experiment, section, ()):

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import re
 import tarfile
 import zipfile
 import zlib
@@ -75,3 +76,8 @@ def load_arrays(path: StrPath) -> dict[str, Array]:
 def save_text(path: StrPath, text: str) -> None:
     with atomic(path) as scratch:
         scratch.write_text(text, encoding="utf-8")
+
+
+def natural(text: str) -> str:
+    """A sort key under which part-2 comes before part-10."""
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), text)

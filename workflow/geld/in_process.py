@@ -1,14 +1,51 @@
 """Algorithm 1 and the further rounds in the calling process, on the functions that rules call."""
 
+import os
 from dataclasses import replace
+from typing import Any
+
+import pandas as pd
 
 from geld.arrays import Integers
 from geld.ensemble import Ensemble, Means
-from geld.estimate import FURTHER_ROUNDS, soft_targets
+from geld.errors import GeldError
+from geld.estimate import soft_targets
 from geld.estimate.evidence import Evidence
+from geld.inputs.preparation import prepare
+from geld.inputs.samples import Samples
 from geld.learners.base import Learner, Task
+from geld.learners.choice import named_learner, suited_learner
+from geld.learners.own import Estimator, check_estimator
+from geld.methods.geld import Ensembling
+from geld.results.assembly import assemble
+from geld.rounds import further_rounds
 from geld.seeds import Seeds
-from geld.training import split, train_fold, with_shared
+from geld.training import split, task_of, train_fold, with_shared
+
+
+def score_samples(
+    samples: Samples, trusted: Samples | None, wanted: Any, settings: Ensembling, seed: int
+) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """The scores and the summary. `wanted` is a learner's name, a classifier, or None."""
+    learner = named_learner(wanted, {}) if isinstance(wanted, str) else None
+    if learner is None and wanted is not None:
+        check_estimator(wanted)
+        learner = Estimator(estimator=wanted)
+    prepared = prepare(samples, trusted, settings.folds)
+    rows, features = prepared.rows, prepared.data.features
+    learner = learner or suited_learner(samples.kind, features, len(rows.classes))
+    if learner.needs_images and features.ndim != 4:
+        raise GeldError(f"'{wanted}' needs X to be uint8 of shape (N, height, width, channels).")
+    task = task_of(prepared.data, rows, None, "auto", os.cpu_count() or 1)
+    evidence = gather_evidence(learner, task, settings.repeats, settings.folds, Seeds(seed))
+    method = {
+        "learner": type(wanted).__name__ if isinstance(learner, Estimator) else learner.kind,
+        "backbone": None,
+        "repeats": settings.repeats,
+        "folds": settings.folds,
+        "seed": seed,
+    }
+    return assemble(prepared.ledger, rows.classes, evidence, settings, method)
 
 
 def gather_evidence(
@@ -20,7 +57,7 @@ def gather_evidence(
     task = with_shared(task, learner, shared)
     splits = [split(labels, n_rows, task.groups, folds, seeds, k + 1) for k in range(repeats)]
     evidence = Evidence(labels[:n_rows], labels[n_rows:], ())
-    for number in range(FURTHER_ROUNDS + 1):
+    for number in range(further_rounds(learner) + 1):
         if number:
             task = replace(task, soft_targets=soft_targets(evidence))
         means = _round(learner, task, splits, folds, seeds)

@@ -14,6 +14,8 @@ from typing import Any, Self
 
 from geld.config import Config
 from geld.experiments.base import Grid
+from geld.learners.base import Learner
+from geld.learners.own import Python
 from geld.methods.base import Baseline
 from geld.methods.geld import Geld
 from geld.remote import Remote
@@ -99,31 +101,12 @@ class Plan:
         stats = (file.stat() for files in named.values() for file in files)
         return [(stat.st_size, stat.st_mtime_ns) for stat in stats]
 
-    def _register(self, case: Case) -> dict[str, Any]:
-        config = self.config
-        dataset, noise = config.datasets[case.dataset], config.noises[case.noise]
-        learner, method = config.learners[case.learner], config.methods[case.method]
-        seeds = asdict(Seeds(config.seed, case.trial))
-        trial = f"trial{case.trial}"
-        keys: dict[str, Any] = {
-            "data": self._key(dataset.kind, dataset),
-            "labels": self._key(f"{noise.kind}-{trial}", noise, seeds=seeds)
-            if noise.is_random
-            else self._key(noise.kind, noise, seeds=asdict(Seeds(0))),
-            "model": self._key(learner.kind, learner),
-        }
-        if isinstance(method, Baseline):
-            keys["run"] = self._key(
-                f"{method.run_name}-{trial}", None, baseline=method.run_settings(), seeds=seeds
-            )
-        elif isinstance(method, Geld):
-            keys["split"] = self._key(
-                f"{method.folds}folds-{trial}", None, folds=method.folds, seeds=seeds
-            )
-            keys["repeats"] = method.repeats
-        return keys
+    def corrupts_images(self, labels: str) -> bool:
+        noise = self._steps[labels].component
+        return noise is not None and noise.needs_images
 
-    def _key(self, readable: str, component: Component | None, **values: Any) -> str:
+    def add(self, readable: str, component: Component | None, **values: Any) -> str:
+        """The folder name that stands for this component and these values from now on."""
         if component is not None:
             values["settings"] = component.dump()
         if isinstance(component, Remote) and component.path is None:
@@ -132,3 +115,39 @@ class Plan:
         key = f"{readable}-{digest[:10]}"
         self._steps[key] = Step(component, values)
         return key
+
+    def add_split(self, folds: int, seeds: Seeds) -> str:
+        return self.add(f"{folds}folds-trial{seeds.trial}", None, folds=folds, seeds=asdict(seeds))
+
+    def add_model(self, learner: Learner | None, seeds: Seeds) -> str:
+        """Without a learner, the job that precomputes chooses one to suit the data."""
+        name = "default" if learner is None else learner.kind
+        code = {"code": learner.checksum()} if isinstance(learner, Python) else {}
+        shared = None
+        if learner is None or learner.precomputes:
+            shared = self.add(f"{name}-trial{seeds.trial}", learner, seeds=asdict(seeds))
+        return self.add(name, learner, shared=shared, earlier=[], **code)
+
+    def add_round(self, earlier: list[str], repeats: int) -> str:
+        """The same learner, on targets from the first `repeats` of each of the earlier rounds."""
+        values = self.values(earlier[0]) | {"earlier": list(earlier), "repeats": repeats}
+        return self.add(f"round{len(earlier)}", None, **values)
+
+    def _register(self, case: Case) -> dict[str, Any]:
+        config = self.config
+        dataset, noise = config.datasets[case.dataset], config.noises[case.noise]
+        learner, method = config.learners[case.learner], config.methods[case.method]
+        seeds, trial = Seeds(config.seed, case.trial), f"trial{case.trial}"
+        keys: dict[str, Any] = {
+            "data": self.add(dataset.kind, dataset),
+            "labels": self.add(f"{noise.kind}-{trial}", noise, seeds=asdict(seeds))
+            if noise.is_random
+            else self.add(noise.kind, noise, seeds=asdict(Seeds(0))),
+            "model": self.add_model(learner, seeds),
+        }
+        if isinstance(method, Baseline):
+            name = f"{method.run_name}-{trial}"
+            keys["run"] = self.add(name, None, baseline=method.run_settings(), seeds=asdict(seeds))
+        elif isinstance(method, Geld):
+            keys |= {"split": self.add_split(method.folds, seeds), "repeats": method.repeats}
+        return keys

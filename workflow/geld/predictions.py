@@ -1,20 +1,24 @@
 """The predictions-file contract: what one fold model says of every sample."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from geld.arrays import Array, Floats, Mask, log_sum_exp
+from geld.arrays import Array, Floats, Integers, Mask, log_sum_exp
 from geld.ensemble import Ensemble
-from geld.errors import GeldError
+from geld.errors import GeldError, suggest
 from geld.files import StrPath, atomic, reading
 from geld.prepared import Rows
 
 FORMAT_VERSION = 1
+
+Locate = Callable[[Any], Integers]
+"""From a file's ids to the position in that file of each row to score."""
 
 
 @dataclass(frozen=True)
@@ -37,42 +41,61 @@ def write_predictions(path: StrPath, predictions: Predictions, rows: Rows) -> No
         )
 
 
-def read_predictions(path: StrPath, rows: Rows) -> Predictions:
-    """The file's content, provided that it is whole and was made for these rows and classes."""
+def read_predictions(path: StrPath, rows: Rows, locate: Locate | None = None) -> Predictions:
+    """The file's content, provided that it is whole and was made for these rows and classes.
+
+    A file from elsewhere has a column `id` in place of the fingerprint, and `locate` reads that.
+    """
     with (
         reading(path, "a predictions file"),
         pq.ParquetFile(path, page_checksum_verification=True) as file,
     ):
         header = json.loads((file.schema_arrow.metadata or {}).get(b"geld", b"{}"))
-        if header.get("format") != "predictions":
-            raise GeldError("is not a predictions file: its 'geld' metadata is missing.")
-        if header.get("version") != FORMAT_VERSION:
-            raise GeldError(f"has format version {header.get('version')}. Upgrade geld to read it.")
-        if (
-            header.get("fingerprint") != rows.fingerprint
-            or file.schema_arrow.names != _names(rows)
-            or file.metadata.num_rows != len(rows.ids)
-        ):
+        if header.get("version", FORMAT_VERSION) != FORMAT_VERSION:
+            raise GeldError(f"has format version {header['version']}. Upgrade geld to read it.")
+        table = file.read()
+        if locate is not None and "id" in table.column_names:
+            table = table.take(locate(table["id"].to_pandas()))
+        elif header.get("format") != "predictions":
+            raise GeldError("is not a predictions file: it has no column 'id', and no fingerprint.")
+        elif header.get("fingerprint") != rows.fingerprint or len(table) != len(rows.ids):
             raise GeldError("was made for other rows or classes. Delete it, and run again.")
-        held_out, *by_class = (column.to_numpy() for column in file.read().columns)
-        log_probs = np.stack(by_class, axis=1)
-        unsound = np.flatnonzero(~(np.abs(log_sum_exp(log_probs)) < 1e-2))
-        if len(unsound):
-            raise GeldError(f"row {unsound[0]} does not hold log-probabilities that sum to one.")
-        return Predictions(log_probs, held_out)
+        return _content(table, _names(rows))
 
 
-def aggregate(paths: Iterable[StrPath], rows: Rows) -> Ensemble:
+def _content(table: pa.Table, names: list[str]) -> Predictions:
+    present = set(table.column_names)
+    for name in sorted(present - set(names)):
+        if name.startswith("log_p_"):
+            raise GeldError(f"'{name}' names no class of the input. {suggest(name, names[1:])}")
+    for name in names:
+        if name not in present:
+            raise GeldError(f"has no column '{name}'. A class that a model never saw gets -inf.")
+    held_out, *by_class = (table[name].to_numpy() for name in names)
+    if held_out.dtype.kind not in "biu" or not np.isin(held_out, (0, 1)).all():
+        raise GeldError("'held_out' must be true or false in every row.")
+    if any(column.dtype.kind != "f" for column in by_class):
+        raise GeldError("its log_p columns must hold floating-point numbers.")
+    log_probs = np.stack(by_class, axis=1)
+    unsound = np.flatnonzero(~(np.abs(log_sum_exp(log_probs)) < 1e-2))
+    if len(unsound):
+        raise GeldError(
+            f"row {unsound[0]} does not hold natural logarithms of probabilities that sum to one."
+        )
+    return Predictions(log_probs, held_out.astype(bool))
+
+
+def aggregate(paths: Iterable[StrPath], rows: Rows, locate: Locate | None = None) -> Ensemble:
     """Streams the files, one in memory at a time."""
     ensemble = Ensemble(len(rows.ids), len(rows.classes))
     for path in paths:
-        predictions = read_predictions(path, rows)
+        predictions = read_predictions(path, rows, locate)
         ensemble.add(predictions.log_probs, predictions.held_out)
     return ensemble
 
 
 def _names(rows: Rows) -> list[str]:
-    return ["held_out", *(f"log_p_{column}" for column in range(len(rows.classes)))]
+    return ["held_out", *(f"log_p_{name}" for name in rows.classes.tolist())]
 
 
 def _column(kind: pa.DataType, values: Array, n_rows: int) -> pa.Array:

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+import numpy as np
+
 from geld.arrays import Array, Integers
 from geld.files import StrPath, load_arrays, map_array, save_array, save_arrays
 
@@ -23,6 +25,12 @@ class Rows:
     """The classes as the source names them. A label is a position in this array."""
     groups: Integers | None = None
     """Rows with the same number stay in one fold."""
+    n_trusted: int = 0
+    """How many rows at the end are a user's trusted set. No model trains on them."""
+
+    @property
+    def n_scored(self) -> int:
+        return len(self.ids) - self.n_trusted
 
     @cached_property
     def fingerprint(self) -> str:
@@ -31,12 +39,13 @@ class Rows:
         return hashlib.sha256(json.dumps(names).encode()).hexdigest()
 
     def save(self, path: StrPath) -> None:
-        groups = {} if self.groups is None else {"groups": self.groups}
-        save_arrays(path, {"ids": self.ids, "classes": self.classes, **groups})
+        arrays = {"ids": self.ids, "classes": self.classes, "n_trusted": np.array(self.n_trusted)}
+        save_arrays(path, arrays if self.groups is None else arrays | {"groups": self.groups})
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
-        return cls(**load_arrays(path))
+        arrays = load_arrays(path)
+        return cls(n_trusted=int(arrays.pop("n_trusted")), **arrays)
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ from pydantic_core import to_jsonable_python
 
 from geld.config import EXPERIMENTS, SECTIONS, Config
 from geld.files import save_text
-from geld.launch import workflow_root
+from geld.inputs.settings import Score
 from geld.settings import Settings
+from geld.sources import workflow_root
 
 MARKER = "<!-- `make reference` writes all that follows. -->\n"
 
@@ -17,7 +18,7 @@ MARKER = "<!-- `make reference` writes all that follows. -->\n"
 def generated_files(root: Path) -> dict[Path, str]:
     readme = root / "config" / "README.md"
     introduction = readme.read_text(encoding="utf-8").partition(MARKER)[0]
-    parts = [introduction + MARKER, "## Top level\n", _table(Config)]
+    parts = [introduction + MARKER, "## Top level\n", _table(Config), "## `score`\n", _table(Score)]
     for section, kinds in (SECTIONS | {"experiments": EXPERIMENTS}).items():
         parts.append(f"## `{section}`\n")
         for name, kind in kinds.items():
@@ -51,7 +52,7 @@ def _default(field: FieldInfo) -> str:
         return "required"
     value = to_jsonable_python(field.get_default(call_default_factory=True, validated_data={}))
     text = json.dumps(value).replace('"', "")
-    return "" if value in (None, {}) else "upstream's" if len(text) > 60 else f"`{text}`"
+    return "" if value in (None, {}, []) else "upstream's" if len(text) > 60 else f"`{text}`"
 
 
 def _description(settings: type[Settings], key: str) -> str:

@@ -1,7 +1,7 @@
 """The base of every section of the config."""
 
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args
 
 from pydantic import (
     AfterValidator,
@@ -64,6 +64,12 @@ class Component(Settings):
     def dump(self) -> dict[str, Any]:
         """The settings that decide its results, as plain values."""
         return self.model_dump(mode="json")
+
+
+def kinds_of(union: Any) -> dict[str, Any]:
+    """The class of each kind in a union of settings."""
+    members = get_args(union)[0]
+    return {kind.model_fields["kind"].default: kind for kind in get_args(members) or [members]}
 
 
 def restore(union: Any, settings: dict[str, Any]) -> Any:

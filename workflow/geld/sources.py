@@ -10,6 +10,12 @@ from geld.errors import GeldError
 LIBRARY = Path(__file__).parent
 
 
+def workflow_root() -> Path:
+    """The folder of the Snakefile: inside an installed wheel, or else the checkout."""
+    bundle = LIBRARY / "bundle"
+    return bundle if bundle.is_dir() else LIBRARY.parents[1]
+
+
 def code_digest(script: Path) -> str:
     """Changes with the code of any library module that `script` imports, directly or not."""
     seen: set[Path] = set()

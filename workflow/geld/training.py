@@ -24,17 +24,20 @@ class TrainingFiles(Protocol):
     validation_labels: str
 
 
-def whole_task(files: TrainingFiles, rows: Rows, device: Device, threads: int) -> Task:
-    """The task of learning from every row."""
+def task_of(
+    data: Examples, rows: Rows, validation: Examples | None, device: Device, threads: int
+) -> Task:
+    """The task of learning from every row but the trusted ones."""
+    everything = np.arange(rows.n_scored)
     return Task(
-        data=Examples.load(files.features, files.labels),
-        rows=np.arange(len(rows.ids)),
-        n_classes=len(rows.classes),
-        validation=Examples.load(files.validation_features, files.validation_labels),
-        groups=rows.groups,
-        device=device,
-        threads=threads,
+        data, everything, len(rows.classes), validation, rows.groups, device=device, threads=threads
     )
+
+
+def whole_task(files: TrainingFiles, rows: Rows, device: Device, threads: int) -> Task:
+    data = Examples.load(files.features, files.labels)
+    validation = Examples.load(files.validation_features, files.validation_labels)
+    return task_of(data, rows, validation, device, threads)
 
 
 def with_shared(task: Task, learner: Learner, shared: Mapping[str, Array]) -> Task:
@@ -49,10 +52,18 @@ def with_shared(task: Task, learner: Learner, shared: Mapping[str, Array]) -> Ta
 def split(
     labels: Integers, n_rows: int, groups: Integers | None, folds: int, seeds: Seeds, k: int
 ) -> Integers:
-    """Each row's fold in repeat k, from 1. The rows after the first `n_rows` are in none: 0."""
+    """Each row's fold in repeat k, from 1.
+
+    The rows after the first `n_rows` are trusted. One that has a copy or a group among the others
+    counts as held out only when they are. The rest are in no fold, 0, and are always held out.
+    """
     own_groups = None if groups is None else groups[:n_rows]
-    assignment = assign_folds(labels[:n_rows], folds, seeds.generator("split", k), own_groups)
-    return np.pad(assignment + 1, (0, len(labels) - n_rows))
+    assignment = 1 + assign_folds(labels[:n_rows], folds, seeds.generator("split", k), own_groups)
+    if groups is None:
+        return np.pad(assignment, (0, len(labels) - n_rows))
+    of_group = np.zeros(groups.max() + 1, dtype=np.int64)
+    of_group[groups[:n_rows]] = assignment
+    return of_group[groups]
 
 
 def train_fold(
@@ -60,7 +71,7 @@ def train_fold(
 ) -> Predictions:
     """Lines 6-8 of Algorithm 1: fit without fold m, select, and predict every sample."""
     held_out = np.isin(assignment, (0, m))
-    fold_task = replace(task, rows=np.flatnonzero(~held_out))
+    fold_task = replace(task, rows=task.rows[~held_out[task.rows]])
     model = learner.fit(fold_task, seeds.generator("fold", k, m))
     # Predictions files hold single precision, and both entry points must give the same scores.
     log_probs = model.log_probs(task.data.features).astype(np.float32, copy=False)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -11,7 +11,9 @@ from pydantic_core import ErrorDetails
 from geld.config import EXPERIMENTS, SECTIONS, Config
 from geld.errors import GeldError, suggest
 from geld.files import StrPath
-from geld.settings import SettingError
+from geld.settings import SettingError, Settings
+
+_Section = TypeVar("_Section", bound=Settings)
 
 
 def load_config(values: Mapping[str, Any], files: Sequence[StrPath] = ()) -> Config:
@@ -19,11 +21,14 @@ def load_config(values: Mapping[str, Any], files: Sequence[StrPath] = ()) -> Con
     if files:
         stem = re.sub(r"[^A-Za-z0-9_.-]+", "_", Path(files[-1]).stem).lstrip("_.-")[:80]
         values = {"name": stem or "default", **values}
+    return load_settings(Config, values)
+
+
+def load_settings(section: type[_Section], values: Mapping[str, Any]) -> _Section:
     try:
-        return Config.model_validate(values)
+        return section.model_validate(values)
     except ValidationError as error:
-        faults = dict.fromkeys(map(_describe, error.errors()))
-        raise GeldError("\n  ".join(["The config is not valid:", *faults])) from None
+        raise GeldError("\n".join(dict.fromkeys(map(_describe, error.errors())))) from None
 
 
 def _describe(error: ErrorDetails) -> str:

@@ -3,7 +3,6 @@
 import re
 from functools import cache
 
-PLAN = Plan(CONFIG)
 ENV = str(ROOT / "envs/cpu.yaml")
 
 
@@ -16,6 +15,14 @@ DATA = f"{WORK}/data/{{data}}"
 LABELS = f"{DATA}/{{labels}}"
 SPLIT = f"{LABELS}/{{split}}"
 FOLDS = f"{SPLIT}/{{model}}"
+# Data sets of experiments and users' own data have other rules, but the same files.
+PREPARED = {
+    "rows": f"{DATA}/rows.npz",
+    "features": f"{DATA}/features.npy",
+    "validation_features": f"{DATA}/validation_features.npy",
+    "validation_labels": f"{DATA}/validation_labels.npy",
+}
+GIVEN = f"{LABELS}/labels.npy"
 TRUTH = f"{WORK}/truth/{{data}}"
 LOGS = f"{WORK}/logs"
 TARGETS = []  # Each rule file adds the results that the config asks of it.
@@ -23,7 +30,7 @@ CASE = "{dataset}/{noise}/{learner}/{method}/trial-{trial}"
 
 
 wildcard_constraints:
-    **dict.fromkeys(["data", "labels", "split", "model", "run"], r"[^/]+-[0-9a-f]{10}"),
+    **dict.fromkeys(["data", "labels", "split", "model", "run", "shared"], r"[^/]+-[0-9a-f]{10}"),
     **dict.fromkeys(["dataset", "noise", "learner", "method", "experiment"], r"[^/]+"),
     **dict.fromkeys(["trial", "repeats", "k", "m"], r"\d+"),
 
@@ -57,16 +64,22 @@ def sources(wildcard):
 
 def training_files(wildcards):
     """All that a training job may read. None of it is under TRUTH."""
-    prepared = rules.prepare.output
-    corrupted = PLAN.component(wildcards.labels).needs_images
-    files = {
-        "rows": prepared.rows,
-        "features": rules.corrupt_images.output[0] if corrupted else prepared.features,
-        "labels": rules.corrupt.output.labels,
-        "validation_features": prepared.validation_features,
-        "validation_labels": prepared.validation_labels,
-    }
+    folder = LABELS if PLAN.corrupts_images(wildcards.labels) else DATA
+    model = PLAN.values(wildcards.model)
+    files = PREPARED | {"features": f"{folder}/features.npy", "labels": GIVEN}
+    if model["shared"]:
+        files["shared"] = f"{folder}/shared/{model['shared']}"
+    if model["earlier"]:
+        files["targets"] = rules.soft_targets.output[0]
     return {name: path.format(**wildcards) for name, path in files.items()}
+
+
+def precompute_files(wildcards):
+    data = wildcards.folder.split("/")[0]
+    files = {"features": f"{WORK}/data/{wildcards.folder}/features.npy"}
+    if "settings" not in PLAN.values(wildcards.shared):
+        files |= {"rows": PREPARED["rows"], "ledger": rules.prepare_own.output.ledger}
+    return {name: path.format(data=data) for name, path in files.items()}
 
 
 def fold_predictions(wildcards):

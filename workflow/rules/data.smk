@@ -18,13 +18,12 @@ rule prepare:
     input:
         sources("data"),
     output:
-        rows=f"{DATA}/rows.npz",
-        features=f"{DATA}/features.npy",
-        validation_features=f"{DATA}/validation_features.npy",
-        validation_labels=f"{DATA}/validation_labels.npy",
+        **PREPARED,
         truth=f"{TRUTH}/clean.npz",
     log:
         f"{LOGS}/prepare/{{data}}.log",
+    wildcard_constraints:
+        data=r"(?!own-)[^/]+",
     conda:
         ENV
     params:

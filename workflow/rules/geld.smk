@@ -1,8 +1,8 @@
 rule split:
     """Draw the M stratified folds of repeat k."""
     input:
-        rows=rules.prepare.output.rows,
-        labels=rules.corrupt.output.labels,
+        rows=PREPARED["rows"],
+        labels=GIVEN,
     output:
         f"{SPLIT}/k{{k}}.npy",
     log:
@@ -14,6 +14,24 @@ rule split:
         code=code("split"),
     script:
         "../scripts/split.py"
+
+
+rule precompute:
+    """Choose the learner if none is named, and compute what all of its fits share."""
+    input:
+        unpack(precompute_files),
+    output:
+        directory(f"{WORK}/data/{{folder}}/shared/{{shared}}"),
+    log:
+        f"{LOGS}/precompute/{{folder}}/{{shared}}.log",
+    conda:
+        ENV
+    threads: CONFIG.threads
+    params:
+        learner=settings("shared"),
+        code=code("precompute"),
+    script:
+        "../scripts/precompute.py"
 
 
 rule train_fold:
@@ -44,7 +62,7 @@ rule aggregate:
     """Stream the K x M predictions into their mean (Eq. 17) and their out-of-fold mean."""
     input:
         predictions=fold_predictions,
-        rows=rules.prepare.output.rows,
+        rows=PREPARED["rows"],
     output:
         f"{FOLDS}/means-{{repeats}}.npz",
     log:

@@ -5,10 +5,12 @@ rule corrupt:
         rows=rules.prepare.output.rows,
         clean=rules.prepare.output.truth,
     output:
-        labels=f"{LABELS}/labels.npy",
+        labels=GIVEN,
         truth=f"{TRUTH}/{{labels}}.npz",
     log:
         f"{LOGS}/corrupt/{{data}}/{{labels}}.log",
+    wildcard_constraints:
+        data=r"(?!own-)[^/]+",
     conda:
         ENV
     params:

@@ -15,7 +15,7 @@ with logged(snakemake.log[0]):
     settings, rows = snakemake.params.split, Rows.load(snakemake.input.rows)
     assignment = split(
         map_array(snakemake.input.labels),
-        len(rows.ids),
+        rows.n_scored,
         rows.groups,
         settings["folds"],
         Seeds(**settings["seeds"]),

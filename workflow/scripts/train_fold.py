@@ -1,27 +1,31 @@
 """Writes the predictions of one fold model."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from geld.files import map_array
 from geld.job import logged
-from geld.learners import AnyLearner
+from geld.learners.choice import restore_learner
+from geld.learners.shared import load_shared
 from geld.predictions import write_predictions
 from geld.prepared import Rows
 from geld.seeds import Seeds
-from geld.settings import restore
-from geld.training import train_fold, whole_task
+from geld.training import train_fold, whole_task, with_shared
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    rows = Rows.load(snakemake.input.rows)
-    predictions = train_fold(
-        restore(AnyLearner, snakemake.params.learner["settings"]),
-        whole_task(snakemake.input, rows, snakemake.resources.device, snakemake.threads),
-        map_array(snakemake.input.folds),
-        Seeds(**snakemake.params.split["seeds"]),
-        int(snakemake.wildcards.k),
-        int(snakemake.wildcards.m),
-    )
+    files, rows = snakemake.input, Rows.load(snakemake.input.rows)
+    task = whole_task(files, rows, snakemake.resources.device, snakemake.threads)
+    if files.get("shared"):
+        learner, shared = load_shared(files.shared)
+        task = with_shared(task, learner, shared)
+    else:
+        learner = restore_learner(snakemake.params.learner["settings"])
+    if files.get("targets"):
+        task = replace(task, soft_targets=map_array(files.targets))
+    seeds = Seeds(**snakemake.params.split["seeds"])
+    k, m = int(snakemake.wildcards.k), int(snakemake.wildcards.m)
+    predictions = train_fold(learner, task, map_array(files.folds), seeds, k, m)
     write_predictions(snakemake.output[0], predictions, rows)

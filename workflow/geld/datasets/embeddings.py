@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 import numpy as np
+from numpy.lib.npyio import NpzFile
 from pydantic import model_validator
 
 from geld.arrays import Array, Integers, blocks
@@ -45,11 +46,8 @@ class Embeddings(Dataset):
         return {"path": [self.path]}
 
     def read(self, files: list[StrPath]) -> Source:
-        with reading(self.path, "a .npz file"):
-            if not zipfile.is_zipfile(self.path):
-                raise GeldError("is not a whole .npz file. Write it with numpy.savez.")
-            with np.load(self.path) as archive:
-                return self._source(archive)
+        with reading(self.path, "a .npz file"), open_npz(self.path) as archive:
+            return self._source(archive)
 
     def _source(self, archive: Mapping[str, Array]) -> Source:
         train = _part(archive, self.features, self.labels)
@@ -68,7 +66,14 @@ class Embeddings(Dataset):
         return Source(train, validation, classes, ids, groups)
 
 
-def _array(archive: Mapping[str, Array], name: str) -> Array:
+def open_npz(path: Path) -> NpzFile:
+    if not zipfile.is_zipfile(path):
+        raise GeldError("is not a whole .npz file. Write it with numpy.savez.")
+    archive: NpzFile = np.load(path)
+    return archive
+
+
+def named_array(archive: Mapping[str, Array], name: str) -> Array:
     if name not in archive:
         raise GeldError(f"has no array '{name}'. {suggest(name, archive)}")
     try:
@@ -82,7 +87,7 @@ def _array(archive: Mapping[str, Array], name: str) -> Array:
 
 def _column(archive: Mapping[str, Array], name: str, length: int | None = None) -> Array:
     """One whole number or piece of text for each row."""
-    values = _array(archive, name)
+    values = named_array(archive, name)
     if values.ndim == 2 and values.shape[1] == 1:
         values = values[:, 0]
     if values.ndim != 1 or length not in (None, len(values)):
@@ -100,7 +105,7 @@ def _column(archive: Mapping[str, Array], name: str, length: int | None = None) 
 
 
 def _part(archive: Mapping[str, Array], features: str, labels: str) -> Part:
-    vectors = _array(archive, features)
+    vectors = named_array(archive, features)
     if vectors.ndim != 2 or not vectors.size or vectors.dtype.kind not in "biuf":
         raise GeldError(
             f"'{features}' is {vectors.dtype} of shape {vectors.shape}. It must hold a row of "

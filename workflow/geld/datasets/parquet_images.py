@@ -1,7 +1,5 @@
 """Images of one size in local Parquet files, laid out as on the Hugging Face hub."""
 
-import io
-import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -13,6 +11,7 @@ from geld.arrays import Array, Integers
 from geld.datasets.base import Dataset, Part, Source
 from geld.errors import GeldError, suggest
 from geld.files import StrPath, reading
+from geld.inputs.parquet import parts as parts_of
 from geld.settings import LocalPath
 
 
@@ -31,7 +30,7 @@ class ParquetImages(Dataset):
 
     def local_files(self) -> dict[str, list[Path]]:
         paths = {"path": self.path, "validation_path": self.validation_path}
-        return {key: _parts(path) for key, path in paths.items() if path is not None}
+        return {key: parts_of(path) for key, path in paths.items() if path is not None}
 
     def read(self, files: list[StrPath]) -> Source:
         train, *validation = (
@@ -77,18 +76,6 @@ class ParquetImages(Dataset):
         return np.asarray(images)
 
 
-def _parts(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    parts = [
-        file
-        for file in path.iterdir()
-        if file.suffix.lower() in (".parquet", ".pq") and not file.name.startswith((".", "_"))
-    ]
-    # part-2 comes before part-10.
-    return sorted(parts, key=lambda file: re.sub(r"\d+", lambda n: n[0].zfill(20), file.name))
-
-
 def _cells(part: Path, column: str) -> Iterator[Any]:
     import pyarrow.parquet as pq
 
@@ -100,16 +87,11 @@ def _cells(part: Path, column: str) -> Iterator[Any]:
 
 
 def _decode(cell: Any, where: str) -> Array:
-    from PIL import Image, ImageOps
+    from geld.inputs.images import decode
 
-    encoded = cell.get("bytes") if isinstance(cell, dict) else cell
-    if not isinstance(encoded, bytes):
-        raise GeldError(f"{where} does not hold the bytes of an image.")
+    if isinstance(cell, str):
+        raise GeldError(f"{where} holds text, not the bytes of an image.")
     try:
-        with Image.open(io.BytesIO(encoded)) as image:
-            upright = ImageOps.exif_transpose(image)
-            if upright.mode.startswith("I;16"):  # Pillow's conversion clips these at 255.
-                upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
-            return np.asarray(upright.convert("RGB"))
-    except (OSError, Image.DecompressionBombError) as error:
-        raise GeldError(f"{where} is not a readable image ({error}).") from error
+        return np.asarray(decode(cell))
+    except GeldError as error:
+        raise GeldError(f"{where}: {error}.") from error

@@ -6,6 +6,8 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
+from geld.errors import GeldError
+
 
 class Classifier(nn.Module):
     """Maps vectors, or channels-last images, to logits. Its state includes the input's scaling."""
@@ -70,4 +72,23 @@ class ResNet(Classifier):
     def forward(self, images: Tensor) -> Tensor:
         maps = self.body(self.standardise(images).permute(0, 3, 1, 2))
         logits: Tensor = self.head(maps.mean(dim=(2, 3)))
+        return logits
+
+
+class Wrapped(Classifier):
+    """A user's module, which gets standardised vectors or channels-first images."""
+
+    def __init__(self, module: nn.Module, width: int, n_classes: int) -> None:
+        super().__init__(width)
+        self.module = module
+        self.n_classes = n_classes
+
+    def forward(self, features: Tensor) -> Tensor:
+        logits: Tensor = self.module(self.standardise(features).movedim(-1, 1).contiguous())
+        if getattr(logits, "shape", None) != (len(features), self.n_classes):
+            found = tuple(logits.shape) if isinstance(logits, Tensor) else type(logits).__name__
+            raise GeldError(
+                f"the module returned {found} for {len(features)} samples of {self.n_classes} "
+                "classes. It must return a logit for each; its factory can take n_classes."
+            )
         return logits

@@ -65,6 +65,12 @@ class TorchNetwork(Network):
         self._module.train()
         for group in self._optimiser.param_groups:
             group["lr"] = rate
+        # Dropout draws from torch's global generators, which are put back afterwards.
+        with torch.random.fork_rng(devices=[self._device] if self._device.type == "cuda" else []):
+            torch.manual_seed(int(rng.spawn(1)[0].integers(2**63)))
+            return self._steps(batches, rng)
+
+    def _steps(self, batches: Iterable[Batch], rng: np.random.Generator) -> float:
         losses = []
         for features, targets in batches:
             inputs = self._tensor(features)

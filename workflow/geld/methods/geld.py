@@ -7,13 +7,12 @@ from pydantic import Field
 from geld.arrays import Floats, Integers
 from geld.measure import Variant, bias_and_variance
 from geld.methods.base import Method, Record
-from geld.settings import Count
+from geld.settings import Count, Settings
 
 
-class Geld(Method):
-    """Bias + mu x variance over K x M fold models (Algorithm 1)."""
+class Ensembling(Settings):
+    """The settings of Algorithm 1."""
 
-    kind: Literal["geld"] = "geld"
     repeats: Count = 5
     """K, the number of independent splits."""
     folds: Annotated[int, Field(ge=2)] = 6
@@ -22,6 +21,12 @@ class Geld(Method):
     """The weight of the variance."""
     variance: Variant = "kl"
     """`kl` as in the authors' code, or `cross_entropy` as Eqs. 17-19 are printed."""
+
+
+class Geld(Ensembling, Method):
+    """Bias + mu x variance over K x M fold models (Algorithm 1)."""
+
+    kind: Literal["geld"] = "geld"
 
     title = "GELD"
 

@@ -1,0 +1,120 @@
+"""Rank your own table, images or embeddings by difficulty, and flag the wrong labels."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from geld.errors import GeldError
+from geld.files import save_text
+from geld.inputs.settings import Score
+from geld.launch import profile_folder, run_workflow
+from geld.learners.choice import named_learner
+from geld.learners.own import Python
+from geld.results.folder import check_folder, read_summary
+from geld.validation import load_config
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.epilog = "What follows -- goes to Snakemake: geld score INPUT --out DIR -- --dry-run"
+    add = parser.add_argument
+    add("input", metavar="INPUT", help="a table, a folder of images, or a .npz with X and y")
+    add("--out", type=Path, required=True, metavar="DIR", help="folder for results")
+    add = parser.add_argument_group("tables").add_argument
+    add("--label", metavar="COL", help="column of labels (default: the one named label)")
+    add("--id", metavar="COL", help="column of ids (default: the row's number, from 0)")
+    add("--group", metavar="COL", help="column whose equal values keep rows in one fold")
+    add("--image", metavar="COL", help="column of image paths or encoded images")
+    add("--ignore", action="append", metavar="COL", help="column that is no feature; repeatable")
+    add(
+        "--no-header",
+        dest="header",
+        action="store_const",
+        const=False,
+        help="the table has no column names, so COL is a position, from 1",
+    )
+    add("--sheet", metavar="NAME", help="sheet of a workbook")
+    add = parser.add_argument_group("models").add_argument
+    add("--trusted", metavar="PATH", help="samples with verified labels, in the form of INPUT")
+    add("--learner", metavar="NAME", help="a learner, or FILE.py:FACTORY (default: by the input)")
+    add("--backbone", metavar="NAME", help="Hugging Face id or folder to embed images, or none")
+    add("--predictions", metavar="DIR", help="predictions files made elsewhere; trains nothing")
+    add("--repeats", type=int, metavar="K", help="independent splits (default: 5)")
+    add("--folds", type=int, metavar="M", help="folds in each split (default: 6)")
+    add("--mu", type=float, help="weight of the variance (default: 1)")
+    add("--seed", type=int, help="root of all random streams (default: 0)")
+    add = parser.add_argument_group("running").add_argument
+    add("--config", type=Path, metavar="FILE", help="further settings; flags override them")
+    add("--cores", metavar="N", help="cores to use (default: all)")
+    add("--profile", metavar="NAME", help="a Snakemake profile")
+
+
+def run(options: Namespace) -> None:
+    out: Path = options.out.expanduser()
+    if not (options.cores in (None, "all") or (options.cores.isdecimal() and int(options.cores))):
+        raise GeldError(f"--cores is {options.cores!r}. Give a number from 1, or all.")
+    config = out / "work" / "config.json"
+    save_text(config, json.dumps(_config(options, out), indent=2))
+    flags = ["--cores", options.cores] if options.cores else []
+    flags += ["--profile", profile_folder(options.profile)] if options.profile else []
+    if run_workflow(config, out, flags, options.passed_on):
+        print("\n".join(_outcome(read_summary(out), out)))
+
+
+def _config(options: Namespace, out: Path) -> dict[str, Any]:
+    """The checked config, with every path absolute, because Snakemake works in `out`."""
+    values = {} if options.config is None else _read_config(options.config)
+    given = {key: value for key, value in vars(options).items() if value is not None}
+    section = values.get("score") or {}
+    if isinstance(section, dict):
+        section = section | {key: given[key] for key in Score.model_fields if key in given}
+    values |= {"score": section, "experiments": {}, "output": "."}
+    values |= {"seed": options.seed} if "seed" in given else {}
+    config = load_config(values)
+    assert config.score is not None
+    check_folder(out, config.score)
+    resolved = config.model_dump(
+        mode="json", include={"seed", "device", "threads", "score", "output"}
+    )
+    if (backbone := config.score.backbone) and Path(backbone).expanduser().is_dir():
+        resolved["score"]["backbone"] = str(Path(backbone).expanduser().resolve())
+    if config.score.learner is not None:
+        learner = named_learner(config.score.learner, config.learners)
+        if isinstance(learner, Python):
+            learner.load_factory()
+            learner = learner.model_copy(update={"path": learner.path.resolve()})
+        resolved["learners"] = {learner.kind: learner.dump()}
+        resolved["score"]["learner"] = learner.kind
+    return resolved
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    try:
+        values = yaml.safe_load(path.read_bytes()) or {}
+    except yaml.YAMLError as error:
+        raise GeldError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(values, dict):
+        raise GeldError(f"{path} should hold 'key: value' lines.")
+    return values
+
+
+def _outcome(summary: dict[str, Any], out: Path) -> list[str]:
+    lines = [
+        f"Scored {summary['scored']:,} of {summary['rows']:,} rows in {len(summary['classes']):,} "
+        f"classes. Held-out models agree with {summary['accuracy']:.1%} of the labels.",
+        f"Flagged {summary['flagged']:,}; an estimated {summary['noise_rate']:.1%} of the labels "
+        "are wrong.",
+    ]
+    if summary["unscored"]:
+        notes = ", ".join(f"{note} ({count:,})" for note, count in summary["unscored"].items())
+        lines.append(f"Not scored: {notes}.")
+    uses: dict[str, list[str]] = {}
+    for column in summary["columns"]:
+        uses.setdefault(column["use"].split(",")[0], []).append(column["name"])
+    for use, names in uses.items():
+        more = f" and {len(names) - 8:,} more" if len(names) > 8 else ""
+        lines.append(f"  {use}: {', '.join(map(repr, names[:8]))}{more}")
+    lines += [f"Warning: {warning}" for warning in summary["warnings"]]
+    return [*lines, f"Review: {out / 'report.html'}", f"Scores: {out / 'scores.csv'}"]

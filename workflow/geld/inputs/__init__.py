@@ -1,0 +1,1 @@
+"""From a user's own table, images or embeddings to prepared data."""

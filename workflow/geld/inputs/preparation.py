@@ -1,0 +1,135 @@
+"""From samples to the prepared data of the fold jobs, and the ledger that leads back."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from geld.arrays import Array, Floats, Integers
+from geld.errors import GeldError
+from geld.inputs import copies
+from geld.inputs.encoding import encode_columns
+from geld.inputs.labels import check_samples, label_warnings
+from geld.inputs.leaks import leak_warnings
+from geld.inputs.samples import Samples
+from geld.inputs.shards import Decoded
+from geld.inputs.text import as_text, fold, is_blank, listing
+from geld.prepared import Examples, Rows
+from geld.results.ledger import Ledger
+
+
+@dataclass(frozen=True)
+class Preparation:
+    rows: Rows
+    data: Examples
+    ledger: Ledger
+
+
+def prepare(
+    samples: Samples, trusted: Samples | None, folds: int, decoded: Decoded | None = None
+) -> Preparation:
+    """The usable rows of the input, followed by those of the trusted set."""
+    sets = [samples] if trusted is None else [samples, trusted]
+    if decoded is not None:
+        for each, notes in zip(sets, np.split(decoded.notes, [len(samples.rows)]), strict=False):
+            for note in set(notes.tolist()) - {""}:
+                each.leave_out(notes == note, note)
+    classes, labels = check_samples(samples, trusted, folds)
+    scored = samples.usable
+    n_rows = int(scored.sum())
+    ledger = Ledger(samples.rows[["id", "label", "note"]].copy(), samples.kind, [*samples.warnings])
+    if trusted is not None and (lost := int((~trusted.usable).sum())):
+        ledger.warnings.append(f"{lost:,} trusted rows lack a label or features, and are not used.")
+    columns = _table_columns(sets, ledger) if samples.kind == "table" else {}
+    if columns:
+        own = {name: values[:n_rows] for name, values in columns.items()}
+        ledger.warnings += leak_warnings(own, labels[:n_rows])
+        features = likeness = np.hstack(list(columns.values()))
+    elif decoded is not None:
+        usable = np.concatenate([each.usable for each in sets])
+        features, likeness = decoded.features[usable], decoded.sketches[usable]
+    else:
+        features = _vectors(sets)
+        likeness = features.reshape(len(features), -1)
+    twins = equal = copies.equal_rows(likeness)
+    coarse = bool(columns) and copies.is_coarse(list(columns.values()), equal)
+    if not coarse:
+        twins = copies.near_copies(likeness, equal, standardise=bool(columns))
+    splits = samples.rows.loc[scored, "split"] if "split" in samples.rows else None
+    ledger.record_copies(twins[:n_rows], labels[:n_rows], splits, coarse=coarse)
+    if not coarse:
+        ledger.record_verified(equal, labels, n_rows)
+    # Where a few patterns make up the table, a model that never saw a pattern knows nothing of it.
+    apart = coarse and 3 * (int(equal.max()) + 1) < len(equal)
+    groups = _fold_groups(sets, None if apart else twins, n_rows, folds)
+    own_groups = None if groups is None else groups[:n_rows]
+    ledger.warnings += label_warnings(classes, labels[:n_rows], own_groups, folds)
+    ids = np.concatenate([np.flatnonzero(scored), -1 - np.arange(len(labels) - n_rows)])
+    rows = Rows(ids, classes, groups, n_trusted=len(labels) - n_rows)
+    return Preparation(rows, Examples(features, labels), ledger)
+
+
+def _table_columns(sets: list[Samples], ledger: Ledger) -> dict[str, Floats]:
+    frames = [pd.DataFrame(each.content)[each.usable] for each in sets]
+    frame = frames[0] if len(frames) == 1 else _stacked(*frames)
+    encoded = encode_columns(frame)
+    uses = sets[0].roles | {name: column.use for name, column in encoded.items()}
+    table = sets[0].table
+    ledger.columns = {
+        name: uses[name] for name in (frame if table is None else table.frame).columns
+    }
+    ledger.warnings += [warning for column in encoded.values() for warning in column.warnings]
+    columns = {name: each.values for name, each in encoded.items() if each.values is not None}
+    if not columns:
+        raise GeldError("no column is left to learn from. Check the separator, and --ignore.")
+    return columns
+
+
+def _stacked(own: pd.DataFrame, trusted: pd.DataFrame) -> pd.DataFrame:
+    names = {fold(name): name for name in trusted.columns} | {n: n for n in trusted.columns}
+    columns = {}
+    for name in own.columns:
+        match = names.get(name, names.get(fold(name)))
+        if match is None:
+            lacking = [each for each in own.columns if not {each, fold(each)} & names.keys()]
+            raise GeldError(f"the trusted set lacks the input's columns {listing(lacking)}.")
+        columns[name] = pd.concat([own[name], trusted[match]], ignore_index=True)
+    return pd.DataFrame(columns)
+
+
+def _vectors(sets: list[Samples]) -> Array:
+    arrays = [np.asarray(each.content) for each in sets]
+    if arrays[0].shape[1:] != arrays[-1].shape[1:]:
+        raise GeldError(
+            f"a trusted sample has shape {arrays[1].shape[1:]}, but one of the input "
+            f"has {arrays[0].shape[1:]}."
+        )
+    parts = [
+        array if each.usable.all() else array[each.usable]
+        for array, each in zip(arrays, sets, strict=True)
+    ]
+    vectors = parts[0] if len(parts) == 1 else np.concatenate(parts)
+    return (
+        vectors if vectors.dtype in (np.int8, np.uint8) else vectors.astype(np.float32, copy=False)
+    )
+
+
+def _fold_groups(
+    sets: list[Samples], twins: Integers | None, n_rows: int, folds: int
+) -> Integers | None:
+    numberings: list[Any] = [] if twins is None else [twins]
+    if "group" in sets[0].rows:
+        named = [each.rows[each.usable].reindex(columns=["group"])["group"] for each in sets]
+        names = as_text(pd.concat(named, ignore_index=True))
+        alone = len(names) + np.arange(len(names))
+        numberings.append(np.where(is_blank(names), alone, pd.factorize(names.str.strip())[0]))
+    if not numberings:
+        return None
+    groups = copies.join(*numberings)
+    if (count := len(np.unique(groups[:n_rows]))) < folds:
+        raise GeldError(
+            f"the rows form {count} groups or sets of copies, which cannot fill {folds} folds. "
+            "Lower --folds, or choose another --group."
+        )
+    return None if int(groups.max()) + 1 == len(groups) else groups

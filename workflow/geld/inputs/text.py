@@ -1,0 +1,39 @@
+"""Cells as text, and the forms in which two spellings count as the same."""
+
+import unicodedata
+from typing import Any
+
+import pandas as pd
+
+
+def fold(text: str) -> str:
+    """Without the differences that a reader does not see or mean: case, spacing, Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def as_text(values: "pd.Series[Any]") -> "pd.Series[str]":
+    """Each value as its owner would write it. A missing one is empty."""
+    if isinstance(values.dtype, pd.StringDtype):
+        return values.fillna("").astype(str)
+    missing = values.isna().to_numpy()
+    cells = values.to_numpy() if values.dtype == "float32" else values.tolist()
+    texts = ["" if absent else cell_text(cell) for cell, absent in zip(cells, missing, strict=True)]
+    return pd.Series(texts, index=values.index, dtype=str)
+
+
+def cell_text(cell: object) -> str:
+    if isinstance(cell, bytes):
+        return cell.decode("utf-8", "backslashreplace")
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e16:
+        return str(int(cell))  # One missing cell turns a column of whole numbers into floats.
+    return "" if cell is None else str(cell)
+
+
+def is_blank(texts: "pd.Series[str]") -> "pd.Series[bool]":
+    return texts.str.strip() == ""
+
+
+def listing(items: list[str], most: int = 5) -> str:
+    """The first few items, quoted, and how many more there are."""
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(repr(item[:60]) for item in items[:most]) + more

@@ -1,0 +1,147 @@
+"""A user's own model: a scikit-learn classifier or a PyTorch module."""
+
+import hashlib
+import importlib.util
+import inspect
+import math
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from geld.arrays import Array, Floats, Integers, blocks, log_softmax
+from geld.errors import GeldError, suggest
+from geld.learners.base import Learner, Model, Task
+from geld.learners.pytorch import TorchLearner
+from geld.measure import log_of
+from geld.settings import LocalPath
+
+if TYPE_CHECKING:
+    from geld.learners.architectures import Classifier
+
+
+class Estimator(Learner):
+    """A scikit-learn classifier that is at hand in this process."""
+
+    kind: Literal["estimator"] = "estimator"
+    estimator: Any
+
+    def fit(self, task: Task, rng: np.random.Generator) -> Model:
+        from sklearn.base import clone
+
+        if task.soft_targets is not None or task.initial_weights is not None:
+            raise GeldError("a scikit-learn classifier takes no soft targets or initial weights.")
+        # Some libraries insist on classes numbered without gaps.
+        seen, labels = np.unique(task.data.labels[task.rows], return_inverse=True)
+        if len(seen) == 1:
+            return _Fitted(None, seen, task.n_classes)
+        estimator = clone(self.estimator, safe=False)
+        settings = estimator.get_params() if hasattr(estimator, "get_params") else {}
+        for key, value in settings.items():
+            if key.split("__")[-1] == "random_state" and value is None:
+                estimator.set_params(**{key: int(rng.integers(2**31))})
+        weights = task.sample_weights
+        options = {} if weights is None else {"sample_weight": weights[task.rows]}
+        estimator.fit(_flat(task.data.features[task.rows]), labels, **options)
+        return _Fitted(estimator, seen, task.n_classes)
+
+
+def check_estimator(estimator: object) -> None:
+    scores = hasattr(estimator, "predict_proba") or hasattr(estimator, "decision_function")
+    if isinstance(estimator, type) or not (hasattr(estimator, "fit") and scores):
+        raise GeldError(
+            f"the learner is {estimator!r:.80}, not an instance of a classifier with fit and "
+            "predict_proba or decision_function."
+        )
+
+
+def _flat(features: Array) -> Floats:
+    return features.reshape(len(features), -1).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class _Fitted:
+    estimator: Any
+    seen: Integers
+    n_classes: int
+
+    def log_probs(self, features: Array) -> Floats:
+        probabilities = np.zeros((len(features), self.n_classes))
+        for block in blocks(len(features), 16384):
+            probabilities[block, self.seen] = self._probabilities(_flat(features[block]))
+        return log_of(probabilities)
+
+    def _probabilities(self, features: Floats) -> Any:
+        if self.estimator is None:
+            return 1.0
+        if hasattr(self.estimator, "predict_proba"):
+            return self.estimator.predict_proba(features)
+        scores = self.estimator.decision_function(features)
+        if scores.ndim == 1:
+            scores = np.column_stack([np.zeros_like(scores), scores])
+        return np.exp(log_softmax(scores))
+
+
+class Python(TorchLearner):
+    """The model that a function of yours returns. The training keys apply to a PyTorch module."""
+
+    kind: Literal["python"] = "python"
+    path: LocalPath
+    """A Python file. Jobs import it."""
+    factory: str
+    """A function or class in it. It gets those of `n_classes`, `n_features` and `input_shape`
+    that it names, and returns a scikit-learn classifier or a PyTorch module that gives logits."""
+
+    def local_files(self) -> dict[str, list[Path]]:
+        return {"path": [self.path]}
+
+    def checksum(self) -> str:
+        return hashlib.sha256(self.path.read_bytes()).hexdigest()
+
+    def load_factory(self) -> Callable[..., Any]:
+        name = f"_geld_learner_{self.checksum()[:12]}"
+        if name not in sys.modules:
+            spec = importlib.util.spec_from_file_location(name, self.path)
+            if spec is None or spec.loader is None:
+                raise GeldError(f"{self.path} is not a .py file.")
+            sys.path.append(str(self.path.resolve().parent))  # It may import its neighbours.
+            sys.modules[name] = importlib.util.module_from_spec(spec)
+            try:
+                spec.loader.exec_module(sys.modules[name])
+            except Exception as error:
+                del sys.modules[name]
+                raise GeldError(f"{self.path} cannot be imported: {error!r}") from error
+        offered = {k: v for k, v in vars(sys.modules[name]).items() if callable(v) and k[0] != "_"}
+        factory = getattr(sys.modules[name], self.factory, None)
+        if not callable(factory):
+            raise GeldError(
+                f"{self.path} has no '{self.factory}'. {suggest(self.factory, offered)}"
+            )
+        return factory  # type: ignore[no-any-return]
+
+    def build(self, sample_shape: tuple[int, ...], n_classes: int) -> Any:
+        factory = self.load_factory()
+        offered = {
+            "n_classes": n_classes,
+            "n_features": math.prod(sample_shape),
+            "input_shape": (sample_shape[-1], *sample_shape[:-1]),
+        }
+        names = inspect.signature(factory).parameters
+        return factory(**{name: value for name, value in offered.items() if name in names})
+
+    def architecture(self, sample_shape: tuple[int, ...], n_classes: int) -> "Classifier":
+        from geld.learners.architectures import Wrapped
+
+        return Wrapped(self.build(sample_shape, n_classes), sample_shape[-1], n_classes)
+
+    def fit(self, task: Task, rng: np.random.Generator, after_epoch: Any = None) -> Any:
+        model = self.build(task.data.features.shape[1:], task.n_classes)
+        if "torch" in sys.modules and isinstance(model, sys.modules["torch"].nn.Module):
+            return super().fit(task, rng, after_epoch)
+        check_estimator(model)
+        if after_epoch is not None:
+            raise GeldError(f"'{self.factory}' has no epochs to record. Use only the method geld.")
+        return Estimator(estimator=model).fit(task, rng)

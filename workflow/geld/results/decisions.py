@@ -1,0 +1,192 @@
+"""Reviewers' decisions, joined to the scored rows by id."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal, InvalidOperation
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from geld.errors import GeldError, suggest
+from geld.files import reading
+from geld.inputs.tables import find_column, read_table
+from geld.inputs.text import as_text, fold, listing
+from geld.results.spreadsheet import unguard
+
+ACTIONS = ("keep", "relabel", "drop")
+_DATE_LIKE = re.compile(
+    r"(\d{1,4}|[a-z]{3,9})[-/.: ](\d{1,4}|[a-z]{3,9})([-/.: t]\d{1,4})*|[a-z]{3,5}\d\d?"
+)
+
+
+@dataclass
+class Corrections:
+    """By row number. A row that is only kept is in neither `labels` nor `dropped`."""
+
+    labels: dict[int, str] = field(default_factory=dict)
+    dropped: set[int] = field(default_factory=set)
+    kept: int = 0
+
+
+def _number(text: str) -> Decimal | None:
+    try:
+        number = Decimal(text.replace(",", "."))
+    except InvalidOperation:
+        return None
+    return number if number.is_finite() else None
+
+
+def _loose(text: str) -> str | Decimal:
+    """What is left of a text after a spreadsheet has had it: 007, 7 and 7.0 are all one."""
+    folded = fold(text)
+    return number if (number := _number(folded)) is not None else folded
+
+
+def _could_become(original: str, seen: str) -> bool:
+    """Whether a spreadsheet may have made `seen` of `original`, by rounding or as a date."""
+    before, after = _loose(original), _loose(seen)
+    if isinstance(before, Decimal) and isinstance(after, Decimal):
+        digits = len(after.as_tuple().digits) if "e" in seen.lower() else 15
+        return before == after or abs(float(before) - float(after)) < 10.0 ** min(
+            after.adjusted() - digits + 1, 300
+        )
+    return before == after or all(_DATE_LIKE.fullmatch(fold(text)) for text in (original, seen))
+
+
+class _Names:
+    """Finds ids or classes by what a reviewer's file calls them."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = names
+        self.exact = {name: at for at, name in enumerate(names) if name}
+
+    @cached_property
+    def alike(self) -> dict[str | Decimal, list[int]]:
+        found = defaultdict(list)
+        for name, at in self.exact.items():
+            found[_loose(name)].append(at)
+        return found
+
+    def find(self, cell: str) -> list[int]:
+        # A spreadsheet may or may not have kept the apostrophe that guards against formulas.
+        for text in (unguard(cell), cell):
+            if text in self.exact:
+                return [self.exact[text]]
+        return self.alike.get(_loose(unguard(cell)), [])
+
+
+def read_decisions(paths: Sequence[Path], scores: pd.DataFrame, classes: list[str]) -> Corrections:
+    """The decisions of all files. They must agree wherever they meet."""
+    review = _Review(scores, classes)
+    outcomes: dict[int, tuple[str | None, Path]] = {}
+    conflicts = []
+    for path in paths:
+        for row, outcome in review.read(path):
+            earlier, source = outcomes.setdefault(row, (outcome, path))
+            if earlier != outcome:
+                sides = (
+                    f"{review.describe(row, each)} in {file}"
+                    for each, file in ((earlier, source), (outcome, path))
+                )
+                conflicts.append(f"{review.ids.names[row]!r} is {' but '.join(sides)}")
+    if conflicts:
+        more = f"; and {len(conflicts) - 5:,} more" if len(conflicts) > 5 else ""
+        raise GeldError(f"the decisions conflict: {'; '.join(conflicts[:5])}{more}.")
+    if not outcomes:
+        raise GeldError(f"no row has a decision. Fill in the column with {', '.join(ACTIONS)}.")
+    corrections = Corrections()
+    for row, (label, _) in outcomes.items():
+        if label is None:
+            corrections.dropped.add(row)
+        elif label == review.labels[row]:
+            corrections.kept += 1
+        else:
+            corrections.labels[row] = label
+    return corrections
+
+
+class _Review:
+    def __init__(self, scores: pd.DataFrame, classes: list[str]) -> None:
+        self.ids = _Names(as_text(scores["id"]).tolist())
+        self.classes = _Names(classes)
+        self.labels = as_text(scores["label"]).tolist()
+        self.suggested = as_text(scores["suggested_label"]).tolist()
+
+    def describe(self, row: int, label: str | None) -> str:
+        if label is None:
+            return "dropped"
+        return "kept" if label == self.labels[row] else f"relabelled {label!r}"
+
+    def read(self, path: Path) -> Iterator[tuple[int, str | None]]:
+        """Each decided row, and the label that it ends with: None if it is dropped."""
+        table = read_table(path, "decision")
+        with reading(path, "decisions"):
+            names = {fold(name): name for name in reversed(table.frame.columns)}
+            names |= {key: find_column(table, key, "the decisions") for key in ("id", "decision")}
+            keys = ("id", "decision", "new_label", "row", "label")
+            columns = table.frame.reindex(columns=[names.get(key, key) for key in keys])
+            cells = zip(*(as_text(column).tolist() for _, column in columns.items()), strict=True)
+            unknown = []
+            for name, action, new_label, number, label in cells:
+                if not (action.strip() or new_label.strip()):
+                    self._refuse_edited_label(name, number, label)
+                elif (row := self._row(name, number)) is None:
+                    unknown.append(name)
+                else:
+                    yield row, self._outcome(row, fold(action) or "relabel", new_label)
+            if unknown:
+                raise GeldError(f"these ids are not in the scores: {listing(unknown)}.")
+
+    def _row(self, name: str, number: str) -> int | None:
+        """The row number counts only where it explains what a spreadsheet made of the id."""
+        if number.strip().isdecimal() and int(number) < len(self.labels):
+            original = self.ids.names[int(number)]
+            if any(
+                text == original or _could_become(original, text) for text in (unguard(name), name)
+            ):
+                return int(number)
+        rows = self.ids.find(name)
+        if re.fullmatch(r"[1-9]\d*|0", name):
+            rows = self.ids.alike.get(_loose(name), [])  # 7 may have been 007.
+        if len(rows) > 1:
+            raise GeldError(
+                f"the id {name!r} could be {listing([self.ids.names[row] for row in rows])}. "
+                "Keep the column 'row' of the scores, which tells them apart."
+            )
+        return rows[0] if rows else None
+
+    def _outcome(self, row: int, action: str, new_label: str) -> str | None:
+        name = repr(self.ids.names[row])
+        if action not in ACTIONS:
+            raise GeldError(f"id {name} has the decision {action!r}. {suggest(action, ACTIONS)}")
+        if action != "relabel":
+            if new_label.strip():
+                raise GeldError(
+                    f"id {name} has a new_label, but the decision {action!r}. Clear one."
+                )
+            return None if action == "drop" else self.labels[row]
+        if not new_label.strip():
+            if self.suggested[row] in ("", self.labels[row]):
+                raise GeldError(f"id {name} has no other suggested label. Fill in its new_label.")
+            return self.suggested[row]
+        found = self.classes.find(new_label)
+        if len(found) != 1:
+            raise GeldError(
+                f"id {name} has the new_label {new_label!r}, which is not one class. "
+                f"{suggest(new_label, self.classes.names)}"
+            )
+        return self.classes.names[found[0]]
+
+    def _refuse_edited_label(self, name: str, number: str, label: str) -> None:
+        """A correction typed over the label would otherwise be lost without a word."""
+        if not (number.isdecimal() and int(number) < len(self.labels)):
+            return
+        given, seen = self.labels[int(number)], unguard(label)
+        if seen != given and seen in self.classes.exact and not _could_become(given, seen):
+            raise GeldError(
+                f"id {name!r} has the label {seen!r}, but was scored as {given!r}. Put "
+                "corrections into the column new_label."
+            )

@@ -1,0 +1,84 @@
+"""The results folder: its files, and the guards against losing or mistaking any."""
+
+import hashlib
+import json
+import shutil
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from geld.errors import GeldError
+from geld.files import StrPath, reading, save_text
+
+if TYPE_CHECKING:
+    from geld.inputs.settings import Score
+
+FORMAT_VERSION = 1
+RESULTS = ("scores.parquet", "scores.csv", "summary.json", "report.html", "report_pages")
+
+
+def file_checksum(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def mark_current(marker: Path) -> None:
+    """Leaves this run's marker as the only one."""
+    for other in marker.parent.iterdir():
+        other.unlink()
+    marker.touch()
+
+
+def write_summary(path: StrPath, summary: dict[str, Any]) -> None:
+    """A line for each key, so that a large transition matrix does not bury the rest."""
+    lines = (
+        f"  {json.dumps(key)}: {json.dumps(value, allow_nan=False)}"
+        for key, value in summary.items()
+    )
+    save_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def read_summary(folder: Path) -> dict[str, Any]:
+    path = folder / "summary.json"
+    if not path.is_file():
+        raise GeldError(f"{folder} has no summary.json. Give the --out of a finished `geld score`.")
+    with reading(path, "a summary"):
+        summary = json.loads(path.read_bytes())
+        if not isinstance(summary, dict) or summary.get("format") != "summary":
+            raise GeldError("was not written by `geld score`.")
+        if summary["version"] > FORMAT_VERSION:
+            raise GeldError(f"has format version {summary['version']}. Upgrade geld to read it.")
+        return summary
+
+
+def check_folder(folder: Path, settings: "Score") -> None:
+    """Refuses a folder in which the results would change an input or replace other files."""
+    folder = folder.resolve()
+    if folder.exists() and not folder.is_dir():
+        raise GeldError(f"{folder} is a file. Give --out a folder.")
+    for source in filter(None, (settings.input, settings.trusted, settings.predictions)):
+        if folder.is_relative_to(source):
+            raise GeldError(f"{folder} is inside the input {source}. Choose another --out.")
+        if any(source.is_relative_to(folder / name) for name in RESULTS):
+            raise GeldError(f"the results would replace {source}. Choose another --out.")
+    present = [name for name in RESULTS if (folder / name).exists()]
+    if present and not (folder / "work" / "current").is_dir():
+        try:
+            read_summary(folder)
+        except GeldError:
+            raise GeldError(
+                f"{folder / present[0]} is not from `geld score`, and would be lost. Choose "
+                "another --out."
+            ) from None
+
+
+def make_way(folder: Path, run_id: str) -> Path | None:
+    """Before a run: removes results of another input, and copies an edited scores.csv aside."""
+    summary = read_summary(folder) if (folder / "summary.json").is_file() else {}
+    sheet, kept = folder / "scores.csv", None
+    if sheet.is_file() and (checksum := file_checksum(sheet)) != summary.get("scores_csv_sha256"):
+        kept = folder / f"scores.edited-{checksum[:8]}.csv"
+        shutil.copy2(sheet, kept)
+    if summary and summary["run_id"] != run_id:
+        for path in (folder / name for name in RESULTS):
+            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+    return kept
