@@ -15,6 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from browser import chromium
 from geld.bands import band_limits, trichotomy
 from geld.review import Preview, write_report
 from geld.review.lists import RowList, row_lists
@@ -231,3 +232,13 @@ def test_a_wide_row_says_how_many_columns_are_left_out():
     content = packed(Preview(fields={f"c{number}": "x" * 5_000 for number in range(300)}), 6_000)
     assert len(content["fields"]) + content["omitted"] == 300
     assert all(cell.endswith("x…") for _, cell in content["fields"])
+
+
+@pytest.mark.parametrize(("ci", "outcome"), [("", pytest.skip), ("true", pytest.fail)])
+def test_a_missing_browser_skips_its_tests_except_in_ci(monkeypatch, tmp_path, ci, outcome):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("CI", ci)
+    either = (pytest.skip.Exception, pytest.fail.Exception)
+    with pytest.raises(either, match="Chromium is not on PATH") as raised, chromium():
+        pass
+    assert raised.type is outcome.Exception

@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
+from numpy.typing import ArrayLike
 
 from geld.arrays import Floats
 from geld.bands import BANDS
@@ -40,11 +41,15 @@ def bias_variance_map(scored: pd.DataFrame, limits: tuple[float, float], mu: flo
             label=name,
         )
     right, top = _extent(drawn["bias"]), _extent(drawn["variance"])
-    variance = np.array([0, top])
+    variance = top * np.linspace(0, 1) ** 2
     for limit, name in zip(limits, ("Band limits", ""), strict=True):
         axes.plot(limit - mu * variance, variance, "--", color=GUIDE, linewidth=1, label=name)
-    axes.set(xlim=(-0.015 * right, right), ylim=(-0.03 * top, top))
-    axes.set(xlabel="Bias", ylabel="Variance")
+    # On a linear axis a few outliers press all other rows flat.
+    axes.set_yscale("function", functions=(_signed_root, lambda root: root * np.abs(root)))
+    axes.set_yticks([float(f"{top * share**2:.1g}") for share in np.linspace(0, 0.9, 5)])
+    axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    axes.set(xlim=(-0.015 * right, right), ylim=(-0.001 * top, top))
+    axes.set(xlabel="Bias", ylabel="Variance (root scale)")
     _legend(axes, markerscale=np.sqrt(40 / size))
     return figure
 
@@ -86,6 +91,11 @@ def _edges(geld: pd.Series, easy_up_to: float) -> Floats:
     return edges
 
 
+def _signed_root(values: ArrayLike) -> Floats:
+    root: Floats = np.sign(values) * np.sqrt(np.abs(values))
+    return root
+
+
 def _extent(values: pd.Series) -> float:
     """An axis' upper end, which is above zero even if every value is zero."""
     largest = float(values[np.isfinite(values)].max())
@@ -94,5 +104,12 @@ def _extent(values: pd.Series) -> float:
 
 def _legend(axes: Axes, markerscale: float = 1) -> None:
     axes.legend(
-        loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0.2, markerscale=markerscale
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        ncols=3,
+        borderaxespad=0.2,
+        handlelength=1.2,
+        handletextpad=0.4,
+        columnspacing=1,
+        markerscale=markerscale,
     )

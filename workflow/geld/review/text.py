@@ -2,6 +2,8 @@
 
 import json
 
+_ENCODER = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False)
+
 
 def shorten(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
@@ -9,7 +11,7 @@ def shorten(text: str, most: int) -> str:
 
 def script_json(value: object) -> str:
     """JSON that cannot end its script element. It is ASCII, so its length is its size in bytes."""
-    return json.dumps(value, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
+    return _ENCODER.encode(value).replace("<", "\\u003c")
 
 
 def counted(count: int, noun: str) -> str:

@@ -44,20 +44,25 @@ function chooseClass(classes, item, chosen) {
   };
   search.value = "";
   offer();
-  dialog.showModal();
+  openOn(dialog, item);
 }
 
 function clamped(place, length) {
   return Math.max(0, Math.min(length - 1, place));
 }
 
-function enlarge(item) {
+/** A dialog can cover the row that it is about, so it shows a copy. */
+function openOn(dialog, item) {
   const node = itemNode(item);
   node.querySelector(".decide").remove();
   node.removeAttribute("data-row");
   node.removeAttribute("tabindex");
-  byId("enlarged").querySelector("ol").replaceChildren(node);
-  byId("enlarged").showModal();
+  dialog.querySelector(".excerpt").replaceChildren(node);
+  dialog.showModal();
+}
+
+function enlarge(item) {
+  openOn(byId("enlarged"), item);
 }
 
 for (const button of document.querySelectorAll("[data-close]")) {
