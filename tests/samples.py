@@ -12,6 +12,9 @@ import numpy as np
 import yaml
 from PIL import Image
 
+from geld.inputs.samples import read_samples
+from geld.inputs.settings import Score
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -82,3 +85,27 @@ def snakemake(folder, config, *arguments, check=True):
     )
     assert not check or done.returncode == 0, done.stdout[-4000:]
     return done
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
+def read(path, **flags):
+    """The samples that `geld score` sees in `path`."""
+    settings = Score(input=path, **flags)
+    return read_samples(settings, settings.input)
+
+
+def tiny_backbone(folder):
+    """An untrained vision transformer, saved as Hugging Face saves them."""
+    import torch
+    from transformers import Dinov2Config, Dinov2Model
+
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "image_size": 28}
+    Dinov2Model(Dinov2Config(**sizes, initializer_range=0.3)).save_pretrained(folder)
+    return folder

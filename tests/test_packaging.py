@@ -29,7 +29,11 @@ def test_the_wheel_carries_a_workflow_that_runs_outside_the_checkout(tmp_path):
 
     assert "train_fold" in demo("--dry-run")
     target = "scores/digits/pair-flip-20/numpy_mlp/loss/trial-1.parquet"
-    assert str(site / "geld" / "bundle") in demo(target)
+    demo(target)
+    assert (
+        str(site / "geld" / "bundle")
+        in (tmp_path / "my {demo}/work/logs/snakemake.log").read_text()
+    )
     assert (tmp_path / "my {demo}" / target).is_file()
 
 

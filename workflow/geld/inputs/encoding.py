@@ -166,7 +166,7 @@ def _numbers(values: Floats, use: str) -> Encoded:
 
 def _calendar(dates: "pd.Series[pd.Timestamp]") -> Floats:
     days = (dates - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)
-    parts: list[Any] = [days, dates.dt.month, dates.dt.weekday, dates.dt.hour]
+    parts: list[Any] = [days, dates.dt.month, dates.dt.day_of_week, dates.dt.hour]
     return np.column_stack([part.to_numpy(dtype=np.float64, na_value=np.nan) for part in parts])
 
 
