@@ -4,8 +4,13 @@ from typing import Annotated
 
 from pydantic import Field
 
+from geld.learners.blend import Blend
+from geld.learners.kernel import Kernel
 from geld.learners.numpy_mlp import NumpyMlp
 from geld.learners.pytorch import Mlp, ResNet34
+from geld.learners.ridge import Linear
 from geld.learners.trees import ExtraTrees
 
-AnyLearner = Annotated[NumpyMlp | Mlp | ResNet34 | ExtraTrees, Field(discriminator="kind")]
+AnyLearner = Annotated[
+    NumpyMlp | Mlp | ResNet34 | ExtraTrees | Linear | Kernel | Blend, Field(discriminator="kind")
+]

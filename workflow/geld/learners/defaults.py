@@ -3,12 +3,19 @@
 from typing import Literal
 
 from geld.learners.base import Learner
-from geld.learners.numpy_mlp import NumpyMlp
-from geld.learners.trees import ExtraTrees
+from geld.learners.blend import Blend
+from geld.learners.kernel import Kernel
 
 FeatureKind = Literal["embeddings", "table"]
+
+_MOST_SIMILARITIES = 2**29
+"""Two gigabytes in single precision, which every fold job maps."""
 
 
 def default_learner(kind: FeatureKind, n_rows: int, n_features: int, n_classes: int) -> Learner:
     """Chosen from the kind and size of the input alone."""
-    return ExtraTrees(min_samples_leaf=3) if kind == "table" else NumpyMlp()
+    affordable = max(_MOST_SIMILARITIES // n_rows, 64)
+    if kind == "embeddings":
+        return Kernel(landmarks=min(1024, affordable))
+    # The trees supply the fine detail, so a table needs many landmarks only for many classes.
+    return Blend(landmarks=min(512 if n_classes <= 128 else 1024, affordable))

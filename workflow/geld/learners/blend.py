@@ -1,0 +1,89 @@
+"""Trees and a kernel together, for tables: either alone fails on what suits the other."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import numpy as np
+
+from geld.arrays import Array, Floats, Integers
+from geld.learners.base import Model, Task
+from geld.learners.calibration import Lesson, Scorer, calibrate
+from geld.learners.kernel import KernelLearner
+from geld.learners.ridge import ridge_scorer
+from geld.settings import Count
+
+_LEAF = 5
+_MOST_ROWS_A_TREE = 30_000
+_MOST_LEAF_VALUES = 2**18
+
+
+class Blend(KernelLearner):
+    """Randomised trees and kernel ridge regression, weighted by their errors on unseen rows."""
+
+    kind: Literal["blend"] = "blend"
+    trees: Count = 60
+    """The number of trees."""
+
+    def transform(self, features: Array, shared: Mapping[str, Array]) -> Array:
+        width = features[0].size
+        design = self._design(features, shared, width)
+        design[:, -width:] = features.reshape(len(features), -1)
+        return design
+
+    def fit(self, task: Task, rng: np.random.Generator) -> Model:
+        lesson = Lesson.of(task, rng)
+        return calibrate(lesson, [ridge_scorer(lesson), _forest_scorer(lesson, self.trees, rng)])
+
+
+def _forest_scorer(lesson: Lesson, n_trees: int, rng: np.random.Generator) -> Scorer:
+    """scikit-learn's forests would score every row out of bag, and cannot take soft targets."""
+    from sklearn.tree import ExtraTreeClassifier
+
+    task = lesson.task
+    first = len(task.shared["moments"])
+    raw = task.data.features[:, first:]
+    usable = np.flatnonzero(lesson.weights)
+    size = min(max(2 * len(usable) // 3, 1), _MOST_ROWS_A_TREE)
+    probes = raw[lesson.probe_rows]
+    votes, voters = np.zeros((len(probes), task.n_classes)), np.zeros((len(probes), 1))
+    trees: list[tuple[Any, Floats]] = []
+    for _ in range(n_trees):
+        bag = np.sort(rng.choice(usable, size, replace=False))
+        tree = ExtraTreeClassifier(
+            min_samples_leaf=max(
+                min(_LEAF, size // 8), 1, size * task.n_classes // _MOST_LEAF_VALUES
+            ),
+            max_features=max(raw.shape[1] // 2, 1)
+            if raw.shape[1] < 64
+            else int(4 * raw.shape[1] ** 0.5),
+            random_state=int(rng.integers(2**32)),
+        )
+        tree.fit(raw[task.rows[bag]], _drawn_labels(task, task.rows[bag], rng), lesson.weights[bag])
+        leaves = np.zeros((tree.tree_.node_count, task.n_classes), dtype=np.float32)
+        leaves[:, tree.classes_] = tree.tree_.value[:, 0]
+        trees.append((tree.tree_, leaves))
+        outside = ~np.isin(lesson.probes, bag)
+        votes[outside] += leaves[tree.tree_.apply(probes[outside])]
+        voters[outside] += 1
+
+    def logits(shares: Floats) -> Floats:
+        # A few dozen trees cannot tell a rare vote from none.
+        return np.log(shares + 0.1 * lesson.shares, dtype=np.float32)
+
+    def scores(features: Array) -> Floats:
+        rows = np.ascontiguousarray(features[:, first:])
+        total = np.zeros((len(rows), task.n_classes), dtype=np.float32)
+        for structure, leaves in trees:
+            total += leaves.take(structure.apply(rows), axis=0)
+        return logits(total / n_trees)
+
+    return Scorer(scores, logits(np.where(voters, votes / np.maximum(voters, 1), lesson.shares)))
+
+
+def _drawn_labels(task: Task, rows: Integers, rng: np.random.Generator) -> Integers:
+    """The labels, or a draw from each soft target, so that the trees together learn the targets."""
+    if task.soft_targets is None:
+        return task.data.labels[rows]
+    cumulative = task.soft_targets[rows].cumsum(axis=1)
+    drawn: Integers = (cumulative <= rng.random((len(rows), 1)) * cumulative[:, -1:]).sum(axis=1)
+    return drawn

@@ -1,0 +1,105 @@
+"""Turns the scores of one or more fits into probabilities, by their errors on unseen rows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from geld.arrays import Array, Floats, Integers, blocks, log_softmax
+from geld.learners.base import Task
+
+_CALIBRATION_ROWS = 2000
+_MOST_NEWTON_STEPS = 30
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What a task asks to be learnt, without a matrix of all its targets."""
+
+    task: Task
+    weights: Floats
+    """Of `task.rows`, with a mean of one."""
+    shares: Floats
+    """Each class's part of the targets. Half a row is added, so that none is zero."""
+    probes: Integers
+    """The positions in `task.rows` on which a fit is calibrated."""
+
+    @classmethod
+    def of(cls, task: Task, rng: np.random.Generator) -> "Lesson":
+        rows = task.rows
+        weights = np.ones(len(rows)) if task.sample_weights is None else task.sample_weights[rows]
+        weights = weights / weights.mean()
+        if task.soft_targets is None:
+            totals = np.bincount(task.data.labels[rows], weights, task.n_classes)
+        else:
+            parts = [weights[b] @ task.targets(rows[b]) for b in blocks(len(rows), 8192)]
+            totals = np.sum(parts, axis=0)
+        probes = np.sort(rng.permutation(np.flatnonzero(weights))[:_CALIBRATION_ROWS])
+        return cls(task, weights, (totals + 0.5) / (totals + 0.5).sum(), probes)
+
+    @property
+    def probe_rows(self) -> Integers:
+        return self.task.rows[self.probes]
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """A fit whose scores are logits but for their scale and an offset for each class."""
+
+    scores: Callable[[Array], Floats]
+    unseen: Floats
+    """The scores of the lesson's probes, each as if it had not been learnt."""
+
+
+@dataclass(frozen=True)
+class Calibrated:
+    scorers: Sequence[Scorer]
+    scales: Floats
+    bias: Floats
+
+    def log_probs(self, features: Array) -> Floats:
+        log_probs = np.empty((len(features), len(self.bias)), dtype=np.float32)
+        for block in blocks(len(features), 8192):
+            logits = np.tile(self.bias, (len(log_probs[block]), 1))
+            for scale, scorer in zip(self.scales, self.scorers, strict=True):
+                logits += scale * scorer.scores(features[block])
+            # Sums over a few classes are several times faster in column order.
+            log_probs[block] = log_softmax(np.asfortranarray(logits))
+        return log_probs
+
+
+def calibrate(lesson: Lesson, scorers: Sequence[Scorer]) -> Calibrated:
+    """Temperature scaling with one temperature a scorer, which keeps the shares of the classes.
+
+    No scale is negative: on few rows a score can be wrong more often than chance, because leaving
+    a row out makes its class rarer.
+    """
+    weights, targets = lesson.weights[lesson.probes], lesson.task.targets(lesson.probe_rows).T
+    scores = np.array([scorer.unseen.T for scorer in scorers], dtype=np.float64)
+    centres = scores.mean(axis=2, keepdims=True)
+    scores -= centres
+    # One imagined row of mixed classes keeps the scales finite when no probe is misjudged.
+    targets = targets + (lesson.shares[:, None] - targets) / (len(weights) + 1)
+    scales, bias = np.zeros(len(scorers)), np.log(lesson.shares)
+    for _ in range(_MOST_NEWTON_STEPS):
+        logits = np.tensordot(scales, scores, axes=1)
+        for _ in range(2):
+            shifted = logits + bias[:, None]
+            probs = np.exp(shifted - shifted.max(axis=0))
+            probs /= probs.sum(axis=0)
+            shift = np.log((targets @ weights + 0.5) / (probs @ weights + 0.5))
+            bias += shift
+        spread = scores - np.einsum("kcn,cn->kn", scores, probs)[:, None]
+        flat = spread.reshape(len(scorers), -1)
+        curvature = (flat * (probs * weights).ravel()) @ flat.T + np.eye(len(scorers))
+        slope = flat @ (targets * weights).ravel() - scales
+        free = (scales > 0) | (slope > 0)
+        step = np.zeros_like(scales)
+        step[free] = np.linalg.solve(curvature[np.ix_(free, free)], slope[free])
+        # A full step can overshoot where many classes make the first curvature tiny.
+        reach = np.abs(np.tensordot(step, spread, axes=1) * targets).sum(axis=0).mean()
+        scales = np.maximum(scales + step / max(reach / 2, 1), 0)
+        if reach < 0.01 and np.abs(shift).max() < 0.02:
+            break
+    bias -= scales @ centres[:, :, 0]
+    return Calibrated(scorers, scales.astype(np.float32), bias.astype(np.float32))

@@ -1,0 +1,90 @@
+"""Kernel ridge regression on a few landmarks (Nyström's method)."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+import numpy as np
+
+from geld.arrays import Array, Floats, blocks
+from geld.learners.base import Learner, Model, Task
+from geld.learners.calibration import Lesson, calibrate
+from geld.learners.ridge import moments, ridge_scorer, standardisation, standardised
+from geld.settings import Count
+
+_BLOCK = 2048
+_ROWS_A_LANDMARK = 24
+_KMEANS_STEPS = 2
+
+
+class KernelLearner(Learner):
+    """A learner whose features become similarities to landmarks, after a column of ones."""
+
+    landmarks: Count = 1024
+    """How many typical rows each row is compared with. Memory is 4 bytes for each pair."""
+
+    precomputes = True
+
+    def precompute(self, features: Array, rng: np.random.Generator) -> dict[str, Array]:
+        shared = standardisation(features)
+        rows = rng.permutation(len(features))[: _ROWS_A_LANDMARK * self.landmarks]
+        sample = standardised(features[rows], shared)
+        reach = max(2 * float(sample.var(axis=0).sum()), 1e-6)
+        landmarks = _centres(sample, self.landmarks)
+        spreads, axes = np.linalg.eigh(_similarity(landmarks, landmarks, reach).astype(np.float64))
+        # Smaller directions are rounding error in single precision.
+        kept = spreads > 1e-6 * spreads[-1]
+        whitening = (axes[:, kept] / np.sqrt(spreads[kept])).astype(np.float32)
+        shared |= {"landmarks": landmarks, "reach": np.array([reach]), "whitening": whitening}
+        design = self.transform(features, shared)
+        second = moments(design[:, : 1 + kept.sum()], np.arange(len(design)))
+        return {**shared, "features": design, "moments": second}
+
+    def transform(self, features: Array, shared: Mapping[str, Array]) -> Array:
+        return self._design(features, shared, 0)
+
+    def _design(self, features: Array, shared: Mapping[str, Array], spare: int) -> Floats:
+        """The transformed rows, with `spare` further columns for the caller to fill."""
+        landmarks, whitening, reach = shared["landmarks"], shared["whitening"], shared["reach"][0]
+        width = 1 + whitening.shape[1]
+        # Centring keeps the large common part of the similarities out of single-precision sums.
+        typical = _similarity(landmarks, landmarks, reach).mean(axis=0)
+        design = np.ones((len(features), width + spare), dtype=np.float32)
+        for block in blocks(len(features), _BLOCK):
+            similarity = _similarity(standardised(features[block], shared), landmarks, reach)
+            design[block, 1:width] = (similarity - typical) @ whitening
+        return design
+
+
+class Kernel(KernelLearner):
+    """Kernel ridge regression, with the penalty chosen by each fit."""
+
+    kind: Literal["kernel"] = "kernel"
+
+    def fit(self, task: Task, rng: np.random.Generator) -> Model:
+        lesson = Lesson.of(task, rng)
+        return calibrate(lesson, [ridge_scorer(lesson)])
+
+
+def _squared_distances(rows: Floats, landmarks: Floats) -> Floats:
+    distances = rows @ (-2 * landmarks.T)
+    distances += np.square(rows).sum(axis=1, keepdims=True)
+    distances += np.square(landmarks).sum(axis=1)
+    return np.maximum(distances, 0, out=distances)
+
+
+def _similarity(rows: Floats, landmarks: Floats, reach: float) -> Floats:
+    """The Cauchy kernel, whose long tail still tells apart rows that are far from all landmarks."""
+    distances = _squared_distances(rows, landmarks)
+    distances += np.float32(reach)
+    return np.divide(np.float32(reach), distances, out=distances)
+
+
+def _centres(sample: Floats, count: int) -> Floats:
+    """A few steps of k-means from the first rows. Importing scikit-learn's would cost as much."""
+    centres = sample[:count].copy()
+    for _ in range(_KMEANS_STEPS if len(sample) > count else 0):
+        parts = [_squared_distances(sample[b], centres) for b in blocks(len(sample), _BLOCK)]
+        nearest = np.concatenate([part.argmin(axis=1) for part in parts])
+        for centre in np.unique(nearest):
+            centres[centre] = sample[nearest == centre].mean(axis=0)
+    return centres

@@ -1,0 +1,165 @@
+"""Ridge regression on the classes, which is a solve and not a descent, and so cheap to repeat."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+import numpy as np
+
+from geld.arrays import Array, Floats, Integers, blocks
+from geld.errors import GeldError
+from geld.learners.base import Learner, Model, Task
+from geld.learners.calibration import Lesson, Scorer, calibrate
+from geld.learners.scaling import mean_and_scale
+
+_BLOCK = 2048
+_MOST_COLUMNS = 1024
+_MOST_DEVIATIONS = 6
+
+
+class Linear(Learner):
+    """Ridge regression on standardised features, with the penalty chosen by each fit.
+
+    Of more than 1,024 features it keeps that many leading directions.
+    """
+
+    kind: Literal["linear"] = "linear"
+
+    precomputes = True
+
+    def precompute(self, features: Array, rng: np.random.Generator) -> dict[str, Array]:
+        shared = standardisation(features)
+        if features[0].size > _MOST_COLUMNS:
+            shared["directions"] = _leading_directions(features, shared, rng)
+        design = self.transform(features, shared)
+        return {**shared, "features": design, "moments": moments(design, np.arange(len(design)))}
+
+    def transform(self, features: Array, shared: Mapping[str, Array]) -> Array:
+        directions = shared.get("directions")
+        width = features[0].size if directions is None else directions.shape[1]
+        design = np.ones((len(features), width + 1), dtype=np.float32)
+        for block in blocks(len(features), _BLOCK):
+            values = standardised(features[block], shared)
+            design[block, 1:] = values if directions is None else values @ directions
+        return design
+
+    def fit(self, task: Task, rng: np.random.Generator) -> Model:
+        lesson = Lesson.of(task, rng)
+        return calibrate(lesson, [ridge_scorer(lesson)])
+
+
+def standardisation(features: Array) -> dict[str, Array]:
+    mean, scale = mean_and_scale(features, np.arange(len(features)))
+    return {"mean": mean, "scale": scale}
+
+
+def standardised(features: Array, shared: Mapping[str, Array]) -> Floats:
+    """Flat rows in deviations, clipped so that one wild value cannot decide a row's class."""
+    with np.errstate(over="ignore"):
+        values: Floats = np.subtract(features, shared["mean"], dtype=np.float32)
+    values /= shared["scale"]
+    np.clip(values, -_MOST_DEVIATIONS, _MOST_DEVIATIONS, out=values)
+    return values.reshape(len(values), -1)
+
+
+def _leading_directions(
+    features: Array, shared: Mapping[str, Array], rng: np.random.Generator
+) -> Floats:
+    """Two steps of the power method on a sample of rows."""
+    sample = standardised(features[np.sort(rng.permutation(len(features))[:4096])], shared)
+    directions = sample[rng.permutation(len(sample))[:_MOST_COLUMNS]].T
+    for _ in range(2):
+        directions = np.linalg.qr(sample.T @ (sample @ directions)).Q
+    return directions
+
+
+def moments(design: Array, rows: Integers, weights: Floats | None = None) -> Floats:
+    """The weighted sum of the outer products of these rows."""
+    total = np.zeros((design.shape[1], design.shape[1]))
+    for block in blocks(len(rows), _BLOCK):
+        values = design[rows[block]]
+        if weights is not None:
+            values *= np.sqrt(weights[block, None])
+        total += values.T @ values
+    return total
+
+
+def ridge_scorer(lesson: Lesson) -> Scorer:
+    """The fit on the columns that `shared["moments"]` covers, of which the first is all ones."""
+    task = lesson.task
+    if task.initial_weights is not None:
+        raise GeldError("a ridge fit cannot start from initial weights. Use a neural learner.")
+    width = len(task.shared["moments"])
+    design = task.data.features[:, :width]
+    second, cross, squares = _sums(lesson, design)
+    count = second[0, 0]
+    centre, mean_target = second[0, 1:] / count, cross[0] / count
+    scatter = second[1:, 1:] - count * np.outer(centre, centre)
+    spreads, axes = np.linalg.eigh(scatter)
+    spreads = np.maximum(spreads, 0)
+    along = axes.T @ (cross[1:] - count * np.outer(centre, mean_target))
+    variation = squares - count * mean_target @ mean_target
+    damping = 1 / (spreads + _penalty(spreads, along, variation, np.count_nonzero(lesson.weights)))
+    slopes = axes @ (along * damping[:, None])
+    coefficients = np.vstack([mean_target - centre @ slopes, slopes]).astype(np.float32)
+
+    probes, targets = design[lesson.probe_rows], task.targets(lesson.probe_rows)
+    whitened = (probes[:, 1:] - centre.astype(np.float32)) @ (axes * damping**0.5).astype(
+        np.float32
+    )
+    leverage = lesson.weights[lesson.probes] * (1 / count + np.square(whitened).sum(axis=1))
+    leverage = np.minimum(leverage, 0.999)[:, None]
+    unseen = (probes @ coefficients - leverage * targets) / (1 - leverage)
+
+    floor, width_of_noise = _background(unseen, targets, lesson.shares)
+
+    def scores(features: Array) -> Floats:
+        return np.arcsinh((features[:, :width] @ coefficients - floor) / width_of_noise)
+
+    return Scorer(scores, np.arcsinh((unseen - floor) / width_of_noise))
+
+
+def _sums(lesson: Lesson, design: Array) -> tuple[Floats, Floats, float]:
+    """The products of features with features, features with targets and targets with targets."""
+    task = lesson.task
+    weights = np.bincount(task.rows, lesson.weights, len(design))
+    left_out = np.flatnonzero(weights == 0)
+    if weights.max() == 1 and len(left_out) < len(task.rows):
+        second = task.shared["moments"] - moments(design, left_out)
+    else:
+        second = moments(design, task.rows, lesson.weights)
+    cross, squares = np.zeros((design.shape[1], task.n_classes)), 0.0
+    # Running over all rows in order is faster than gathering most of them.
+    for block in blocks(len(design), _BLOCK):
+        used = np.flatnonzero(weights[block])
+        targets = task.targets(block.start + used)
+        weighted = np.zeros((len(weights[block]), task.n_classes), dtype=np.float32)
+        weighted[used] = targets * weights[block][used, None]
+        cross += (weighted.T @ design[block]).T
+        squares += float(np.vdot(weighted[used], targets))
+    return second, cross, squares
+
+
+def _penalty(spreads: Floats, along: Floats, variation: float, n_rows: int) -> float:
+    """The penalty of least generalised cross-validation error."""
+    penalties = max(spreads.mean(), 1e-6) * np.logspace(-3, 4, 29)
+    damping = 1 / (spreads + penalties[:, None])
+    explained = (damping * (2 - spreads * damping)) @ np.square(along).sum(axis=1)
+    # Counting each degree of freedom 1.4 times cures the criterion's habit of interpolating
+    # small samples (Kim and Gu 2004).
+    freedom = np.maximum(n_rows - 1 - 1.4 * damping @ spreads, 1e-3)
+    return float(penalties[np.argmin(np.maximum(variation - explained, 1e-6) / freedom**2)])
+
+
+def _background(unseen: Floats, targets: Floats, shares: Floats) -> tuple[Floats, Floats]:
+    """Each class's usual score on rows of other classes, and the width of the noise around it.
+
+    A ridge score estimates a probability, so a logit is its logarithm where it stands clear of
+    that noise. Within the noise it may be negative, and the inverse hyperbolic sine is linear.
+    """
+    others = targets < 0.5
+    ordered = np.sort(np.where(others, unseen, np.inf), axis=0)
+    floor = np.where(others.any(axis=0), ordered[others.sum(axis=0) // 2, range(len(shares))], 0)
+    deviations = np.sqrt(shares * (1 - shares))
+    distances = np.abs(unseen - floor) / deviations
+    width = max(5 * np.median(distances), 0.1 * distances.mean(), 1e-3)
+    return floor.astype(np.float32), (width * deviations).astype(np.float32)
