@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any, get_args
+
+from pydantic import Field
 
 from geld.arrays import Array
 from geld.errors import GeldError, suggest
@@ -11,6 +13,11 @@ from geld.learners.base import Learner
 from geld.learners.defaults import default_learner
 from geld.learners.own import Python
 from geld.settings import kinds_of, restore
+
+if TYPE_CHECKING:
+    ConfiguredLearner = AnyLearner
+else:
+    ConfiguredLearner = Annotated[get_args(AnyLearner)[0] | Python, Field(discriminator="kind")]
 
 
 def named_learner(name: str, defined: Mapping[str, Learner]) -> Learner:
