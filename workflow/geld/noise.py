@@ -27,6 +27,19 @@ class Noise(Component):
         """The given labels, and the truth about them."""
 
 
+class Clean(Noise):
+    """Every label and image stays as the source has it."""
+
+    kind: Literal["clean"] = "clean"
+
+    is_random = False
+
+    def inject(
+        self, clean: Truth, n_classes: int, rng: np.random.Generator, files: list[StrPath]
+    ) -> tuple[Integers, Truth]:
+        return clean.labels, clean
+
+
 class RandomNoise(Noise):
     rate: Share
     """The chance of each sample to be corrupted, such as 0.2 for 20%."""
@@ -120,4 +133,6 @@ class Cifar10N(Noise, Remote):
         return given, replace(clean, corrupted=given != clean.labels)
 
 
-AnyNoise = Annotated[Symmetric | PairFlip | SaltAndPepper | Cifar10N, Field(discriminator="kind")]
+AnyNoise = Annotated[
+    Clean | Symmetric | PairFlip | SaltAndPepper | Cifar10N, Field(discriminator="kind")
+]

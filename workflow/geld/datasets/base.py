@@ -3,9 +3,10 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
+from pydantic import Field
 
 from geld.arrays import Array, Integers
 from geld.errors import GeldError
@@ -49,7 +50,10 @@ class Dataset(Component):
     limit: Count | None = None
     """Use only this many training rows: a fixed random subset, in the source's order."""
     validation_limit: Count | None = None
-    """The same for the validation rows."""
+    """The same for the validation rows. A weighting experiment tests on those left over."""
+    imbalance: Annotated[float, Field(ge=1)] | None = None
+    """Give the training rows a long tail, before `limit` applies. Class sizes fall exponentially,
+    and the first class has this many times the rows of the last."""
 
     holds_images: ClassVar[bool] = True
 
@@ -60,7 +64,10 @@ class Dataset(Component):
     def prepare(self, files: list[StrPath]) -> Prepared:
         source = self.read(files)
         classes = _classes(source)
-        positions = _subset(len(source.train.labels), self.limit)
+        positions = np.arange(len(source.train.labels))
+        if self.imbalance is not None:
+            positions = long_tail(source.train.labels, self.imbalance)
+        positions = positions[_subset(len(positions), self.limit)]
         train = _examples(source, source.train, positions, classes)
         if len(np.unique(train.labels)) < 2:
             raise GeldError("the training rows have fewer than two classes, so nothing to learn.")
@@ -78,6 +85,36 @@ class Dataset(Component):
         if source.groups is not None:
             groups = np.unique(source.groups[positions], return_inverse=True)[1]
         return Prepared(Rows(ids, classes, groups), train, validation, positions)
+
+    def test_examples(self, files: list[StrPath]) -> Examples:
+        """The validation rows that `validation_limit` leaves over, which no fit ever sees."""
+        source = self.read(files)
+        if source.validation is None:
+            raise GeldError(
+                f"this {self.kind} data set has no validation rows to test on. Give it some."
+            )
+        length = len(source.validation.labels)
+        spare = np.setdiff1d(np.arange(length), _subset(length, self.validation_limit))
+        if not len(spare):
+            raise GeldError(
+                f"all {length} validation rows of this {self.kind} data set may select epochs, "
+                f"so none is left to test on. Set its validation_limit below {length}."
+            )
+        return _examples(source, source.validation, spare, _classes(source))
+
+
+def long_tail(labels: Array, imbalance: float) -> Integers:
+    """The rows that remain when class k of C keeps N / imbalance^(k / (C - 1)) of its rows.
+
+    N is the size of the first class. A class keeps at least one row, and all if it has too few.
+    """
+    members = [np.flatnonzero(labels == label) for label in np.unique(labels)]
+    kept = np.zeros(len(labels), dtype=bool)
+    for rows, divisor in zip(members, imbalance ** np.linspace(0, 1, len(members)), strict=True):
+        # A quotient that is whole must not fall short by a rounding error.
+        size = max(int(len(members[0]) / divisor + 1e-9), 1)
+        kept[rows[_subset(len(rows), size)]] = True
+    return np.flatnonzero(kept)
 
 
 def _subset(length: int, limit: int | None) -> Integers:

@@ -5,5 +5,6 @@ from typing import Annotated
 from pydantic import Field
 
 from geld.experiments.detection import Detection
+from geld.experiments.weighting import Weighting
 
-AnyExperiment = Annotated[Detection, Field(discriminator="kind")]
+AnyExperiment = Annotated[Detection | Weighting, Field(discriminator="kind")]

@@ -1,0 +1,1 @@
+"""Retraining with sample weights from a score table, and its test accuracy."""

@@ -1,0 +1,24 @@
+"""One fit on all rows, with sample weights."""
+
+from dataclasses import replace
+
+from geld.arrays import Array, Floats, Integers
+from geld.learners.base import Learner, Task
+from geld.seeds import Seeds
+from geld.training import with_shared
+
+
+def retrain(
+    learner: Learner, task: Task, weights: Floats, test_features: Array, seeds: Seeds
+) -> Integers:
+    """The classes that the weighted model predicts for the test rows.
+
+    The seed leaves the weights out, so the models of a trial start alike and compare in pairs.
+    """
+    shared = learner.precompute(task.data.features, seeds.generator("shared"))
+    # A row of weight zero would still shape the standardisation and the batch statistics.
+    rows = task.rows[weights[task.rows] > 0]
+    task = replace(with_shared(task, learner, shared), rows=rows, sample_weights=weights)
+    model = learner.fit(task, seeds.generator("retrain"))
+    predicted: Integers = model.log_probs(learner.transform(test_features, shared)).argmax(axis=1)
+    return predicted
