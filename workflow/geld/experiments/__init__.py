@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from geld.experiments.detection import Detection
+from geld.experiments.theory import Theory
 from geld.experiments.weighting import Weighting
 
-AnyExperiment = Annotated[Detection | Weighting, Field(discriminator="kind")]
+AnyExperiment = Annotated[Detection | Theory | Weighting, Field(discriminator="kind")]
