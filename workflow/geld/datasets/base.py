@@ -64,7 +64,7 @@ class Dataset(Component):
     def prepare(self, files: list[StrPath]) -> Prepared:
         source = self.read(files)
         classes = _classes(source)
-        positions = np.arange(len(source.train.labels))
+        positions: Integers = np.arange(len(source.train.labels))
         if self.imbalance is not None:
             positions = long_tail(source.train.labels, self.imbalance)
         positions = positions[_subset(len(positions), self.limit)]

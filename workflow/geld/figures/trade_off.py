@@ -1,9 +1,12 @@
 """Bias, variance and error against complexity, and what follows from them: Figures 1-5."""
 
+from collections.abc import Callable
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from geld.arrays import Array, Floats
 from geld.bands import EASY_UP_TO, HARD_ABOVE
 from geld.figures.theme import GUIDE, PALETTE
 from geld.theory.curves import (
@@ -22,6 +25,7 @@ from geld.theory.examples import (
     REGIONS,
     WHOLE,
     Example,
+    in_paper_range,
     on_paper_grid,
     target,
 )
@@ -40,12 +44,7 @@ def example_figure(example: Example) -> Figure:
     figure = Figure(figsize=(8.6, 3.9))
     near, whole = figure.subplots(1, 2)
     curves = example.curves.pooled()
-    ends = on_paper_grid(curves).setting
-    _draw_measured(
-        near,
-        curves.at((curves.setting >= ends.min()) & (curves.setting <= ends.max())),
-        "(a) The paper's range of $\\lambda$",
-    )
+    _draw_measured(near, in_paper_range(curves), "(a) The paper's range of $\\lambda$")
     near.set(yscale="linear", ylim=(0, None))
     _draw_measured(
         whole, curves, f"(b) $\\ln\\lambda$ from {LOG_PENALTIES[0]:g} to {LOG_PENALTIES[-1]:g}"
@@ -107,7 +106,7 @@ def fits_figure(example: Example) -> Figure:
         axes.plot(x, target(x), color="black", linewidth=2, label="Target")
         for log_penalty, style in zip(shown, ("-", "--", "-."), strict=True):
             fit = fits[0, np.searchsorted(LOG_PENALTIES, log_penalty)]
-            axes.plot(x, fit, style, label=f"Its fit at $\\ln\\lambda = {log_penalty}$")
+            axes.plot(x, fit, style, label=f"Fit to that set at $\\ln\\lambda = {log_penalty}$")
         title = f"({letter}) {region.title}: {inside.sum()} training samples"
         axes.set(title=title, xlabel="$x$", ylabel="$y$", ylim=(-2, 7))
     _finish(figure, axes, f"Example 2: the fits in each region ({example.scaling} $x$)")
@@ -119,7 +118,7 @@ def partitions_figure(example: Example) -> Figure:
     figure = Figure(figsize=(8.6, 3.6))
     coefficients = difficulty_coefficient(example.curves)
     three = {"\\tau_e": EASY_UP_TO, "\\tau_h": HARD_ABOVE, "\\tau_q": QUITE_HARD_ABOVE}
-    cuts = (
+    cuts: tuple[tuple[str, Callable[[Floats], Array], dict[str, float]], ...] = (
         ("(a) Definition 4", dichotomy, {"\\tau": 1.0}),
         ("(b) Definition 5, and the quite hard samples", partition, three),
     )
@@ -140,26 +139,31 @@ def partitions_figure(example: Example) -> Figure:
     return figure
 
 
-def _draw_terms(axes: Axes, curves: Curves, *, dots: bool = False) -> None:
-    terms = {"Bias": curves.bias, "Variance": curves.variance, "Error": curves.error}
-    styles = zip(("--", "-.", "-"), (PALETTE[0], PALETTE[2], PALETTE[3]), strict=True)
-    for (name, values), (style, colour) in zip(terms.items(), styles, strict=True):
-        if dots:
-            label = "The paper's values of $\\lambda$" if name == "Error" else None
-            axes.plot(curves.complexity, values, "o", color=colour, markersize=3.5, label=label)
-        else:
-            axes.plot(curves.complexity, values, style, color=colour, label=name)
-    if not dots:
-        axes.axvline(optimal_complexity(curves), color=GUIDE, linestyle=":", label="$c^*$")
+def _terms(curves: Curves) -> list[tuple[str, Floats, str, str]]:
+    """Name, values, line style and colour."""
+    return [
+        ("Bias", curves.bias, "--", PALETTE[0]),
+        ("Variance", curves.variance, "-.", PALETTE[2]),
+        ("Error", curves.error, "-", PALETTE[3]),
+    ]
+
+
+def _draw_terms(axes: Axes, curves: Curves) -> None:
+    for name, values, style, colour in _terms(curves):
+        axes.plot(curves.complexity, values, style, color=colour, label=name)
+    axes.axvline(optimal_complexity(curves), color=GUIDE, linestyle=":", label="$c^*$")
 
 
 def _draw_measured(axes: Axes, curves: Curves, title: str) -> None:
     _draw_terms(axes, curves)
-    _draw_terms(axes, on_paper_grid(curves), dots=True)
+    nine = on_paper_grid(curves)
+    for _, values, _, colour in _terms(nine):
+        (dots,) = axes.plot(nine.complexity, values, "o", color=colour, markersize=3.5)
+    dots.set_label("The paper's values of $\\lambda$")
     least, setting = least_error(curves)[0], curves.setting[optimum(curves)]
     axes.set(xscale="log", yscale="log", xlabel=_COMPLEXITY, ylabel="Squared error")
     axes.set_title(f"{title}\nleast error {least:.3f} at $\\ln\\lambda = {setting:g}$")
-    # Nothing marks them in this theme, and on logarithmic axes they take most of the drawing time.
+    # The theme hides minor ticks, but logarithmic axes would still lay out dozens of them.
     axes.minorticks_off()
 
 

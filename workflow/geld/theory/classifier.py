@@ -31,7 +31,8 @@ _CHECKPOINTS = np.unique(np.geomspace(1, 4 * STEPS, 24).round().astype(int))
 
 def boundary(first: Floats) -> Floats:
     """A point is of class 1 if its second coordinate is above this function of its first."""
-    return 0.5 * np.sin(np.pi * first)
+    second: Floats = 0.5 * np.sin(np.pi * first)
+    return second
 
 
 def true_labels(points: Floats) -> Integers:

@@ -62,7 +62,8 @@ def weighted_error(curves: Curves, weights: Floats | None = None) -> Floats:
         weights = np.ones(n_samples)
     if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.max() > 0):
         raise GeldError("weights must be finite, zero or more, and not all zero.")
-    return curves.error @ weights / n_samples
+    error: Floats = curves.error @ weights / n_samples
+    return error
 
 
 def optimum(curves: Curves, weights: Floats | None = None) -> int:

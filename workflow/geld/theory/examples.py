@@ -64,7 +64,8 @@ REGIONS = {
 
 def target(x: Floats) -> Floats:
     """3 - sin(3x) / x, with its limit at zero."""
-    return 3 - 3 * np.sinc(3 * x / np.pi)
+    y: Floats = 3 - 3 * np.sinc(3 * x / np.pi)
+    return y
 
 
 @dataclass(frozen=True)
@@ -117,5 +118,12 @@ def draw_example(number: int, scaling: Scaling, seeds: Seeds) -> Example:
     )
 
 
+def in_paper_range(curves: Curves) -> Curves:
+    """The curves from the paper's least penalty to its greatest, on the fine grid."""
+    low, high = PAPER_LOG_PENALTIES[0], PAPER_LOG_PENALTIES[-1]
+    return curves.at((low <= curves.setting) & (curves.setting <= high))
+
+
 def on_paper_grid(curves: Curves) -> Curves:
+    """The curves at the paper's nine penalties."""
     return curves.at(np.isin(curves.setting, PAPER_LOG_PENALTIES))

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from geld.arrays import Floats
-from geld.bands import band_limits, trichotomy
+from geld.bands import EASY_UP_TO, HARD_ABOVE, band_limits, trichotomy
+from geld.seeds import Seeds
 from geld.theory.assumptions import breaches
 from geld.theory.classifier import Wave, error_rates, true_labels
 from geld.theory.complexity import expected_complexity, squared_norm
@@ -71,7 +72,7 @@ def correlations(named: Mapping[str, Curves]) -> pd.DataFrame:
         common = curves.error[optimum(curves)]
         values = np.column_stack([learning_difficulty(curves), least_error(curves), common])
         spearman = pd.DataFrame(values).corr("spearman").to_numpy()[0]
-        defined = np.strings.replace(partition(difficulty_coefficient(curves)), "quite ", "")
+        defined = trichotomy(difficulty_coefficient(curves), EASY_UP_TO, HARD_ABOVE)
         rows.append(
             {
                 "curves": name,
@@ -84,17 +85,19 @@ def correlations(named: Mapping[str, Curves]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def moves(curves: Curves, rng: np.random.Generator) -> pd.DataFrame:
+def moves(named: Mapping[str, Curves], seeds: Seeds) -> pd.DataFrame:
     """What becomes of c* under each claim."""
     return pd.DataFrame(
         {
+            "curves": name,
             "statement": claim.name,
             "weights": claim.change,
             "direction": claim.direction,
             "ratio": claim.ratio(curves),
             "outcome": claim.outcome(curves),
         }
-        for claim in claims(curves, rng)
+        for name, curves in named.items()
+        for claim in claims(curves, seeds.generator("claims"))
     )
 
 

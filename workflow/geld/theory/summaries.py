@@ -10,7 +10,8 @@ from geld.seeds import Seeds
 from geld.tables import mean_and_deviation, write_table
 from geld.theory import findings
 from geld.theory.classifier import draw_wave
-from geld.theory.examples import REGIONS, SCALINGS, Scaling, draw_example, on_paper_grid
+from geld.theory.curves import Curves
+from geld.theory.examples import REGIONS, SCALINGS, Scaling, draw_example, in_paper_range
 
 PUBLISHED_LEAST_ERRORS = (0.018, 0.022, 0.018, 0.025, 0.05)
 """From the paper's text on Figures 1 and 3, in the order of `findings.optima`."""
@@ -89,32 +90,31 @@ def summarise(scaling: Scaling, seed: int, trials: int) -> dict[str, Table]:
 
 
 def rounded(exact: pd.DataFrame) -> Table:
-    readable = exact.map(lambda value: value if isinstance(value, str) else f"{value:.3g}")
+    readable = exact.map(lambda value: f"{value:.3g}" if isinstance(value, float) else str(value))
     return Table(exact, readable.rename(columns=_HEADINGS))
 
 
 def _trial(scaling: Scaling, seeds: Seeds) -> dict[str, pd.DataFrame]:
     examples = {number: draw_example(number, scaling, seeds) for number in REGIONS}
-    wide = {f"Example {number}": example.curves for number, example in examples.items()}
-    narrow = {f"{name}, the paper's grid": on_paper_grid(curves) for name, curves in wide.items()}
+    first, second = (_both_grids(f"Example {n}", example.curves) for n, example in examples.items())
     rescaled = {
-        f"Example 2, {name} x": (
-            examples[2] if name == scaling else draw_example(2, name, seeds)
-        ).curves
-        for name in SCALINGS
+        f"Example 2, {other} x": draw_example(2, other, seeds).curves
+        for other in SCALINGS
+        if other != scaling
     }
+    chosen = _both_grids(f"Example 2, {scaling} x", examples[2].curves)
     classifier = {"Classifier": draw_wave(seeds).curves()}
     return {
         "optima": findings.optima(examples),
-        "assumptions": findings.assumptions(wide | narrow | classifier),
-        "correlations": findings.correlations(
-            rescaled
-            | {f"Example 2, {scaling} x, the paper's grid": on_paper_grid(examples[2].curves)}
-            | classifier
-        ),
-        "moves": findings.moves(examples[2].curves, seeds.generator("claims")),
+        "assumptions": findings.assumptions(first | second | classifier),
+        "correlations": findings.correlations(chosen | rescaled | classifier),
+        "moves": findings.moves(second, seeds),
         "samples": findings.samples(examples[2]),
     }
+
+
+def _both_grids(name: str, curves: Curves) -> dict[str, Curves]:
+    return {name: curves, f"{name}, the paper's range": in_paper_range(curves)}
 
 
 def _averaged(trials: list[pd.DataFrame], measures: Mapping[str, tuple[str, int]]) -> Table:
@@ -130,15 +130,15 @@ def _averaged(trials: list[pd.DataFrame], measures: Mapping[str, tuple[str, int]
 
 def _tallied(moves: pd.DataFrame) -> Table:
     counts = {outcome: moves["outcome"] == outcome for outcome in _OUTCOMES}
-    groups = moves.assign(**counts).groupby(["statement", "weights"], sort=False)
+    groups = moves.assign(**counts).groupby(["curves", "statement", "weights"], sort=False)
     exact = groups[list(_OUTCOMES)].sum()
     exact["median_ratio"] = groups["ratio"].median()
-    # Proposition 1 predicts a direction for each draw of its weights.
-    predicted = groups["direction"].first().map(_DIRECTIONS)
-    exact.insert(0, "predicted", predicted)
+    exact.insert(0, "predicted", groups["direction"].first().map(_DIRECTIONS))
     exact = exact.reset_index()
+    # Its direction differs with each draw of its weights.
     exact.loc[exact["statement"] == "Proposition 1", "predicted"] = "follows the slope"
     headings = {
+        "curves": "Curves",
         "statement": "Statement",
         "weights": "Weights",
         "predicted": "c* by the statement",
