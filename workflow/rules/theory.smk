@@ -14,7 +14,8 @@ def theory_table(name):
 
 def theory_figure(name):
     stem = in_output(f"figures/{name}")
-    return [f"{stem}.pdf", report(f"{stem}.png", caption=f"../report/{name}.rst", category="Theory")]
+    png = report(f"{stem}.png", caption=f"../report/{name}.rst", category="Theory")
+    return [f"{stem}.pdf", png]
 
 
 if experiments("theory"):
