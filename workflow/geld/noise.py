@@ -134,5 +134,5 @@ class Cifar10N(Noise, Remote):
 
 
 AnyNoise = Annotated[
-    Clean | Symmetric | PairFlip | SaltAndPepper | Cifar10N, Field(discriminator="kind")
+    Symmetric | PairFlip | SaltAndPepper | Cifar10N | Clean, Field(discriminator="kind")
 ]

@@ -1,40 +1,44 @@
 # The examples take less time to compute than Matplotlib to import, so there are just two jobs, and
 # each draws the examples for itself.
 
+from functools import partial
 
-def theory_setting(key):
-    return lambda wildcards: getattr(CONFIG.experiments[experiments("theory")[0]], key)
-
-
-def theory_table(name):
-    stem = in_output(f"tables/theory/{name}")
-    csv = report(f"{stem}.csv", caption=f"../report/theory_{name}.rst", category="Theory")
-    return [csv, f"{stem}.md", f"{stem}.tex"]
-
-
-def theory_figure(name):
-    stem = in_output(f"figures/{name}")
-    png = report(f"{stem}.png", caption=f"../report/{name}.rst", category="Theory")
-    return [f"{stem}.pdf", png]
+theory_report = partial(report, category="Theory")
+THEORY_TABLES = {
+    name: [
+        theory_report(in_output(f"tables/theory/{name}.csv"), f"../report/theory_{name}.rst"),
+        in_output(f"tables/theory/{name}.md"),
+        in_output(f"tables/theory/{name}.tex"),
+    ]
+    for name in ("optima", "samples", "assumptions", "propositions", "correlations", "focal")
+}
+THEORY_FIGURES = {
+    name: [
+        in_output(f"figures/{name}.pdf"),
+        theory_report(in_output(f"figures/{name}.png"), f"../report/{name}.rst"),
+    ]
+    for name in expand("figure_0{number}", number=range(1, 8))
+}
 
 
 if experiments("theory"):
+    THEORY = CONFIG.experiments[experiments("theory")[0]]
 
     rule check_theory:
         """Definitions 2-5, the assumptions and the propositions, measured on the examples."""
         output:
-            optima=theory_table("optima"),
-            samples=theory_table("samples"),
-            assumptions=theory_table("assumptions"),
-            propositions=theory_table("propositions"),
-            correlations=theory_table("correlations"),
+            optima=THEORY_TABLES["optima"],
+            samples=THEORY_TABLES["samples"],
+            assumptions=THEORY_TABLES["assumptions"],
+            propositions=THEORY_TABLES["propositions"],
+            correlations=THEORY_TABLES["correlations"],
         log:
             f"{LOGS}/check_theory.log",
         conda:
             ENV
         params:
-            scaling=theory_setting("scaling"),
-            trials=theory_setting("trials"),
+            scaling=THEORY.scaling,
+            trials=THEORY.trials,
             seed=CONFIG.seed,
             code=code("check_theory"),
         script:
@@ -43,14 +47,14 @@ if experiments("theory"):
     rule plot_theory:
         """Figures 1-7."""
         output:
-            **{f"figure_0{n}": theory_figure(f"figure_0{n}") for n in range(1, 8)},
-            focal=theory_table("focal"),
+            **THEORY_FIGURES,
+            focal=THEORY_TABLES["focal"],
         log:
             f"{LOGS}/plot_theory.log",
         conda:
             ENV
         params:
-            scaling=theory_setting("scaling"),
+            scaling=THEORY.scaling,
             seed=CONFIG.seed,
             code=code("plot_theory"),
         script:

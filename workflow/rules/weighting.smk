@@ -1,19 +1,7 @@
 from geld.weighting.schemes import scheme_names
 
 WEIGHTINGS = experiments("weighting")
-
-
-def schemes(wildcards):
-    return scheme_names(CONFIG.experiments[wildcards.experiment].drop)
-
-
-def retrained(wildcards):
-    """The predictions of every scheme, case by case."""
-    return [
-        rules.retrain.output[0].format(**PLAN.wildcards(case), scheme=scheme)
-        for case in cases(wildcards.experiment)
-        for scheme in schemes(wildcards)
-    ]
+SCHEMES = {name: scheme_names(CONFIG.experiments[name].drop) for name in WEIGHTINGS}
 
 
 rule prepare_test:
@@ -63,7 +51,11 @@ rule retrain:
 rule evaluate_weighting:
     """Test accuracy of each scheme, with mean and deviation over the trials."""
     input:
-        predictions=retrained,
+        predictions=lambda wildcards: [
+            rules.retrain.output[0].format(**PLAN.wildcards(case), scheme=scheme)
+            for case in cases(wildcards.experiment)
+            for scheme in SCHEMES[wildcards.experiment]
+        ],
         labels=of_cases(rules.prepare_test.output.labels),
     output:
         csv=report(
@@ -88,7 +80,7 @@ rule evaluate_weighting:
     params:
         cases=case_names(),
         methods=methods,
-        schemes=schemes,
+        schemes=lambda wildcards: SCHEMES[wildcards.experiment],
         code=code("evaluate_weighting"),
     script:
         "../scripts/evaluate_weighting.py"

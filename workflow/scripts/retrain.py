@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING
 
 from geld.files import map_array, save_array
 from geld.job import logged
-from geld.learners import AnyLearner
+from geld.learners.choice import restore_learner
+from geld.learners.shared import load_shared
 from geld.prepared import Rows
 from geld.scores import read_scores
 from geld.seeds import Seeds
-from geld.settings import restore
-from geld.training import whole_task
+from geld.training import whole_task, with_shared
 from geld.weighting.retraining import retrain
 from geld.weighting.schemes import sample_weights
 
@@ -19,9 +19,11 @@ if TYPE_CHECKING:
 with logged(snakemake.log[0]):
     files = snakemake.input
     task = whole_task(files, Rows.load(files.rows), snakemake.resources.device, snakemake.threads)
+    learner = restore_learner(snakemake.params.learner["settings"])
+    shared = load_shared(files.shared)[1] if files.get("shared") else {}
     predicted = retrain(
-        restore(AnyLearner, snakemake.params.learner["settings"]),
-        task,
+        learner,
+        with_shared(task, learner, shared),
         sample_weights(snakemake.wildcards.scheme, read_scores(files.scores), task.data.labels),
         map_array(files.test_features),
         Seeds(snakemake.params.seed, int(snakemake.wildcards.trial)),

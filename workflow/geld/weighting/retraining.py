@@ -5,7 +5,6 @@ from dataclasses import replace
 from geld.arrays import Array, Floats, Integers
 from geld.learners.base import Learner, Task
 from geld.seeds import Seeds
-from geld.training import with_shared
 
 
 def retrain(
@@ -15,10 +14,10 @@ def retrain(
 
     The seed leaves the weights out, so the models of a trial start alike and compare in pairs.
     """
-    shared = learner.precompute(task.data.features, seeds.generator("shared"))
     # A row of weight zero would still shape the standardisation and the batch statistics.
     rows = task.rows[weights[task.rows] > 0]
-    task = replace(with_shared(task, learner, shared), rows=rows, sample_weights=weights)
+    task = replace(task, rows=rows, sample_weights=weights)
     model = learner.fit(task, seeds.generator("retrain"))
-    predicted: Integers = model.log_probs(learner.transform(test_features, shared)).argmax(axis=1)
+    features = learner.transform(test_features, task.shared)
+    predicted: Integers = model.log_probs(features).argmax(axis=1)
     return predicted
