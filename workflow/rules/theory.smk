@@ -1,1 +1,63 @@
-# The theory of sections 3 and 5.
+# The examples take less time to compute than Matplotlib to import, so there are just two jobs, and
+# each draws the examples for itself.
+
+from functools import partial
+
+theory_report = partial(report, category="Theory")
+THEORY_TABLES = {
+    name: [
+        theory_report(in_output(f"tables/theory/{name}.csv"), f"../report/theory_{name}.rst"),
+        in_output(f"tables/theory/{name}.md"),
+        in_output(f"tables/theory/{name}.tex"),
+    ]
+    for name in ("optima", "samples", "assumptions", "propositions", "correlations", "focal")
+}
+THEORY_FIGURES = {
+    name: [
+        in_output(f"figures/{name}.pdf"),
+        theory_report(in_output(f"figures/{name}.png"), f"../report/{name}.rst"),
+    ]
+    for name in expand("figure_0{number}", number=range(1, 8))
+}
+
+
+if experiments("theory"):
+    THEORY = CONFIG.experiments[experiments("theory")[0]]
+
+    rule check_theory:
+        """Definitions 2-5, the assumptions and the propositions, measured on the examples."""
+        output:
+            optima=THEORY_TABLES["optima"],
+            samples=THEORY_TABLES["samples"],
+            assumptions=THEORY_TABLES["assumptions"],
+            propositions=THEORY_TABLES["propositions"],
+            correlations=THEORY_TABLES["correlations"],
+        log:
+            f"{LOGS}/check_theory.log",
+        conda:
+            ENV
+        params:
+            scaling=THEORY.scaling,
+            trials=THEORY.trials,
+            seed=CONFIG.seed,
+            code=code("check_theory"),
+        script:
+            "../scripts/check_theory.py"
+
+    rule plot_theory:
+        """Figures 1-7."""
+        output:
+            **THEORY_FIGURES,
+            focal=THEORY_TABLES["focal"],
+        log:
+            f"{LOGS}/plot_theory.log",
+        conda:
+            ENV
+        params:
+            scaling=THEORY.scaling,
+            seed=CONFIG.seed,
+            code=code("plot_theory"),
+        script:
+            "../scripts/plot_theory.py"
+
+    TARGETS += [*rules.check_theory.output, *rules.plot_theory.output]
