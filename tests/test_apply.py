@@ -30,9 +30,10 @@ class Review:
         samples = read(source, **flags)
         classes = sorted(set(as_text(samples.rows["label"])) - {""})
         scores = samples.rows[["id", "label", "note"]].assign(suggested_label=classes[-1])
-        write_scores_csv(self.folder / "scores.csv", scores, samples)
+        write_scores_csv(self.folder / "scores.csv", scores, samples, "r1")
         scores.to_parquet(self.folder / "scores.parquet")
-        summary = {"format": "summary", "version": 1, "classes": classes}
+        summary = {"format": "summary", "version": 1, "classes": classes, "run_id": "r1"}
+        summary["columns"] = [{"name": name, "use": use} for name, use in samples.roles.items()]
         summary["config"] = Score(input=source, **flags).model_dump(mode="json")
         summary["input"] = {"sha256": content_checksum(source)}
         write_summary(self.folder / "summary.json", summary)
@@ -55,7 +56,7 @@ def review(tmp_path, capsys):
 
 def test_scores_csv_carries_the_inputs_columns_and_no_live_formula(review):
     sheet = pd.read_csv(review.folder / "scores.csv", dtype=str, keep_default_na=False)
-    assert list(sheet.columns[-5:]) == ["decision", "new_label", "row", "input_note", "kind"]
+    assert list(sheet.columns[-6:]) == ["decision", "new_label", "row", "run", "input_note", "kind"]
     assert sheet["input_note"].tolist() == ["a;b", "'=1+1", "-2.5", "''quoted", ""]
     assert (sheet["id"][4], sheet["label"][2], set(sheet["decision"])) == ("'@home", "'-x", {""})
 
@@ -95,6 +96,8 @@ def test_ids_and_labels_that_a_spreadsheet_has_changed_are_recovered(review):
         (["id,decision,new_label\n007,keep,2\n"], "Clear one"),
         (["id,decision\n1-2,relabel\n"], "Fill in its new_label"),
         (["id,label,decision,row\n007,2,,0\n"], "into the column new_label"),
+        (["id,kind,decision,row\n007,2,relabel,0\n"], "into the column new_label"),
+        (["id,decision,row\n3-4,drop,3\n"], "not in the scores: '3-4'"),
         (["id,decision\n007,\n"], "no row has a decision"),
         (["id,verdict\n007,drop\n"], "no column 'decision'"),
     ],
@@ -114,6 +117,24 @@ def test_neither_the_input_nor_another_file_is_overwritten_and_a_changed_input_i
 
 
 DECISIONS = "id,decision\n0,relabel\n1,drop\n"
+
+
+def test_a_stale_row_number_never_overrules_an_id(tmp_path, capsys):
+    table = "id,x,label\ncase-0,1,a\ncase-1,2,b\ncase-2,3,c\n"
+    review = Review(write_files(tmp_path, {"t.csv": table}) / "t.csv", capsys, id="id")
+    sheet = "id,suggested_label,decision,row,run\ncase-1,,drop,0,\ncase-0,b,relabel,2,r0\n"
+    assert review.apply(sheet).read_text().split() == ["id,x,label", "case-0,1,b", "case-2,3,c"]
+
+
+def test_row_numbers_from_the_scores_of_another_input_are_refused(tmp_path, capsys):
+    review = Review(write_files(tmp_path, {"t.csv": "x,label\n1,a\n2,b\n"}) / "t.csv", capsys)
+    assert "another input" in review.apply("id,decision,row,run\n1,drop,1,r0\n")
+
+
+def test_unquoted_tabs_and_a_byte_order_mark_are_written_back(tmp_path, capsys):
+    table = '\ufefftext\tlabel\n"open\ta\nplain\ta\n15" screen\tb\n'
+    written = Review(write_files(tmp_path, {"t.csv": table}) / "t.csv", capsys).apply(DECISIONS)
+    assert written.read_text("utf-8") == '\ufefftext\tlabel\n"open\tb\n15" screen\tb\n'
 
 
 def test_parquet_keeps_its_schema(tmp_path, capsys):

@@ -53,3 +53,11 @@ def test_a_table_that_repeats_every_row_is_not_coarse():
     features = np.repeat(np.random.default_rng(0).normal(size=(50, 6)), 5, axis=0)
     result = prepare(from_arrays(features, np.arange(250) // 125), None, 6)
     assert result.rows.groups.tolist() == np.repeat(np.arange(50), 5).tolist()
+
+
+def test_repeated_texts_are_copies_and_texts_of_one_topic_are_not():
+    rng = np.random.default_rng(0)
+    words = [f"word{n}" for n in range(300)]
+    texts = [" ".join(rng.choice(words, 12)) for _ in range(60)]
+    result = prepare(from_arrays(np.repeat(texts, 4), np.arange(240) // 120), None, 6)
+    assert result.rows.groups.tolist() == np.repeat(np.arange(60), 4).tolist()

@@ -43,6 +43,8 @@ def test_train_val_and_test_are_splits_but_a_train_among_classes_is_a_class(tmp_
         ["test", ""],
         ["val", "dog"],
     ]
+    rows = rows_of(tmp_path / "c", ["seg_test/cat/1.png", "seg_train/dog/1.png"])
+    assert rows["label"].tolist() == ["cat", "dog"]
     assert rows_of(tmp_path / "b", ["train/1.png", "tram/1.png"])["label"].tolist() == [
         "train",
         "tram",

@@ -109,8 +109,10 @@ def test_marks_from_the_keyboard_survive_a_reload_and_are_exported(page, tmp_pat
     page.reload()
     assert shown(page, "decision")[:5] == ["keep", "relabel", "", "drop", ""]
     assert export_decisions(page, tmp_path / "decisions.csv").read_bytes() == (
-        b"id,decision,new_label,row\r\n"
-        b'"r0","keep","","0"\r\n"r1","relabel","wildcat","1"\r\n"r3","drop","","3"\r\n'
+        b"id,decision,new_label,row,run\r\n"
+        b'"r0","keep","","0","c0ffee"\r\n'
+        b'"r1","relabel","wildcat","1","c0ffee"\r\n'
+        b'"r3","drop","","3","c0ffee"\r\n'
     )
 
 

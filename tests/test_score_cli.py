@@ -56,7 +56,10 @@ def test_the_rules_and_the_python_api_give_the_same_scores(finished):
     pd.testing.assert_frame_equal(from_rules.drop(columns="id"), in_process.drop(columns="id"))
     assert from_rules.query("rank <= 6")["id"].tolist() == [f"{n:03}" for n in range(0, 120, 20)]
     summary = json.loads((finished / "out" / "summary.json").read_text())
-    assert (summary["flagged"], summary["method"]) == (in_process["flagged"].sum(), in_process.attrs["method"])
+    assert (summary["flagged"], summary["method"]) == (
+        in_process["flagged"].sum(),
+        in_process.attrs["method"],
+    )
 
 
 def test_a_mark_in_the_report_becomes_a_correction(finished, tmp_path):

@@ -40,6 +40,7 @@ def prepared(tmp_path, text, **flags):
         CLEAN.replace("1234.5", '"1,234.5"'),
         CLEAN.replace("id,size,colour,kind", "ID ,Size,COLOUR,Kind "),
         CLEAN.replace("\n", ",\n"),
+        CLEAN.replace("kind\n", "kind,\n"),
         CLEAN.replace("y,5,red", "y, 5 ,RED ").replace("1e3,?", "1e3,#N/A"),
         CLEAN.replace("\nx", "\n\n  \n,,,\nx") + ",,,\n\n",
         "The kind of each pet\n\n" + CLEAN,
@@ -86,6 +87,8 @@ def test_id_group_and_ignored_columns_are_never_features(tmp_path):
         (CLEAN, {"label": "kinds"}, "no column 'kinds' for --label. Did you mean 'kind'"),
         (CLEAN, {"label": "NA"}, "no column 'NA'"),
         (CLEAN, {"label": "4"}, "add --no-header"),
+        ("3,4,5,0\n4,5,6,1\n", {"label": "4"}, "add --no-header"),
+        ("id,file,kind\n1,a.png,a\n2,b.png,b\n", {}, "images of column 'file' were not found"),
         (CLEAN, {"header": False}, "position from 1 to 4"),
         (CLEAN, {"ignore": ["kind"]}, "is the label"),
         (CLEAN, {"ignore": ["size", "colour"]}, "no column is left"),
@@ -158,6 +161,8 @@ def encoded(values, **others):
         ["1 200", "-3,5", "40,0"],
         ["$1,200", "-$3.50", "$40"],
         ["1200 kg", "-3.5 kg", "40 kg"],
+        ["0", "1200%", "-3.5%", "40%"],
+        ["NA", "1.2e3", "-3.5", "40"],
         ["?", "1200%", "-3.5%", "40%"],
     ],
 )
@@ -170,7 +175,9 @@ def test_other_columns_settle_an_unclear_comma_and_otherwise_the_user_is_told():
     assert encoded(unclear, b=["0,5", "1,5", "2"]).values[:, 0] == pytest.approx([1.234, 2.5, 7])
     alone = encoded(unclear)
     assert alone.values[:, 0].tolist() == [1234, 2500, 7]
-    assert "thousands separator" in alone.warnings[0]
+    assert "'1,234' was read as 1234" in alone.warnings[0]
+    assert "read as 1.2." in encoded(["950", "1.200"]).warnings[0]
+    assert not encoded(["1.125", "1.250"]).warnings
 
 
 def test_a_slip_among_numbers_is_missing_and_reported():
@@ -179,7 +186,21 @@ def test_a_slip_among_numbers_is_missing_and_reported():
     assert "'about 5'" in column.warnings[0]
 
 
-@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%d %b %Y"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "%Y-%m-%d",
+        "%d/%m/%Y",
+        "%m/%d/%Y",
+        "%d.%m.%y",
+        "%d %b %Y",
+        "%d-%b-%y",
+        "%b %d, %Y",
+        "%m/%d/%Y %I:%M %p",
+        "%m/%d/%y %H:%M",
+        "%Y-%m-%d %H:%M:%S UTC",
+    ],
+)
 def test_dates_are_read_however_they_are_written(form):
     dates = pd.Series(pd.to_datetime(["2024-02-01", "2024-01-31", "2023-12-05"]))
     column = encoded(dates.dt.strftime(form))
@@ -203,3 +224,47 @@ def test_free_text_puts_texts_of_one_topic_together():
 
 def test_large_close_numbers_stay_distinct():
     assert len(np.unique(encoded(1.7e12 + np.arange(50)).values)) == 50
+
+
+def test_a_placeholder_date_is_missing():
+    assert encoded(["2024-01-31", "9999-12-31", "2023-05-06"]).use == "date, 1 missing"
+
+
+def test_a_missing_vector_is_filled_in():
+    assert encoded([[1.0, 2.0], None, [3.0, 6.0]]).values[1, :2].tolist() == [2, 4]
+
+
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        ('"I never close\tx\nplain\ty\nit is 15"\tz\n"Jaws" is fine\tw\n', "xyzw"),
+        ('"two\nlines"\tx\n"a ""b"""\t"y"\n', "xy"),
+        ("a; b,x\nc; d,y\n", "xy"),
+        ("1,5;x\n2,5;y\n", "xy"),
+        ("yes, a;x\nno, b;y\n", "xy"),
+    ],
+)
+def test_quotes_and_separators_inside_cells_lose_no_row(tmp_path, text, labels):
+    path = write_files(tmp_path, {"t.txt": text}) / "t.txt"
+    assert read(path, header=False, label=2).rows["label"].tolist() == list(labels)
+
+
+@pytest.mark.parametrize("name", ["", "PassengerId", "No", "line"])
+def test_a_row_counter_is_no_feature_and_hides_no_copy(tmp_path, name):
+    values = np.random.default_rng(0).normal(size=(20, 2))
+    rows = "".join(f"{n},{values[n % 20, 0]},{values[n % 20, 1]},{n % 2}\n" for n in range(40))
+    ledger = prepared(tmp_path, f"{name},a,b,kind\n{rows}", id=None).ledger
+    assert ledger.duplicates["rows"] == 40
+
+
+def test_codes_that_look_like_decimals_are_classes(tmp_path):
+    rows = "".join(f"{n},{n % 7},{250 + 7 * (n % 25)}.{n % 5}\n" for n in range(1000))
+    assert len(prepared(tmp_path, "id,x,kind\n" + rows).rows.classes) == 25
+
+
+def test_parts_named_after_splits_are_splits_and_a_hidden_label_is_reported(tmp_path):
+    pd.DataFrame({"x": [0.1, 0.2], "label": [0, 1]}).to_parquet(tmp_path / "train-0.parquet")
+    pd.DataFrame({"x": [0.1, 0.4], "label": -1}).to_parquet(tmp_path / "test-0.parquet")
+    ledger = prepare(read(tmp_path), None, 2).ledger
+    assert ledger.duplicates["cross_split_groups"] == 1
+    assert "split 'test' has the label '-1'" in ledger.warnings[0]

@@ -20,6 +20,13 @@ if TYPE_CHECKING:
 _SUM_TOLERANCE = 0.02
 
 
+class _Shared(list[Any]):
+    """pandas copies `attrs` in every operation, which for a large matrix would take seconds."""
+
+    def __deepcopy__(self, memo: object) -> "_Shared":
+        return self
+
+
 def decompose(
     probabilities: Iterable[ArrayLike],
     labels: ArrayLike,
@@ -157,5 +164,5 @@ def score(
     scores, summary = score_samples(samples, verified, learner, settings, int(seed))
     if hasattr(X, "iloc"):
         scores.index = X.index
-    scores.attrs = summary
+    scores.attrs = summary | {"transition": _Shared(summary["transition"])}
     return scores

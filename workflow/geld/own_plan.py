@@ -1,5 +1,6 @@
 """The jobs that score a user's own data, added to the plan that the fold rules read."""
 
+import os
 from dataclasses import astuple
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from geld.inputs.limits import check_disk
 from geld.inputs.settings import Score
 from geld.inputs.shards import shard_size
 from geld.inputs.survey import digest, file_stamps, survey
+from geld.inputs.text import fold
 from geld.learners.base import Learner
 from geld.learners.choice import named_learner
 from geld.plan import Plan
@@ -49,12 +51,10 @@ class OwnPlan:
         reading = settings.model_dump(mode="json", include=_READING)
         checksums = self._survey.checksums
         self.data = plan.add("own", None, reading=reading, checksums=checksums, shards=shards)
-        self.run_id = digest(
-            [
-                checksums[0],
-                file_stamps(ref.path for ref in self._survey.images if ref.column is None),
-            ]
-        )[:16]
+        rows = [fold(name or "") for name in (settings.sheet, settings.label, settings.id)]
+        # The letter keeps a spreadsheet from taking it for a number.
+        self.run_id = "r" + digest([checksums[0], settings.header, *rows])[:15]
+        self._state = digest([checksums, file_stamps(ref.path for ref in self._survey.images)])
         seeds = Seeds(config.seed)
         self.wildcards: dict[str, Any] = {
             "data": self.data,
@@ -77,7 +77,14 @@ class OwnPlan:
         trained = {"repeats": settings.repeats, "folds": settings.folds, "seed": seed}
         return {
             "run_id": self.run_id,
-            "input": {"name": settings.input.name, "sha256": self._survey.checksums[0]},
+            "input": {
+                "name": settings.input.name,
+                "sha256": self._survey.checksums[0],
+                "state": self._state,
+                "relative_path": os.path.relpath(
+                    settings.input, self._plan.config.folder.resolve()
+                ),
+            },
             "method": {"backbone": self.backbone, **trained},
             "config": settings.model_dump(mode="json"),
         }
@@ -87,7 +94,7 @@ class OwnPlan:
         folder = self._plan.config.folder
         if self._survey.images and not prepared.exists():
             check_disk(folder, len(self._survey.images), self._survey.n_classes, self.n_files)
-        kept = make_way(folder, self.run_id)
+        kept = make_way(folder, self._state)
         return f"Your edited scores.csv is kept as {kept.resolve()}" if kept else None
 
     def _backbone(self) -> str | None:

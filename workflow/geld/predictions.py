@@ -1,6 +1,7 @@
 """The predictions-file contract: what one fold model says of every sample."""
 
 import json
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -64,6 +65,10 @@ def read_predictions(path: StrPath, rows: Rows, locate: Locate | None = None) ->
 
 
 def _content(table: pa.Table, names: list[str]) -> Predictions:
+    # Labels that are whole floats are classes without their ".0".
+    shorter = [re.sub(r"\.0$", "", name) for name in table.column_names]
+    pairs = zip(table.column_names, shorter, strict=True)
+    table = table.rename_columns([a if a in names or b not in names else b for a, b in pairs])
     present = set(table.column_names)
     for name in sorted(present - set(names)):
         if name.startswith("log_p_"):

@@ -33,7 +33,8 @@ with logged(snakemake.log[0]):
     )
     with atomic(output.parquet) as scratch:
         scores.to_parquet(scratch, index=False)
-    write_scores_csv(output.csv, scores, read_sets(settings, snakemake.params.checksums)[0])
+    samples, _ = read_sets(settings, snakemake.params.checksums)
+    write_scores_csv(output.csv, scores, samples, facts["run_id"])
     summary["input"] |= facts["input"]
     summary |= {"run_id": facts["run_id"], "config": facts["config"], "learner": learner}
     write_summary(output.summary, summary | {"scores_csv_sha256": file_checksum(Path(output.csv))})

@@ -5,16 +5,19 @@ faulty line is named or kept, never skipped.
 """
 
 import csv
+import re
 import statistics
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import dropwhile, islice
 from pathlib import Path
+from typing import Any, TextIO
 
 from geld.errors import GeldError
 from geld.inputs.grid import HEAD, Line, Table, build_table, names_column
 
-SEPARATORS = "\t;|, "
-"""In the order of preference: a file with tabs or semicolons may have commas in every line too."""
+SEPARATORS = "\t,;| "
+"""In the order of preference, where several fit."""
+_ORDINARY_COMMA = re.compile(r"(?<=\d),(?=\d)|, ")
 
 
 def read_delimited(path: Path, label: str | None, most_rows: int | None) -> Table:
@@ -22,26 +25,61 @@ def read_delimited(path: Path, label: str | None, most_rows: int | None) -> Tabl
     try:
         with path.open(encoding="utf-8-sig", newline="") as stream:
             head = list(islice(stream, HEAD))
-            separator = max(SEPARATORS, key=lambda each: _fit(head, each, label))
+            fits = {separator: _fit(head, separator, label) for separator in SEPARATORS}
+            separator = max(SEPARATORS, key=fits.__getitem__)
+            dialect: dict[str, Any] = {"delimiter": separator}
+            if separator == "\t" and _quotes_are_text(stream):
+                dialect |= {"quoting": csv.QUOTE_NONE, "quotechar": None}
             stream.seek(0)
-            lines = _lines(stream, separator, _is_spaced(head, separator))
+            lines = _lines(stream, dialect | {"skipinitialspace": _is_spaced(head, separator)})
             table = build_table(islice(lines, most_rows), label, ragged=False)
     except UnicodeDecodeError:
         raise GeldError(
             "is not UTF-8 text. Save it as UTF-8 (in Excel, 'CSV UTF-8'), .xlsx or Parquet."
         ) from None
-    table.delimiter = separator
+    table.dialect = dialect
+    if rivals := [
+        each for each in SEPARATORS if each != separator and fits[each] == fits[separator]
+    ]:
+        table.warnings.append(
+            f"The separator was taken to be {separator!r}, but every line has {rivals[0]!r} too. "
+            "If that is the separator, add a row of column names."
+        )
     return table
 
 
-def _fit(head: list[str], separator: str, label: str | None) -> tuple[bool, bool, bool, float]:
+def _fit(head: list[str], separator: str, label: str | None) -> tuple[float, ...]:
     """How well a separator explains the first lines. Higher is better."""
-    rows = list(filter(None, csv.reader(head, delimiter=separator, skipinitialspace=True)))
+    quoting: Any = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
+    reader = csv.reader(head, delimiter=separator, skipinitialspace=True, quoting=quoting)
+    rows = [row for row in reader if len(row) > 1 or (row and separator != "\t")]
     widths = [len(row) for row in rows] or [0]
     usual = statistics.mode(widths)
-    named = label is not None and any(len(row) > 1 and names_column(row, label) for row in rows)
     regular = widths.count(usual) / len(widths)
-    return usual > 1, named and (separator != " " or regular > 0.9), separator != " ", regular
+    if separator == "\t" and 10 * len(rows) < len(head):
+        return (0,)  # A stray tab. Lines without one may be parts of a quoted value.
+    named = label is not None and any(
+        len(row) > 1 and names_column([cell.strip('"') for cell in row], label) for row in rows
+    )
+    # Decimal commas and those of prose can be in every line of a file with another separator.
+    incidental = separator == "," and "," not in _ORDINARY_COMMA.sub("", "".join(head))
+    plain = separator != " "
+    return usual > 1, named and (plain or regular > 0.9), plain, regular, not incidental
+
+
+def _quotes_are_text(stream: TextIO) -> bool:
+    """Many tab-separated files quote nothing, and have a row in each line whatever it holds.
+
+    This is one if its lines have equally many tabs, and yet a quotation would run past its field.
+    """
+    stream.seek(0)
+    counts, stray = set(), False
+    for line in dropwhile(lambda line: "\t" not in line, filter(str.strip, stream)):
+        counts.add(line.count("\t"))
+        if '"' in line and not stray:
+            opened = (cell for cell in line.rstrip("\r\n").split("\t") if cell.startswith('"'))
+            stray = not all(re.fullmatch(r'"(?:[^"]|"")*+"', cell) for cell in opened)
+    return stray and len(counts) == 1
 
 
 def _is_spaced(head: list[str], separator: str) -> bool:
@@ -50,8 +88,8 @@ def _is_spaced(head: list[str], separator: str) -> bool:
     return separator == " " or sum(cell[0] == " " for cell in fields) > 0.9 * len(fields)
 
 
-def _lines(stream: Iterable[str], separator: str, spaced: bool) -> Iterator[Line]:
-    reader = csv.reader(stream, delimiter=separator, skipinitialspace=spaced, strict=True)
+def _lines(stream: Iterable[str], dialect: dict[str, Any]) -> Iterator[Line]:
+    reader = csv.reader(stream, strict=True, **dialect)
     number = 1
     try:
         for cells in reader:

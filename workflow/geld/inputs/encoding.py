@@ -1,27 +1,26 @@
 """A table's columns as numbers for a learner. It sees no label, so all folds can share it."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.decomposition import TruncatedSVD
-from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import OneHotEncoder
 
 from geld.arrays import Floats, Mask
 from geld.files import natural
+from geld.inputs.free_text import text_vectors
 from geld.inputs.text import as_text, fold
-from geld.inputs.values import MISSING, Numbers, parse_dates, parse_numbers
+from geld.inputs.values import MISSING, Numbers, parse_dates, parse_numbers, plain_numbers
 
 MOST_CATEGORIES = 40
 """A column with more distinct values than this is encoded as text."""
-TEXT_WIDTH = 64
-_TEXT_SAMPLE = 20_000
-_ID_NAME = re.compile(r"(.*[ _])?(id|uuid|key)|index|row|unnamed: \d+|__index_level_\d+__")
+_ID_NAME = re.compile(
+    r"(?i:(.*[ _])?(id|uuid|key)|index|idx|no\.?|row|unnamed: \d+|__index_level_\d+__)|.*[a-z]I[Dd]"
+)
 
 
 @dataclass
@@ -32,14 +31,18 @@ class Encoded:
     """How it is used, in words."""
     values: Floats | None = None
     warnings: list[str] = field(default_factory=list)
+    likeness: Floats | None = None
+    """What to compare rows by in the search for copies, if not the values."""
+    detailed: bool = False
+    """Whether equal values in it cannot be chance."""
 
 
 class _Text:
     """A column as its distinct values, which is all that needs parsing."""
 
-    def __init__(self, name: str, column: "pd.Series[Any]") -> None:
+    def __init__(self, name: str, cells: "pd.Series[str]") -> None:
         self.name = name
-        codes, written = pd.factorize(as_text(column))
+        codes, written = pd.factorize(cells)
         merged, distinct = pd.factorize(
             pd.Series(map(fold, written.tolist()), dtype=str), sort=True
         )
@@ -75,28 +78,51 @@ class _Text:
         return full[self.codes]
 
 
-def encode_columns(frame: pd.DataFrame) -> dict[str, Encoded]:
-    """In the order of their names, so that the order of the columns changes no score."""
+def encode_columns(frame: pd.DataFrame, n_own: int | None = None) -> dict[str, Encoded]:
+    """In the order of their names, so that the order of the columns changes no score.
+
+    Rows after the first `n_own` are a trusted set, which may repeat their ids.
+    """
     names = sorted(frame.columns, key=lambda name: (natural(fold(name)), name))
-    texts = {name: _Text(name, frame[name]) for name in names if _is_text(frame[name])}
+    encoded: dict[str, Encoded] = {}
+    texts: dict[str, _Text] = {}
     # 1,234 can be read in two ways. The columns that leave no doubt decide for the others.
-    numeric = [t.numbers for t in texts.values() if 2 * t.numbers.count > t.present.sum()]
-    votes = sum(numbers.comma_votes for numbers in numeric)
-    encoded = {}
+    votes = 0
     for name in names:
-        if _ID_NAME.fullmatch(fold(name)) and _is_scalar(frame[name]) and frame[name].is_unique:
+        if _is_id(name, frame[name].iloc[:n_own], names):
             encoded[name] = Encoded("left out: it looks like an id (see --id)")
+        elif not _is_text(frame[name]):
+            encoded[name] = _typed(frame[name])
+        elif (values := plain_numbers(cells := as_text(frame[name]))) is not None:
+            encoded[name] = _numbers(values[:, None], "number")
+            votes -= 1
         else:
-            column = _from_text(texts.pop(name), votes) if name in texts else _typed(frame[name])
-            constant = column.values is not None and (column.values == column.values[:1]).all()
-            encoded[name] = Encoded("left out: it never varies") if constant else column
-    return encoded
+            texts[name] = text = _Text(name, cells)
+            if 2 * text.numbers.count > text.present.sum():
+                votes += int(np.sign(text.numbers.comma_votes))
+    encoded |= {name: _from_text(text, votes) for name, text in texts.items()}
+    for name, column in encoded.items():
+        if column.values is not None and (column.values == column.values[:1]).all():
+            encoded[name] = Encoded("left out: it never varies")
+    return {name: encoded[name] for name in names}
+
+
+def _is_id(name: str, column: "pd.Series[Any]", names: list[str]) -> bool:
+    """Distinct values that are named like an id, or count rows. They would hide every copy."""
+    if len(names) < 2 or not _is_scalar(column):
+        return False
+    if _ID_NAME.fullmatch(name.strip()):
+        return column.is_unique
+    head = as_text(column.head(200))
+    if len(head) < 20 or not head.str.fullmatch("[0-9]{1,18}").all():
+        return False
+    counts_up = (head.astype("int64").diff() == 1).mean() > 0.8
+    unnamed = name.isdecimal() and not all(map(str.isdecimal, names))
+    return bool(counts_up or unnamed) and column.is_unique
 
 
 def _is_scalar(column: "pd.Series[Any]") -> bool:
-    return column.dtype != object or bool(
-        column.dropna().head(100).map(pd.api.types.is_scalar).all()
-    )
+    return column.dtype.kind != "O" or all(map(pd.api.types.is_scalar, column.dropna().head(100)))
 
 
 def _is_text(column: "pd.Series[Any]") -> bool:
@@ -111,9 +137,12 @@ def _typed(column: "pd.Series[Any]") -> Encoded:
     if column.dtype.kind in "biuf":
         return _numbers(column.to_numpy(dtype=np.float64, na_value=np.nan)[:, None], "number")
     try:
-        return _numbers(np.stack(column.tolist()).astype(np.float64, casting="safe"), "vector")
+        vectors = np.stack(column.dropna().tolist()).astype(np.float64, casting="safe")
+        values = np.full((len(column), vectors[0].size), np.nan)
+        values[column.notna().to_numpy()] = vectors.reshape(len(vectors), -1)
     except (ValueError, TypeError):
         return Encoded("left out: its cells are not single values or vectors of one length")
+    return replace(_numbers(values, "vector"), detailed=values.shape[1] > 16)
 
 
 def _from_text(text: _Text, comma_votes: int) -> Encoded:
@@ -123,18 +152,23 @@ def _from_text(text: _Text, comma_votes: int) -> Encoded:
     if text.mostly(parsed := ~np.isnan(values)):
         encoded = _numbers(text.spread(values)[:, None], "number")
         encoded.warnings = text.slips(parsed, "numbers")
-        with_comma = text.values[text.present][parsed].loc[lambda v: v.str.contains(",")]
-        if not votes and len(with_comma):
+        written = text.values[text.present]
+        unclear = written[np.abs(numbers.with_point - numbers.with_comma) > 0]
+        # Three decimals after a point are ordinary, unless whole numbers stand beside them.
+        points = votes <= 0 and not unclear.str.contains(",").any()
+        ordinary = points and (votes < 0 or len(unclear) == parsed.sum())
+        if len(unclear) and not numbers.comma_votes and not ordinary:
+            meant = values[written.index.get_loc(unclear.index[0])]
             encoded.warnings.append(
-                f"In column '{text.name}' the comma of {with_comma.iloc[0]!r} was read as a "
-                "thousands separator. If it is a decimal comma, write a point instead."
+                f"In column '{text.name}', {unclear.iloc[0]!r} was read as {meant:g}. If that is "
+                "wrong, write its numbers with a decimal point and no thousands separator."
             )
         return encoded
-    dates, unclear = parse_dates(text.values[text.present])
+    dates, two_ways = parse_dates(text.values[text.present])
     if text.mostly(parsed := dates.notna().to_numpy()):
         encoded = _dates(text.spread(_calendar(dates)))
         encoded.warnings = text.slips(parsed, "dates")
-        if unclear:
+        if two_ways:
             encoded.warnings.append(
                 f"The dates in column '{text.name}' were read with the month first. If the day "
                 "comes first, write them as YYYY-MM-DD."
@@ -146,7 +180,12 @@ def _from_text(text: _Text, comma_votes: int) -> Encoded:
         one_hot = OneHotEncoder(sparse_output=False, dtype=np.float32, drop="if_binary")
         values = one_hot.fit_transform(text.codes[:, None])
         return Encoded(f"category, {len(text.values)} values", values)
-    return _free_text(text, by_word=bool(prose))
+    documents = text.values.str.slice(0, 5000)
+    vectors = text_vectors(documents.to_numpy(), text.codes, by_word=bool(prose))
+    if vectors is None:
+        return Encoded("left out: it has too little text")
+    long = documents.str.len().mean() > 25
+    return Encoded("text", vectors[0], likeness=vectors[1], detailed=bool(long))
 
 
 def _numbers(values: Floats, use: str) -> Encoded:
@@ -165,7 +204,9 @@ def _numbers(values: Floats, use: str) -> Encoded:
 
 
 def _calendar(dates: "pd.Series[pd.Timestamp]") -> Floats:
-    days = (dates - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)
+    # Years such as 9999 and 0001 are placeholders or slips, and would swamp the real dates.
+    dates = dates.where(dates.dt.year.between(1000, 2999)).dt.as_unit("s")
+    days = (dates - pd.Timestamp("1970-01-01", tz="UTC").as_unit("s")).dt.total_seconds() / 86_400
     parts: list[Any] = [days, dates.dt.month, dates.dt.day_of_week, dates.dt.hour]
     return np.column_stack([part.to_numpy(dtype=np.float64, na_value=np.nan) for part in parts])
 
@@ -175,24 +216,3 @@ def _dates(calendar: Floats) -> Encoded:
     if encoded.values is not None:
         encoded.values = np.unique(encoded.values[:, np.ptp(encoded.values, axis=0) > 0], axis=1)
     return encoded
-
-
-def _free_text(text: _Text, *, by_word: bool) -> Encoded:
-    """Latent semantic analysis of words or, for names and codes, of runs of characters."""
-    vectoriser = (
-        TfidfVectorizer(token_pattern=r"\w+|[^\w\s]", sublinear_tf=True, max_features=50_000)
-        if by_word
-        else TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 3), max_features=50_000)
-    )
-    documents = text.values.str.slice(0, 5000).to_numpy()
-    # Rows, not distinct values, are sampled, so that frequent values get most of the width.
-    rows = np.random.default_rng(0).permutation(len(text.codes))[:_TEXT_SAMPLE]
-    sample = vectoriser.fit_transform(documents[np.sort(text.codes[rows])])
-    width = min(
-        TEXT_WIDTH if by_word else TEXT_WIDTH // 2, len(documents) // 2, sample.shape[1] - 1
-    )
-    if width < 1:
-        return Encoded("left out: it has too little text")
-    analysis = TruncatedSVD(width, random_state=0).fit(sample)
-    values = analysis.transform(vectoriser.transform(documents)).astype(np.float32)
-    return Encoded("text", values[text.codes])

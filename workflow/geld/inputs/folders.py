@@ -1,6 +1,7 @@
 """Images in a folder for each class, optionally under a folder for each split."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -29,6 +30,24 @@ class Tree:
         """Empty for an image outside every class folder."""
         folders = image.parts[self.has_splits : -1]
         return folders[0] if folders else ""
+
+    def shared_subfolders(self) -> list[str]:
+        """The names that every class has a folder of, if there are several: classes, perhaps."""
+        inner: dict[str, set[str]] = {}
+        for image in () if self.has_splits else self.images:
+            inner.setdefault(self.label(image), set()).update(image.parts[1:-1][:1])
+        inner.pop("", None)
+        shared = set.intersection(*inner.values()) if inner else set()
+        return sorted(map(printable, shared)) if len(shared) > 1 else []
+
+
+def is_split(name: str) -> bool:
+    return fold(name) in _SPLITS
+
+
+def split_in(name: str) -> str:
+    """The split that a name such as seg_train or test-00001.parquet mentions, or nothing."""
+    return next(filter(is_split, re.findall("[a-z]+", fold(name))), "")
 
 
 def scan(root: Path) -> Tree:
@@ -61,8 +80,11 @@ def _has_splits(images: list[PurePosixPath]) -> bool:
     """A folder named train is a split if it holds the classes. Among other classes it is one."""
     tops = {image.parts[0] for image in images if len(image.parts) > 1}
     inner = {image.parts[:2] for image in images if len(image.parts) > 2}
-    classes = {name for top, name in inner if fold(top) in _SPLITS}
-    others = {top for top in tops if fold(top) not in _SPLITS}
+    nested = {top for top, _ in inner}
+    if tops and nested and all(map(split_in, tops)):
+        return True
+    classes = {name for top, name in inner if is_split(top)}
+    others = {top for top in tops if not is_split(top)}
     if not classes or not others:
         return bool(tops) and not others
     if clash := sorted({top for top, name in inner if name in classes} & others | classes & others):

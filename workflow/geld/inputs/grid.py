@@ -27,8 +27,11 @@ class Table:
     """Columns have distinct text names."""
     header: list[str] | None = None
     """The names as the file has them, if it has a row of them."""
-    delimiter: str = ","
+    dialect: dict[str, Any] = field(default_factory=dict)
+    """For a text file, the arguments with which `csv` writes another like it."""
     sheet: str | None = None
+    splits: list[str] | None = None
+    """Each row's split, if the names of the parts give them."""
     cut_short: Mask | None = None
     """The rows that had fewer fields than the table has columns."""
     warnings: list[str] = field(default_factory=list)
@@ -67,9 +70,21 @@ def build_table(lines: Iterable[Line], label: str | None, *, ragged: bool) -> Ta
     if not body:
         raise GeldError("has column names, but no rows.")
     header = None if label is None else [cell_text(cell) for cell in head[start][1]]
+    if header is not None and not ragged:
+        longest = max(len(cells) for _, cells in body)
+        while len(header) > longest and not header[-1].strip():
+            header.pop()
     lengths = [len(cells) for _, cells in head[start:]]
     width = max(lengths) if ragged else len(header) if header else statistics.mode(lengths)
     check_size(width, MOST_COLUMNS, "columns")
+    if header and label and label.isdecimal() and 0 < int(label) <= width:
+        # A position may equal a value in the first row, which must not pass for a column's name.
+        counting = ([str(n + first) for n in range(width)] for first in (0, 1))
+        if header not in counting:
+            raise GeldError(
+                f"--label {label} looks like a position. If the table has no column names, add "
+                "--no-header. Otherwise give the column's name."
+            )
     if header is not None:
         header += [""] * (width - len(header))
     cut_short: list[bool] = []

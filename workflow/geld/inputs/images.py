@@ -103,17 +103,24 @@ def _cells(path: str, column: str, rows: list[int]) -> Iterator[Any]:
     import pyarrow.parquet as pq
 
     wanted, start = np.array(rows), 0
-    with pq.ParquetFile(path) as file:
+    with pq.ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
         for group in range(file.num_row_groups):
             end = start + file.metadata.row_group(group).num_rows
             if ((start <= wanted) & (wanted < end)).any():
                 for batch in file.iter_batches(64, row_groups=[group], columns=[column]):
                     inside = wanted[(start <= wanted) & (wanted < start + len(batch))] - start
-                    yield from (batch.column(0)[at].as_py() for at in inside.tolist())
+                    cells = (batch.column(0)[at].as_py() for at in inside.tolist())
+                    yield from (_linked(cell, Path(path).parent) for cell in cells)
                     start += len(batch)
                     if start > rows[-1]:
                         return
             start = end
+
+
+def _linked(cell: Any, folder: Path) -> Any:
+    """A Hugging Face cell holds the image, or only its path."""
+    only_path = isinstance(cell, dict) and not cell.get("bytes") and cell.get("path")
+    return folder / cell["path"] if only_path else cell
 
 
 def square(image: Image.Image, side: int) -> Array:

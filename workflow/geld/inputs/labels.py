@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from geld.arrays import Array, Integers
+from geld.arrays import Array, Floats, Integers
 from geld.errors import GeldError, suggest
 from geld.files import natural
 from geld.inputs.limits import MOST_CLASSES, MOST_PROBABILITIES, check_size
@@ -15,9 +15,15 @@ from geld.inputs.text import as_text, fold, is_blank, listing
 from geld.inputs.values import parse_numbers
 
 
-def check_samples(samples: Samples, trusted: Samples | None, folds: int) -> tuple[Array, Integers]:
+def check_samples(
+    samples: Samples, trusted: Samples | None, folds: int
+) -> tuple[Array, Integers]:
     """The classes, and the labels of the usable rows of both. Needs no features, so it is quick."""
     _check_ids(samples.rows)
+    if not samples.usable.any():
+        notes = samples.rows["note"].value_counts().items()
+        reasons = ", ".join(f"{note} ({count:,})" for note, count in notes)
+        raise GeldError(f"no row can be scored: {reasons}.")
     classes, labels = _encode_labels(samples.rows.loc[samples.usable, "label"], folds)
     if trusted is None:
         return classes, labels
@@ -48,8 +54,7 @@ def _encode_labels(labels: "pd.Series[Any]", folds: int) -> tuple[Array, Integer
     texts = as_text(labels)
     classes = sorted(texts.unique().tolist(), key=lambda name: (natural(name), name))
     if len(classes) < 2:
-        found = f"only the class {classes[0]!r}" if classes else "no class"
-        raise GeldError(f"the rows that can be scored have {found}. At least two are needed.")
+        raise GeldError(f"the rows have only the class {classes[0]!r}. At least two are needed.")
     if len(texts) < folds:
         raise GeldError(f"{len(texts)} rows cannot fill {folds} folds. Lower --folds.")
     codes = pd.Index(classes).get_indexer(pd.Index(texts))
@@ -83,6 +88,11 @@ def label_warnings(
             "These labels differ only in case, spacing or Unicode form, and count as different "
             f"classes: {'; '.join(sets[:10])}{' and more' * (len(sets) > 10)}."
         )
+    if len(values := _numeric(classes.tolist())) > 20 and np.ptp(values) != len(values) - 1:
+        warnings.append(
+            f"The labels are {len(values):,} different numbers, and each counts as a class. If "
+            "they are measurements, cut them into bands."
+        )
     units = labels if groups is None else np.unique(np.stack([labels, groups]), axis=1)[0]
     if small := classes[np.bincount(units, minlength=len(classes)) < folds].tolist():
         what = "rows" if groups is None else "separate rows or groups"
@@ -93,13 +103,35 @@ def label_warnings(
     return warnings
 
 
-def _refuse_continuous(classes: list[str], counts: Integers) -> None:
+def unlabelled_split_warnings(labels: Array, splits: "pd.Series[str] | None") -> list[str]:
+    """Published test sets often hide their labels behind one value, such as -1."""
+    if splits is None:
+        return []
+    by_split = pd.Series(labels).groupby(splits.to_numpy()).agg(["first", "nunique", "size"])
+    return [
+        f"Every row of the split {name!r} has the label {label!r}. If that stands for no label, "
+        "score the other splits alone."
+        for name, label in by_split.query("nunique == 1 and size > 1")["first"].items()
+    ]
+
+
+def _numeric(classes: list[str]) -> Floats:
+    """The classes' values if there are many and nearly all are numbers, and else none."""
     numbers = parse_numbers(pd.Series(list(map(fold, classes)), dtype=str))
     values = numbers.with_comma if numbers.comma_votes > 0 else numbers.with_point
-    numeric = numbers.count > 0.9 * len(classes)
-    measured = len(classes) > 20 and (np.nan_to_num(values) % 1 != 0).any()
-    scattered = len(classes) > 50 and (counts == 1).mean() > 0.3
-    if (numeric and (measured or scattered)) or len(classes) > max(counts.sum() / 2, 5):
+    enough = numbers.count > max(0.9 * len(classes), 5)
+    return np.unique(values[np.isfinite(values) & enough])
+
+
+def _refuse_continuous(classes: list[str], counts: Integers) -> None:
+    values = _numeric(classes)
+    numeric, measured = bool(len(values)), False
+    if len(values) > 20 and (values % 1 != 0).any():
+        # Codes such as 250.1 are few and far apart. Rounded measurements fill their range.
+        dense = 2 * len(values) * np.diff(values).min() > np.ptp(values)
+        measured = dense or counts.mean() < 20
+    scattered = len(values) > 50 and counts.mean() < 5
+    if measured or scattered or len(classes) > max(counts.sum() / 2, 5):
         cause = "a continuous target" if numeric else "ids or free text"
         raise GeldError(
             f"{counts.sum():,} rows have {len(classes):,} different labels, such as "

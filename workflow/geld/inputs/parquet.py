@@ -56,6 +56,7 @@ def read_parquet(path: Path, most_rows: int | None) -> "Table":
     import pandas as pd
     import pyarrow as pa
 
+    from geld.inputs.folders import split_in
     from geld.inputs.grid import Table
     from geld.inputs.images import ImageRef
 
@@ -84,7 +85,9 @@ def read_parquet(path: Path, most_rows: int | None) -> "Table":
             # Whole numbers with gaps must not pass through floats, which would round long ids.
             exact = pa.types.is_integer(field.type) and column.null_count
             columns[field.name] = column.to_pandas(types_mapper=pd.ArrowDtype if exact else None)
-    return Table(pd.DataFrame(columns))
+    names = {part: split_in(os.path.relpath(part, path)) for part in sizes}
+    splits = [names[part] for part, size in sizes.items() for _ in range(size)[:most_rows]]
+    return Table(pd.DataFrame(columns), splits=splits[:most_rows] if all(names.values()) else None)
 
 
 def _is_large(data: Any, column: str) -> bool:

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from geld.arrays import Array, Floats, Integers
+from geld.arrays import Array, Integers
 from geld.errors import GeldError
 from geld.inputs import copies
-from geld.inputs.encoding import encode_columns
-from geld.inputs.labels import check_samples, label_warnings
+from geld.inputs.encoding import Encoded, encode_columns
+from geld.inputs.labels import check_samples, label_warnings, unlabelled_split_warnings
 from geld.inputs.leaks import leak_warnings
 from geld.inputs.samples import Samples
 from geld.inputs.shards import Decoded
@@ -43,9 +43,12 @@ def prepare(
         ledger.warnings.append(f"{lost:,} trusted rows lack a label or features, and are not used.")
     columns = _table_columns(sets, ledger) if samples.kind == "table" else {}
     if columns:
-        own = {name: values[:n_rows] for name, values in columns.items()}
+        values = {name: np.asarray(column.values) for name, column in columns.items()}
+        own = {name: each[:n_rows] for name, each in values.items()}
         ledger.warnings += leak_warnings(own, labels[:n_rows])
-        features = likeness = np.hstack(list(columns.values()))
+        features = np.hstack(list(values.values()))
+        parts = [values[n] if c.likeness is None else c.likeness for n, c in columns.items()]
+        likeness = np.hstack(parts)
     elif decoded is not None:
         usable = np.concatenate([each.usable for each in sets])
         features, likeness = decoded.features[usable], decoded.sketches[usable]
@@ -53,10 +56,13 @@ def prepare(
         features = _vectors(sets)
         likeness = features.reshape(len(features), -1)
     twins = equal = copies.equal_rows(likeness)
-    coarse = bool(columns) and copies.is_coarse(list(columns.values()), equal)
+    # Shuffling cannot break up the repeats of a text that is all that a row has.
+    detailed = any(c.detailed or (c.use == "text" and len(columns) == 1) for c in columns.values())
+    coarse = bool(columns) and not detailed and copies.is_coarse(parts, equal)
     if not coarse:
         twins = copies.near_copies(likeness, equal, standardise=bool(columns))
     splits = samples.rows.loc[scored, "split"] if "split" in samples.rows else None
+    ledger.warnings += unlabelled_split_warnings(classes[labels[:n_rows]], splits)
     ledger.record_copies(twins[:n_rows], labels[:n_rows], splits, coarse=coarse)
     if not coarse:
         ledger.record_verified(equal, labels, n_rows)
@@ -70,17 +76,17 @@ def prepare(
     return Preparation(rows, Examples(features, labels), ledger)
 
 
-def _table_columns(sets: list[Samples], ledger: Ledger) -> dict[str, Floats]:
+def _table_columns(sets: list[Samples], ledger: Ledger) -> dict[str, Encoded]:
     frames = [pd.DataFrame(each.content)[each.usable] for each in sets]
     frame = frames[0] if len(frames) == 1 else _stacked(*frames)
-    encoded = encode_columns(frame)
+    encoded = encode_columns(frame, len(frames[0]))
     uses = sets[0].roles | {name: column.use for name, column in encoded.items()}
     table = sets[0].table
     ledger.columns = {
         name: uses[name] for name in (frame if table is None else table.frame).columns
     }
     ledger.warnings += [warning for column in encoded.values() for warning in column.warnings]
-    columns = {name: each.values for name, each in encoded.items() if each.values is not None}
+    columns = {name: each for name, each in encoded.items() if each.values is not None}
     if not columns:
         raise GeldError("no column is left to learn from. Check the separator, and --ignore.")
     return columns
@@ -88,6 +94,8 @@ def _table_columns(sets: list[Samples], ledger: Ledger) -> dict[str, Floats]:
 
 def _stacked(own: pd.DataFrame, trusted: pd.DataFrame) -> pd.DataFrame:
     names = {fold(name): name for name in trusted.columns} | {n: n for n in trusted.columns}
+    if all(map(str.isdecimal, own.columns)) and trusted.shape[1] > own.shape[1]:
+        raise GeldError(f"the trusted set has {trusted.shape[1]} features, not {own.shape[1]}.")
     columns = {}
     for name in own.columns:
         match = names.get(name, names.get(fold(name)))

@@ -1,5 +1,6 @@
 """Any input as rows with an id, a label, and a table's cells, a vector or an image."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -17,7 +18,7 @@ from geld.inputs.images import ImageRef
 from geld.inputs.limits import MOST_COLUMNS, MOST_ROWS, check_size
 from geld.inputs.settings import Score
 from geld.inputs.tables import find_column, read_table
-from geld.inputs.text import as_text, is_blank, listing
+from geld.inputs.text import as_text, fold, is_blank, listing
 
 EMBEDDING_WIDTH = 100
 """An array with at least this many columns is taken for embeddings, a narrower one for a table."""
@@ -67,6 +68,8 @@ def read_samples(settings: Score, path: Path, most_rows: int | None = None) -> S
         label = settings.label or "label"
         table = read_table(path, label if settings.header else None, settings.sheet, most_rows)
         with reading(path, "a table"):
+            if settings.sheet is not None and table.sheet is None and path == settings.input:
+                raise GeldError("is not a workbook, so --sheet does not apply.")
             return _from_table(table, settings, path)
     with reading(path, "a folder of images" if kind == "folders" else "a .npz file"):
         for key in ("label", "id", "group", "image", "ignore", "sheet"):
@@ -80,13 +83,18 @@ def from_arrays(features: Any, labels: Any, ids: Any = None, groups: Any = None)
     if hasattr(features, "toarray"):
         raise GeldError("X is sparse. Reduce it first, for example with TruncatedSVD.")
     content = features if isinstance(features, pd.DataFrame) else np.asarray(features)
+    if content.ndim == 1 and content.dtype.kind in "OUT":
+        content = pd.DataFrame({"text": content})
     if content.ndim < 2 or not content.size:
         raise GeldError(f"X has shape {content.shape}. It needs a row of features for each sample.")
     check_size(len(content), MOST_ROWS, "rows")
     is_pixels = content.ndim == 4 and content.dtype == np.uint8
     if isinstance(content, np.ndarray) and not is_pixels:
         content = content.reshape(len(content), -1)
-        if content.shape[1] < EMBEDDING_WIDTH or content.dtype.kind not in "biuf":
+        numeric = content.dtype.kind in "biuf"
+        # Embeddings have no gaps, but for the odd failure.
+        gappy = numeric and np.isnan(content[:: max(len(content) // 1000, 1)]).any(1).mean() > 0.05
+        if content.shape[1] < EMBEDDING_WIDTH or gappy or not numeric:
             content = pd.DataFrame(content).infer_objects()
     if isinstance(content, pd.DataFrame):
         check_size(content.shape[1], MOST_COLUMNS, "columns")
@@ -147,6 +155,11 @@ def _from_folders(root: Path) -> Samples:
     samples = _samples(refs, column(map(tree.label, tree.images)), column(tree.images), None)
     if tree.has_splits:
         samples.rows["split"] = column(map(tree.split, tree.images))
+    if shared := tree.shared_subfolders():
+        samples.warnings.append(
+            f"The top folders are the classes, though each holds {listing(shared, 3)}. If those "
+            "are the classes, name the top folders train, val and test."
+        )
     if tree.others:
         others = listing(list(map(folders.printable, tree.others)), 3)
         samples.warnings.append(f"Files that are not images were left alone: {others}.")
@@ -176,6 +189,11 @@ def _from_table(table: Table, settings: Score, path: Path) -> Samples:
         found[role] = as_text(frame[column]) if mixed else frame[column]
     if "image" not in found and (name := _image_column(frame.drop(columns=list(roles)), path)):
         roles[name], found["image"] = "image", frame[name]
+    for column in frame.columns.difference(list(roles)):
+        if fold(column) in ("split", "set", "subset"):
+            names = as_text(frame[column])
+            if all(map(folders.is_split, names.unique())):
+                roles[column], found["split"] = "split", names
     content: Any = frame.drop(columns=list(roles))
     if "image" in found:
         roles |= dict.fromkeys(content.columns, "left out: the images are the features")
@@ -184,23 +202,27 @@ def _from_table(table: Table, settings: Score, path: Path) -> Samples:
     samples.table, samples.roles, samples.warnings = table, roles, list(table.warnings)
     if table.cut_short is not None:
         samples.rows.loc[table.cut_short, "note"] = "too few fields"
-    for column in frame.columns:
-        if column.strip().lower() == "split" and "image" in found:
-            samples.rows["split"] = as_text(frame[column])
+    if (splits := found.get("split", table.splits)) is not None:
+        samples.rows["split"] = splits
     return samples
 
 
 def _image_column(frame: pd.DataFrame, path: Path) -> str | None:
-    """The one column whose first cells are encoded images, or name image files that exist."""
+    """The one column whose first cells are encoded images, or name image files."""
+
+    def names_image(cell: object) -> bool:
+        return isinstance(cell, str) and Path(cell.strip()).suffix.lower() in images.SUFFIXES
 
     def is_image(cell: object) -> bool:
-        if isinstance(cell, str) and Path(cell.strip()).suffix.lower() in images.SUFFIXES:
-            return len(cell) < 1000 and (path.parent / cell.strip()).is_file()
+        if names_image(cell):
+            return os.path.isfile(path.parent / str(cell).strip())  # noqa: PTH113 (never raises)
         return isinstance(cell, ImageRef) and not isinstance(
             next(images.load_images([cell], 8)), str
         )
 
     names = [name for name in frame.columns if any(map(is_image, frame[name].head(10)))]
+    # Without their files, the names would be scored as text.
+    names = names or [name for name in frame.columns if all(map(names_image, frame[name].head(10)))]
     if len(names) > 1:
         raise GeldError(f"the columns {listing(names)} all hold images. Choose with --image.")
     return names[0] if names else None
@@ -214,6 +236,7 @@ def _image_refs(column: "pd.Series[Any]", base: Path) -> list[ImageRef]:
     if not any(Path(ref.path).is_file() for ref in refs[:: max(len(refs) // 100, 1)]):
         raise GeldError(
             f"the images of column '{column.name}' were not found, such as {refs[0].path!r}. "
-            "Paths start from the table's folder, unless they are absolute."
+            "Paths start from the table's folder, unless they are absolute. To score the other "
+            "columns, --ignore this one."
         )
     return refs

@@ -34,11 +34,12 @@ def digest(values: Iterable[object]) -> str:
 
 
 def content_checksum(path: Path) -> str:
-    """Of a file's bytes, of the parts of a table, or of the names in a tree of images."""
+    """Of a file's bytes, of the parts of a table, or of the names and sizes in a tree."""
     if not path.is_dir():
         return file_checksum(path)
     if layout(path) == "folders":
-        return digest(map(str, folders.scan(path).images))
+        files = ((str(image), path / image) for image in folders.scan(path).images)
+        return digest((name, file.is_file() and file.stat().st_size) for name, file in files)
     return digest(
         (str(part.relative_to(path)), file_checksum(part)) for part in parquet.parts(path)
     )

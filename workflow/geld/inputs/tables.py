@@ -11,6 +11,7 @@ from geld.inputs.grid import Table
 from geld.inputs.text import fold
 
 Format = Literal["text", "xlsx", "parquet"]
+_OTHER_FORMATS = (".ods", ".numbers", ".gz", ".zip", ".json", ".jsonl", ".npy", ".feather", ".pkl")
 
 
 def table_format(path: Path) -> Format:
@@ -19,7 +20,7 @@ def table_format(path: Path) -> Format:
         return "parquet"
     with path.open("rb") as stream:
         start = stream.read(4)
-    if start == b"\xd0\xcf\x11\xe0" or path.suffix.lower() in (".ods", ".numbers", ".gz", ".zip"):
+    if start == b"\xd0\xcf\x11\xe0" or path.suffix.lower() in _OTHER_FORMATS:
         raise GeldError("is in a format that is not read. Save it as CSV, .xlsx or Parquet.")
     return "parquet" if start == b"PAR1" else "xlsx" if start == b"PK\x03\x04" else "text"
 
@@ -34,8 +35,6 @@ def read_table(
             from geld.inputs.workbook import read_workbook
 
             return read_workbook(path, label, sheet, most_rows)
-        if sheet is not None:
-            raise GeldError("is not a workbook, so --sheet does not apply.")
         return (
             parquet.read_parquet(path, most_rows)
             if kind == "parquet"

@@ -3,6 +3,7 @@
 import unicodedata
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 
@@ -24,7 +25,11 @@ def as_text(values: "pd.Series[Any]") -> "pd.Series[str]":
 def cell_text(cell: object) -> str:
     if isinstance(cell, bytes):
         return cell.decode("utf-8", "backslashreplace")
-    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e16:
+    if (
+        isinstance(cell, float | np.floating)
+        and float(cell).is_integer()
+        and abs(float(cell)) < 1e16
+    ):
         return str(int(cell))  # One missing cell turns a column of whole numbers into floats.
     return "" if cell is None else str(cell)
 

@@ -48,6 +48,9 @@ MISSING = frozenset(
 
 _CURRENCY = "[$\u00a3\u00a5\u20ac\u20b9]"
 _UNIT = rf"(?:{_CURRENCY}|%| [^\d\s.,/:+-][^\d\s]{{0,7}}|[kmc]?[gml]|ms|kb|mb|gb)"
+_SPREADSHEET_DATE = re.compile(
+    r"\d\d?([./ -])(\d\d?|[A-Z]{3})\1(\d{4}|\d\d)( \d\d?:\d\d(:\d\d)?( [AP]M)?)?"
+)
 
 
 @dataclass(frozen=True)
@@ -67,14 +70,27 @@ class Numbers:
         return int(max(np.isfinite(self.with_point).sum(), np.isfinite(self.with_comma).sum()))
 
 
+def plain_numbers(texts: "pd.Series[str]") -> Floats | None:
+    """A short cut for cells as programs write them: with a decimal point beyond doubt, or missing.
+
+    Unlike the rest of this module it takes text as it is, since folding is most of the cost.
+    """
+    if not texts.head(100).str.fullmatch(r"-?[0-9]+\.([0-9]{1,2}|[0-9]{4,})").any():
+        return None
+    plain = texts.str.fullmatch(r"-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?")
+    if not texts[~plain].str.lower().isin(MISSING).all():
+        return None
+    return texts.where(plain).astype("float64").to_numpy()
+
+
 def parse_numbers(texts: "pd.Series[str]") -> Numbers:
     bare = texts.str.replace("\u2212", "-").str.replace(
         rf"^([+-]?){_CURRENCY} ?", r"\1", regex=True
     )
     # A unit is taken off only if the column has just that one: 2 kg and 2 g are not the same.
-    unit = re.search(rf"\d({_UNIT})$", bare.iloc[0]) if len(bare) else None
-    if unit:
-        bare = bare.str.removesuffix(unit[1]).str.strip()
+    units = bare.iloc[:: max(len(bare) // 50, 1)].str.extract(rf"\d({_UNIT})$")[0].mode()
+    if len(units):
+        bare = bare.str.removesuffix(units.iloc[0]).str.strip()
     return Numbers(_under(bare, ".", ","), _under(bare, ",", "."))
 
 
@@ -88,7 +104,7 @@ def _under(texts: "pd.Series[str]", decimal: str, thousands: str) -> Floats:
 
 def parse_dates(texts: "pd.Series[str]") -> "tuple[pd.Series[pd.Timestamp], bool]":
     """The dates in UTC, and whether day and month could be the other way round too."""
-    texts = texts.str.upper()
+    texts = texts.str.upper().str.replace(" (UTC|GMT)$", "", regex=True)
     readings = [
         pd.to_datetime(texts, format=form, errors="coerce", utc=True)
         for form in dict.fromkeys(_formats(texts.iloc[:: max(len(texts) // 5, 1)]))
@@ -100,14 +116,18 @@ def parse_dates(texts: "pd.Series[str]") -> "tuple[pd.Series[pd.Timestamp], bool
 
 
 def _formats(examples: "pd.Series[str]") -> Iterator[str]:
+    """The spellings that the examples may have, with the month before the day first."""
     for example in examples:
-        if re.match(r"\d{4}-\d\d-\d\d", example):
+        if re.match(r"\d{4}-\d\d-\d\d(?!.*[AP]M)", example):
             yield "ISO8601"
-        elif short := re.fullmatch(r"\d\d?([./-])\d\d?\1\d\d", example):
-            yield from (short[1].join(order) for order in (("%m", "%d", "%y"), ("%d", "%m", "%y")))
+        elif found := _SPREADSHEET_DATE.fullmatch(example):
+            mark, month, year, clock, seconds, half = found.groups()
+            hours = "%I" if half else "%H"
+            time = f" {hours}:%M{':%S' * bool(seconds)}{' %p' * bool(half)}" * bool(clock)
+            orders = [("%m", "%d"), ("%d", "%m")] if month.isdigit() else [("%d", "%b")]
+            yield from (mark.join([*each, "%Y" if year[2:] else "%y"]) + time for each in orders)
         elif len(example) <= 40 and re.search(r"\d{4}", example):
-            for day_first in (False,) if re.match(r"\d{4}", example) else (False, True):
-                with warnings.catch_warnings(action="ignore"):
-                    form = guess_datetime_format(example.title(), dayfirst=day_first)
-                if form and "%Y" in form and "%d" in form:
-                    yield form
+            with warnings.catch_warnings(action="ignore"):
+                form = guess_datetime_format(re.sub("[A-Z]{3,}", lambda w: w[0].title(), example))
+            if form and "%Y" in form and "%d" in form:
+                yield form

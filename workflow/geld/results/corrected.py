@@ -1,5 +1,6 @@
 """Writes the data set again with the reviewers' corrections. The input stays as it is."""
 
+import codecs
 import csv
 import os
 import shutil
@@ -31,16 +32,22 @@ def apply_decisions(folder: Path, decisions: list[Path], out: Path) -> str:
     summary = read_summary(folder)
     stored = summary["config"]
     source = Path(stored["input"])
+    if not source.exists():  # The input and the results may have moved together.
+        source = (folder / summary["input"]["relative_path"]).resolve()
     if not source.exists():
-        raise GeldError(f"the scored input {source} is gone. Put it back, or score it again.")
+        raise GeldError(
+            f"the scored input {stored['input']} is gone. Put it back, or score it again."
+        )
     if os.path.lexists(out) and not (out.is_dir() and not any(out.iterdir())):
         raise GeldError(f"{out} exists already. Choose a new --out.")
     if out.resolve().is_relative_to(source):
         raise GeldError(f"{out} is inside the input {source}. Choose another --out.")
     kind = layout(source)
     scores = pd.read_parquet(folder / "scores.parquet")
-    corrections = read_decisions(decisions, scores, summary["classes"])
-    samples = read_samples(Score(**stored | {"trusted": None, "predictions": None}), source)
+    corrections = read_decisions(decisions, scores, summary)
+    samples = read_samples(
+        Score(**stored | {"input": source, "trusted": None, "predictions": None}), source
+    )
     if content_checksum(source) != summary["input"]["sha256"]:
         raise GeldError(f"{source} has changed since it was scored. Restore it, or score it again.")
     keep = ~np.isin(np.arange(len(scores)), list(corrections.dropped))
@@ -100,8 +107,11 @@ def _write_file(
         if kind == "xlsx":
             _write_workbook(scratch, [*header, *rows], samples.table.sheet)
         else:
+            with source.open("rb") as original:
+                mark = "\ufeff" * (original.read(3) == codecs.BOM_UTF8)  # Excel needs it kept.
             with scratch.open("w", encoding="utf-8", newline="") as stream:
-                writer = csv.writer(stream, delimiter=samples.table.delimiter)
+                stream.write(mark)
+                writer = csv.writer(stream, **samples.table.dialect)
                 writer.writerows(header)
                 writer.writerows(rows)
 
@@ -154,6 +164,8 @@ def _write_tree(out: Path, source: Path, corrections: Corrections, keep: Mask) -
     """Links, not copies. A relabelled image whose name is taken gets a number."""
     tree = folders.scan(source)
     names = {folders.printable(label): label for label in map(tree.label, tree.images)}
+    # An image that lay beside the splits joins the first of them.
+    first_split = next(filter(None, map(tree.split, tree.images)), "")
     scratch = out.with_name(f".partial-{os.getpid()}-{out.name}")
     try:
         scratch.mkdir(parents=True)
@@ -161,8 +173,7 @@ def _write_tree(out: Path, source: Path, corrections: Corrections, keep: Mask) -
             image = tree.images[row]
             link = scratch / image
             if row in corrections.labels:
-                # An image that lay beside the splits joins the first of them.
-                split = tree.split(image) or next(filter(None, map(tree.split, tree.images)), "")
+                split = tree.split(image) or first_split
                 place = scratch / split / names[corrections.labels[row]]
                 link, number = place / image.name, 1
                 while os.path.lexists(link):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal, InvalidOperation
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -17,8 +18,14 @@ from geld.inputs.text import as_text, fold, listing
 from geld.results.spreadsheet import unguard
 
 ACTIONS = ("keep", "relabel", "drop")
-_DATE_LIKE = re.compile(
-    r"(\d{1,4}|[a-z]{3,9})[-/.: ](\d{1,4}|[a-z]{3,9})([-/.: t]\d{1,4})*|[a-z]{3,5}\d\d?"
+_MONTH = (
+    "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+    "(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
+)
+_PART = rf"(?:\d{{1,4}}|{_MONTH})"
+_DATE = re.compile(
+    rf"{_PART}[-/: ]{_PART}(?:[-/: t]\d{{1,4}})*(?: [ap]m)?"
+    rf"|{_MONTH}\d\d?|\d\d?\.\d\d?\.\d+"
 )
 
 
@@ -53,7 +60,11 @@ def _could_become(original: str, seen: str) -> bool:
         return before == after or abs(float(before) - float(after)) < 10.0 ** min(
             after.adjusted() - digits + 1, 300
         )
-    return before == after or all(_DATE_LIKE.fullmatch(fold(text)) for text in (original, seen))
+    if before == after or not all(_DATE.fullmatch(fold(text)) for text in (original, seen)):
+        return before == after
+    # A date keeps its numbers, but for a month that is now named, and a year's century.
+    old, new = ({int(n) % 100 for n in re.findall(r"\d+", text)} for text in (original, seen))
+    return len(old - new) <= bool(re.search(_MONTH, fold(seen)))
 
 
 class _Names:
@@ -78,9 +89,11 @@ class _Names:
         return self.alike.get(_loose(unguard(cell)), [])
 
 
-def read_decisions(paths: Sequence[Path], scores: pd.DataFrame, classes: list[str]) -> Corrections:
+def read_decisions(
+    paths: Sequence[Path], scores: pd.DataFrame, summary: dict[str, Any]
+) -> Corrections:
     """The decisions of all files. They must agree wherever they meet."""
-    review = _Review(scores, classes)
+    review = _Review(scores, summary)
     outcomes: dict[int, tuple[str | None, Path]] = {}
     conflicts = []
     for path in paths:
@@ -109,9 +122,13 @@ def read_decisions(paths: Sequence[Path], scores: pd.DataFrame, classes: list[st
 
 
 class _Review:
-    def __init__(self, scores: pd.DataFrame, classes: list[str]) -> None:
+    def __init__(self, scores: pd.DataFrame, summary: dict[str, Any]) -> None:
         self.ids = _Names(as_text(scores["id"]).tolist())
-        self.classes = _Names(classes)
+        self.classes = _Names(summary["classes"])
+        self.run_id = summary["run_id"]
+        self.ids_are_row_numbers = self.ids.names == list(map(str, range(len(scores))))
+        own = [fold(column["name"]) for column in summary["columns"] if column["use"] == "label"]
+        self.label_column = own[0] if own else "label"
         self.labels = as_text(scores["label"]).tolist()
         self.suggested = as_text(scores["suggested_label"]).tolist()
 
@@ -126,17 +143,28 @@ class _Review:
         with reading(path, "decisions"):
             names = {fold(name): name for name in reversed(table.frame.columns)}
             names |= {key: find_column(table, key, "the decisions") for key in ("id", "decision")}
-            keys = ("id", "decision", "new_label", "row", "label")
-            columns = table.frame.reindex(columns=[names.get(key, key) for key in keys])
+            keys = ("id", "decision", "new_label", "suggested_label", "row", "run", "label")
+            wanted = [names.get(key, key) for key in (*keys, self.label_column)]
+            columns = table.frame.reindex(columns=wanted)
             cells = zip(*(as_text(column).tolist() for _, column in columns.items()), strict=True)
             unknown = []
-            for name, action, new_label, number, label in cells:
-                if not (action.strip() or new_label.strip()):
+            for name, action, new_label, shown, number, run, *labels in cells:
+                decided = action.strip() or new_label.strip()
+                if run.strip() not in ("", self.run_id):
+                    if decided and self.ids_are_row_numbers:
+                        raise GeldError(
+                            "comes from the scores of another input, whose row numbers mean other "
+                            "rows. Apply it with that run's folder."
+                        )
+                    number = ""
+                for label in labels:
                     self._refuse_edited_label(name, number, label)
-                elif (row := self._row(name, number)) is None:
+                if not decided:
+                    continue
+                if (row := self._row(name, number)) is None:
                     unknown.append(name)
                 else:
-                    yield row, self._outcome(row, fold(action) or "relabel", new_label)
+                    yield row, self._outcome(row, fold(action) or "relabel", new_label, shown)
             if unknown:
                 raise GeldError(f"these ids are not in the scores: {listing(unknown)}.")
 
@@ -158,7 +186,7 @@ class _Review:
             )
         return rows[0] if rows else None
 
-    def _outcome(self, row: int, action: str, new_label: str) -> str | None:
+    def _outcome(self, row: int, action: str, new_label: str, shown: str) -> str | None:
         name = repr(self.ids.names[row])
         if action not in ACTIONS:
             raise GeldError(f"id {name} has the decision {action!r}. {suggest(action, ACTIONS)}")
@@ -169,9 +197,13 @@ class _Review:
                 )
             return None if action == "drop" else self.labels[row]
         if not new_label.strip():
-            if self.suggested[row] in ("", self.labels[row]):
+            # A later run may suggest another class than the one that the reviewer agreed to.
+            suggested = self.suggested[row]
+            if not _could_become(suggested, unguard(shown)) and (seen := self.classes.find(shown)):
+                suggested = self.classes.names[seen[0]]
+            if suggested in ("", self.labels[row]):
                 raise GeldError(f"id {name} has no other suggested label. Fill in its new_label.")
-            return self.suggested[row]
+            return suggested
         found = self.classes.find(new_label)
         if len(found) != 1:
             raise GeldError(
@@ -185,7 +217,13 @@ class _Review:
         if not (number.isdecimal() and int(number) < len(self.labels)):
             return
         given, seen = self.labels[int(number)], unguard(label)
-        if seen != given and seen in self.classes.exact and not _could_become(given, seen):
+        if (
+            seen in (given, "")
+            or _could_become(given, seen)
+            or self._row(name, number) != int(number)
+        ):
+            return
+        if seen in self.classes.exact or (seen + given).isalpha():
             raise GeldError(
                 f"id {name!r} has the label {seen!r}, but was scored as {given!r}. Put "
                 "corrections into the column new_label."

@@ -71,14 +71,14 @@ def check_folder(folder: Path, settings: "Score") -> None:
             ) from None
 
 
-def make_way(folder: Path, run_id: str) -> Path | None:
+def make_way(folder: Path, state: str) -> Path | None:
     """Before a run: removes results of another input, and copies an edited scores.csv aside."""
     summary = read_summary(folder) if (folder / "summary.json").is_file() else {}
     sheet, kept = folder / "scores.csv", None
     if sheet.is_file() and (checksum := file_checksum(sheet)) != summary.get("scores_csv_sha256"):
         kept = folder / f"scores.edited-{checksum[:8]}.csv"
         shutil.copy2(sheet, kept)
-    if summary and summary["run_id"] != run_id:
+    if summary and summary["input"]["state"] != state:
         for path in (folder / name for name in RESULTS):
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
     return kept

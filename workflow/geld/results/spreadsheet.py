@@ -23,10 +23,10 @@ def unguard(text: str) -> str:
     return text.removeprefix("'")
 
 
-def write_scores_csv(path: StrPath, scores: pd.DataFrame, samples: Samples) -> None:
+def write_scores_csv(path: StrPath, scores: pd.DataFrame, samples: Samples, run_id: str) -> None:
     """The scores, empty columns for the reviewer, and the input's own columns."""
     columns: dict[str, Any] = {name: scores[name] for name in scores.columns}
-    columns |= {"decision": "", "new_label": "", "row": scores.index}
+    columns |= {"decision": "", "new_label": "", "row": scores.index, "run": run_id}
     ours = set(columns)
     names = list(columns)
     cells = list(columns.values())

@@ -16,18 +16,18 @@ function inert(text) {
   return FORMULA_START.test(text) && !PLAIN_NUMBER.test(text) ? `'${text}` : text;
 }
 
-function decisionsCsv(marks) {
+function decisionsCsv(marks, run) {
   const lines = marks.map((mark) =>
-    [inert(mark.id), mark.decision, inert(mark.label), String(mark.row)]
+    [inert(mark.id), mark.decision, inert(mark.label), String(mark.row), run]
       .map((cell) => `"${cell.replaceAll('"', '""')}"`)
       .join(","),
   );
-  return ["id,decision,new_label,row", ...lines, ""].join("\r\n");
+  return ["id,decision,new_label,row,run", ...lines, ""].join("\r\n");
 }
 
-function downloadDecisions(marks) {
+function downloadDecisions(marks, run) {
   const link = document.createElement("a");
-  const file = new Blob([decisionsCsv(marks)], { type: "text/csv;charset=utf-8" });
+  const file = new Blob([decisionsCsv(marks, run)], { type: "text/csv;charset=utf-8" });
   link.href = URL.createObjectURL(file);
   link.download = "decisions.csv";
   link.click();

@@ -176,7 +176,7 @@ function handleClick({ target }) {
 function exportDecisions() {
   marks.read();
   show();
-  downloadDecisions(marks.all());
+  downloadDecisions(marks.all(), report.run);
   marks.noteExport();
   announce(`Exported ${provenance(marks.all(), report)}.`);
 }
