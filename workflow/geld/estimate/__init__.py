@@ -2,35 +2,56 @@
 
 import numpy as np
 
-from geld.arrays import Floats, at_labels, blocks
+from geld.arrays import Floats, Integers, Mask, at_labels, blocks
 from geld.estimate.evidence import Estimate, Evidence
 from geld.estimate.fitting import fit_mixture
+from geld.estimate.limits import ambiguous_rows, beats_chance, unlearnt_classes
+from geld.estimate.mixture import by_class
 from geld.estimate.scores import Scores
-from geld.estimate.verdict import flags
+from geld.estimate.verdict import Judgement, verdict
 
 FURTHER_ROUNDS = 0
-"""How often the fold models are fitted again, on `soft_targets`."""
+"""How often the fold models are fitted again, on `soft_targets`.
+
+A round doubles the cost, helps only under heavy noise, and lets a held-out label reach its model.
+"""
+
+_MOST_UNJUDGED_CHANCE = 0.2
+"""Below any cut for a flag."""
 
 
 def soft_targets(evidence: Evidence) -> Floats:
     """(N, C) chances of each row's true class, for the next round to learn."""
-    scores = Scores.of(evidence)
-    mixture = fit_mixture(evidence, scores)
-    values = scores.values[: len(evidence.labels)]
-    posterior = np.empty(values.shape)
-    for block in blocks(len(values), 4096):
-        columns = np.array(values[block].T, np.float64, order="C")
-        posterior[block] = mixture.posterior(columns, evidence.labels[block]).T
-    return posterior
+    return _judge(evidence).posterior
 
 
 def estimate(evidence: Evidence) -> Estimate:
-    """The verdict, from however many rounds there are."""
-    labels, posterior = evidence.labels, soft_targets(evidence)
-    wrong = np.clip(1 - at_labels(posterior, labels), 0, 1)
-    flagged, _ = flags(wrong)
-    joint = np.zeros((posterior.shape[1],) * 2)
-    np.add.at(joint, labels, posterior)
-    transition = joint.T / joint.sum(axis=0)[:, None]
-    posterior[flagged, labels[flagged]] = -1
-    return Estimate(wrong, flagged, posterior.argmax(axis=1), float(wrong.mean()), transition)
+    """The verdict, from the last of however many rounds there are."""
+    return verdict(evidence, _judge(evidence))
+
+
+def _judge(evidence: Evidence) -> Judgement:
+    labels, first = evidence.labels, evidence.rounds[0]
+    posterior = np.zeros((len(labels), first.mean_log_probs.shape[1]))
+    unlearnt, ambiguous = unlearnt_classes(first, labels), ambiguous_rows(first, labels)
+    if not beats_chance(first, labels):
+        posterior[np.arange(len(labels)), labels] = 1
+        return Judgement(posterior, None, unlearnt, ambiguous)
+    scores = Scores.of(evidence)
+    mixture = fit_mixture(evidence, scores)
+    hits = 0.0
+    for block in blocks(len(labels), 4096):
+        columns = by_class(scores.values[: len(labels)][block])
+        posterior[block] = mixture.posterior(columns, labels[block]).T
+        hits += at_labels(posterior[block], mixture.true_classes(columns).argmax(axis=0)).sum()
+    _withhold(posterior, labels, unlearnt[labels] | ambiguous)
+    return Judgement(posterior, hits / len(labels), unlearnt, ambiguous)
+
+
+def _withhold(posterior: Floats, labels: Integers, unjudged: Mask) -> None:
+    """Leaves these rows no more suspect than the average of the others."""
+    wrong = 1 - at_labels(posterior, labels)
+    usual = 0.0 if unjudged.all() else np.clip(wrong[~unjudged].mean(), 0, _MOST_UNJUDGED_CHANCE)
+    rows = np.flatnonzero(unjudged & (wrong > usual))
+    posterior[rows] *= (usual / wrong[rows])[:, None]
+    posterior[rows, labels[rows]] = 1 - usual

@@ -1,15 +1,17 @@
 """The most probable `Mixture`."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from geld.arrays import Floats, Integers, blocks
 from geld.estimate.evidence import Evidence
-from geld.estimate.mixture import Mixture
-from geld.estimate.parameters import P, Parameters
+from geld.estimate.mixture import Mixture, by_class
+from geld.estimate.parameters import Parameters
 from geld.estimate.scores import Scores, class_shares
 
+_ITERATIONS = 50
 _MOST_ROWS = 60_000
 _FEWEST_OF_A_CLASS = 50
 
@@ -21,6 +23,7 @@ class _Block(NamedTuple):
 
 
 def fit_mixture(evidence: Evidence, scores: Scores) -> Mixture:
+    """Maximises the chance of the given and the trusted labels, under the priors."""
     from scipy.optimize import minimize
 
     n_rows, n_classes = len(evidence.labels), scores.values.shape[1]
@@ -40,9 +43,26 @@ def fit_mixture(evidence: Evidence, scores: Scores) -> Mixture:
         value, gradient = parameters.log_posterior(vector, mixture, parts)
         return -value, -gradient
 
-    options = {"maxiter": P["it"], "ftol": 1e-7}
+    # Each remembered step holds two copies of the C x C parameters.
+    options = {"maxiter": _ITERATIONS, "ftol": 1e-7, "maxcor": 30 if n_classes <= 100 else 8}
     best = minimize(loss, parameters.start(), jac=True, method="L-BFGS-B", options=options)
-    return parameters.mixture(best.x)
+    mixture = parameters.mixture(best.x)
+    return _tempered(mixture, given) if parameters.decisiveness else mixture
+
+
+def _tempered(mixture: Mixture, given: list[_Block]) -> Mixture:
+    """Takes back the sharpness that only the reward for decisiveness paid for.
+
+    With the noise held as it is, the labels alone do determine the sharpness.
+    """
+    from scipy.optimize import minimize_scalar
+
+    def loss(factor: float) -> float:
+        trial = replace(mixture, sharpness=mixture.sharpness * factor)
+        return -sum(float(b.weights @ np.log(trial.likelihood(b.scores, b.labels))) for b in given)
+
+    factor = minimize_scalar(loss, bounds=(0.3, 1), options={"xatol": 0.02}).x
+    return replace(mixture, sharpness=mixture.sharpness * factor)
 
 
 def _sample(scores: Floats, labels: Integers) -> list[_Block]:
@@ -51,12 +71,12 @@ def _sample(scores: Floats, labels: Integers) -> list[_Block]:
     sizes = np.bincount(labels, minlength=n_classes)
     quotas = np.clip(sizes * _MOST_ROWS // max(len(labels), 1), _FEWEST_OF_A_CLASS, sizes)
     members = np.split(np.argsort(labels, kind="stable"), sizes.cumsum()[:-1])
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(0)  # The same evidence must give the same estimate.
     rows = np.concatenate([rng.permutation(m)[:q] for m, q in zip(members, quotas, strict=True)])
     weights = sizes[labels[rows]] / quotas[labels[rows]]
     # A block fits the processor's cache, unless its C x C gradients would then outweigh it.
     size = max(2**15 // n_classes, 6 * n_classes)
     return [
-        _Block(np.array(scores[rows[b]].T, np.float64, order="C"), labels[rows[b]], weights[b])
+        _Block(by_class(scores[rows[b]]), labels[rows[b]], weights[b])
         for b in blocks(len(rows), size)
     ]

@@ -15,13 +15,18 @@ import numpy as np
 from geld.arrays import Floats, Integers, log_softmax
 
 
+def by_class(scores: Floats) -> Floats:
+    """(N, C) scores as the methods here take them."""
+    return np.array(scores.T, dtype=np.float64, order="C")
+
+
 @dataclass(frozen=True)
 class Gradient:
     """Of a log-likelihood, by the fields of `Mixture`."""
 
     value: float
     sharpness: float
-    mixing: Floats | None
+    mixing: Floats | float
     bias: Floats
     odds: Floats | float = 0.0
     resemblance: float = 0.0
@@ -48,14 +53,18 @@ class Mixture:
 
     def posterior(self, scores: Floats, labels: Integers) -> Floats:
         """P(z | x, y)."""
-        _, belief = self._belief(scores)
-        joint = self._hedged(belief) * self._channel(scores, labels)[0]
+        joint = self._joint(scores, labels)
         posterior: Floats = joint / joint.sum(axis=0)
         return posterior
 
     def true_classes(self, scores: Floats) -> Floats:
         """P(z | x): the verdict without the given label."""
         return self._hedged(self._belief(scores)[1])
+
+    def likelihood(self, scores: Floats, labels: Integers) -> Floats:
+        """P(y | x)."""
+        total: Floats = self._joint(scores, labels).sum(axis=0)
+        return total
 
     def of_given(
         self, scores: Floats, labels: Integers, weights: Floats, decisiveness: float
@@ -74,7 +83,7 @@ class Mixture:
         present, starts = np.unique(labels, return_index=True)
         by_odds[:, present] = np.add.reduceat(posterior, starts, axis=1)
         by_resemblance = 0.0
-        if looks is None:
+        if looks is None or normaliser is None:
             by_odds -= table * by_odds.sum(axis=1, keepdims=True)
         else:
             posterior /= normaliser
@@ -98,6 +107,9 @@ class Mixture:
         by_belief[cells] = weights / likelihood
         head = self._through_belief(scores, mixed, belief, by_belief)
         return Gradient(float(weights @ np.log(likelihood)), *head)
+
+    def _joint(self, scores: Floats, labels: Integers) -> Floats:
+        return self.true_classes(scores) * self._channel(scores, labels)[0]
 
     def _belief(self, scores: Floats) -> tuple[Floats, Floats]:
         mixed = scores if self.mixing is None else scores + self.mixing @ scores
@@ -131,11 +143,11 @@ class Mixture:
 
     def _through_belief(
         self, scores: Floats, mixed: Floats, belief: Floats, by_belief: Floats
-    ) -> tuple[float, Floats | None, Floats]:
+    ) -> tuple[float, Floats | float, Floats]:
         """Carries a gradient by P(z | x) back to the sharpness, the mixing and the bias."""
         by_logits = by_belief - np.einsum("cn,cn->n", by_belief, belief)
         by_logits *= belief
-        by_mixing = None
+        by_mixing: Floats | float = 0.0
         if self.mixing is not None:
             by_mixing = self._seen * self.sharpness * (by_logits @ scores.T)
         by_sharpness = self._seen * float(np.vdot(by_logits, mixed))

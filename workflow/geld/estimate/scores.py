@@ -8,10 +8,9 @@ import numpy as np
 from geld.arrays import Floats, Integers, blocks, log_softmax
 from geld.estimate.evidence import Evidence
 
-_SURVEYED_CELLS = 2**21
-_MANY_COPIES = 10
-EPS = 1e-3
-GATE = (1.0, 1.4)
+_CELLS_A_BLOCK = 2**21
+_MOST_SURVEYED = 20_000
+_MOST_SCORE = 16
 
 
 @dataclass(frozen=True)
@@ -25,23 +24,22 @@ class Scores:
 
     @classmethod
     def of(cls, evidence: Evidence) -> Self:
-        means, n_rows = evidence.rounds[-1], len(evidence.labels)
-        log_probs = means.out_of_fold_log_probs
+        log_probs, n_rows = evidence.rounds[-1].out_of_fold_log_probs, len(evidence.labels)
         n_classes = log_probs.shape[1]
         shares = class_shares(evidence.labels, n_classes)
         values = np.empty(log_probs.shape, dtype=np.float32)
-        for block in blocks(len(values), _SURVEYED_CELLS // n_classes):
+        for block in blocks(len(values), _CELLS_A_BLOCK // n_classes):
             # Dividing by the shares keeps sharpening from erasing small classes. The sum keeps
             # a tree's exact zero from counting as certainty.
-            lift = np.log(np.exp(log_softmax(log_probs[block])) / shares + EPS)
+            lift = np.log(np.exp(log_softmax(log_probs[block])) / shares + 1e-3)
             values[block] = lift - lift.mean(axis=1, keepdims=True)
         unit = max(float(values[:n_rows].max(axis=1).mean(dtype=np.float64)), 1e-3)
         values /= unit
+        np.clip(values, -_MOST_SCORE, _MOST_SCORE, out=values)
         if len(evidence.trusted_labels):
             values = values[:, _alignment(values[n_rows:], evidence.trusted_labels)]
-        surveyed = np.random.default_rng(0).permutation(n_rows)[:20_000]
-        clarity = _valley(values[surveyed]) * _variety(means.mean_log_probs[surveyed, :8])
-        return cls(values, unit, clarity)
+        surveyed = np.random.default_rng(0).permutation(n_rows)[:_MOST_SURVEYED]
+        return cls(values, unit, _valley(values[surveyed]))
 
 
 def class_shares(labels: Integers, n_classes: int) -> Floats:
@@ -77,15 +75,4 @@ def _valley(scores: Floats) -> float:
     for _ in range(50):
         variance = max(square - mean**2, 1e-9)
         mean = (lead * np.tanh(mean * lead / variance)).mean()
-    global LAST
-    LAST = mean / variance**0.5
-    return float(np.interp(mean / variance**0.5, GATE, (0, 1)))
-
-
-def _variety(mean_log_probs: Floats) -> float:
-    """The share of rows without many copies. The few values of a coarse table are no clusters.
-
-    The mean over all models is the same for identical rows, whichever folds they fell into.
-    """
-    counts = np.unique(mean_log_probs.round(5), axis=0, return_counts=True)[1]
-    return float(counts[counts < _MANY_COPIES].sum() / counts.sum())
+    return float(np.interp(mean / variance**0.5, (1.0, 1.4), (0, 1)))
