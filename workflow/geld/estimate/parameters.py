@@ -55,7 +55,11 @@ class Parameters:
         self._usual_sharpness = 1.5 * unit
         self._full = n_classes <= _MOST_CLASSES_IN_FULL
         self._wrong = 1 - np.eye(n_classes)
-        self.decisiveness = clarity * (0.02 + 10 / n_rows)
+        # Only labels of a third class show that errors follow resemblance. With two classes
+        # nothing would tell it from overlap, and with a few little does.
+        room = min((n_classes - 2) / 8, 1)
+        self._most_resemblance = _MOST_RESEMBLANCE * room
+        self.decisiveness = clarity * (0.02 * room + 10 / n_rows)
         self._cost_of_resemblance = 10 + 0.01 * (1 - clarity) * n_rows
         self._cost_of_unequal_rates = (0.01 + 0.1 * (1 - clarity)) * n_rows
 
@@ -97,7 +101,7 @@ class Parameters:
         if self._full:
             mixing = terms["mixing"] + np.tensordot(terms["flows"], self._flows, axes=1)
             # A squared sine keeps it within its limits without a constrained optimiser.
-            resemblance = _MOST_RESEMBLANCE * float(np.sin(terms["resemblance"][0])) ** 2
+            resemblance = self._most_resemblance * float(np.sin(terms["resemblance"][0])) ** 2
         # With half the resemblance added, the level is that of a row of middling clarity.
         level = _USUAL_LEVEL + terms["level"] + resemblance / 2
         odds = level + self._log_shares + terms["true"][:, None] + terms["given"] + terms["pair"]
@@ -130,7 +134,7 @@ class Parameters:
             slopes["mixing"] = sum(part.mixing for part in parts)
             slopes["flows"] = np.tensordot(self._flows, slopes["mixing"], axes=2)
             slope = sum(part.resemblance for part in parts) - self._cost_of_resemblance
-            by_angle = _MOST_RESEMBLANCE * np.sin(2 * terms["resemblance"])
+            by_angle = self._most_resemblance * np.sin(2 * terms["resemblance"])
             slopes["resemblance"] = (slope + by_odds.sum() / 2) * by_angle
         gradient = []
         for name, term in self._terms.items():
