@@ -27,18 +27,20 @@ class Scores:
         log_probs, n_rows = evidence.rounds[-1].out_of_fold_log_probs, len(evidence.labels)
         n_classes = log_probs.shape[1]
         shares = class_shares(evidence.labels, n_classes)
+        surveyed = np.random.default_rng(0).permutation(n_rows)[:_MOST_SURVEYED]
+        floor = _floor(log_probs[surveyed])
         values = np.empty(log_probs.shape, dtype=np.float32)
         for block in blocks(len(values), _CELLS_A_BLOCK // n_classes):
             # Dividing by the shares keeps sharpening from erasing small classes. The sum keeps
             # a tree's exact zero from counting as certainty.
-            lift = np.log(np.exp(log_softmax(log_probs[block])) / shares + 1e-3)
+            above = np.maximum(np.exp(log_softmax(log_probs[block])) - floor, 0) + floor / 30
+            lift = np.log(above / shares + 1e-3)
             values[block] = lift - lift.mean(axis=1, keepdims=True)
         unit = max(float(values[:n_rows].max(axis=1).mean(dtype=np.float64)), 1e-3)
         values /= unit
         np.clip(values, -_MOST_SCORE, _MOST_SCORE, out=values)
         if len(evidence.trusted_labels):
             values = values[:, _alignment(values[n_rows:], evidence.trusted_labels)]
-        surveyed = np.random.default_rng(0).permutation(n_rows)[:_MOST_SURVEYED]
         return cls(values, unit, _valley(values[surveyed]))
 
 
@@ -47,6 +49,17 @@ def class_shares(labels: Integers, n_classes: int) -> Floats:
     sizes = np.bincount(labels, minlength=n_classes) + 0.5
     shares: Floats = sizes / sizes.sum()
     return shares
+
+
+def _floor(log_probs: Floats) -> Floats:
+    """The probability that each class keeps on rows that are plainly of another.
+
+    A flexible model learns the wrong labels as such a floor, which would flatten the scores of
+    unlikely classes. It counts only as far as rows pile up on it: a thinning tail has none.
+    """
+    lowest, low = np.quantile(np.exp(log_softmax(log_probs)), (0.005, 0.2), axis=0)
+    floor: Floats = np.maximum(2 * lowest - low, 0)
+    return floor
 
 
 def _alignment(scores: Floats, labels: Integers) -> Integers:
@@ -75,4 +88,4 @@ def _valley(scores: Floats) -> float:
     for _ in range(50):
         variance = max(square - mean**2, 1e-9)
         mean = (lead * np.tanh(mean * lead / variance)).mean()
-    return float(np.interp(mean / variance**0.5, (1.0, 1.4), (0, 1)))
+    return float(np.interp(mean / variance**0.5, (0.9, 1.3), (0, 1)))

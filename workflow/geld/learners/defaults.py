@@ -15,7 +15,8 @@ _MOST_SIMILARITIES = 2**29
 def default_learner(kind: FeatureKind, n_rows: int, n_features: int, n_classes: int) -> Learner:
     """Chosen from the kind and size of the input alone."""
     affordable = max(_MOST_SIMILARITIES // n_rows, 64)
+    # A ridge fit tells apart no more classes than it has landmarks.
     if kind == "embeddings":
-        return Kernel(landmarks=min(1024, affordable))
-    # The trees supply the fine detail, so a table needs many landmarks only for many classes.
+        return Kernel(landmarks=min(896 if n_classes <= 128 else 2048, affordable))
+    # The trees supply the fine detail, so a table needs fewer.
     return Blend(landmarks=min(512 if n_classes <= 128 else 1024, affordable))

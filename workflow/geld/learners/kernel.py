@@ -19,7 +19,7 @@ _KMEANS_STEPS = 2
 class KernelLearner(Learner):
     """A learner whose features become similarities to landmarks, after a column of ones."""
 
-    landmarks: Count = 1024
+    landmarks: Count = 896
     """How many typical rows each row is compared with. Memory is 4 bytes for each pair."""
 
     precomputes = True

@@ -1,0 +1,1 @@
+"""The flags for wrong labels beside cleanlab's. `docs/wrong-labels.md` has the results."""

@@ -1,0 +1,58 @@
+"""Run from the root of the repository: `python -m benchmarks.wrong_labels --help`."""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from benchmarks.wrong_labels.cases import EMBEDDING_CASES, TABLES, Case, embedding_case, table_cases
+from benchmarks.wrong_labels.contenders import answers
+from benchmarks.wrong_labels.measures import measures
+from benchmarks.wrong_labels.refit import rounds
+
+
+def _cases(folder: Path, names: list[str]) -> Iterator[Case]:
+    for name in names:
+        yield from table_cases(folder, name) if name in TABLES else [embedding_case(folder, name)]
+
+
+def _comparison(case: Case) -> Iterator[dict[str, Any]]:
+    for answer in answers(case.problem):
+        # The method was developed on the first rows of the human label sets.
+        later = slice(2 * len(case.wrong) // 5, None)
+        unseen = measures(answer.flagged[later], answer.chance[later], 0, case.wrong[later])
+        yield {
+            "method": answer.method,
+            **measures(answer.flagged, answer.chance, answer.rate, case.wrong),
+            "F1 of last 60%": unseen["F1"],
+            "CPU s": answer.seconds,
+            "too weak": float(any("too weak" in warning for warning in answer.warnings)),
+        }
+
+
+def main() -> None:
+    known = [*EMBEDDING_CASES, *TABLES]
+    parser = argparse.ArgumentParser(description="Compares the flags with cleanlab's.")
+    parser.add_argument("names", nargs="*", help=f"default: all of {', '.join(known)}")
+    parser.add_argument("--data", type=Path, required=True, help="the folder of data sets")
+    parser.add_argument("--out", type=Path, required=True, help="a CSV file for every run")
+    parser.add_argument("--refit", action="store_true", help="measure a further round instead")
+    options = parser.parse_args()
+    if unknown := set(options.names) - set(known):
+        parser.error(f"unknown names: {', '.join(sorted(unknown))}")
+
+    options.out.parent.mkdir(parents=True, exist_ok=True)
+    rows: list[dict[str, Any]] = []
+    for case in _cases(options.data, options.names or known):
+        found = rounds(case) if options.refit else _comparison(case)
+        rows += [{"case": case.name, "seed": case.problem.seed, **row} for row in found]
+        pd.DataFrame(rows).to_csv(options.out, index=False)
+    keys = ["case", "round" if options.refit else "method"]
+    means = pd.DataFrame(rows).drop(columns="seed").groupby(keys, sort=False).mean()
+    print(means.round(3).reset_index().to_markdown(index=False))
+
+
+if __name__ == "__main__":
+    main()
