@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-
 from benchmarks.wrong_labels.cases import EMBEDDING_CASES, TABLES, Case, embedding_case, table_cases
 from benchmarks.wrong_labels.contenders import answers
 from benchmarks.wrong_labels.measures import measures

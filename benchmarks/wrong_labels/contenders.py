@@ -6,6 +6,7 @@ from time import process_time
 from typing import Any
 
 import numpy as np
+from benchmarks.wrong_labels.cases import Problem
 from cleanlab.count import estimate_joint
 from cleanlab.filter import find_label_issues
 from cleanlab.rank import get_label_quality_scores
@@ -15,12 +16,11 @@ from sklearn.metrics import log_loss
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.preprocessing import scale
 
-from benchmarks.wrong_labels.cases import Problem
 from geld.arrays import Array, Floats, Integers, Mask, log_softmax
 from geld.estimate import estimate
 from geld.in_process import gather_evidence
-from geld.learners import Linear
 from geld.learners.defaults import default_learner
+from geld.learners.ridge import Linear
 from geld.seeds import Seeds
 
 REPEATS, FOLDS = 5, 6

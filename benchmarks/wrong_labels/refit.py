@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-
 from benchmarks.wrong_labels.cases import Case
 from benchmarks.wrong_labels.contenders import FOLDS
 from benchmarks.wrong_labels.measures import measures
+
 from geld.arrays import Integers, at_labels, log_softmax
 from geld.estimate import estimate, soft_targets
 from geld.estimate.evidence import Evidence

@@ -89,14 +89,14 @@ class Mixture:
             posterior /= normaliser
             by_odds -= table * (posterior @ looks.T)
             expected = np.vdot(table.T @ posterior, looks * scores)
-            by_resemblance = weights @ scores[labels, np.arange(len(labels))] - expected
+            by_resemblance = float(weights @ scores[labels, np.arange(len(labels))] - expected)
 
         chance *= weights / likelihood
         weighted = belief * (decisiveness * weights)
         chance += 2 * weighted
         head = self._through_belief(scores, mixed, belief, chance)
         value = weights @ np.log(likelihood) + self._seen * np.vdot(weighted, belief)
-        return Gradient(float(value), *head, by_odds, float(by_resemblance))
+        return Gradient(float(value), *head, by_odds, by_resemblance)
 
     def of_trusted(self, scores: Floats, labels: Integers, weights: Floats) -> Gradient:
         """The log-likelihood of labels that are known to be true."""

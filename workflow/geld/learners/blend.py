@@ -44,21 +44,23 @@ def _forest_scorer(lesson: Lesson, n_trees: int, rng: np.random.Generator) -> Sc
     raw = task.data.features[:, first:]
     usable = np.flatnonzero(lesson.weights)
     size = min(max(2 * len(usable) // 3, 1), _MOST_ROWS_A_TREE)
+    # Leaves of a few rows outvote a wrong label. They grow where each holds very many classes.
+    leaf = max(min(_LEAF, size // 8), 1, size * task.n_classes // _MOST_LEAF_VALUES)
+    # Trying many columns at each split finds the useful ones among the useless.
+    candidates = max(min(raw.shape[1] // 2, int(4 * raw.shape[1] ** 0.5)), 1)
     probes = raw[lesson.probe_rows]
     votes, voters = np.zeros((len(probes), task.n_classes)), np.zeros((len(probes), 1))
     trees: list[tuple[Any, Floats]] = []
     for _ in range(n_trees):
         bag = np.sort(rng.choice(usable, size, replace=False))
         tree = ExtraTreeClassifier(
-            min_samples_leaf=max(
-                min(_LEAF, size // 8), 1, size * task.n_classes // _MOST_LEAF_VALUES
-            ),
-            max_features=max(raw.shape[1] // 2, 1)
-            if raw.shape[1] < 64
-            else int(4 * raw.shape[1] ** 0.5),
+            min_samples_leaf=leaf,
+            max_features=candidates,
             random_state=int(rng.integers(2**32)),
         )
-        tree.fit(raw[task.rows[bag]], _drawn_labels(task, task.rows[bag], rng), lesson.weights[bag])
+        labels = _drawn_labels(task, task.rows[bag], rng)
+        with np.errstate(invalid="ignore"):  # It sums all features to look for missing ones.
+            tree.fit(raw[task.rows[bag]], labels, lesson.weights[bag])
         leaves = np.zeros((tree.tree_.node_count, task.n_classes), dtype=np.float32)
         leaves[:, tree.classes_] = tree.tree_.value[:, 0]
         trees.append((tree.tree_, leaves))

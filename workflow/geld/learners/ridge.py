@@ -98,7 +98,8 @@ def ridge_scorer(lesson: Lesson) -> Scorer:
     spreads = np.maximum(spreads, 0)
     along = axes.T @ (cross[1:] - count * np.outer(centre, mean_target))
     variation = squares - count * mean_target @ mean_target
-    damping = 1 / (spreads + _penalty(spreads, along, variation, np.count_nonzero(lesson.weights)))
+    n_rows = int(np.count_nonzero(lesson.weights))
+    damping = 1 / (spreads + _penalty(spreads, along, variation, n_rows))
     slopes = axes @ (along * damping[:, None])
     coefficients = np.vstack([mean_target - centre @ slopes, slopes]).astype(np.float32)
 
@@ -144,8 +145,7 @@ def _penalty(spreads: Floats, along: Floats, variation: float, n_rows: int) -> f
     penalties = max(spreads.mean(), 1e-6) * np.logspace(-3, 4, 29)
     damping = 1 / (spreads + penalties[:, None])
     explained = (damping * (2 - spreads * damping)) @ np.square(along).sum(axis=1)
-    # Counting each degree of freedom 1.4 times cures the criterion's habit of interpolating
-    # small samples (Kim and Gu 2004).
+    # Counting each degree of freedom more than once keeps it from interpolating small samples.
     freedom = np.maximum(n_rows - 1 - 1.4 * damping @ spreads, 1e-3)
     return float(penalties[np.argmin(np.maximum(variation - explained, 1e-6) / freedom**2)])
 
