@@ -83,7 +83,7 @@ def exported(tmp_path):
     def lines(page) -> list[tuple[str, ...]]:
         path = export_decisions(page, tmp_path / "decisions.csv")
         with path.open(encoding="utf-8", newline="") as file:
-            return [tuple(line) for line in csv.reader(file)][1:]
+            return [tuple(line[:4]) for line in csv.reader(file)][1:]
 
     return lines
 
