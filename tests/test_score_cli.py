@@ -203,3 +203,18 @@ def test_the_time_left_follows_the_pace_of_each_rule():
     for rule, now in [("embed", 160), ("embed", 160), ("train_fold", 162)]:
         tally.read(f"Finished jobid: 3 (Rule: {rule})", now)
     assert tally.seconds_left() == 2 * 30 + 9 * 2
+
+
+@pytest.mark.parametrize(
+    ("output", "expected"),
+    [
+        ([], "perhaps for lack of memory. (log: {}/job.log)"),
+        (["ImportError: x"], "x (log: all.log)"),
+    ],
+)
+def test_a_job_that_dies_without_a_word_in_its_log_is_explained(tmp_path, output, expected):
+    (tmp_path / "job.log").touch()
+    tally = Tally()
+    for line in [*output, "    log: job.log (check log file(s) for error details)"]:
+        tally.read(line, 0)
+    assert tally.failure(tmp_path, Path("all.log")).endswith(expected.format(tmp_path))

@@ -31,6 +31,8 @@ class Tally:
     stage: str = "Reading"
     failed_log: str | None = None
     causes: list[str] = field(default_factory=list)
+    crash: str | None = None
+    """The error of a job that failed before it opened its log, as on a missing package."""
     remarks: list[str] = field(default_factory=list)
     tail: deque[str] = field(default_factory=lambda: deque(maxlen=30))
     _last: float | None = None
@@ -54,6 +56,8 @@ class Tally:
             self.failed_log = self.failed_log or match[1]
         elif line.startswith(PREFIX):
             self.causes.append(line.removeprefix(PREFIX))
+        elif re.match(r"\w+Error: \S", line):
+            self.crash = self.crash or line
         elif line.startswith("Your edited "):
             self.remarks.append(line)
 
@@ -69,10 +73,12 @@ class Tally:
 
     def failure(self, folder: Path, log: Path) -> str:
         """One line: the cause, and the log to look in."""
-        causes = self.causes[:1]
+        causes, own_log = self.causes[:1], log
         if self.failed_log is not None and (job_log := folder / self.failed_log).is_file():
             log, lines = job_log, job_log.read_text("utf-8", "replace").splitlines()
             causes = [line.removeprefix(PREFIX) for line in lines if line.startswith(PREFIX)]
+            if not causes and self.crash:
+                log, causes = own_log, [self.crash]
             causes = causes or ["a job was killed, perhaps for lack of memory."]
         if any("LockException" in line for line in self.tail):
             causes = [f"another run is using {folder}. If none is, add `-- --unlock` once."]

@@ -1,0 +1,44 @@
+"""A column of free text, names or codes as vectors."""
+
+import numpy as np
+from sklearn.decomposition import TruncatedSVD
+from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
+
+from geld.arrays import Array, Floats, Integers
+
+_WIDTH = 64
+_SAMPLE = 20_000
+_MOST_TERMS = 50_000
+_HASHES = 2**18
+
+
+def text_vectors(
+    documents: Array, codes: Integers, *, by_word: bool
+) -> tuple[Floats, Floats] | None:
+    """For each row, its latent semantic analysis, and a vector that only near copies share.
+
+    `codes` gives each row's document. Terms are words or, for short values, runs of characters.
+    """
+    terms = (
+        {"token_pattern": r"\w+|[^\w\s]"}
+        if by_word
+        else {"analyzer": "char_wb", "ngram_range": (2, 3)}
+    )
+    hashing = HashingVectorizer(
+        n_features=_HASHES, alternate_sign=False, norm=None, dtype=np.float32, **terms
+    )
+    counts = hashing.transform(documents)
+    rng = np.random.default_rng(0)
+    # Rows, not documents, are sampled, so that frequent values get most of the width.
+    sample = np.sort(codes[rng.permutation(len(codes))[:_SAMPLE]])
+    weighted = TfidfTransformer(sublinear_tf=True).fit(counts[sample]).transform(counts)
+    frequency = counts[sample].getnnz(axis=0)
+    common = np.argsort(-frequency, kind="stable")[: min(np.count_nonzero(frequency), _MOST_TERMS)]
+    width = min(_WIDTH if by_word else _WIDTH // 2, len(documents) // 2, len(common) - 1)
+    if width < 1:
+        return None
+    known = weighted[:, common]
+    topics = TruncatedSVD(width, random_state=0).fit(known[sample]).transform(known)
+    # The analysis forgets rare terms, which are what tells two texts of one topic apart.
+    likeness = weighted @ rng.standard_normal((_HASHES, 16), dtype=np.float32)
+    return topics.astype(np.float32)[codes], likeness.astype(np.float32)[codes]
