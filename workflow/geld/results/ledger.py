@@ -70,15 +70,13 @@ class Ledger:
         }
         if count := self.duplicates["conflicting_groups"]:
             self.warnings.append(
-                f"The table is coarse, so unrelated rows are equal. {count:,} sets of equal rows "
-                "have more than one label: they are ambiguous, which does not make them wrong."
+                "The table is coarse, so unrelated rows are equal. Equal rows with different "
+                f"labels are ambiguous, which does not make them wrong. Such sets: {count:,}."
                 if coarse
-                else f"{count:,} sets of copies have conflicting labels. See duplicate_group."
+                else f"Sets of copies with conflicting labels: {count:,}. See duplicate_group."
             )
         if count := self.duplicates["cross_split_groups"]:
-            self.warnings.append(
-                f"{count:,} sets of copies lie across splits. See duplicate_group."
-            )
+            self.warnings.append(f"Sets of copies across splits: {count:,}. See duplicate_group.")
 
     def record_verified(self, equal: Integers, labels: Integers, n_rows: int) -> None:
         """The true class of each row that is in the trusted set too, if that agrees with itself."""

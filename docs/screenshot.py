@@ -1,0 +1,30 @@
+"""Makes report.png from the embedded digits, a tenth of them mislabelled. Needs Chromium."""
+
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from PIL import Image
+
+from geld.cli import main
+from geld.datasets import Digits
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from browser import open_report
+
+with TemporaryDirectory() as scratch:
+    digits, out = Path(scratch, "digits"), Path(scratch, "review")
+    data, rng = Digits().prepare([]).train, np.random.default_rng(0)
+    shifts = rng.integers(1, 10, len(data)) * (rng.random(len(data)) < 0.1)
+    for row, (pixels, label) in enumerate(zip(data.features, data.labels + shifts, strict=True)):
+        (folder := digits / str(label % 10)).mkdir(parents=True, exist_ok=True)
+        Image.fromarray(pixels[..., 0]).save(folder / f"{row:04}.png")
+    main(["score", str(digits), "--out", str(out), "--backbone", "none", "--repeats", "1"])
+    with open_report(out / "report.html", size=(1360, 700)) as page:
+        page.click("text=Review")
+        page.focus("#items .item")
+        for key in "rr":
+            page.keyboard.press(key)
+        page.click("text=Review")
+        page.screenshot(path=Path(__file__).with_name("report.png"))
