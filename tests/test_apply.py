@@ -134,7 +134,7 @@ def test_row_numbers_from_the_scores_of_another_input_are_refused(tmp_path, caps
 def test_unquoted_tabs_and_a_byte_order_mark_are_written_back(tmp_path, capsys):
     table = '\ufefftext\tlabel\n"open\ta\nplain\ta\n15" screen\tb\n'
     written = Review(write_files(tmp_path, {"t.csv": table}) / "t.csv", capsys).apply(DECISIONS)
-    assert written.read_text("utf-8") == '\ufefftext\tlabel\n"open\tb\n15" screen\tb\n'
+    assert written.read_bytes().decode() == '\ufefftext\tlabel\n"open\tb\n15" screen\tb\n'
 
 
 def test_parquet_keeps_its_schema(tmp_path, capsys):

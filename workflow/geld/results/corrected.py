@@ -107,11 +107,12 @@ def _write_file(
         if kind == "xlsx":
             _write_workbook(scratch, [*header, *rows], samples.table.sheet)
         else:
-            with source.open("rb") as original:
-                mark = "\ufeff" * (original.read(3) == codecs.BOM_UTF8)  # Excel needs it kept.
+            original = source.read_bytes()
+            mark = "\ufeff" * original.startswith(codecs.BOM_UTF8)  # Excel needs it kept.
+            ending = "\r\n" if b"\r" in original else "\n"
             with scratch.open("w", encoding="utf-8", newline="") as stream:
                 stream.write(mark)
-                writer = csv.writer(stream, **samples.table.dialect)
+                writer = csv.writer(stream, lineterminator=ending, **samples.table.dialect)
                 writer.writerows(header)
                 writer.writerows(rows)
 
