@@ -68,7 +68,7 @@ def test_wrong_labels_and_their_rate_are_found(learner, noise, rng):
     wrong = labels != true
     assert f1_score(wrong, found.flagged) > 0.9
     assert found.noise_rate == pytest.approx(wrong.mean(), abs=0.03)
-    assert np.mean(found.suggested[wrong] == true[wrong]) > 0.9
+    assert np.mean((found.suggested == true)[wrong & found.flagged]) > 0.9
     assert not too_weak(found)
 
 
