@@ -1,15 +1,12 @@
-"""Algorithm 1 and the further rounds in the calling process, on the functions that rules call."""
+"""Algorithm 1 in the calling process, on the functions that rules call."""
 
 import os
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from geld.arrays import Integers
-from geld.ensemble import Ensemble, Means
+from geld.ensemble import Ensemble
 from geld.errors import GeldError
-from geld.estimate import soft_targets
 from geld.estimate.evidence import Evidence
 from geld.inputs.preparation import prepare
 from geld.inputs.samples import Samples
@@ -18,7 +15,6 @@ from geld.learners.choice import named_learner, suited_learner
 from geld.learners.own import Estimator, check_estimator
 from geld.methods.geld import Ensembling
 from geld.results.assembly import assemble
-from geld.rounds import further_rounds
 from geld.seeds import Seeds
 from geld.training import split, task_of, train_fold, with_shared
 
@@ -51,24 +47,14 @@ def score_samples(
 def gather_evidence(
     learner: Learner, task: Task, repeats: int, folds: int, seeds: Seeds
 ) -> Evidence:
-    """Runs every round. `task.rows` are the first N rows of the data, and the rest are trusted."""
+    """Trains the K x M models. `task.rows` are the data's first N rows; the rest are trusted."""
     labels, n_rows = task.data.labels, len(task.rows)
     shared = learner.precompute(task.data.features, seeds.generator("shared"))
     task = with_shared(task, learner, shared)
-    splits = [split(labels, n_rows, task.groups, folds, seeds, k + 1) for k in range(repeats)]
-    evidence = Evidence(labels[:n_rows], labels[n_rows:], ())
-    for number in range(further_rounds(learner) + 1):
-        if number:
-            task = replace(task, soft_targets=soft_targets(evidence))
-        means = _round(learner, task, splits, folds, seeds)
-        evidence = replace(evidence, rounds=(*evidence.rounds, means))
-    return evidence
-
-
-def _round(learner: Learner, task: Task, splits: list[Integers], folds: int, seeds: Seeds) -> Means:
-    ensemble = Ensemble(len(task.data), task.n_classes)
-    for k, assignment in enumerate(splits, start=1):
+    ensemble = Ensemble(len(labels), task.n_classes)
+    for k in range(1, repeats + 1):
+        assignment = split(labels, n_rows, task.groups, folds, seeds, k)
         for m in range(1, folds + 1):
             predictions = train_fold(learner, task, assignment, seeds, k, m)
             ensemble.add(predictions.log_probs, predictions.held_out)
-    return ensemble.means()
+    return Evidence(labels[:n_rows], labels[n_rows:], [ensemble.means()])

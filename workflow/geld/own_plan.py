@@ -17,7 +17,6 @@ from geld.learners.base import Learner
 from geld.learners.choice import named_learner
 from geld.plan import Plan
 from geld.results.folder import check_folder, file_checksum, make_way
-from geld.rounds import further_rounds
 from geld.seeds import Seeds
 
 DEFAULT_BACKBONE = "facebook/dinov2-small"
@@ -60,16 +59,12 @@ class OwnPlan:
             "data": self.data,
             "labels": plan.add("given", None),
             "split": plan.add_split(settings.folds, seeds),
+            "model": plan.add_model(self.learner, seeds),
             "repeats": settings.repeats,
         }
-        self.models = [plan.add_model(self.learner, seeds)]
-        for _ in range(0 if self.predictions else further_rounds(self.learner)):
-            self.models.append(plan.add_round(self.models, settings.repeats))
         self.given = plan.add("given", None, files=[file_checksum(f) for f in self.predictions])
-        self.n_files = (
-            0 if self.predictions else len(self.models) * settings.repeats * settings.folds
-        )
-        self.key = digest([self.wildcards, self.models, self.given, self.facts()])[:16]
+        self.n_files = 0 if self.predictions else settings.repeats * settings.folds
+        self.key = digest([self.wildcards, self.given, self.facts()])[:16]
 
     def facts(self) -> dict[str, Any]:
         """What the summary records of the input and the settings."""

@@ -126,12 +126,7 @@ class Plan:
         shared = None
         if learner is None or learner.precomputes:
             shared = self.add(f"{name}-trial{seeds.trial}", learner, seeds=asdict(seeds))
-        return self.add(name, learner, shared=shared, earlier=[], **code)
-
-    def add_round(self, earlier: list[str], repeats: int) -> str:
-        """The same learner, on targets from the first `repeats` of each of the earlier rounds."""
-        values = self.values(earlier[0]) | {"earlier": list(earlier), "repeats": repeats}
-        return self.add(f"round{len(earlier)}", None, **values)
+        return self.add(name, learner, shared=shared, **code)
 
     def _register(self, case: Case) -> dict[str, Any]:
         config = self.config

@@ -69,8 +69,6 @@ def training_files(wildcards):
     files = PREPARED | {"features": f"{folder}/features.npy", "labels": GIVEN}
     if model["shared"]:
         files["shared"] = f"{folder}/shared/{model['shared']}"
-    if model["earlier"]:
-        files["targets"] = rules.soft_targets.output[0]
     return {name: path.format(**wildcards) for name, path in files.items()}
 
 

@@ -1,11 +1,10 @@
 # A user's own data, from its files to the prepared data, and from the fold models to the report.
 
-MEANS = rules.aggregate.output[0]
 OWN_DATA = DATA.format(data=OWN.data)
 
 
-def own(path, **wildcards):
-    return path.format(**OWN.wildcards, **wildcards)
+def own(path):
+    return path.format(**OWN.wildcards)
 
 
 def backbone_folder(wildcards):
@@ -17,16 +16,12 @@ def shards(wildcards):
     return expand(rules.embed.output, shard=PLAN.values(wildcards.data)["shards"])
 
 
-def earlier_means(wildcards):
-    return [own(MEANS, model=model) for model in PLAN.values(wildcards.model)["earlier"]]
-
-
 def final_files(wildcards):
     if OWN.predictions:
-        return {"means": list(rules.aggregate_given.output)}
-    shared = PLAN.values(OWN.models[0])["shared"]
-    means = [own(MEANS, model=model) for model in OWN.models]
-    return {"means": means} | ({"shared": f"{OWN_DATA}/shared/{shared}"} if shared else {})
+        return {"means": rules.aggregate_given.output[0]}
+    shared = PLAN.values(OWN.wildcards["model"])["shared"]
+    files = {"means": own(rules.aggregate.output[0])}
+    return files | ({"shared": f"{OWN_DATA}/shared/{shared}"} if shared else {})
 
 
 onstart:
@@ -98,24 +93,6 @@ rule prepare_own:
         code=code("prepare_own"),
     script:
         "../scripts/prepare_own.py"
-
-
-rule soft_targets:
-    """What a further round of fold models learns in place of the given labels."""
-    input:
-        means=earlier_means,
-        rows=PREPARED["rows"],
-        labels=GIVEN,
-    output:
-        f"{FOLDS}/targets.npy",
-    log:
-        f"{LOGS}/soft_targets/{{data}}/{{labels}}/{{split}}/{{model}}.log",
-    conda:
-        ENV
-    params:
-        code=code("soft_targets"),
-    script:
-        "../scripts/soft_targets.py"
 
 
 rule aggregate_given:

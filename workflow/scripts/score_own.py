@@ -3,7 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from geld.files import atomic
+import numpy as np
+
+from geld.ensemble import Means
+from geld.estimate.evidence import Evidence
+from geld.files import atomic, load_arrays, map_array
 from geld.inputs.settings import Score
 from geld.inputs.survey import read_sets
 from geld.job import logged
@@ -13,7 +17,6 @@ from geld.results.assembly import assemble
 from geld.results.folder import file_checksum, mark_current, write_summary
 from geld.results.ledger import Ledger
 from geld.results.spreadsheet import write_scores_csv
-from geld.rounds import load_evidence
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -24,10 +27,11 @@ with logged(snakemake.log[0]):
     learner = (
         load_shared(files.shared)[0].dump() if files.get("shared") else snakemake.params.learner
     )
+    given, trusted = np.split(map_array(files.labels), [rows.n_scored])
     scores, summary = assemble(
         Ledger.load(files.ledger),
         rows.classes,
-        load_evidence(files.labels, files.means, rows),
+        Evidence(given, trusted, [Means(**load_arrays(files.means))]),
         settings,
         {"learner": learner["kind"] if learner else "given predictions", **facts["method"]},
     )

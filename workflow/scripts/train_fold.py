@@ -1,6 +1,5 @@
 """Writes the predictions of one fold model."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from geld.files import map_array
@@ -23,8 +22,6 @@ with logged(snakemake.log[0]):
         task = with_shared(task, learner, shared)
     else:
         learner = restore_learner(snakemake.params.learner["settings"])
-    if files.get("targets"):
-        task = replace(task, soft_targets=map_array(files.targets))
     seeds = Seeds(**snakemake.params.split["seeds"])
     k, m = int(snakemake.wildcards.k), int(snakemake.wildcards.m)
     predictions = train_fold(learner, task, map_array(files.folds), seeds, k, m)

@@ -15,9 +15,7 @@ from geld.inputs.text import as_text, fold, is_blank, listing
 from geld.inputs.values import parse_numbers
 
 
-def check_samples(
-    samples: Samples, trusted: Samples | None, folds: int
-) -> tuple[Array, Integers]:
+def check_samples(samples: Samples, trusted: Samples | None, folds: int) -> tuple[Array, Integers]:
     """The classes, and the labels of the usable rows of both. Needs no features, so it is quick."""
     _check_ids(samples.rows)
     if not samples.usable.any():

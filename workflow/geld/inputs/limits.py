@@ -21,7 +21,7 @@ def check_size(count: int, limit: int, what: str) -> None:
 
 def check_disk(folder: Path, n_rows: int, n_classes: int, n_files: int) -> None:
     """Refuses to start on predictions files that would fill the disk."""
-    # Each file holds single precision. The means and targets of all rounds add about 16 more.
+    # Each file holds single precision. Their means and the scores take less than 16 more.
     needed = 4 * n_rows * n_classes * (n_files + 16)
     free = shutil.disk_usage(next(up for up in (folder, *folder.parents) if up.exists())).free
     if needed > free:
