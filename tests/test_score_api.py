@@ -46,9 +46,10 @@ def test_any_learner_ranks_the_wrong_labels_first_and_is_reproducible(learner):
     assert scores.equals(geld.score(FEATURES, GIVEN * 10, learner=learner, mu=2, **QUICK))
 
 
-def test_twenty_identical_wrong_rows_are_all_found():
+@pytest.mark.parametrize("learner", [None, KNeighborsClassifier(1)], ids=str)
+def test_twenty_identical_wrong_rows_are_all_found(learner):
     features = np.vstack([FEATURES, [[4.1, 0.1, 0.1, 0, 0, 0]] * 20])
-    scores = geld.score(features, [*TRUE, *[1] * 20], learner=KNeighborsClassifier(1), **QUICK)
+    scores = geld.score(features, [*TRUE, *[1] * 20], learner=learner, **QUICK)
     assert scores["flagged"][240:].all()
     assert scores["duplicate_group"].fillna(0).tolist() == [0] * 240 + [1] * 20
 

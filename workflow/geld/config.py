@@ -10,8 +10,8 @@ from geld.datasets import AnyDataset
 from geld.errors import suggest
 from geld.experiments import AnyExperiment
 from geld.inputs.settings import Score
+from geld.learners import AnyLearner
 from geld.learners.base import Device
-from geld.learners.choice import ConfiguredLearner as AnyLearner
 from geld.methods import AnyMethod
 from geld.noise import AnyNoise
 from geld.settings import Count, LocalPath, Name, SettingError, Settings, kinds_of

@@ -10,18 +10,15 @@ from geld.estimate.mixture import by_class
 from geld.estimate.scores import Scores
 from geld.estimate.verdict import Judgement, verdict
 
-FURTHER_ROUNDS = 0
-"""How often the fold models are fitted again, on `soft_targets`.
-
-A round doubles the cost, helps only under heavy noise, and lets a held-out label reach its model.
-"""
-
 _MOST_UNJUDGED_CHANCE = 0.2
 """Below any cut for a flag."""
 
 
 def soft_targets(evidence: Evidence) -> Floats:
-    """(N, C) chances of each row's true class, for the next round to learn."""
+    """(N, C) chances of each row's true class, for a further round of models to learn.
+
+    The pipeline runs no such round: it doubles the cost, and helps only under heavy noise.
+    """
     return _judge(evidence).posterior
 
 

@@ -127,7 +127,7 @@ def _refuse_continuous(classes: list[str], counts: Integers) -> None:
     if len(values) > 20 and (values % 1 != 0).any():
         # Codes such as 250.1 are few and far apart. Rounded measurements fill their range.
         dense = 2 * len(values) * min(np.diff(values).min(), 0.5) > np.ptp(values)
-        measured = dense or counts.mean() < 20
+        measured = bool(dense or counts.mean() < 20)
     scattered = len(values) > 50 and counts.mean() < 5
     if measured or scattered or len(classes) > max(counts.sum() / 2, 5):
         cause = "a continuous target" if numeric else "ids or free text"

@@ -7,10 +7,12 @@ from pydantic import Field
 from geld.learners.blend import Blend
 from geld.learners.kernel import Kernel
 from geld.learners.numpy_mlp import NumpyMlp
+from geld.learners.own import Python
 from geld.learners.pytorch import Mlp, ResNet34
 from geld.learners.ridge import Linear
 from geld.learners.trees import ExtraTrees
 
 AnyLearner = Annotated[
-    NumpyMlp | Mlp | ResNet34 | ExtraTrees | Linear | Kernel | Blend, Field(discriminator="kind")
+    NumpyMlp | Mlp | ResNet34 | ExtraTrees | Linear | Kernel | Blend | Python,
+    Field(discriminator="kind"),
 ]

@@ -2,9 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_args
-
-from pydantic import Field
+from typing import Any
 
 from geld.arrays import Array
 from geld.errors import GeldError, suggest
@@ -13,11 +11,6 @@ from geld.learners.base import Learner
 from geld.learners.defaults import default_learner
 from geld.learners.own import Python
 from geld.settings import kinds_of, restore
-
-if TYPE_CHECKING:
-    ConfiguredLearner = AnyLearner
-else:
-    ConfiguredLearner = Annotated[get_args(AnyLearner)[0] | Python, Field(discriminator="kind")]
 
 
 def named_learner(name: str, defined: Mapping[str, Learner]) -> Learner:
@@ -49,7 +42,5 @@ def suited_learner(kind: str, features: Array, n_classes: int) -> Learner:
 
 
 def restore_learner(settings: dict[str, Any]) -> Learner:
-    if settings["kind"] == "python":
-        return Python(**settings)
     learner: Learner = restore(AnyLearner, settings)
     return learner
