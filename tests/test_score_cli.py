@@ -119,13 +119,16 @@ def test_images_are_embedded_for_the_users_own_learner(tmp_path, monkeypatch, ca
     files = {f"photos/{(TRUE + WRONG)[n] % 3}/{n}.PNG": encoded(images[n]) for n in range(120)}
     write_files(tmp_path, files | {"photos/0/broken.jpg": "text", "mine.py": FACTORY})
     tiny_backbone(tmp_path / "net")
-    assert score("photos", "out", "--backbone", "net", "--learner", "mine.py:make") == 0
+    write_files(tmp_path, {f"verified/{TRUE[n]}/{n}.png": encoded(images[n]) for n in range(3)})
+    flags = ["--backbone", "net", "--learner", "mine.py:make", "--trusted", "verified"]
+    assert score("photos", "out", *flags) == 0
     assert "Not scored: unreadable image (1)." in capsys.readouterr().out
     scores = pd.read_parquet("out/scores.parquet")
     assert {int(Path(name).stem) for name in scores.query("rank <= 6")["id"]} == set(
         range(0, 120, 20)
     )
     assert scores.query("note != ''")["id"].tolist() == ["0/broken.jpg"]
+    assert scores.set_index("id")["error_probability"][["1/0.PNG", "1/1.PNG"]].tolist() == [1, 0]
 
 
 def own_predictions():

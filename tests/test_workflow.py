@@ -138,6 +138,19 @@ def test_a_download_feeds_pytorch_and_a_new_mirror_trains_nothing(site, tmp_path
     assert "train_fold" not in planned(tmp_path, values)
 
 
+def test_a_light_fold_job_imports_nothing_heavy(finished, tmp_path, monkeypatch):
+    """Each process starts its list of imports with a heading, and the job is the last."""
+    shutil.copytree(finished, copy := tmp_path / "copy")
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    (target := predictions(copy, "cifar10n")[0]).unlink()
+    output = snakemake(
+        copy, config(), "--allowed-rules", "train_fold", "--", str(target.relative_to(copy))
+    ).stdout
+    imported = set(re.findall(r"\| +([\w.]+)$", output.rpartition("self [us]")[2], re.MULTILINE))
+    assert "pyarrow.parquet" in imported
+    assert not imported & {"pandas", "scipy", "sklearn", "torch"}
+
+
 def test_a_misspelt_key_stops_before_any_job(tmp_path):
     done = snakemake(tmp_path, config(repeat=3), check=False)
     assert done.returncode != 0
