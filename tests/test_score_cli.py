@@ -145,7 +145,9 @@ def test_predictions_made_elsewhere_are_scored_by_plain_snakemake(tmp_path):
     (tmp_path / "mine").mkdir()
     for number, frame in enumerate(own_predictions()):
         frame.to_parquet(tmp_path / "mine" / f"{number}.parquet")
-    done = snakemake(tmp_path, {"score": {"input": "data.npz", "predictions": "mine"}})
+    config = {"score": {"input": "data.npz", "predictions": "mine"}}
+    snakemake(tmp_path, config, "--lint")  # Without a section `score` these rules are not loaded.
+    done = snakemake(tmp_path, config)
     assert "train_fold" not in done.stdout
     models = (np.exp(frame.iloc[::-1, ::-1].iloc[:, :3]) for frame in own_predictions())
     scores = pd.read_parquet(tmp_path / "results" / "run" / "scores.parquet")

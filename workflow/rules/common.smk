@@ -125,3 +125,25 @@ def experiments(kind):
 def any_of(names):
     """A wildcard constraint that admits just these names."""
     return "|".join(map(re.escape, names)) or "(?!)"
+
+
+def own(path):
+    """The file of that pattern in the run on a user's own data."""
+    return path.format(**OWN.wildcards)
+
+
+def backbone_folder(wildcards):
+    key = PLAN.values(wildcards.shard)["backbone"]
+    return [rules.fetch_backbone.output[0].format(backbone=key)] if key else []
+
+
+def shards(wildcards):
+    return expand(rules.embed.output, shard=PLAN.values(wildcards.data)["shards"])
+
+
+def final_files(wildcards):
+    if OWN.predictions:
+        return {"means": rules.aggregate_given.output[0]}
+    shared = PLAN.values(OWN.wildcards["model"])["shared"]
+    files = {"means": own(rules.aggregate.output[0])}
+    return files | ({"shared": own(f"{DATA}/shared/{shared}")} if shared else {})

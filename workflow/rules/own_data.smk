@@ -1,28 +1,5 @@
 # A user's own data, from its files to the prepared data, and from the fold models to the report.
 
-OWN_DATA = DATA.format(data=OWN.data)
-
-
-def own(path):
-    return path.format(**OWN.wildcards)
-
-
-def backbone_folder(wildcards):
-    key = PLAN.values(wildcards.shard)["backbone"]
-    return [rules.fetch_backbone.output[0].format(backbone=key)] if key else []
-
-
-def shards(wildcards):
-    return expand(rules.embed.output, shard=PLAN.values(wildcards.data)["shards"])
-
-
-def final_files(wildcards):
-    if OWN.predictions:
-        return {"means": rules.aggregate_given.output[0]}
-    shared = PLAN.values(OWN.wildcards["model"])["shared"]
-    files = {"means": own(rules.aggregate.output[0])}
-    return files | ({"shared": f"{OWN_DATA}/shared/{shared}"} if shared else {})
-
 
 onstart:
     try:
@@ -101,7 +78,7 @@ rule aggregate_given:
         rows=own(PREPARED["rows"]),
         ledger=own(rules.prepare_own.output.ledger),
     output:
-        f"{OWN_DATA}/{OWN.given}.npz",
+        own(f"{DATA}/{OWN.given}.npz"),
     log:
         f"{LOGS}/aggregate_given.log",
     conda:
