@@ -1,5 +1,6 @@
 """Files that are either whole or absent, and read errors that name their file."""
 
+import hashlib
 import os
 import pickle
 import re
@@ -50,6 +51,11 @@ def reading(path: StrPath, expected: str) -> Iterator[None]:
         raise GeldError(f"{path}: {error}") from error
     except _DAMAGE as error:
         raise GeldError(f"{path}: cannot be read as {expected} ({error})") from error
+
+
+def file_checksum(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def save_array(path: StrPath, array: Array) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from geld.arrays import blocks
 from geld.errors import GeldError
+from geld.files import file_checksum
 from geld.inputs import parquet
 from geld.inputs.limits import check_disk
 from geld.inputs.settings import Score
@@ -16,7 +17,7 @@ from geld.inputs.text import fold
 from geld.learners.base import Learner
 from geld.learners.choice import named_learner
 from geld.plan import Plan
-from geld.results.folder import check_folder, file_checksum, make_way
+from geld.results.folder import check_folder, make_way
 from geld.seeds import Seeds
 
 DEFAULT_BACKBONE = "facebook/dinov2-small"

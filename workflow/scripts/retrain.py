@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING
 
 from geld.files import map_array, save_array
 from geld.job import logged
-from geld.learners.choice import restore_learner
-from geld.learners.shared import load_shared
+from geld.learners.shared import job_learner
 from geld.prepared import Rows
 from geld.scores import read_scores
 from geld.seeds import Seeds
@@ -19,8 +18,7 @@ if TYPE_CHECKING:
 with logged(snakemake.log[0]):
     files = snakemake.input
     task = whole_task(files, Rows.load(files.rows), snakemake.resources.device, snakemake.threads)
-    learner = restore_learner(snakemake.params.learner["settings"])
-    shared = load_shared(files.shared)[1] if files.get("shared") else {}
+    learner, shared = job_learner(files.get("shared"), snakemake.params.learner)
     predicted = retrain(
         learner,
         with_shared(task, learner, shared),

@@ -7,14 +7,14 @@ import numpy as np
 
 from geld.ensemble import Means
 from geld.estimate.evidence import Evidence
-from geld.files import atomic, load_arrays, map_array
+from geld.files import atomic, file_checksum, load_arrays, map_array
 from geld.inputs.settings import Score
 from geld.inputs.survey import read_sets
 from geld.job import logged
 from geld.learners.shared import load_shared
 from geld.prepared import Rows
 from geld.results.assembly import assemble
-from geld.results.folder import file_checksum, mark_current, write_summary
+from geld.results.folder import mark_current, write_summary
 from geld.results.ledger import Ledger
 from geld.results.spreadsheet import write_scores_csv
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from geld.files import save_arrays
 from geld.job import logged
-from geld.learners import AnyLearner
+from geld.learners.choice import restore_learner
 from geld.methods import AnyMethod
 from geld.prepared import Rows
 from geld.seeds import Seeds
@@ -18,7 +18,7 @@ with logged(snakemake.log[0]):
     run = snakemake.params.run
     rows = Rows.load(snakemake.input.rows)
     record = restore(AnyMethod, run["baseline"]).run(
-        restore(AnyLearner, snakemake.params.learner["settings"]),
+        restore_learner(snakemake.params.learner["settings"]),
         whole_task(snakemake.input, rows, snakemake.resources.device, snakemake.threads),
         Seeds(**run["seeds"]).generator("baseline"),
     )

@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING
 
 from geld.files import map_array
 from geld.job import logged
-from geld.learners.choice import restore_learner
-from geld.learners.shared import load_shared
+from geld.learners.shared import job_learner
 from geld.predictions import write_predictions
 from geld.prepared import Rows
 from geld.seeds import Seeds
@@ -17,11 +16,8 @@ if TYPE_CHECKING:
 with logged(snakemake.log[0]):
     files, rows = snakemake.input, Rows.load(snakemake.input.rows)
     task = whole_task(files, rows, snakemake.resources.device, snakemake.threads)
-    if files.get("shared"):
-        learner, shared = load_shared(files.shared)
-        task = with_shared(task, learner, shared)
-    else:
-        learner = restore_learner(snakemake.params.learner["settings"])
+    learner, shared = job_learner(files.get("shared"), snakemake.params.learner)
+    task = with_shared(task, learner, shared)
     seeds = Seeds(**snakemake.params.split["seeds"])
     k, m = int(snakemake.wildcards.k), int(snakemake.wildcards.m)
     predictions = train_fold(learner, task, map_array(files.folds), seeds, k, m)

@@ -9,13 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from geld.errors import GeldError
-from geld.files import reading
+from geld.files import file_checksum, reading
 from geld.inputs import folders, parquet
 from geld.inputs.images import ImageRef, load_images
 from geld.inputs.labels import check_samples
 from geld.inputs.samples import Samples, layout, read_samples
 from geld.inputs.settings import Score
-from geld.results.folder import file_checksum
 
 
 @dataclass(frozen=True)

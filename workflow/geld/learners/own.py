@@ -1,6 +1,5 @@
 """A user's own model: a scikit-learn classifier or a PyTorch module."""
 
-import hashlib
 import importlib.util
 import inspect
 import math
@@ -14,6 +13,7 @@ import numpy as np
 
 from geld.arrays import Array, Floats, Integers, blocks, log_softmax
 from geld.errors import GeldError, suggest
+from geld.files import file_checksum
 from geld.learners.base import Learner, Model, Task
 from geld.learners.pytorch import TorchLearner
 from geld.measure import log_of
@@ -99,7 +99,7 @@ class Python(TorchLearner):
         return {"path": [self.path]}
 
     def checksum(self) -> str:
-        return hashlib.sha256(self.path.read_bytes()).hexdigest()
+        return file_checksum(self.path)
 
     def load_factory(self) -> Callable[..., Any]:
         name = f"_geld_learner_{self.checksum()[:12]}"

@@ -1,24 +1,18 @@
 """The results folder: its files, and the guards against losing or mistaking any."""
 
-import hashlib
 import json
 import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from geld.errors import GeldError
-from geld.files import StrPath, reading, save_text
+from geld.files import StrPath, file_checksum, reading, save_text
 
 if TYPE_CHECKING:
     from geld.inputs.settings import Score
 
 FORMAT_VERSION = 1
 RESULTS = ("scores.parquet", "scores.csv", "summary.json", "report.html", "report_pages")
-
-
-def file_checksum(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def mark_current(marker: Path) -> None:
