@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 import torch
 
+from geld.devices import choose_device
 from geld.errors import GeldError
 from geld.learners import ExtraTrees, Mlp, NumpyMlp, ResNet34
 from geld.learners.base import Task
 from geld.learners.scaling import mean_and_scale
-from geld.learners.torch_network import choose_device, shift_and_mirror
+from geld.learners.torch_network import shift_and_mirror
 from geld.methods import AveLoss, Loss
 from geld.prepared import Examples
 from samples import blobs, coloured_images

@@ -11,10 +11,10 @@ import torch
 import transformers
 
 from geld.arrays import Array, Floats
+from geld.devices import choose_device
 from geld.errors import GeldError
 from geld.files import save_text
 from geld.learners.base import Device
-from geld.learners.torch_network import choose_device
 
 _IMAGENET = {"image_mean": [0.485, 0.456, 0.406], "image_std": [0.229, 0.224, 0.225]}
 _PREPROCESSING = "preprocessing.json"

@@ -12,7 +12,7 @@ rule train_baseline:
         ENV
     threads: CONFIG.threads
     resources:
-        device=CONFIG.device,
+        **needs("train_baseline"),
     params:
         run=settings("run"),
         learner=settings("model"),

@@ -1,9 +1,6 @@
 # Folders, and the functions that look the inputs and settings of a job up in the plan.
 
 import re
-from functools import cache
-
-ENV = str(ROOT / "envs/cpu.yaml")
 
 
 def in_output(path):
@@ -33,12 +30,6 @@ wildcard_constraints:
     **dict.fromkeys(["data", "labels", "split", "model", "run", "shared"], r"[^/]+-[0-9a-f]{10}"),
     **dict.fromkeys(["dataset", "noise", "learner", "method", "experiment"], r"[^/]+"),
     **dict.fromkeys(["trial", "repeats", "k", "m"], r"\d+"),
-
-
-@cache
-def code(script):
-    """A parameter that reruns a rule when the library code behind its script changes."""
-    return code_digest(ROOT / "workflow/scripts" / f"{script}.py")
 
 
 def settings(wildcard):

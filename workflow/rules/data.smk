@@ -4,9 +4,11 @@ rule download:
         f"{WORK}/downloads/{{sha256}}",
     log:
         f"{LOGS}/download/{{sha256}}.log",
-    localrule: True
     conda:
         ENV
+    threads: 1
+    resources:
+        **needs("download"),
     params:
         url=lambda wildcards: PLAN.url(wildcards.sha256),
     script:
@@ -26,6 +28,9 @@ rule prepare:
         data=r"(?!own-)[^/]+",
     conda:
         ENV
+    threads: 1
+    resources:
+        **needs("prepare"),
     params:
         dataset=settings("data"),
         stamps=stamps("data"),

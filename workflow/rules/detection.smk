@@ -20,6 +20,9 @@ rule evaluate:
         experiment=any_of(DETECTIONS),
     conda:
         ENV
+    threads: 1
+    resources:
+        **needs("evaluate"),
     params:
         cases=case_names(),
         methods=methods,
@@ -50,6 +53,9 @@ rule evaluate_models:
         experiment=any_of(DETECTIONS),
     conda:
         ENV
+    threads: 1
+    resources:
+        **needs("evaluate_models"),
     params:
         cases=case_names(geld_only=True),
         methods=methods,
@@ -75,6 +81,9 @@ rule plot_detection:
         experiment=any_of(DETECTIONS),
     conda:
         ENV
+    threads: 1
+    resources:
+        **needs("plot_detection"),
     params:
         methods=methods,
         code=code("plot_detection"),

@@ -9,6 +9,9 @@ rule split:
         f"{LOGS}/split/{{data}}/{{labels}}/{{split}}/k{{k}}.log",
     conda:
         ENV
+    threads: 1
+    resources:
+        **needs("split"),
     params:
         split=settings("split"),
         code=code("split"),
@@ -27,6 +30,8 @@ rule precompute:
     conda:
         ENV
     threads: CONFIG.threads
+    resources:
+        **needs("precompute"),
     params:
         learner=settings("shared"),
         code=code("precompute"),
@@ -49,7 +54,7 @@ rule train_fold:
         ENV
     threads: CONFIG.threads
     resources:
-        device=CONFIG.device,
+        **needs("train_fold"),
     params:
         split=settings("split"),
         learner=settings("model"),
@@ -69,6 +74,9 @@ rule aggregate:
         f"{LOGS}/aggregate/{{data}}/{{labels}}/{{split}}/{{model}}/{{repeats}}.log",
     conda:
         ENV
+    threads: 1
+    resources:
+        **needs("aggregate"),
     params:
         code=code("aggregate"),
     script:

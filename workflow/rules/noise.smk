@@ -13,6 +13,9 @@ rule corrupt:
         data=r"(?!own-)[^/]+",
     conda:
         ENV
+    threads: 1
+    resources:
+        **needs("corrupt"),
     params:
         noise=settings("labels"),
         stamps=stamps("labels"),
@@ -32,6 +35,9 @@ rule corrupt_images:
         f"{LOGS}/corrupt_images/{{data}}/{{labels}}.log",
     conda:
         ENV
+    threads: 1
+    resources:
+        **needs("corrupt_images"),
     params:
         noise=settings("labels"),
         code=code("corrupt_images"),

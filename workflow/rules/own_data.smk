@@ -16,11 +16,11 @@ rule fetch_backbone:
         directory(f"{WORK}/backbones/{{backbone}}"),
     log:
         f"{LOGS}/fetch_backbone/{{backbone}}.log",
-    localrule: True
     conda:
         ENV
+    threads: 1
     resources:
-        device=CONFIG.device,
+        **needs("fetch_backbone"),
     params:
         backbone=settings("backbone"),
     script:
@@ -39,7 +39,7 @@ rule embed:
         ENV
     threads: CONFIG.threads
     resources:
-        device=CONFIG.device,
+        **needs("embed"),
     params:
         shard=settings("shard"),
         code=code("embed"),
@@ -63,6 +63,7 @@ rule prepare_own:
         ENV
     threads: CONFIG.threads
     resources:
+        **needs("prepare_own"),
         # Not a parameter, or raising K would prepare and train everything again.
         predictions_files=OWN.n_files,
     params:
@@ -83,6 +84,9 @@ rule aggregate_given:
         f"{LOGS}/aggregate_given.log",
     conda:
         ENV
+    threads: 1
+    resources:
+        **needs("aggregate_given"),
     params:
         files=lambda wildcards: list(map(str, OWN.predictions)),
         code=code("aggregate_given"),
@@ -107,6 +111,9 @@ rule score_own:
         f"{LOGS}/score_own.log",
     conda:
         ENV
+    threads: 1
+    resources:
+        **needs("score_own"),
     params:
         facts=lambda wildcards: OWN.facts(),
         checksums=PLAN.values(OWN.data)["checksums"],
@@ -129,6 +136,9 @@ rule report_own:
         f"{LOGS}/report_own.log",
     conda:
         ENV
+    threads: 1
+    resources:
+        **needs("report_own"),
     params:
         checksums=PLAN.values(OWN.data)["checksums"],
         code=code("report_own"),

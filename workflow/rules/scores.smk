@@ -10,6 +10,9 @@ rule score:
         f"{LOGS}/score/{CASE}.log",
     conda:
         ENV
+    threads: 1
+    resources:
+        **needs("score"),
     params:
         method=lambda wildcards: CONFIG.methods[wildcards.method].dump(),
         code=code("score"),

@@ -36,6 +36,9 @@ if experiments("theory"):
             f"{LOGS}/check_theory.log",
         conda:
             ENV
+        threads: 1
+        resources:
+            **needs("check_theory"),
         params:
             scaling=THEORY.scaling,
             trials=THEORY.trials,
@@ -53,6 +56,9 @@ if experiments("theory"):
             f"{LOGS}/plot_theory.log",
         conda:
             ENV
+        threads: 1
+        resources:
+            **needs("plot_theory"),
         params:
             scaling=THEORY.scaling,
             seed=CONFIG.seed,

@@ -15,6 +15,9 @@ rule prepare_test:
         f"{LOGS}/prepare_test/{{data}}.log",
     conda:
         ENV
+    threads: 1
+    resources:
+        **needs("prepare_test"),
     params:
         dataset=settings("data"),
         stamps=stamps("data"),
@@ -39,7 +42,7 @@ rule retrain:
         ENV
     threads: CONFIG.threads
     resources:
-        device=CONFIG.device,
+        **needs("retrain"),
     params:
         learner=settings("model"),
         seed=CONFIG.seed,
@@ -77,6 +80,9 @@ rule evaluate_weighting:
         experiment=any_of(WEIGHTINGS),
     conda:
         ENV
+    threads: 1
+    resources:
+        **needs("evaluate_weighting"),
     params:
         cases=case_names(),
         methods=methods,

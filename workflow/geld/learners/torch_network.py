@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 
 from geld.arrays import Array, Floats, blocks
-from geld.errors import GeldError
-from geld.learners.base import Device, Task
+from geld.devices import choose_device
+from geld.learners.base import Task
 from geld.learners.epochs import Batch, Network
 from geld.learners.scaling import mean_and_scale
 
@@ -17,13 +17,6 @@ if TYPE_CHECKING:
     from geld.learners.pytorch import TorchLearner
 
 SHIFT = 4
-
-
-def choose_device(wanted: Device) -> torch.device:
-    available = wanted != "cpu" and torch.cuda.is_available()
-    if wanted == "cuda" and not available:
-        raise GeldError("device is 'cuda', but PyTorch finds no GPU. Set it to 'auto' or 'cpu'.")
-    return torch.device("cuda" if available else "cpu")
 
 
 def shift_and_mirror(images: Tensor, rng: np.random.Generator) -> Tensor:
