@@ -46,6 +46,7 @@ include: "workflow/rules/scores.smk"
 include: "workflow/rules/detection.smk"
 include: "workflow/rules/theory.smk"
 include: "workflow/rules/weighting.smk"
+include: "workflow/rules/summary.smk"
 
 
 if CONFIG.score:

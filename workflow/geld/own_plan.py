@@ -16,7 +16,9 @@ from geld.inputs.survey import digest, file_stamps, survey
 from geld.inputs.text import fold
 from geld.learners.base import Learner
 from geld.learners.choice import named_learner
+from geld.learners.own import Python
 from geld.plan import Plan
+from geld.provenance import seed_record
 from geld.results.folder import check_folder, make_way
 from geld.seeds import Seeds
 
@@ -63,7 +65,8 @@ class OwnPlan:
             "model": plan.add_model(self.learner, seeds),
             "repeats": settings.repeats,
         }
-        self.given = plan.add("given", None, files=[file_checksum(f) for f in self.predictions])
+        self._given_checksums = [file_checksum(file) for file in self.predictions]
+        self.given = plan.add("given", None, files=self._given_checksums)
         self.n_files = 0 if self.predictions else settings.repeats * settings.folds
         self.key = digest([self.wildcards, self.given, self.facts()])[:16]
 
@@ -83,6 +86,9 @@ class OwnPlan:
             },
             "method": {"backbone": self.backbone, **trained},
             "config": settings.model_dump(mode="json"),
+            "seeds": seed_record(seed, [Seeds(seed).trial]),
+            "checksums": self._checksums(),
+            "execution": {"device": self._plan.config.device, "threads": self._plan.config.threads},
         }
 
     def start(self, prepared: Path) -> str | None:
@@ -92,6 +98,17 @@ class OwnPlan:
             check_disk(folder, len(self._survey.images), self._survey.n_classes, self.n_files)
         kept = make_way(folder, self._state)
         return f"Your edited scores.csv is kept as {kept.resolve()}" if kept else None
+
+    def _checksums(self) -> dict[str, Any]:
+        """Of every file of the user's that the scores depend on."""
+        found: dict[str, Any] = dict(
+            zip(("input", "trusted"), self._survey.checksums, strict=False)
+        )
+        if self.predictions:
+            found["predictions"] = self._given_checksums
+        if isinstance(self.learner, Python):
+            found["learner"] = self.learner.checksum()
+        return found
 
     def _backbone(self) -> str | None:
         name, images = self.settings.backbone, bool(self._survey.images)

@@ -13,6 +13,7 @@ from geld.inputs.survey import read_sets
 from geld.job import logged
 from geld.learners.shared import load_shared
 from geld.prepared import Rows
+from geld.provenance import package_versions
 from geld.results.assembly import assemble
 from geld.results.folder import mark_current, write_summary
 from geld.results.ledger import Ledger
@@ -40,6 +41,7 @@ with logged(snakemake.log[0]):
     samples, _ = read_sets(settings, snakemake.params.checksums)
     write_scores_csv(output.csv, scores, samples, facts["run_id"])
     summary["input"] |= facts["input"]
-    summary |= {"run_id": facts["run_id"], "config": facts["config"], "learner": learner}
+    summary |= {key: facts[key] for key in ("run_id", "config", "execution", "seeds", "checksums")}
+    summary |= {"learner": learner, "packages": package_versions()}
     write_summary(output.summary, summary | {"scores_csv_sha256": file_checksum(Path(output.csv))})
     mark_current(Path(output.marker))

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 RESULTS = ("scores.parquet", "scores.csv", "summary.json", "report.html", "report_pages")
+EXPERIMENTS_FORMAT = "experiments"
+SECOND_SUMMARY = "experiments.json"
+"""The name of the experiments' summary in a folder that holds scores too."""
 
 
 def mark_current(marker: Path) -> None:
@@ -44,6 +47,14 @@ def read_summary(folder: Path) -> dict[str, Any]:
         return summary
 
 
+def summary_format(folder: Path) -> str | None:
+    """Tells the summary of scores from that of experiments. None if there is neither."""
+    try:
+        return str(json.loads((folder / "summary.json").read_bytes())["format"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
 def check_folder(folder: Path, settings: "Score") -> None:
     """Refuses a folder in which the results would change an input or replace other files."""
     folder = folder.resolve()
@@ -55,6 +66,8 @@ def check_folder(folder: Path, settings: "Score") -> None:
         if any(source.is_relative_to(folder / name) for name in RESULTS):
             raise GeldError(f"the results would replace {source}. Choose another --out.")
     present = [name for name in RESULTS if (folder / name).exists()]
+    if summary_format(folder) == EXPERIMENTS_FORMAT:
+        present.remove("summary.json")
     if present and not (folder / "work" / "current").is_dir():
         try:
             read_summary(folder)
@@ -67,6 +80,8 @@ def check_folder(folder: Path, settings: "Score") -> None:
 
 def make_way(folder: Path, state: str) -> Path | None:
     """Before a run: removes results of another input, and copies an edited scores.csv aside."""
+    if summary_format(folder) == EXPERIMENTS_FORMAT:
+        (folder / "summary.json").replace(folder / SECOND_SUMMARY)
     summary = read_summary(folder) if (folder / "summary.json").is_file() else {}
     sheet, kept = folder / "scores.csv", None
     if sheet.is_file() and (checksum := file_checksum(sheet)) != summary.get("scores_csv_sha256"):

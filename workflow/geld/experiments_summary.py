@@ -1,0 +1,52 @@
+"""The summary of a run of experiments."""
+
+from pathlib import Path
+from typing import Any
+
+from geld import __version__
+from geld.config import SECTIONS, Config
+from geld.files import file_checksum
+from geld.provenance import package_versions, seed_record
+from geld.remote import Remote
+from geld.results.folder import EXPERIMENTS_FORMAT, SECOND_SUMMARY, summary_format
+
+FORMAT_VERSION = 1
+
+
+def summary_name(config: Config) -> str:
+    """A folder's summary.json is that of its scores, if it has any."""
+    taken = config.score is not None or summary_format(config.folder) == "summary"
+    return SECOND_SUMMARY if taken else "summary.json"
+
+
+def planned_facts(config: Config, results: list[str]) -> dict[str, Any]:
+    """What is known before any job has run. It reads no input, since every job plans again."""
+    experiments = config.experiments.values()
+    inputs: list[dict[str, str]] = []
+    for section in SECTIONS:
+        for name in sorted({name for each in experiments for name in getattr(each, section, ())}):
+            component, user = getattr(config, section)[name], {"used_by": f"{section}.{name}"}
+            if isinstance(component, Remote) and component.path is None:
+                inputs.append(user | {"url": component.url, "sha256": component.sha256.lower()})
+            for files in component.local_files().values():
+                inputs += [user | {"path": str(file)} for file in files]
+    trials = max((getattr(each, "trials", 1) for each in experiments), default=0)
+    return {
+        "config": config.model_dump(mode="json"),
+        "seeds": seed_record(config.seed, range(1, trials + 1)),
+        "inputs": inputs,
+        "results": sorted(Path(file).relative_to(config.folder).as_posix() for file in results),
+    }
+
+
+def summarise(facts: dict[str, Any]) -> dict[str, Any]:
+    paths = {entry["path"] for entry in facts["inputs"] if "path" in entry}
+    checksums = {path: {"sha256": file_checksum(Path(path))} for path in paths}
+    return {
+        "format": EXPERIMENTS_FORMAT,
+        "version": FORMAT_VERSION,
+        "geld": __version__,
+        **facts,
+        "inputs": [entry | checksums.get(entry.get("path"), {}) for entry in facts["inputs"]],
+        "packages": package_versions(),
+    }
