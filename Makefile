@@ -2,13 +2,19 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint reference install
+.PHONY: run test test-conda test-slurm lint reference install
 
 run: install  ## The default pipeline. Pass Snakemake flags as ARGS="...".
 	$(BIN)/snakemake --cores all $(ARGS)
 
 test: install
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+test-conda: install  ## Needs conda on the path, and the internet.
+	$(BIN)/pytest -m conda tests/test_conda.py $(ARGS)
+
+test-slurm: install  ## Needs a SLURM with a GPU, and nodes that see pytest's --basetemp.
+	$(BIN)/pytest -m slurm tests/test_slurm.py $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

@@ -12,7 +12,7 @@ sys.path.append(str(ROOT / "workflow"))
 from geld.errors import GeldError
 from geld.job import cause
 from geld.plan import Case, Plan
-from geld.sources import check_checkout, code_digest
+from geld.sources import check_checkout
 from geld.validation import load_config
 
 # A config file stands alone: merged with the default, it would run the default's experiments too.

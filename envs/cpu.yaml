@@ -3,6 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - python=3.11
+  - filelock=4.2.0
   - jinja2=3.1.6
   - matplotlib-base=3.11.2
   - numpy=2.4.6

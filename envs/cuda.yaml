@@ -1,0 +1,21 @@
+# cpu.yaml with PyTorch's CUDA build. It is used when the config has `device: cuda`.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - filelock=4.2.0
+  - jinja2=3.1.6
+  - matplotlib-base=3.11.2
+  - numpy=2.4.6
+  - openpyxl=3.1.5
+  - pandas=3.0.6
+  - pillow=12.3.0
+  - pooch=1.9.0
+  - pyarrow=25.0.0
+  - pydantic=2.14.1
+  - pytorch-gpu=2.13.0
+  - scikit-learn=1.9.1
+  - scipy=1.17.1
+  - seaborn-base=0.13.2
+  - tabulate=0.10.0
+  - transformers=5.17.0

@@ -1,0 +1,12 @@
+# A SLURM cluster with a shared file system. docs/clusters.md describes it.
+executor: slurm
+jobs: 100
+# The most threads of a job. `all` would mean the login node's, and tie the scores to that.
+cores: 64
+# Downloads and tiny steps run beside Snakemake, on a node that others use too.
+local-cores: 2
+# Each attempt asks for twice the memory and time of the last.
+retries: 2
+slurm-requeue: true
+keep-going: true
+latency-wait: 60
