@@ -1,15 +1,18 @@
 """Files that are either whole or absent, and read errors that name their file."""
 
+import errno
 import hashlib
 import os
 import pickle
 import re
+import secrets
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -17,6 +20,10 @@ from geld.arrays import Array
 from geld.errors import GeldError
 
 StrPath = str | os.PathLike[str]
+
+PARTIAL = ".partial-"
+"""Starts the name of a file that is still being written, or whose writer was killed."""
+NO_ROOM = "the disk or its quota is full. Free some space, and run the same command again."
 
 _DAMAGE = (
     OSError,
@@ -34,10 +41,19 @@ def atomic(path: StrPath) -> Iterator[Path]:
     """A scratch path with the same suffix, which replaces `path` only if the block succeeds."""
     target = Path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = target.with_name(f".partial-{os.getpid()}-{target.name}")
+    # Not the process id, which two nodes of a cluster can share.
+    scratch = target.with_name(f"{PARTIAL}{secrets.token_hex(4)}-{target.name}")
     try:
         yield scratch
+        # Or a power cut could leave the new name on blocks that were never written.
+        if scratch.is_file():
+            with scratch.open("rb+") as written:
+                os.fsync(written.fileno())
         scratch.replace(target)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise OSError(error.errno, f"{target} could not be written: {NO_ROOM}") from error
+        raise
     finally:
         scratch.unlink(missing_ok=True)
 
@@ -59,8 +75,9 @@ def file_checksum(path: Path) -> str:
 
 
 def save_array(path: StrPath, array: Array) -> None:
-    with atomic(path) as scratch:
-        np.save(scratch, array, allow_pickle=False)
+    with atomic(path) as scratch, scratch.open("wb") as stream:
+        # Given a real file, NumPy writes through C, and drops the error of its last block.
+        np.save(SimpleNamespace(write=stream.write), array, allow_pickle=False)
 
 
 def save_arrays(path: StrPath, arrays: dict[str, Array]) -> None:

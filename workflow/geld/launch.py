@@ -1,21 +1,25 @@
 """Runs the workflow's Snakefile for the CLI."""
 
-import signal
-import subprocess
+import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO
 
 from geld.errors import GeldError
+from geld.files import atomic
 from geld.progress import Tally, follow
+from geld.recovery import claimed, recovered
 from geld.sources import workflow_root
+from geld.supervision import supervised
 
 
 def profile_folder(name: str) -> str:
-    """A folder, a profile that comes with geld, or else a name for Snakemake to look up."""
+    """A profile's folder, one that comes with geld, or else a name for Snakemake to look up."""
     for folder in (Path(name).expanduser(), workflow_root() / "profiles" / name):
-        if folder.is_dir():
+        # Many a home has a folder `slurm` for its logs.
+        if any(folder.glob("config*.yaml")) or any(folder.glob("profile*.yaml")):
             return str(folder.resolve())
     return name
 
@@ -28,46 +32,53 @@ def run_workflow(
     Returns False if the user asked it for something else than a run, such as a dry run. Its
     output is then printed as it is.
     """
-    command = [
-        *(sys.executable, "-m", "snakemake", "--nocolor"),
-        *("--configfile", config.resolve()),
-        *("--snakefile", workflow_root() / "Snakefile"),
-        *options,
-        *("--directory", folder.resolve()),
-        *passed_on,
-    ]
     log, tally = folder / "work" / "logs" / "snakemake.log", Tally()
-    log.parent.mkdir(parents=True, exist_ok=True)
-    interrupted: list[int] = []
-    with (
-        log.open("w", encoding="utf-8", buffering=1) as copy,
-        subprocess.Popen(
-            list(map(str, command)),
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-        ) as process,
-    ):
-        # Ctrl-C reaches Snakemake too, which needs time to stop its jobs and release its lock.
-        handler = signal.signal(signal.SIGINT, lambda number, _: interrupted.append(number))
+    with claimed(folder), recovered(folder, log):
+        command = [
+            *(sys.executable, "-m", "snakemake", "--nocolor"),
+            *("--configfile", _own_copy(config, folder)),
+            *("--snakefile", workflow_root() / "Snakefile"),
+            *options,
+            *("--directory", folder.resolve()),
+            *_with_profile_folders(passed_on),
+        ]
+        log.parent.mkdir(parents=True, exist_ok=True)
         try:
-            follow(_tee(process.stdout or (), copy), tally)
+            with (
+                log.open("wb", buffering=0) as copy,
+                supervised(list(map(str, command))) as process,
+            ):
+                follow(_tee(process.stdout or (), copy), tally)
         finally:
-            signal.signal(signal.SIGINT, handler)
-    for remark in tally.remarks:
-        print(remark)
-    if interrupted:
-        raise KeyboardInterrupt
-    if process.returncode:
-        raise GeldError(tally.failure(folder, log))
-    if passed_on and not tally.finished:
-        print(log.read_text(encoding="utf-8"), end="")
-        return False
+            for remark in tally.remarks:
+                print(remark)
+        if process.returncode:
+            raise GeldError(tally.failure(folder, log, killed=process.returncode < 0))
+        if passed_on and not tally.finished:
+            print(log.read_text(encoding="utf-8"), end="")
+            return False
     return True
 
 
-def _tee(lines: Iterable[str], copy: TextIO) -> Iterator[str]:
+def _own_copy(config: Path, folder: Path) -> Path:
+    """Each job on a cluster reads the config again, perhaps days later."""
+    copy = folder.resolve() / "work" / "running" / config.name
+    with atomic(copy) as scratch:
+        shutil.copyfile(config, scratch)
+    return copy
+
+
+def _with_profile_folders(words: Sequence[str]) -> Iterator[str]:
+    for before, word in zip(["", *words], words, strict=False):
+        flag, _, name = word.partition("=")
+        if flag == "--profile" and name:
+            yield f"--profile={profile_folder(name)}"
+        else:
+            yield profile_folder(word) if before == "--profile" else word
+
+
+def _tee(lines: Iterable[str], copy: BinaryIO) -> Iterator[str]:
     for line in lines:
-        copy.write(line)
+        with suppress(OSError):  # On a full disk, the lines that follow say so.
+            copy.write(line.encode())
         yield line

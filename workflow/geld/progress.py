@@ -1,5 +1,6 @@
 """Reads Snakemake's output, to show one progress bar and the cause of a failure in its place."""
 
+import errno
 import re
 import time
 from collections import Counter, deque
@@ -11,6 +12,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
+from geld.files import NO_ROOM
 from geld.job import PREFIX
 
 _STAGES = {
@@ -18,6 +20,7 @@ _STAGES = {
     "embed": "Embedding",
     "train_fold": "Training",
 }
+_DISK_FULL = re.compile(rf"\[Errno ({errno.ENOSPC}|{errno.EDQUOT})\]")
 _UNSEEN_JOB = 1.5
 """The seconds that a job is taken to need until one of its rule has finished."""
 
@@ -29,7 +32,10 @@ class Tally:
     seconds: dict[str, float] = field(default_factory=dict)
     """The time between completions, under the rule that completed. It counts parallel jobs once."""
     stage: str = "Reading"
-    failed_log: str | None = None
+    failed_logs: list[str] = field(default_factory=list)
+    """Those of jobs that a later attempt finished are among them."""
+    disk_full: bool = False
+    """Then logs cannot be written either, and whatever writes next fails in its own way."""
     causes: list[str] = field(default_factory=list)
     crash: str | None = None
     """The error of a job that failed before it opened its log, as on a missing package."""
@@ -39,6 +45,7 @@ class Tally:
 
     def read(self, line: str, now: float) -> None:
         self.tail.append(line)
+        self.disk_full |= bool(_DISK_FULL.search(line))
         if self._last is None and (match := re.fullmatch(r"(\w+) +(\d+)", line)):
             if match[1] == "total":
                 self._last = now
@@ -53,12 +60,12 @@ class Tally:
                 match[1], "Scoring" if self.finished["train_fold"] else self.stage
             )
         elif match := re.match(r" +log: (.+?) \(check log file", line):
-            self.failed_log = self.failed_log or match[1]
+            self.failed_logs.append(match[1])
         elif line.startswith(PREFIX):
             self.causes.append(line.removeprefix(PREFIX))
         elif re.match(r"\w+Error: \S", line):
             self.crash = self.crash or line
-        elif line.startswith("Your edited "):
+        elif line.startswith(("Your edited ", "Note: threads ")):
             self.remarks.append(line)
 
     def seconds_left(self) -> float | None:
@@ -71,19 +78,36 @@ class Tally:
             for rule, count in (self.planned - self.finished).items()
         )
 
-    def failure(self, folder: Path, log: Path) -> str:
+    def failure(self, folder: Path, log: Path, *, killed: bool = False) -> str:
         """One line: the cause, and the log to look in."""
-        causes, own_log = self.causes[:1], log
-        if self.failed_log is not None and (job_log := folder / self.failed_log).is_file():
-            log, lines = job_log, job_log.read_text("utf-8", "replace").splitlines()
-            causes = [line.removeprefix(PREFIX) for line in lines if line.startswith(PREFIX)]
-            if not causes and self.crash:
-                log, causes = own_log, [self.crash]
-            causes = causes or ["a job was killed, perhaps for lack of memory."]
-        if any("LockException" in line for line in self.tail):
-            causes = [f"another run is using {folder}. If none is, add `-- --unlock` once."]
+        cause, log = self._own_failure(folder, log, killed) or self._job_failure(folder, log)
+        return f"{cause} (log: {log})"
+
+    def _own_failure(self, folder: Path, log: Path, killed: bool) -> tuple[str, Path] | None:
+        """What stops Snakemake itself."""
+        tail = "\n".join(self.tail)
+        if killed:
+            return "Snakemake was killed. The same command goes on from here.", log
+        if self.disk_full:
+            return f"{folder} cannot be written to: {NO_ROOM}", log
+        if "LockException" in tail:
+            return f"a `snakemake` is using {folder}. If none is, add `-- --unlock` once.", log
+        if match := re.search(r"--executor\S*: invalid choice: '([\w-]+)'", tail):
+            return f"the executor is missing: pip install snakemake-executor-plugin-{match[1]}", log
+        return None
+
+    def _job_failure(self, folder: Path, log: Path) -> tuple[str, Path]:
+        job_logs = [folder / name for name in self.failed_logs if (folder / name).is_file()]
+        for job_log in job_logs:
+            for line in job_log.read_text("utf-8", "replace").splitlines():
+                if line.startswith(PREFIX):
+                    return line.removeprefix(PREFIX), job_log
+        if job_logs and self.crash:
+            return self.crash, log
+        if job_logs:
+            return "a job was killed, perhaps for lack of memory.", job_logs[-1]
         last_words = [line.strip() for line in self.tail if line.strip()][-3:]
-        return f"{(causes or [' '.join(last_words)])[0]} (log: {log})"
+        return self.causes[0] if self.causes else " ".join(last_words), log
 
 
 def follow(lines: Iterable[str], tally: Tally) -> None:

@@ -13,6 +13,7 @@ from geld.inputs.settings import Score
 from geld.launch import profile_folder, run_workflow
 from geld.learners.choice import named_learner
 from geld.learners.own import Python
+from geld.recovery import claimed
 from geld.results.folder import check_folder, read_summary
 from geld.validation import load_config
 
@@ -48,19 +49,26 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("running").add_argument
     add("--config", type=Path, metavar="FILE", help="further settings; flags override them")
     add("--cores", metavar="N", help="cores to use (default: all)")
-    add("--profile", metavar="NAME", help="a Snakemake profile")
+    add(
+        "--profile",
+        action="append",
+        metavar="NAME",
+        help="gpu, slurm, or a Snakemake profile of your own; a later one overrides an earlier",
+    )
 
 
 def run(options: Namespace) -> None:
     out: Path = options.out.expanduser()
     if not (options.cores in (None, "all") or (options.cores.isdecimal() and int(options.cores))):
         raise GeldError(f"--cores is {options.cores!r}. Give a number from 1, or all.")
-    config = out / "work" / "config.json"
-    save_text(config, json.dumps(_config(options, out), indent=2))
+    config, values = out / "work" / "config.json", _config(options, out)
     flags = ["--cores", options.cores] if options.cores else []
-    flags += ["--profile", profile_folder(options.profile)] if options.profile else []
-    if run_workflow(config, out, flags, options.passed_on):
-        print("\n".join(_outcome(read_summary(out), out)))
+    for name in options.profile or ():
+        flags += ["--profile", profile_folder(name)]
+    with claimed(out):
+        save_text(config, json.dumps(values, indent=2))
+        if run_workflow(config, out, flags, options.passed_on):
+            print("\n".join(_outcome(read_summary(out), out)))
 
 
 def _config(options: Namespace, out: Path) -> dict[str, Any]:
