@@ -27,7 +27,11 @@ def test_the_wheel_carries_a_workflow_that_runs_outside_the_checkout(tmp_path):
         assert done.returncode == 0, done.stderr
         return done.stdout + done.stderr
 
-    assert "train_fold" in demo("--dry-run")
+    plan = demo("--dry-run", "--profile", "slurm")
+    assert "train_fold" in plan
+    assert str(site / "geld" / "bundle" / "profiles" / "slurm") in plan
+    scripts = [file.read_bytes() for file in site.glob("geld/bundle/envs/*.post-deploy.sh")]
+    assert scripts == [(ROOT / "envs/cpu.post-deploy.sh").read_bytes()] * 2
     target = "scores/digits/pair-flip-20/numpy_mlp/loss/trial-1.parquet"
     demo(target)
     assert (
@@ -49,9 +53,18 @@ def test_the_demo_never_overwrites_a_users_config(tmp_path, capsys):
 )
 def test_conda_pins_cover_the_requirements_and_lie_within_their_ranges(environment):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    renamed = {"pytorch-cpu": "torch"}
+    renamed = {"pytorch-cpu": "torch", "pytorch-gpu": "torch"}
     pins = (pin.split("=") for pin in yaml.safe_load(environment.read_text())["dependencies"])
     pinned = {renamed.get(name, name).removesuffix("-base"): version for name, version in pins}
     for requirement in map(Requirement, project["dependencies"]):
         if requirement.name not in ("snakemake", "pyyaml", "rich"):  # These never run in a job.
             assert pinned[requirement.name] in requirement.specifier
+
+
+def test_the_cuda_environment_differs_from_the_cpus_only_in_its_pytorch():
+    cpu, cuda = (
+        set(yaml.safe_load((ROOT / "envs" / name).read_text())["dependencies"])
+        for name in ("cpu.yaml", "cuda.yaml")
+    )
+    (only_cpu,), (only_cuda,) = cpu - cuda, cuda - cpu
+    assert only_cuda == only_cpu.replace("pytorch-cpu=", "pytorch-gpu=")

@@ -53,14 +53,17 @@ class Digests:
     def of(self, script: Path, kinds: frozenset[str]) -> str:
         """A registry with none of `kinds` in it counts with all of its members."""
         if (script, kinds) not in self._digests:
-            # By its name alone, so that it does not matter where the workflow is installed.
-            if script.name not in self._modules:
-                self._modules[script.name] = self._read(script.name, script)
-            code = sorted(self._reach(_Unit(script.name, _WHOLE), kinds))
-            self._digests[script, kinds] = hashlib.sha256("\n".join(code).encode()).hexdigest()
+            units = sorted(self.units(script, kinds))
+            code = "\n".join(" ".join([*unit, *self._find(unit).code]) for unit in units)
+            self._digests[script, kinds] = hashlib.sha256(code.encode()).hexdigest()
         return self._digests[script, kinds]
 
-    def _reach(self, start: _Unit, kinds: frozenset[str]) -> Iterator[str]:
+    def units(self, script: Path, kinds: frozenset[str]) -> set[_Unit]:
+        """The module and name of all that the digest covers."""
+        # By its name alone, so that it does not matter where the workflow is installed.
+        start = _Unit(script.name, _WHOLE)
+        if start.module not in self._modules:
+            self._modules[start.module] = self._read(start.module, script)
         seen, pending = {start}, [start]
         while pending:
             unit = pending.pop()
@@ -68,12 +71,12 @@ class Digests:
             if definition.is_registry:
                 uses = self._chosen(unit, definition.uses, kinds)
             else:
-                yield " ".join([*unit, *definition.code])
                 # The choice of a default names learners too, but only makes one if none is named.
                 uses = [_LEARNERS if use == _DEFAULT_LEARNER else use for use in definition.uses]
             for use in {*uses, _Unit(unit.module, _ON_IMPORT)} - seen:
                 seen.add(use)
                 pending.append(use)
+        return {unit for unit in seen if not self._find(unit).is_registry}
 
     def _chosen(self, registry: _Unit, uses: list[_Unit], kinds: frozenset[str]) -> list[_Unit]:
         members = {use: self._kind(use) for use in uses}

@@ -60,7 +60,7 @@ class Tally:
                 match[1], "Scoring" if self.finished["train_fold"] else self.stage
             )
         elif match := re.match(r" +log: (.+?) \(check log file", line):
-            self.failed_logs.append(match[1])
+            self.failed_logs += match[1].split(", ")  # The job's own, then the scheduler's.
         elif line.startswith(PREFIX):
             self.causes.append(line.removeprefix(PREFIX))
         elif re.match(r"\w+Error: \S", line):

@@ -81,4 +81,7 @@ def needs(step):
 def code(script):
     """A parameter that reruns a job when its script, or library code that it can run, changes."""
     path = ROOT / "workflow/scripts" / f"{script}.py"
+    if script == "score_own":  # Its outputs have no wildcards that would name its learner.
+        kinds = JOB_SETTINGS.kinds({"model": OWN.wildcards["model"]})
+        return lambda wildcards: code_digest(path, kinds)
     return lambda wildcards: code_digest(path, JOB_SETTINGS.kinds(wildcards))
