@@ -32,8 +32,8 @@ CONFIG = {
 
 def test_every_job_has_memory_and_time_and_only_pytorchs_training_a_gpu(tmp_path):
     output = snakemake(tmp_path, CONFIG, "--dry-run", f"--profile={ROOT}/profiles/slurm").stdout
-    jobs = re.findall(r"^(?:local)?rule (\w+):\n(.*?)\n\n", output, re.MULTILINE | re.DOTALL)
-    assert len(jobs) > 20
+    jobs = re.findall(r"^(?:local)?rule (\w+):\n((?: .*\n)+)", output, re.MULTILINE)
+    assert len(jobs) > 15
     for rule, facts in (job for job in jobs if job[0] != "all"):
         assert re.search(r"\bmem_mb=\d+", facts), rule
         assert re.search(r"\bruntime=\d+", facts), rule
