@@ -40,12 +40,13 @@ include: "workflow/rules/common.smk"
 include: "workflow/rules/jobs.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/noise.smk"
+include: "workflow/rules/backbones.smk"
 include: "workflow/rules/geld.smk"
 include: "workflow/rules/baselines.smk"
 include: "workflow/rules/scores.smk"
-include: "workflow/rules/detection.smk"
 include: "workflow/rules/theory.smk"
-include: "workflow/rules/weighting.smk"
+include: "workflow/rules/retraining.smk"
+include: "workflow/rules/exhibits.smk"
 
 
 if CONFIG.score:

@@ -14,8 +14,20 @@ from PIL import Image
 
 from geld.inputs.samples import read_samples
 from geld.inputs.settings import Score
+from geld.learners.coach import Coach
 
 ROOT = Path(__file__).parents[1]
+
+
+class Watch(Coach):
+    """Calls a function with the network after each epoch."""
+
+    def __init__(self, look):
+        super().__init__()
+        self.look = look
+
+    def after_epoch(self, networks, order):
+        self.look(networks[0])
 
 
 def blobs(n_rows=120, n_classes=3, width=6, spread=0.5, seed=0):

@@ -40,6 +40,8 @@ class Config(Settings):
     """Where PyTorch learners train. `auto` takes a GPU if there is one."""
     threads: Count = 1
     """The cores of each training job."""
+    checkpoint_seconds: Annotated[int, Field(ge=0)] = 300
+    """How often a network's training is saved, for a job that is stopped to go on from."""
     datasets: dict[Name, AnyDataset] = Field(default_factory=dict)
     """Data sets, by name."""
     noises: dict[Name, AnyNoise] = Field(default_factory=dict)
@@ -56,6 +58,15 @@ class Config(Settings):
     @property
     def folder(self) -> Path:
         return self.output or Path("results", self.name)
+
+    def left_out(self) -> dict[str, str]:
+        """The experiments whose data is not at hand, each with the way to get it."""
+        return {
+            title: f"{how} Then set datasets.{name}.path."
+            for title, experiment in self.experiments.items()
+            for name in getattr(experiment, "datasets", ())
+            if (how := self.datasets[name].unavailable())
+        }
 
     @model_validator(mode="before")
     @classmethod
@@ -75,10 +86,11 @@ class Config(Settings):
             entries = values.get(section) or {}
             if isinstance(entries, Mapping):
                 values[section] = entries = dict(entries)
-                for name in kinds.keys() & {
-                    *entries,
-                    *_mentions(values.get("experiments"), section),
-                }:
+                named = {*entries, *_mentions(values.get("experiments"), section)}
+                if section == "learners":
+                    named |= _values_of(values.get("methods"), "learner")
+                    named |= _values_of(values.get("experiments"), "final_learner")
+                for name in filter(named.__contains__, kinds):
                     if isinstance(entry := entries.get(name) or {}, Mapping):
                         entries[name] = {"kind": name, **entry}
         return values
@@ -87,7 +99,11 @@ class Config(Settings):
     def _check_experiments(self) -> Self:
         if not self.experiments and self.score is None:
             raise SettingError("experiments", "is missing. Add it, or 'score' for your own data.")
+        for name, method in self.methods.items():
+            self._check_learner(f"methods.{name}.learner", method.learner)
         for title, experiment in self.experiments.items():
+            final = getattr(experiment, "final_learner", None)
+            self._check_learner(f"experiments.{title}.final_learner", final)
             for section, kinds in SECTIONS.items():
                 for name in getattr(experiment, section, ()):
                     self._check_entry(f"experiments.{title}.{section}", section, name, kinds)
@@ -96,6 +112,10 @@ class Config(Settings):
             except SettingError as error:
                 raise SettingError(f"experiments.{title}.{error.key}", str(error)) from None
         return self
+
+    def _check_learner(self, key: str, name: str | None) -> None:
+        if name is not None:
+            self._check_entry(key, "learners", name, SECTIONS["learners"])
 
     def _check_entry(self, key: str, section: str, name: str, kinds: Mapping[str, Any]) -> None:
         entries = getattr(self, section)
@@ -109,6 +129,12 @@ class Config(Settings):
                     f"{section}.{name}.{setting}",
                     f"{fault}. Correct the path; a relative one starts from {Path.cwd()}.",
                 )
+
+
+def _values_of(entries: Any, key: str) -> set[str]:
+    """What the still unvalidated entries of a section have under one key."""
+    listed = entries.values() if isinstance(entries, Mapping) else ()
+    return {str(entry.get(key)) for entry in listed if isinstance(entry, Mapping)}
 
 
 def _mentions(experiments: Any, section: str) -> Iterator[str]:

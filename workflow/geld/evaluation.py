@@ -24,14 +24,30 @@ MODEL_MEASURES = {
 }
 
 
-def expected_hits(scores: Floats, corrupted: Mask, n_flagged: int) -> float:
-    """How many of the `n_flagged` highest scores are corrupted.
+def flagged(scores: Floats, n_flagged: int) -> Floats:
+    """1 for the `n_flagged` highest scores, and else 0.
 
     Samples that tie at the cut share the places left, so that the order of the rows never counts.
     """
     cut = np.partition(scores, -n_flagged)[-n_flagged]
     above, tied = scores > cut, scores == cut
-    return float(corrupted[above].sum() + (n_flagged - above.sum()) * corrupted[tied].mean())
+    shares: Floats = above + tied * (n_flagged - above.sum()) / tied.sum()
+    return shares
+
+
+def top_share(scores: Floats, share: float) -> Floats:
+    return flagged(scores, max(round(share * len(scores)), 1))
+
+
+def expected_hits(scores: Floats, corrupted: Mask, n_flagged: int) -> float:
+    """How many of the `n_flagged` highest scores are corrupted."""
+    return float(flagged(scores, n_flagged) @ corrupted)
+
+
+def overlap(scores: Floats, truth: Floats, share: float) -> float:
+    """The F1 in percent, at r = 1, of finding that share of samples with the highest `truth`."""
+    wanted = top_share(truth, share)
+    return float(100 * (top_share(scores, share) @ wanted) / wanted.sum())
 
 
 def detection(scores: Floats, corrupted: Mask, ratios: Iterable[float]) -> pd.DataFrame:

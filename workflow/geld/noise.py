@@ -11,14 +11,18 @@ from pydantic import Field
 from geld.array_pickles import load_array_dict
 from geld.arrays import Array, Integers, Mask
 from geld.errors import GeldError
-from geld.files import StrPath, reading
+from geld.files import StrPath, map_array, reading
 from geld.remote import Remote, Sha256, Url
-from geld.settings import Component, Share
+from geld.settings import Share, Titled
 from geld.truth import Truth
 
 
-class Noise(Component):
+class Noise(Titled):
     is_random: ClassVar[bool] = True
+
+    @property
+    def nominal_rate(self) -> float | None:
+        return None
 
     @abstractmethod
     def inject(
@@ -43,6 +47,10 @@ class Clean(Noise):
 class RandomNoise(Noise):
     rate: Share
     """The chance of each sample to be corrupted, such as 0.2 for 20%."""
+
+    @property
+    def nominal_rate(self) -> float:
+        return self.rate
 
     @abstractmethod
     def relabel(self, labels: Integers, n_classes: int, rng: np.random.Generator) -> Integers:
@@ -133,6 +141,32 @@ class Cifar10N(Noise, Remote):
         return given, replace(clean, corrupted=given != clean.labels)
 
 
+class Cifar10H(Clean, Remote):
+    """No noise, but some 50 people's votes on each of CIFAR-10's test images as ground truth
+    (Peterson et al. 2019, CC BY-NC-SA). The data set needs `swap: true`."""
+
+    kind: Literal["cifar10h"] = "cifar10h"  # type: ignore[assignment]
+    url: Url = (
+        "https://raw.githubusercontent.com/jcpeterson/cifar-10h/"
+        "48da312b193b82e6939ec20f23d1f09cbdd849c8/data/cifar10h-counts.npy"
+    )
+    sha256: Sha256 = "9b36b4550349af56c79083356312eb4af856cc5fd3caf1f669d40b9d0bbb69ff"
+
+    def inject(
+        self, clean: Truth, n_classes: int, rng: np.random.Generator, files: list[StrPath]
+    ) -> tuple[Integers, Truth]:
+        votes = map_array(files[0])
+        fits = votes.shape[1:] == (n_classes,) and clean.positions.max() < len(votes)
+        if not fits or (votes[clean.positions].argmax(axis=1) == clean.labels).mean() < 0.8:
+            raise GeldError(
+                f"{files[0]}: these votes are not on the data set's images. CIFAR-10H fits only "
+                "CIFAR-10's test set, in upstream's order: set 'swap: true' on the data set."
+            )
+        shares = votes[clean.positions] / votes[clean.positions].sum(axis=1, keepdims=True)
+        # The variance of a vote as a one-hot vector, as AVA has that of a rating.
+        return clean.labels, replace(clean, uncertainty=1 - (shares**2).sum(axis=1))
+
+
 AnyNoise = Annotated[
-    Symmetric | PairFlip | SaltAndPepper | Cifar10N | Clean, Field(discriminator="kind")
+    Symmetric | PairFlip | SaltAndPepper | Cifar10N | Cifar10H | Clean, Field(discriminator="kind")
 ]

@@ -10,12 +10,16 @@ import json
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from itertools import product
+from pathlib import Path
 from typing import Any, Self
 
 from geld.config import Config
 from geld.experiments.base import Grid
+from geld.experiments.detection import F1Table
+from geld.forms import Form
 from geld.learners.base import Learner
 from geld.learners.own import Python
+from geld.learners.pytorch import ResNet101
 from geld.methods.base import Baseline
 from geld.methods.geld import Geld
 from geld.remote import Remote
@@ -53,21 +57,43 @@ class Plan:
         self.config = config
         self._steps: dict[str, Step] = {}
         self._urls: dict[str, str] = {}
-        self._keys = {
-            case: self._register(case) for name in config.experiments for case in self.cases(name)
+        left_out = config.left_out()
+        self.experiments = {
+            name: each for name, each in config.experiments.items() if name not in left_out
         }
+        """Those that can run."""
+        cases = {case for name in self.experiments for case in self.cases(name)}
+        self._keys = {case: self._register(case) for case in cases}
 
     def cases(self, experiment: str) -> Iterator[Case]:
-        spec = self.config.experiments[experiment]
+        spec = self.experiments.get(experiment)
         if not isinstance(spec, Grid):
             return
-        trials = range(1, spec.trials + 1)
-        for parts in product(spec.datasets, spec.noises, spec.learners, spec.methods, trials):
-            yield Case(*parts)
+        parts = product(spec.datasets, spec.noises, spec.pairs(self.config), range(spec.trials))
+        for dataset, noise, (learner, method), trial in parts:
+            yield Case(dataset, noise, learner, method, trial + 1)
+        for other in spec.also if isinstance(spec, F1Table) else ():
+            yield from self.cases(other)
 
     def wildcards(self, case: Case) -> dict[str, Any]:
         """Enough to fill in the path of any file that the case needs."""
         return asdict(case) | self._keys[case]
+
+    def describe(self, case: Case) -> dict[str, Any]:
+        """What tables and figures know of a case."""
+        noise, method = self.config.noises[case.noise], self.config.methods[case.method]
+        titles = self.describe_dataset(case.dataset)["titles"]
+        titles |= {"noise": noise.title_as(case.noise), "method": method.title_as(case.method)}
+        return {
+            "names": asdict(case),
+            "titles": titles,
+            "method": method.dump(),
+            "has_own_learner": method.learner is not None,
+        }
+
+    def describe_dataset(self, name: str) -> dict[str, Any]:
+        title = self.config.datasets[name].title_as(name)
+        return {"names": {"dataset": name}, "titles": {"dataset": title}}
 
     def is_geld(self, case: Case) -> bool:
         return isinstance(self.config.methods[case.method], Geld)
@@ -119,30 +145,64 @@ class Plan:
     def add_split(self, folds: int, seeds: Seeds) -> str:
         return self.add(f"{folds}folds-trial{seeds.trial}", None, folds=folds, seeds=asdict(seeds))
 
-    def add_model(self, learner: Learner | None, seeds: Seeds) -> str:
-        """Without a learner, the job that precomputes chooses one to suit the data."""
+    def add_data(self, dataset: str) -> str:
+        return self.add(self.config.datasets[dataset].kind, self.config.datasets[dataset])
+
+    def add_model(self, learner: Learner | None, seeds: Seeds, **options: Any) -> str:
+        """Without a learner, the job that precomputes chooses one to suit the data.
+
+        The options that are set go into its values.
+        """
         name = "default" if learner is None else learner.kind
         code = {"code": learner.checksum()} if isinstance(learner, Python) else {}
         shared = None
         if learner is None or learner.precomputes:
             shared = self.add(f"{name}-trial{seeds.trial}", learner, seeds=asdict(seeds))
-        return self.add(name, learner, shared=shared, **code)
+        chosen = {option: value for option, value in options.items() if value}
+        return self.add(name, learner, shared=shared, **code, **chosen)
+
+    def model_of(self, case: Case, learner: str, form: Form | None = None) -> str:
+        """The model of any learner on the data of a case."""
+        dataset, chosen = self.config.datasets[case.dataset], self.config.learners[learner]
+        seeds = Seeds(self.config.seed, case.trial)
+        start = chosen.pretrained if isinstance(chosen, ResNet101) else None
+        search = None
+        if chosen.candidates():
+            search = self.add(f"search-trial{seeds.trial}", chosen, seeds=asdict(seeds))
+        return self.add_model(
+            chosen,
+            seeds,
+            backbone=self._add_backbone(dataset.backbone, dataset.backbone_side),
+            pretrained=self._add_backbone(start, 224),
+            search=search,
+            form=form and form.changes(),
+        )
+
+    def _add_backbone(self, name: str | None, side: int) -> str | None:
+        if name is None:
+            return None
+        stats = [file.stat() for file in sorted(Path(name).glob("*"))]
+        files = [(stat.st_size, stat.st_mtime_ns) for stat in stats]
+        return self.add("backbone", None, name=name, side=side, files=files)
 
     def _register(self, case: Case) -> dict[str, Any]:
         config = self.config
-        dataset, noise = config.datasets[case.dataset], config.noises[case.noise]
-        learner, method = config.learners[case.learner], config.methods[case.method]
+        noise, method = config.noises[case.noise], config.methods[case.method]
         seeds, trial = Seeds(config.seed, case.trial), f"trial{case.trial}"
         keys: dict[str, Any] = {
-            "data": self.add(dataset.kind, dataset),
+            "data": self.add_data(case.dataset),
             "labels": self.add(f"{noise.kind}-{trial}", noise, seeds=asdict(seeds))
             if noise.is_random
             else self.add(noise.kind, noise, seeds=asdict(Seeds(0))),
-            "model": self.add_model(learner, seeds),
+            "model": self.model_of(
+                case, case.learner, method if isinstance(method, Geld) else None
+            ),
         }
         if isinstance(method, Baseline):
-            name = f"{method.run_name}-{trial}"
-            keys["run"] = self.add(name, None, baseline=method.run_settings(), seeds=asdict(seeds))
+            run = method.run_settings(noise.nominal_rate)
+            keys["run"] = self.add(
+                f"{run['kind']}-{trial}", None, baseline=run, seeds=asdict(seeds)
+            )
         elif isinstance(method, Geld):
             keys |= {"split": self.add_split(method.folds, seeds), "repeats": method.repeats}
         return keys

@@ -12,8 +12,8 @@ from typing import Self
 
 import numpy as np
 
-from geld.arrays import Array, Integers
-from geld.files import StrPath, load_arrays, map_array, save_array, save_arrays
+from geld.arrays import Array, Integers, blocks
+from geld.files import StrPath, atomic, load_arrays, map_array, save_array, save_arrays
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,15 @@ class Rows:
         return cls(n_trusted=int(arrays.pop("n_trusted")), **arrays)
 
 
+def save_features(path: StrPath, features: Array) -> None:
+    """A block at a time, since a data set may decode its images only when they are taken."""
+    layout = {"descr": features.dtype.str, "fortran_order": False, "shape": features.shape}
+    with atomic(path) as scratch, scratch.open("wb") as stream:
+        np.lib.format.write_array_header_1_0(stream, layout)
+        for block in blocks(len(features), 1024):
+            stream.write(features[block].tobytes())
+
+
 @dataclass(frozen=True)
 class Examples:
     """Vectors (N, D) or 8-bit images (N, height, width, channels), and their labels."""
@@ -62,7 +71,7 @@ class Examples:
         return type(self)(self.features[rows], self.labels[rows])
 
     def save(self, features: StrPath, labels: StrPath) -> None:
-        save_array(features, self.features)
+        save_features(features, self.features)
         save_array(labels, self.labels)
 
     @classmethod

@@ -1,7 +1,7 @@
 """The base of every section of the config."""
 
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, Any, ClassVar, TypeVar, get_args
 
 from pydantic import (
     AfterValidator,
@@ -53,6 +53,9 @@ class Component(Settings):
 
     kind: str
 
+    unhashed: ClassVar[tuple[str, ...]] = ()
+    """The keys that decide nothing of its own results."""
+
     @property
     def needs_images(self) -> bool:
         return False
@@ -63,7 +66,18 @@ class Component(Settings):
 
     def dump(self) -> dict[str, Any]:
         """The settings that decide its results, as plain values."""
-        return self.model_dump(mode="json")
+        return self.model_dump(mode="json", exclude=set(self.unhashed))
+
+
+class Titled(Component):
+    title: Annotated[str | None, Field(min_length=1, max_length=60)] = None
+    """Its name in figures and tables."""
+
+    unhashed: ClassVar[tuple[str, ...]] = ("title",)
+
+    def title_as(self, name: str) -> str:
+        """Its title, if the config calls it `name`."""
+        return self.title or name
 
 
 def kinds_of(union: Any) -> dict[str, Any]:
@@ -95,6 +109,7 @@ def _distinct(items: tuple[Any, ...]) -> tuple[Any, ...]:
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,79}$")]
 """Names become parts of paths and cells of tables."""
+
 
 Several = Annotated[
     tuple[_Item, ...],

@@ -1,14 +1,22 @@
 """Tables: exact in CSV, and laid out for reading in Markdown and LaTeX."""
 
+import re
 from collections.abc import Mapping
-from typing import Protocol
+from typing import Any, Protocol
 
 import pandas as pd
 
 from geld.evaluation import DETECTION_MEASURES, MODEL_MEASURES, SETTING
-from geld.files import StrPath, save_text
+from geld.files import save_text
 
 _KEYS = [*SETTING, "method"]
+_LATEX = {
+    0: r"\textbackslash{}",
+    ord("~"): r"\textasciitilde{}",
+    ord("^"): r"\textasciicircum{}",
+    ord("["): "{[}",  # After a row's end it would be read as a length.
+    ord("±"): r"$\pm$",
+}
 
 
 class TableFiles(Protocol):
@@ -17,16 +25,25 @@ class TableFiles(Protocol):
     tex: str
 
 
-def read_table(path: StrPath) -> pd.DataFrame:
-    """A table from its CSV. A name such as `0.20` or `NA` stays text."""
-    return pd.read_csv(path, dtype=dict.fromkeys(_KEYS, str), keep_default_na=False, na_values="")
-
-
-def write_table(files: TableFiles, exact: pd.DataFrame, readable: pd.DataFrame) -> None:
+def write_table(
+    files: TableFiles, exact: pd.DataFrame, readable: pd.DataFrame, caption: str = ""
+) -> None:
     save_text(files.csv, exact.to_csv(index=False))
-    save_text(files.md, readable.to_markdown(index=False, disable_numparse=True) + "\n")
-    latex = readable.to_latex(index=False, escape=True)
-    save_text(files.tex, latex.replace("±", r"$\pm$"))
+    plain = readable.map(markdown_text).rename(columns=markdown_text)
+    markdown = plain.to_markdown(index=False, disable_numparse=True) + "\n"
+    save_text(files.md, markdown + (f"\n{markdown_text(caption)}\n" if caption else ""))
+    options: dict[str, Any] = {"caption": _latex_text(caption)} if caption else {}
+    escaped = readable.map(_latex_text).rename(columns=_latex_text)
+    save_text(files.tex, escaped.to_latex(index=False, escape=False, **options))
+
+
+def markdown_text(text: object) -> str:
+    """Titles and captions are the user's, and must not become markup."""
+    return re.sub(r"[\\|<*`&]|(?<=\])\(", r"\\\g<0>", " ".join(str(text).split()))
+
+
+def _latex_text(text: object) -> str:
+    return re.sub(r"[&%$#_{}]", r"\\\g<0>", str(text).replace("\\", "\0")).translate(_LATEX)
 
 
 def mean_and_deviation(summary: pd.DataFrame, measure: str, decimals: int = 2) -> list[str]:
@@ -43,18 +60,18 @@ def detection_layout(summary: pd.DataFrame, titles: Mapping[str, str]) -> pd.Dat
     for measure, heading in DETECTION_MEASURES.items():
         for _, case in summary.groupby(_KEYS, sort=False):
             cells = zip(case["r"], mean_and_deviation(case, measure), strict=True)
-            names = {str(key): name for key, name in _names(case, titles).iloc[0].items()}
+            names = {str(key): name for key, name in case_names(case, titles).iloc[0].items()}
             rows.append({"Measure (%)": heading, **names, **{f"r = {r:g}": c for r, c in cells}})
     return pd.DataFrame(rows)
 
 
 def models_layout(summary: pd.DataFrame, titles: Mapping[str, str]) -> pd.DataFrame:
-    table = _names(summary, titles)
+    table = case_names(summary, titles)
     for measure, heading in MODEL_MEASURES.items():
         table[heading] = mean_and_deviation(summary, measure, 2 if "%" in heading else 4)
     return table
 
 
-def _names(summary: pd.DataFrame, titles: Mapping[str, str]) -> pd.DataFrame:
+def case_names(summary: pd.DataFrame, titles: Mapping[str, str]) -> pd.DataFrame:
     named = summary[_KEYS].assign(method=summary["method"].map(titles))
     return named.set_axis(["Data set", "Noise", "Learner", "Method"], axis="columns")

@@ -2,26 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Protocol
 
 import numpy as np
 
-from geld.arrays import Array, Integers
+from geld.arrays import Array, Integers, Mask
 from geld.errors import GeldError
 from geld.folds import assign_folds
+from geld.forms import Form
 from geld.learners.base import Device, Learner, Task
 from geld.predictions import Predictions
 from geld.prepared import Examples, Rows
 from geld.seeds import Seeds
-
-
-class TrainingFiles(Protocol):
-    """All the files that a fit reads."""
-
-    features: str
-    labels: str
-    validation_features: str
-    validation_labels: str
 
 
 def task_of(
@@ -32,12 +23,6 @@ def task_of(
     return Task(
         data, everything, len(rows.classes), validation, rows.groups, device=device, threads=threads
     )
-
-
-def whole_task(files: TrainingFiles, rows: Rows, device: Device, threads: int) -> Task:
-    data = Examples.load(files.features, files.labels)
-    validation = Examples.load(files.validation_features, files.validation_labels)
-    return task_of(data, rows, validation, device, threads)
 
 
 def with_shared(task: Task, learner: Learner, shared: Mapping[str, Array]) -> Task:
@@ -66,15 +51,26 @@ def split(
     return of_group[groups]
 
 
+def without_fold(task: Task, assignment: Integers, m: int) -> tuple[Task, Mask]:
+    """The task on the other folds, and the rows that are held out. With m = 0 it has all folds."""
+    held_out = np.isin(assignment, (0, m))
+    return replace(task, rows=task.rows[~held_out[task.rows]]), held_out
+
+
 def train_fold(
-    learner: Learner, task: Task, assignment: Integers, seeds: Seeds, k: int, m: int
+    learner: Learner,
+    task: Task,
+    assignment: Integers,
+    seeds: Seeds,
+    k: int,
+    m: int,
+    form: Form | None = None,
 ) -> Predictions:
     """Lines 6-8 of Algorithm 1: fit without fold m, select, and predict every sample."""
-    held_out = np.isin(assignment, (0, m))
-    fold_task = replace(task, rows=task.rows[~held_out[task.rows]])
-    model = learner.fit(fold_task, seeds.generator("fold", k, m))
+    fold_task, held_out = without_fold(task, assignment, m)
+    log_probs = (form or Form()).predict(learner, fold_task, seeds.generator("fold", k, m))
     # Predictions files hold single precision, and both entry points must give the same scores.
-    log_probs = model.log_probs(task.data.features).astype(np.float32, copy=False)
+    log_probs = log_probs.astype(np.float32, copy=False)
     if not np.isfinite(log_probs).all():
         raise GeldError(
             f"{learner.kind} predicts values that are not finite. Lower its learning_rate, and "

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from geld.arrays import Integers, Mask
+from geld.arrays import Floats, Integers, Mask
 from geld.files import StrPath, load_arrays, save_arrays
 
 
@@ -15,9 +15,11 @@ class Truth:
     """The samples that a detector should find."""
     positions: Integers
     """Where each sample stands in its source, which finds its human label in a subset too."""
+    uncertainty: Floats | None = None
+    """How much people disagree on each sample, if their votes are known."""
 
     def save(self, path: StrPath) -> None:
-        save_arrays(path, vars(self))
+        save_arrays(path, {name: each for name, each in vars(self).items() if each is not None})
 
     @classmethod
     def load(cls, path: StrPath) -> Self:

@@ -1,6 +1,12 @@
 # Folders, and the functions that look the inputs and settings of a job up in the plan.
 
 import re
+from functools import cache
+
+from geld.files import file_checksum
+from geld.forms import Form
+from geld.published import PUBLISHED_FILE
+from geld.weighting.schemes import needs_scores
 
 
 def in_output(path):
@@ -12,6 +18,7 @@ DATA = f"{WORK}/data/{{data}}"
 LABELS = f"{DATA}/{{labels}}"
 SPLIT = f"{LABELS}/{{split}}"
 FOLDS = f"{SPLIT}/{{model}}"
+FIRST_SPLIT = f"{SPLIT}/k1.npy"
 # Data sets of experiments and users' own data have other rules, but the same files.
 PREPARED = {
     "rows": f"{DATA}/rows.npz",
@@ -22,12 +29,15 @@ PREPARED = {
 GIVEN = f"{LABELS}/labels.npy"
 TRUTH = f"{WORK}/truth/{{data}}"
 LOGS = f"{WORK}/logs"
+BACKBONE = f"{WORK}/backbones/{{backbone}}"
 TARGETS = []  # Each rule file adds the results that the config asks of it.
 CASE = "{dataset}/{noise}/{learner}/{method}/trial-{trial}"
 
 
 wildcard_constraints:
-    **dict.fromkeys(["data", "labels", "split", "model", "run", "shared"], r"[^/]+-[0-9a-f]{10}"),
+    **dict.fromkeys(
+        ["data", "labels", "split", "model", "run", "shared", "backbone"], r"[^/]+-[0-9a-f]{10}"
+    ),
     **dict.fromkeys(["dataset", "noise", "learner", "method", "experiment"], r"[^/]+"),
     **dict.fromkeys(["trial", "repeats", "k", "m"], r"\d+"),
 
@@ -53,14 +63,62 @@ def sources(wildcard):
     return files
 
 
+def data_files(wildcards):
+    """The data as a model sees it: with its noise, and embedded if it has a backbone."""
+    backbone = PLAN.values(wildcards.model).get("backbone")
+    embedded = f"/embedded/{backbone}" if backbone else ""
+    noisy = LABELS if PLAN.corrupts_images(wildcards.labels) else DATA
+    return PREPARED | {
+        "features": f"{noisy}{embedded}/features.npy",
+        "validation_features": f"{DATA}{embedded}/validation_features.npy",
+        "labels": GIVEN,
+    }
+
+
+def filled(files, wildcards):
+    return {name: path.format(**wildcards) for name, path in files.items()}
+
+
+def search_files(wildcards):
+    return filled(data_files(wildcards), wildcards)
+
+
 def training_files(wildcards):
     """All that a training job may read. None of it is under TRUTH."""
-    folder = LABELS if PLAN.corrupts_images(wildcards.labels) else DATA
-    model = PLAN.values(wildcards.model)
-    files = PREPARED | {"features": f"{folder}/features.npy", "labels": GIVEN}
+    files, model = data_files(wildcards), PLAN.values(wildcards.model)
     if model["shared"]:
-        files["shared"] = f"{folder}/shared/{model['shared']}"
-    return {name: path.format(**wildcards) for name, path in files.items()}
+        files["shared"] = (
+            files["features"].removesuffix("features.npy") + f"shared/{model['shared']}"
+        )
+    if "search" in model:
+        files["shared"] = rules.search.output[0]
+    if "pretrained" in model:
+        files["start"] = rules.export_weights.output[0].format(backbone=model["pretrained"])
+    return filled(files, wildcards)
+
+
+def fold_files(wildcards):
+    form = Form(**PLAN.values(wildcards.model).get("form", {}))
+    files = {"folds": FIRST_SPLIT if form.reuses_weights else rules.split.output[0]}
+    if form.reuses_weights:
+        files["start"] = rules.pretrain.output[0].replace("{m}", str(form.start_of(wildcards.m)))
+    return training_files(wildcards) | filled(files, wildcards)
+
+
+def retraining_files(wildcards):
+    files = training_files(wildcards)
+    files["test_features"] = files["validation_features"].removesuffix("validation_features.npy")
+    files["test_features"] += "test_features.npy"
+    if needs_scores(wildcards.scheme):
+        files["scores"] = rules.score.output[0].format(**wildcards)
+    return files
+
+
+def clean_embedding(wildcards):
+    """For images with noise: the clean ones and their vectors, which need no second embedding."""
+    data, _, labels = wildcards.folder.partition("/")
+    names = ["features.npy", f"embedded/{wildcards.backbone}/features.npy"] if labels else []
+    return [f"{WORK}/data/{data}/{name}" for name in names]
 
 
 def precompute_files(wildcards):
@@ -89,28 +147,80 @@ def case_record(wildcards):
     return of_case(maker.output[0])(wildcards)
 
 
-def cases(experiment, geld_only=False):
-    return [case for case in PLAN.cases(experiment) if PLAN.is_geld(case) or not geld_only]
+def geld_cases(experiment):
+    return [case for case in PLAN.cases(experiment) if PLAN.is_geld(case)]
 
 
-def of_cases(path, geld_only=False):
-    """The file of that pattern behind each score table of an experiment."""
+def of_geld_cases(path):
+    """The file of that pattern behind each of an experiment's GELD scores."""
     return lambda wildcards: [
-        path.format(**PLAN.wildcards(case)) for case in cases(wildcards.experiment, geld_only)
+        path.format(**PLAN.wildcards(case)) for case in geld_cases(wildcards.experiment)
     ]
 
 
-def case_names(geld_only=False):
-    return lambda wildcards: [vars(case) for case in cases(wildcards.experiment, geld_only)]
+def case_file(name, case, experiment):
+    """What an exhibit calls `name`, for one of its cases: a path, or a list of paths."""
+    keys = PLAN.wildcards(case)
+    if name == "record":
+        return case_record(keys)
+    if name == "times":
+        return timed_jobs(case, keys)
+    if name == "predictions":
+        return [retrained(case, experiment, scheme) for scheme in experiment.schemes()]
+    return CASE_FILES[name].format(**keys)
 
 
-def methods(wildcards):
-    names = CONFIG.experiments[wildcards.experiment].methods
-    return {name: CONFIG.methods[name].dump() for name in names}
+def timed_jobs(case, keys):
+    """The benchmark files of a case's training, in stages that each wait for the last."""
+    if not PLAN.is_geld(case):
+        return [[rules.train_baseline.benchmark.format(**keys)]]
+    method = CONFIG.methods[case.method]
+    folds = range(1, method.folds + 1)
+    paths = [
+        rules.train_fold.benchmark.format(**keys, k=k + 1, m=m)
+        for k in range(method.repeats)
+        for m in folds
+    ]
+    starts = sorted({method.start_of(m) for m in folds}) if method.reuses_weights else []
+    return [[rules.pretrain.benchmark.format(**keys, m=m) for m in starts], paths]
+
+
+def retrained(case, experiment, scheme):
+    keys = PLAN.wildcards(case)
+    keys["model"] = PLAN.model_of(case, experiment.final_learner or case.learner)
+    if not needs_scores(scheme):  # Then one model serves every method.
+        keys |= dict.fromkeys(["dataset", "noise", "learner", "method"], "any")
+    return rules.retrain.output[0].format(**keys, scheme=scheme)
+
+
+@cache
+def study_of(name):
+    """An experiment with its cases and their files, as plain values."""
+    experiment = CONFIG.experiments[name]
+    entries = [
+        PLAN.describe(case)
+        | {"files": {each: case_file(each, case, experiment) for each in experiment.reads}}
+        for case in PLAN.cases(name)
+    ]
+    for dataset in () if entries else experiment.datasets:
+        data = PLAN.add_data(dataset)
+        files = {each: CASE_FILES[each].format(data=data) for each in experiment.reads}
+        entries.append(PLAN.describe_dataset(dataset) | {"files": files})
+    return {"experiment": experiment.model_dump(mode="json"), "entries": entries}
+
+
+def study_files(wildcards):
+    named = (list(entry["files"].values()) for entry in study_of(wildcards.experiment)["entries"])
+    return sorted(set(flatten(list(named))))
 
 
 def experiments(kind):
-    return [name for name, experiment in CONFIG.experiments.items() if experiment.kind == kind]
+    return [name for name, experiment in PLAN.experiments.items() if experiment.kind == kind]
+
+
+def exhibits(made):
+    """The experiments that make a table, or a figure."""
+    return [name for name, each in PLAN.experiments.items() if made in getattr(each, "makes", ())]
 
 
 def any_of(names):

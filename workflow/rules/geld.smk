@@ -39,11 +39,54 @@ rule precompute:
         "../scripts/precompute.py"
 
 
+rule search:
+    """Choose a learner's settings by five-fold cross-validation."""
+    input:
+        unpack(search_files),
+    output:
+        directory(f"{LABELS}/searched/{{model}}"),
+    log:
+        f"{LOGS}/search/{{data}}/{{labels}}/{{model}}.log",
+    conda:
+        ENV
+    threads: CONFIG.threads
+    resources:
+        **needs("search"),
+    params:
+        learner=lambda wildcards: PLAN.values(PLAN.values(wildcards.model)["search"]),
+        code=code("search"),
+    script:
+        "../scripts/search.py"
+
+
+rule pretrain:
+    """Train without fold m for dropout passes or, with m = 0, on all rows for a warm start."""
+    input:
+        unpack(training_files),
+        folds=FIRST_SPLIT,
+    output:
+        f"{FOLDS}/weights-m{{m}}.npz",
+    log:
+        f"{LOGS}/pretrain/{{data}}/{{labels}}/{{split}}/{{model}}/m{{m}}.log",
+    benchmark:
+        f"{FOLDS}/weights-m{{m}}.tsv"
+    conda:
+        ENV
+    threads: CONFIG.threads
+    resources:
+        **needs("pretrain"),
+    params:
+        split=settings("split"),
+        learner=settings("model"),
+        code=code("pretrain"),
+    script:
+        "../scripts/pretrain.py"
+
+
 rule train_fold:
     """Train without fold m of repeat k, and predict every sample."""
     input:
-        unpack(training_files),
-        folds=rules.split.output[0],
+        unpack(fold_files),
     output:
         f"{FOLDS}/k{{k}}-m{{m}}.parquet",
     log:

@@ -12,7 +12,7 @@ localrules:
 
 def needs(step):
     """The resources of one step's jobs."""
-    return {"device": CONFIG.device}
+    return {"device": CONFIG.device, "checkpoint_seconds": CONFIG.checkpoint_seconds}
 
 
 @cache

@@ -10,23 +10,6 @@ onstart:
         print(remark, file=sys.stderr)
 
 
-rule fetch_backbone:
-    """Download the backbone once, and choose the side at which it sees the images."""
-    output:
-        directory(f"{WORK}/backbones/{{backbone}}"),
-    log:
-        f"{LOGS}/fetch_backbone/{{backbone}}.log",
-    conda:
-        ENV
-    threads: 1
-    resources:
-        **needs("fetch_backbone"),
-    params:
-        backbone=settings("backbone"),
-    script:
-        "../scripts/fetch_backbone.py"
-
-
 rule embed:
     """Decode a shard of the images, and run the backbone on them if there is one."""
     input:

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 from geld.evaluation import MODEL_MEASURES, model_quality, over_trials
 from geld.files import load_arrays, map_array
 from geld.job import logged
-from geld.methods import titles
 from geld.methods.geld import Geld
 from geld.tables import models_layout, write_table
 from geld.truth import Truth
@@ -14,17 +13,18 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    params, files = snakemake.params, snakemake.input
+    entries, files = snakemake.params.entries, snakemake.input
     results = [
         model_quality(
-            Geld(**params.methods[case["method"]]),
+            Geld(**entry["method"]),
             load_arrays(record),
             map_array(labels),
             Truth.load(truth),
         )
-        for case, record, labels, truth in zip(
-            params.cases, files.records, files.labels, files.truths, strict=True
+        for entry, record, labels, truth in zip(
+            entries, files.records, files.labels, files.truths, strict=True
         )
     ]
-    summary = over_trials(params.cases, results, MODEL_MEASURES)
-    write_table(snakemake.output, summary, models_layout(summary, titles(params.methods)))
+    summary = over_trials([entry["names"] for entry in entries], results, MODEL_MEASURES)
+    titles = {entry["names"]["method"]: entry["titles"]["method"] for entry in entries}
+    write_table(snakemake.output, summary, models_layout(summary, titles))

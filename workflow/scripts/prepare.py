@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from geld.datasets import AnyDataset
-from geld.files import save_array
 from geld.job import logged
+from geld.prepared import save_features
 from geld.settings import restore
 from geld.truth import Truth
 
@@ -18,7 +18,9 @@ with logged(snakemake.log[0]):
     prepared = dataset.prepare(list(snakemake.input))
     output = snakemake.output
     prepared.rows.save(output.rows)
-    save_array(output.features, prepared.train.features)
+    save_features(output.features, prepared.train.features)
     prepared.validation.save(output.validation_features, output.validation_labels)
     untouched = np.zeros(len(prepared.train), dtype=bool)
-    Truth(prepared.train.labels, untouched, prepared.positions).save(output.truth)
+    Truth(prepared.train.labels, untouched, prepared.positions, prepared.uncertainty).save(
+        output.truth
+    )

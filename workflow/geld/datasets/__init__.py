@@ -4,11 +4,25 @@ from typing import Annotated
 
 from pydantic import Field
 
+from geld.datasets.ava import Ava
 from geld.datasets.cifar import Cifar10, Cifar100
+from geld.datasets.clothing1m import Clothing1M
 from geld.datasets.digits import Digits
 from geld.datasets.embeddings import Embeddings
 from geld.datasets.parquet_images import ParquetImages
+from geld.datasets.uci import Abalone, Haberman, Iris, Mammographic
 
 AnyDataset = Annotated[
-    Digits | Cifar10 | Cifar100 | ParquetImages | Embeddings, Field(discriminator="kind")
+    Digits
+    | Cifar10
+    | Cifar100
+    | Iris
+    | Mammographic
+    | Haberman
+    | Abalone
+    | Ava
+    | Clothing1M
+    | ParquetImages
+    | Embeddings,
+    Field(discriminator="kind"),
 ]

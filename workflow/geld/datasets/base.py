@@ -3,16 +3,16 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from geld.arrays import Array, Integers
+from geld.arrays import Array, Floats, Integers
 from geld.errors import GeldError
 from geld.files import StrPath
 from geld.prepared import Examples, Rows
-from geld.settings import Component, Count
+from geld.settings import Count, SettingError, Titled
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,10 @@ class Source:
     ids: Array | None = None
     """Without them, a row's id is its number, from 0."""
     groups: Array | None = None
+    test: Part | None = None
+    """Without it, the test rows are the validation rows that are left over."""
+    uncertainty: Floats | None = None
+    """Ground truth: how much people disagree on each training row."""
 
 
 @dataclass(frozen=True)
@@ -44,9 +48,10 @@ class Prepared:
     """Empty if the source has none."""
     positions: Integers
     """Where each training row stands in the source."""
+    uncertainty: Floats | None
 
 
-class Dataset(Component):
+class Dataset(Titled):
     limit: Count | None = None
     """Use only this many training rows: a fixed random subset, in the source's order."""
     validation_limit: Count | None = None
@@ -54,15 +59,42 @@ class Dataset(Component):
     imbalance: Annotated[float, Field(ge=1)] | None = None
     """Give the training rows a long tail, before `limit` applies. Class sizes fall exponentially,
     and the first class has this many times the rows of the last."""
+    swap: bool = False
+    """Train on the source's validation rows, and validate on its training rows."""
+    backbone: str | None = None
+    """A Hugging Face id or a folder. Learners then see its vectors in place of the images."""
+    backbone_side: Annotated[int, Field(ge=8, le=1024)] = 98
+    """The side in pixels at which the backbone sees them."""
 
+    unhashed = ("title", "backbone", "backbone_side")
     holds_images: ClassVar[bool] = True
+    has_votes: ClassVar[bool] = False
+    has_test_rows: ClassVar[bool] = False
+
+    @model_validator(mode="after")
+    def _backbone_has_images(self) -> Self:
+        if self.backbone is not None and not self.holds_images:
+            raise SettingError("backbone", "needs images, but this kind holds vectors. Remove it.")
+        return self
+
+    def unavailable(self) -> str | None:
+        """How to get it, if it can be neither downloaded nor found."""
+        return None
 
     @abstractmethod
     def read(self, files: list[StrPath]) -> Source:
         """The data set, from its download or from its local files."""
 
-    def prepare(self, files: list[StrPath]) -> Prepared:
+    def _source_from(self, files: list[StrPath]) -> Source:
         source = self.read(files)
+        if not self.swap:
+            return source
+        if source.validation is None:
+            raise GeldError(f"this {self.kind} data set has no validation rows to swap with.")
+        return Source(source.validation, source.train, source.classes, test=source.test)
+
+    def prepare(self, files: list[StrPath]) -> Prepared:
+        source = self._source_from(files)
         classes = _classes(source)
         positions: Integers = np.arange(len(source.train.labels))
         if self.imbalance is not None:
@@ -84,11 +116,14 @@ class Dataset(Component):
         groups = None
         if source.groups is not None:
             groups = np.unique(source.groups[positions], return_inverse=True)[1]
-        return Prepared(Rows(ids, classes, groups), train, validation, positions)
+        uncertainty = None if source.uncertainty is None else source.uncertainty[positions]
+        return Prepared(Rows(ids, classes, groups), train, validation, positions, uncertainty)
 
     def test_examples(self, files: list[StrPath]) -> Examples:
-        """The validation rows that `validation_limit` leaves over, which no fit ever sees."""
-        source = self.read(files)
+        """The source's own, or those that `validation_limit` leaves over. No fit sees them."""
+        source = self._source_from(files)
+        if (test := source.test) is not None:
+            return _examples(source, test, np.arange(len(test.labels)), _classes(source))
         if source.validation is None:
             raise GeldError(
                 f"this {self.kind} data set has no validation rows to test on. Give it some."

@@ -1,11 +1,27 @@
-"""The kinds of experiment. Each has a module here and a rule file of its own."""
+"""The kinds of experiment. `geld.exhibits` makes their tables and figures, but the theory's."""
 
 from typing import Annotated
 
 from pydantic import Field
 
-from geld.experiments.detection import Detection
+from geld.experiments.detection import Detection, F1Table, Histograms, NoiseSamples, Timing
+from geld.experiments.hardness import DatasetSizes, Extremes, LongTail, SmallMargins, Uncertainty
+from geld.experiments.retraining import Cleaning, Weighting
 from geld.experiments.theory import Theory
-from geld.experiments.weighting import Weighting
 
-AnyExperiment = Annotated[Detection | Theory | Weighting, Field(discriminator="kind")]
+AnyExperiment = Annotated[
+    Detection
+    | F1Table
+    | Histograms
+    | Timing
+    | NoiseSamples
+    | DatasetSizes
+    | SmallMargins
+    | Uncertainty
+    | Extremes
+    | LongTail
+    | Cleaning
+    | Weighting
+    | Theory,
+    Field(discriminator="kind"),
+]

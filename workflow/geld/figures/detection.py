@@ -1,51 +1,37 @@
 """F1 against r, in the form of the paper's Figures 8, 9 and 11."""
 
-import math
-from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from geld.evaluation import SETTING, f1_ceiling
-from geld.figures.theme import GUIDE, method_styles
+from geld.evaluation import f1_ceiling
+from geld.exhibits.study import Study
+from geld.figures.panels import Panels, deviation
+from geld.figures.theme import GUIDE
 
-_MOST_COLUMNS = 3
 
-
-def detection_figure(
-    summary: pd.DataFrame, titles: Mapping[str, str], kinds: Mapping[str, str]
-) -> Figure:
+def detection_figure(summary: pd.DataFrame, study: Study[Any]) -> Figure:
     """A panel for each setting and a line for each method, with its deviation over trials."""
-    panels = summary.groupby(SETTING, sort=False)
-    columns = 2 if len(panels) == 4 else min(len(panels), _MOST_COLUMNS)
-    rows = math.ceil(len(panels) / columns)
-    figure = Figure(figsize=(max(3.7 * columns, 5.5), 3.1 * rows + 0.7))
-    styles = method_styles(kinds)
-    for place, ((dataset, noise, learner), panel) in enumerate(panels, start=1):
-        axes = figure.add_subplot(rows, columns, place)
-        for method, line in panel.sort_values("r", kind="stable").groupby("method", sort=False):
+    panels = Panels(summary.sort_values("r", kind="stable"), study, (3.7, 3.3), most_columns=3)
+    for axes, rows in panels:
+        for place, (title, style, line) in enumerate(panels.methods(rows)):
             axes.errorbar(
                 line["r"],
                 line["f1_mean"],
-                line["f1_std"].fillna(0) if line["f1_std"].notna().any() else None,
-                label=titles[str(method)],
+                deviation(line, "f1"),
+                label=title,
                 capsize=2,
                 markersize=4,
-                color=styles[str(method)]["color"],
-                marker=styles[str(method)]["marker"],
+                color=style["color"],
+                marker=style["marker"],
+                zorder=2 if place else 3,
             )
-        _draw_ceiling(axes, sorted(set(panel["r"])))
-        axes.set(title=f"{dataset}, {noise}\n{learner}", ylabel="F1 (%)")
-        axes.set_xlabel("r = flagged / corrupted samples")
-    figure.legend(
-        *axes.get_legend_handles_labels(), loc="outside lower center", ncols=2 * max(columns, 1)
-    )
-    trials = summary["trials"].max()
-    over = f"mean ± deviation over {trials} trials" if trials > 1 else "one trial"
-    figure.suptitle(f"Detection of corrupted samples, {over}")
-    return figure
+        _draw_ceiling(axes, sorted(set(rows["r"])))
+        axes.set(xlabel="r = flagged / corrupted samples", ylabel="F1 (%)")
+    return panels.finished()
 
 
 def _draw_ceiling(axes: Axes, ratios: list[float]) -> None:

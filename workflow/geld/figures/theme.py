@@ -1,5 +1,6 @@
 """The look that all figures share, and how they are saved."""
 
+import textwrap
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import cycle
@@ -15,8 +16,24 @@ MARKERS = "osD^vPX<>*"
 GUIDE = "0.45"
 """The grey of lines that are not measurements."""
 
-_METHOD_STYLES = {"geld": 3, "loss": 0, "ave_loss": 2}
-"""Each kind's place in the palette, so that a method has one colour in every figure."""
+_METHOD_STYLES = {
+    "geld": (PALETTE[3], "^"),
+    "loss": (PALETTE[0], "o"),
+    "ave_loss": (PALETTE[2], "D"),
+    "o2u_net": (PALETTE[4], "s"),
+    "mentor_net-predefined": (PALETTE[9], "P"),
+    "mentor_net-data_driven": ("#1b2a5c", "X"),
+    "co_teaching": ("#e0b000", "v"),
+    "vog": ("#8c564b", "*"),
+    "bnn": ("#7b3294", "h"),
+    "aum": ("#6b8e23", "<"),
+    "cartography": ("#00777a", ">"),
+    "forgetting": (PALETTE[6], "p"),
+    "el2n": ("#b2184b", "d"),
+    "random": (PALETTE[7], "x"),
+}
+"""By variant, so that a method has one colour in every figure."""
+_SPARE_STYLES = list(zip(sns.color_palette("dark").as_hex(), MARKERS, strict=True))
 
 
 @contextmanager
@@ -35,18 +52,26 @@ def theme() -> Iterator[None]:
         yield
 
 
-def method_styles(kinds: Mapping[str, str]) -> dict[str, dict[str, str]]:
-    """Colour and marker by method name. Further methods of one kind get the spare ones."""
-    spare = cycle(place for place in range(len(PALETTE)) if place not in _METHOD_STYLES.values())
-    unused = dict(_METHOD_STYLES)
-    places = {
-        name: unused.pop(kind) if kind in unused else next(spare) for name, kind in kinds.items()
+def method_styles(variants: Mapping[str, str]) -> dict[str, dict[str, str]]:
+    """Colour and marker by method name. Further methods of one variant get the spare ones."""
+    unused, spare = dict(_METHOD_STYLES), cycle(_SPARE_STYLES)
+    styles = {
+        name: unused.pop(each) if each in unused else next(spare) for name, each in variants.items()
     }
-    return {name: {"color": PALETTE[at], "marker": MARKERS[at]} for name, at in places.items()}
+    return {name: {"color": colour, "marker": marker} for name, (colour, marker) in styles.items()}
 
 
-def save_figure(figure: Figure, paths: Iterable[StrPath]) -> None:
+def literal(text: str) -> str:
+    """A user's text, which Matplotlib is not to read as a formula."""
+    return text.replace("$", r"\$")
+
+
+def save_figure(figure: Figure, paths: Iterable[StrPath], caption: str = "") -> None:
     """One file for each path, in the format of its suffix, and the same bytes on every run."""
+    if caption:
+        lines = textwrap.fill(literal(caption), int(15.5 * figure.get_figwidth()))
+        figure.text(0.01, -0.01, lines, va="top", fontsize=8.5, color="0.25")
     for path in paths:
         with atomic(path) as scratch:
-            figure.savefig(scratch, metadata={"CreationDate": None})
+            edges = "tight" if caption else None
+            figure.savefig(scratch, metadata={"CreationDate": None}, bbox_inches=edges)

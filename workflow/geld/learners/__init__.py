@@ -6,13 +6,25 @@ from pydantic import Field
 
 from geld.learners.blend import Blend
 from geld.learners.kernel import Kernel
-from geld.learners.numpy_mlp import NumpyMlp
+from geld.learners.numpy_mlp import NumpyMlp, SigmoidMlp
 from geld.learners.own import Python
-from geld.learners.pytorch import Mlp, ResNet34
+from geld.learners.pytorch import AlexNet, Cnn9, Convnet, Mlp, ResNet34, ResNet101
 from geld.learners.ridge import Linear
 from geld.learners.trees import ExtraTrees
 
 AnyLearner = Annotated[
-    NumpyMlp | Mlp | ResNet34 | ExtraTrees | Linear | Kernel | Blend | Python,
+    NumpyMlp
+    | SigmoidMlp
+    | Mlp
+    | Convnet
+    | AlexNet
+    | Cnn9
+    | ResNet34
+    | ResNet101
+    | ExtraTrees
+    | Linear
+    | Kernel
+    | Blend
+    | Python,
     Field(discriminator="kind"),
 ]

@@ -2,10 +2,12 @@
 
 import math
 from itertools import pairwise
+from typing import Self
 
 import torch
 from torch import Tensor, nn
 
+from geld.arrays import Array, Integers
 from geld.errors import GeldError
 
 
@@ -22,6 +24,14 @@ class Classifier(nn.Module):
 
     def standardise(self, features: Tensor) -> Tensor:
         return (features.float() - self.mean) / self.scale
+
+    def adapt(self, features: Array, rows: Integers) -> None:
+        """Sets the layers that are computed from the training rows, and not learnt."""
+
+    def place(self, device: torch.device) -> Self:
+        # Images arrive channels-last, and convolutions are fastest if their weights are so too.
+        placed: Self = self.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        return placed
 
 
 class Perceptron(Classifier):
@@ -56,23 +66,55 @@ class _ResidualBlock(nn.Module):
         return torch.relu(self.branch(maps) + self.shortcut(maps))
 
 
-class ResNet(Classifier):
-    """The CIFAR form: a 3 x 3 stem without pooling. Each stage halves the side of the last."""
+class _Stack(Classifier):
+    """Layers in a row, the mean over the places that they leave, and a linear layer."""
 
-    def __init__(self, channels: int, depths: tuple[int, ...], n_classes: int) -> None:
+    def __init__(self, channels: int, layers: list[nn.Module], width: int, n_classes: int) -> None:
         super().__init__(channels)
-        widths = [64] + [64 * 2**stage for stage, depth in enumerate(depths) for _ in range(depth)]
-        self.body = nn.Sequential(
-            _convolution(channels, widths[0], 3, 1),
-            nn.ReLU(),
-            *(_ResidualBlock(*pair) for pair in pairwise(widths)),
-        )
-        self.head = nn.Linear(widths[-1], n_classes)
+        self.body = nn.Sequential(*layers)
+        self.head = nn.Linear(width, n_classes)
 
     def forward(self, images: Tensor) -> Tensor:
         maps = self.body(self.standardise(images).permute(0, 3, 1, 2))
         logits: Tensor = self.head(maps.mean(dim=(2, 3)))
         return logits
+
+
+def small_resnet(channels: int, depths: tuple[int, ...], n_classes: int) -> Classifier:
+    """The CIFAR form: a 3 x 3 stem without pooling. Each stage halves the side of the last."""
+    widths = [64] + [64 * 2**stage for stage, depth in enumerate(depths) for _ in range(depth)]
+    layers = [_convolution(channels, widths[0], 3, 1), nn.ReLU()]
+    layers += [_ResidualBlock(*pair) for pair in pairwise(widths)]
+    return _Stack(channels, layers, widths[-1], n_classes)
+
+
+def small_alexnet(shape: tuple[int, ...], n_classes: int) -> Classifier:
+    _check_side(shape, 29, "alexnet")
+    layers = [nn.Conv2d(shape[-1], 64, 11, stride=4, padding=5), nn.ReLU(), nn.MaxPool2d(2)]
+    layers += [nn.Conv2d(64, 192, 5, padding=2), nn.ReLU(), nn.MaxPool2d(2)]
+    for pair in pairwise((192, 384, 256, 256)):
+        layers += [nn.Conv2d(*pair, 3, padding=1), nn.ReLU()]
+    return _Stack(shape[-1], [*layers, nn.MaxPool2d(2)], 256, n_classes)
+
+
+def nine_layers(shape: tuple[int, ...], n_classes: int) -> Classifier:
+    _check_side(shape, 28, "cnn9")
+    widths = (shape[-1], 128, 128, 128, 256, 256, 256, 512, 256, 128)
+    layers: list[nn.Module] = []
+    for depth, (n_in, n_out) in enumerate(pairwise(widths), start=1):
+        convolution = nn.Conv2d(n_in, n_out, 3, padding=int(depth <= 6))
+        layers += [convolution, nn.BatchNorm2d(n_out), nn.LeakyReLU(0.01)]
+        if depth in (3, 6):
+            layers += [nn.MaxPool2d(2), nn.Dropout2d(0.25)]
+    return _Stack(shape[-1], layers, widths[-1], n_classes)
+
+
+def _check_side(shape: tuple[int, ...], least: int, kind: str) -> None:
+    if min(shape[:2]) < least:
+        raise GeldError(
+            f"{kind} needs images of at least {least} pixels a side, but these have {shape[:2]}. "
+            "Use convnet or resnet34."
+        )
 
 
 class Wrapped(Classifier):
@@ -82,6 +124,10 @@ class Wrapped(Classifier):
         super().__init__(width)
         self.module = module
         self.n_classes = n_classes
+
+    def place(self, device: torch.device) -> Self:
+        """Its layout stays, since its code may take views that depend on that."""
+        return self.to(device)
 
     def forward(self, features: Tensor) -> Tensor:
         logits: Tensor = self.module(self.standardise(features).movedim(-1, 1).contiguous())

@@ -1,13 +1,14 @@
 """The learner contract."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal, Protocol
 
 import numpy as np
 
 from geld.arrays import Array, Floats, Integers
+from geld.learners.checkpoints import Checkpoints
 from geld.prepared import Examples
 from geld.settings import Component
 
@@ -34,6 +35,7 @@ class Task:
     """What the learner's `precompute` made of the data."""
     device: Device = "cpu"
     threads: int = 1
+    checkpoints: Checkpoints | None = None
 
     def targets(self, rows: Integers) -> Floats:
         """What a cross-entropy loss pulls these rows towards."""
@@ -62,6 +64,10 @@ class Learner(Component):
     def transform(self, features: Array, shared: Mapping[str, Array]) -> Array:
         """Rows from outside the data, such as a validation set's, as fits and models take them."""
         return features
+
+    def candidates(self) -> Sequence["Learner"]:
+        """The learners among which a search is to choose one in its place, if any."""
+        return []
 
     @abstractmethod
     def fit(self, task: Task, rng: np.random.Generator) -> Model:

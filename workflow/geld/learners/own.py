@@ -15,6 +15,8 @@ from geld.arrays import Array, Floats, Integers, blocks, log_softmax
 from geld.errors import GeldError, suggest
 from geld.files import file_checksum
 from geld.learners.base import Learner, Model, Task
+from geld.learners.coach import Coach
+from geld.learners.epochs import SteppedRate
 from geld.learners.pytorch import TorchLearner
 from geld.measure import log_of
 from geld.settings import LocalPath
@@ -85,7 +87,7 @@ class _Fitted:
         return np.exp(log_softmax(scores))
 
 
-class Python(TorchLearner):
+class Python(SteppedRate, TorchLearner):
     """The model that a function of yours returns. The training keys apply to a PyTorch module."""
 
     kind: Literal["python"] = "python"
@@ -137,11 +139,11 @@ class Python(TorchLearner):
 
         return Wrapped(self.build(sample_shape, n_classes), sample_shape[-1], n_classes)
 
-    def fit(self, task: Task, rng: np.random.Generator, after_epoch: Any = None) -> Any:
+    def fit(self, task: Task, rng: np.random.Generator, coach: Coach | None = None) -> Any:
         model = self.build(task.data.features.shape[1:], task.n_classes)
         if "torch" in sys.modules and isinstance(model, sys.modules["torch"].nn.Module):
-            return super().fit(task, rng, after_epoch)
+            return super().fit(task, rng, coach)
         check_estimator(model)
-        if after_epoch is not None:
+        if coach is not None:
             raise GeldError(f"'{self.factory}' has no epochs to record. Use only the method geld.")
         return Estimator(estimator=model).fit(task, rng)

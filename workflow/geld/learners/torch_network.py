@@ -1,93 +1,152 @@
 """Training steps and prediction for every PyTorch architecture, on the CPU or a CUDA device."""
 
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from geld.arrays import Array, Floats, blocks
+from geld.arrays import Array, Floats, Integers, blocks
 from geld.devices import choose_device
+from geld.errors import GeldError
 from geld.learners.base import Task
-from geld.learners.epochs import Batch, Network
+from geld.learners.feed import Feed, upload
+from geld.learners.network import Network
 from geld.learners.scaling import mean_and_scale
 
 if TYPE_CHECKING:
     from geld.learners.pytorch import TorchLearner
 
-SHIFT = 4
+
+def trains_in_mixed_precision(device: torch.device) -> bool:
+    """With bfloat16, which needs no scaling of the loss, and so no check on the host."""
+    return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
 
 
-def shift_and_mirror(images: Tensor, rng: np.random.Generator) -> Tensor:
-    """A random crop of each black-padded, channels-last image, mirrored half of the time."""
-    count, height, width, _ = images.shape
-    top, left = rng.integers(0, 2 * SHIFT + 1, (2, count, 1))
-    across = np.where(rng.random((count, 1)) < 0.5, np.arange(width)[::-1], np.arange(width))
-    picks = (
-        np.arange(count)[:, None, None],
-        (top + np.arange(height))[:, :, None],
-        (left + across)[:, None, :],
-    )
-    padded = torch.nn.functional.pad(images, (0, 0, SHIFT, SHIFT, SHIFT, SHIFT))
-    return padded[tuple(torch.tensor(pick, device=images.device) for pick in picks)]
+@contextmanager
+def seeded(rng: np.random.Generator, device: torch.device) -> Iterator[None]:
+    """Layers draw from torch's global generators, which are put back afterwards."""
+    with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
+        seed = int(rng.integers(2**63))
+        torch.default_generator.manual_seed(seed)
+        if device.type == "cuda":
+            with torch.cuda.device(device):
+                torch.cuda.manual_seed(seed)
+        yield
 
 
 class TorchNetwork(Network):
     def __init__(self, settings: "TorchLearner", task: Task, rng: np.random.Generator) -> None:
-        self._settings = settings
+        self._settings, features = settings, task.data.features
         self._device = choose_device(task.device)
+        self._mixed = trains_in_mixed_precision(self._device)
         torch.set_num_threads(task.threads)
-        # Layers draw their first weights from torch's global generator, which is put back.
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(int(rng.integers(2**63)))
-            module = settings.architecture(task.data.features.shape[1:], task.n_classes)
-        module.mean, module.scale = map(torch.tensor, mean_and_scale(task.data.features, task.rows))
-        self._module = module.to(self._device)
-        self._optimiser = torch.optim.SGD(
-            self._module.parameters(),
-            lr=settings.learning_rate,
-            momentum=settings.momentum,
-            weight_decay=settings.weight_decay,
-        )
+        if self._device.type == "cuda":
+            torch.backends.cudnn.benchmark = True
+        with seeded(rng, torch.device("cpu")):
+            module = settings.architecture(features.shape[1:], task.n_classes)
+        module.mean, module.scale = map(torch.tensor, mean_and_scale(features, task.rows))
+        module.adapt(features, task.rows)
+        self._module = module.place(self._device)
+        self._dropping = False
+        if settings.dropout:
+            layers = [each for each in module.modules() if isinstance(each, nn.Conv2d | nn.Linear)]
+            for layer in layers[:-1]:
+                layer.register_forward_hook(self._drop)
+        self._optimiser = settings.optimiser(self._module, fused=self._device.type == "cuda")
+        self._feed = Feed(task, self._device, settings.shift if settings.augment else None)
 
-    def _tensor(self, values: Array) -> Tensor:
-        return torch.from_numpy(values.astype(np.float32)).to(self._device)
+    def _drop(self, _layer: nn.Module, _inputs: object, output: Tensor) -> Tensor:
+        return nn.functional.dropout(output, self._settings.dropout, self._dropping)
 
-    def train_epoch(self, batches: Iterable[Batch], rate: float, rng: np.random.Generator) -> float:
+    @contextmanager
+    def training(self, batches: Sequence[Integers], rng: np.random.Generator) -> Iterator[None]:
         self._module.train()
+        self._dropping = True
+        self._settings.retune(self._optimiser, self.epoch + 1)
+        self._batches = self._feed.epoch(batches, rng)
+        self._losses: list[Tensor] = []
+        with seeded(rng.spawn(1)[0], self._device):
+            yield
+
+    def forward(self) -> None:
+        batch = next(self._batches)
+        with torch.autocast(self._device.type, torch.bfloat16, enabled=self._mixed):
+            logits = self._module(batch.inputs)
+        losses = nn.functional.cross_entropy(logits.float(), batch.targets, reduction="none")
+        self._last = losses if batch.weights is None else losses * batch.weights
+        self._losses.append(self._last.detach())
+
+    def batch_losses(self) -> Floats:
+        return self._losses[-1].cpu().numpy()
+
+    def update(self, rate: float, weights: Floats | None = None, decay: float = 1) -> None:
         for group in self._optimiser.param_groups:
-            group["lr"] = rate
-        # Dropout draws from torch's global generators, which are put back afterwards.
-        with torch.random.fork_rng(devices=[self._device] if self._device.type == "cuda" else []):
-            torch.manual_seed(int(rng.spawn(1)[0].integers(2**63)))
-            return self._steps(batches, rng)
+            boost = group.get("boost", 1)
+            group["lr"] = rate * boost
+            group["weight_decay"] = decay * self._settings.weight_decay / boost
+        losses = self._last if weights is None else self._last * upload(weights, self._device)
+        self._optimiser.zero_grad()
+        torch.autograd.backward(losses.mean())
+        self._optimiser.step()
 
-    def _steps(self, batches: Iterable[Batch], rng: np.random.Generator) -> float:
-        losses = []
-        for features, targets in batches:
-            inputs = self._tensor(features)
-            if self._settings.augment:
-                inputs = shift_and_mirror(inputs, rng)
-            loss = torch.nn.functional.cross_entropy(self._module(inputs), self._tensor(targets))
-            self._optimiser.zero_grad()
-            torch.autograd.backward(loss)
-            self._optimiser.step()
-            losses.append(loss.detach())
-        return float(torch.stack(losses).mean())
+    def epoch_losses(self) -> Floats:
+        return torch.cat(self._losses).cpu().numpy()
 
-    def log_probs(self, features: Array) -> Floats:
+    def log_probs(self, features: Array, dropout: np.random.Generator | None = None) -> Floats:
+        # In single precision: the three digits of bfloat16 would tie scores.
         self._module.eval()
-        with torch.inference_mode():
+        self._dropping = dropout is not None
+        with torch.no_grad(), nullcontext() if dropout is None else seeded(dropout, self._device):
             logits = [
-                self._module(self._tensor(features[block]))
-                for block in blocks(len(features), self._settings.batch_size)
+                self._module(self._feed.block(features, block))
+                for block in blocks(len(features), max(self._settings.batch_size, 64))
             ]
             return torch.cat(logits).log_softmax(dim=1).cpu().numpy()
 
+    def input_gradients(
+        self, features: Array, labels: Integers, of: Literal["logit", "loss"]
+    ) -> Floats:
+        self._module.eval()
+        self._dropping = False
+        inputs = upload(features, self._device).float().requires_grad_()
+        logits = self._module(inputs)
+        values = logits if of == "logit" else -logits.log_softmax(dim=1)
+        chosen = values.gather(1, upload(labels.astype("i8"), self._device)[:, None])
+        (gradients,) = torch.autograd.grad(chosen.sum(), inputs)
+        return (gradients * self._module.scale).cpu().numpy()
+
     def weights(self) -> dict[str, Array]:
-        state = self._module.state_dict()
-        return {name: values.cpu().numpy().copy() for name, values in state.items()}
+        return {name: _copied(values) for name, values in self._module.state_dict().items()}
 
     def load(self, weights: Mapping[str, Array]) -> None:
-        self._module.load_state_dict({name: torch.tensor(each) for name, each in weights.items()})
+        state = self._module.state_dict()
+        for name, values in weights.items():
+            if name not in state or state[name].shape != values.shape:
+                raise GeldError(f"the initial weights '{name}' do not fit {self._settings.kind}.")
+            state[name].copy_(torch.tensor(values))
+
+    def momenta(self) -> dict[str, Array]:
+        return {
+            f"{number}.{name}": _copied(values)
+            for number, state in self._optimiser.state_dict()["state"].items()
+            for name, values in state.items()
+            if values is not None
+        }
+
+    def load_momenta(self, momenta: Mapping[str, Array]) -> None:
+        parameters = [each for group in self._optimiser.param_groups for each in group["params"]]
+        state: dict[int, dict[str, Any]] = {}
+        for key, values in momenta.items():
+            number, name = key.split(".")
+            tensor = torch.tensor(values)
+            if tensor.ndim:  # A fused step needs the memory layout of the parameter.
+                tensor = torch.empty_like(parameters[int(number)]).copy_(tensor)
+            state.setdefault(int(number), {})[name] = tensor
+        self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": state})
+
+
+def _copied(values: Tensor) -> Array:
+    return values.cpu().numpy().copy()

@@ -20,7 +20,7 @@ class AveLoss(PlainRunBaseline):
     last_epochs: Count | None = None
     """How many. By default half of the run, like the paper's 100 of 200."""
 
-    title = "AveLoss"
+    published_name = "AveLoss"
 
     def objection(self, learner: Learner) -> str | None:
         if isinstance(learner, EpochLearner) and (self.last_epochs or 0) > learner.epochs:

@@ -5,8 +5,11 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from geld.arrays import Floats, Integers
+from geld.forms import Form
+from geld.learners.base import Learner
+from geld.learners.epochs import EpochLearner
 from geld.measure import Variant, bias_and_variance
-from geld.methods.base import Method, Record
+from geld.methods.base import NEEDS_EPOCHS, NEEDS_HIDDEN_LAYERS, Method, Record
 from geld.settings import Count, Settings
 
 
@@ -23,12 +26,17 @@ class Ensembling(Settings):
     """`kl` as in the authors' code, or `cross_entropy` as Eqs. 17-19 are printed."""
 
 
-class Geld(Ensembling, Method):
+class Geld(Form, Ensembling, Method):
     """Bias + mu x variance over K x M fold models (Algorithm 1)."""
 
     kind: Literal["geld"] = "geld"
 
-    title = "GELD"
+    published_name = "GELD"
+
+    def objection(self, learner: Learner) -> str | None:
+        if not isinstance(learner, EpochLearner):
+            return NEEDS_EPOCHS if self.reuses_weights else None
+        return NEEDS_HIDDEN_LAYERS if self.dropout and not learner.has_hidden_layers else None
 
     def score(self, record: Record, labels: Integers) -> Floats:
         return bias_and_variance(record["mean_log_probs"], labels, self.variance).geld(self.mu)

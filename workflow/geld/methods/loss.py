@@ -12,7 +12,7 @@ class Loss(PlainRunBaseline):
 
     kind: Literal["loss"] = "loss"
 
-    title = "Loss"
+    published_name = "Loss"
 
     def score(self, record: Record, labels: Integers) -> Floats:
         losses: Floats = record["losses"][int(record["best_epoch"]) - 1]

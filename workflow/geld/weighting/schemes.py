@@ -24,7 +24,15 @@ _TITLES = {
 
 def scheme_names(drop: Iterable[float]) -> list[str]:
     """Every scheme of an experiment that drops these shares of the samples."""
-    return [*_TITLES, *(f"{_DROPPED}{share}" for share in drop)]
+    return [*_TITLES, *map(dropping, drop)]
+
+
+def dropping(share: float) -> str:
+    return f"{_DROPPED}{share}"
+
+
+def needs_scores(scheme: str) -> bool:
+    return scheme not in (UNIFORM, "class_balanced")
 
 
 def scheme_title(scheme: str) -> str:

@@ -1,0 +1,23 @@
+# Files under data/ in place of the laptop config's downloads. docs/benchmarks.md describes them.
+# snakemake --cores all --configfile config/laptop.yaml benchmarks/local_data.yaml
+datasets:
+  cifar10: &cifar10
+    kind: parquet_images
+    path: data/cifar10/train
+    validation_path: data/cifar10/test.parquet
+  cifar10-pixels: *cifar10
+  cifar10-test: *cifar10
+  cifar10-lt: *cifar10
+  cifar100: &cifar100
+    kind: parquet_images
+    path: data/cifar100/train-first-10000.parquet
+    validation_path: data/cifar100/test-first-2000.parquet
+  cifar100-lt: *cifar100
+  iris: { path: data/uci/iris.data }
+  mammographic: { path: data/uci/mammographic_masses.data }
+  haberman: { path: data/uci/haberman.data }
+  abalone: { path: data/uci/abalone.data }
+
+noises:
+  cifar10n: { path: data/cifar10/CIFAR-10_human.pt }
+  cifar10h: { path: data/cifar10/cifar10h-counts.npy }

@@ -1,0 +1,66 @@
+"""The state of a job's fits on disk, so that a pre-empted job goes on where it was."""
+
+import hashlib
+import json
+import logging
+import shutil
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from geld.arrays import Array
+from geld.errors import GeldError
+from geld.files import StrPath, load_arrays, save_arrays
+
+logger = logging.getLogger(__name__)
+
+State = dict[str, dict[str, Array]]
+"""Named parts, each of named arrays."""
+
+
+class Checkpoints:
+    def __init__(self, folder: Path, seconds: float) -> None:
+        self._folder, self._seconds = folder, seconds
+        self._started = self._saved = time.monotonic()
+
+    def is_due(self, *, fit_ends: bool) -> bool:
+        """A long job keeps each finished fit too, since another may follow it."""
+        return time.monotonic() - (self._started if fit_ends else self._saved) >= self._seconds
+
+    def save(self, fit: object, state: Mapping[str, Mapping[str, Array]]) -> None:
+        flat = {f"{part}/{name}": state[part][name] for part in state for name in state[part]}
+        save_arrays(self._file(fit), flat)
+        self._saved = time.monotonic()
+
+    def load(self, fit: object) -> State | None:
+        if not self._file(fit).exists():
+            return None
+        try:
+            flat = load_arrays(self._file(fit))
+        except GeldError as error:
+            logger.warning("starting afresh: %s", error)
+            return None
+        state: State = {}
+        for key, values in flat.items():
+            part, name = key.split("/", 1)
+            state.setdefault(part, {})[name] = values
+        return state
+
+    def _file(self, fit: object) -> Path:
+        return self._folder / f"{_digest(fit)}.npz"
+
+
+@contextmanager
+def checkpoints_of(
+    output: StrPath, inputs: Iterable[StrPath], params: Iterable[object], seconds: float
+) -> Iterator[Checkpoints]:
+    """Beside a job's output until it succeeds. Those of other inputs or code are never used."""
+    root = Path(output).with_name(f".checkpoints-{Path(output).stem}")
+    stamps = [(stat.st_size, stat.st_mtime_ns) for stat in (Path(each).stat() for each in inputs)]
+    yield Checkpoints(root / _digest([stamps, list(params)]), seconds)
+    shutil.rmtree(root, ignore_errors=True)
+
+
+def _digest(values: object) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]

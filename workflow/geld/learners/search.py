@@ -1,0 +1,34 @@
+"""The choice of a learner's settings by cross-validation (section 6.2)."""
+
+import logging
+from dataclasses import replace
+
+import numpy as np
+
+from geld.folds import assign_folds
+from geld.learners.base import Learner, Task
+from geld.measure import cross_entropy
+from geld.seeds import Seeds
+
+logger = logging.getLogger(__name__)
+
+FOLDS = 5
+
+
+def best_candidate(learner: Learner, task: Task, seeds: Seeds) -> Learner:
+    """The most accurate on held-out given labels. Of equals, that with the lowest loss."""
+    labels = task.data.labels[task.rows]
+    groups = None if task.groups is None else task.groups[task.rows]
+    folds = assign_folds(labels, FOLDS, seeds.generator("search"), groups)
+
+    def merit(candidate: Learner) -> tuple[float, float]:
+        log_probs = np.empty((len(labels), task.n_classes))
+        for fold in range(FOLDS):
+            part = replace(task, rows=task.rows[folds != fold])
+            model = candidate.fit(part, seeds.generator("search", m=fold + 1))
+            log_probs[folds == fold] = model.log_probs(task.data.features[task.rows[folds == fold]])
+        accuracy = float((log_probs.argmax(axis=1) == labels).mean())
+        logger.info("held-out accuracy %.4f with %s", accuracy, candidate.dump())
+        return accuracy, -float(cross_entropy(log_probs, labels).mean())
+
+    return max(learner.candidates(), key=merit)

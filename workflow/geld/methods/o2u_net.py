@@ -1,0 +1,80 @@
+"""O2U-Net (Huang et al. 2019): from overfitting to underfitting, again and again."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from geld.arrays import Array, Floats, Integers
+from geld.learners.base import Task
+from geld.learners.coach import Coach, Step
+from geld.learners.epochs import BatchSize, Decay, EpochLearner, Rate
+from geld.learners.network import Network
+from geld.methods.base import EpochBaseline, Record, varied
+from geld.settings import Count
+
+
+class O2uNet(EpochBaseline):
+    """Each sample's summed training loss under a cyclical rate, after pre-training."""
+
+    kind: Literal["o2u_net"] = "o2u_net"
+    pretraining_epochs: Count | None = None
+    """By default the learner's epochs. The rate halves after a quarter, and ends at a tenth."""
+    cyclical_epochs: Count | None = None
+    """By default the learner's epochs."""
+    cycle: Count = 10
+    """The epochs in which the rate falls from `high_rate` to `low_rate`."""
+    high_rate: Rate = 0.01
+    """Also the first rate of pre-training."""
+    low_rate: Rate = 0.001
+    """The rate of a cycle's last epoch."""
+    batch_size: BatchSize = 16
+    """Of the cyclical stage."""
+    weight_decay: Decay = 5e-4
+    """Of both stages."""
+
+    published_name = "O2U-Net"
+
+    def pretraining_rate(self, progress: float) -> float:
+        return self.high_rate * (1 if progress < 0.25 else 0.5 if progress < 0.5 else 0.1)
+
+    def cyclical_rate(self, epoch: int) -> float:
+        along = (1 + (epoch - 1) % self.cycle) / self.cycle
+        return (1 - along) * self.high_rate + along * self.low_rate
+
+    def train(
+        self, learner: EpochLearner, task: Task, rng: np.random.Generator
+    ) -> dict[str, Array]:
+        learner = varied(learner, select="last", weight_decay=self.weight_decay)
+        first = varied(learner, epochs=self.pretraining_epochs).fit(task, rng, _Pretraining(self))
+        cycles = _Cycles(self, len(task.data))
+        second = varied(learner, epochs=self.cyclical_epochs, batch_size=self.batch_size)
+        second.fit(replace(task, initial_weights=first.weights()), rng, cycles)
+        return cycles.record
+
+    def score(self, record: Record, labels: Integers) -> Floats:
+        return record["excess_loss"]
+
+
+class _Pretraining(Coach):
+    def __init__(self, settings: O2uNet) -> None:
+        super().__init__()
+        self._settings = settings
+
+    def step(self, networks: Sequence[Network], step: Step) -> None:
+        networks[0].update(self._settings.pretraining_rate(step.progress))
+
+
+class _Cycles(Coach):
+    def __init__(self, settings: O2uNet, n_rows: int) -> None:
+        super().__init__()
+        self._settings = settings
+        self.record["excess_loss"] = np.zeros(n_rows)
+
+    def step(self, networks: Sequence[Network], step: Step) -> None:
+        networks[0].update(self._settings.cyclical_rate(step.epoch))
+
+    def after_epoch(self, networks: Sequence[Network], order: Integers) -> None:
+        losses = networks[0].epoch_losses().astype(np.float64)
+        self.record["excess_loss"][order] += losses - losses.mean()
