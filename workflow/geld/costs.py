@@ -51,6 +51,7 @@ STREAMING = Cost(memory_mb=1000, copies=12, minutes=10, seconds_per_mb=0.1, stre
 DECODING = Cost(copies=12, seconds_per_mb=2)
 OWN_INPUT = Cost(copies=12, seconds_per_mb=2, reads_own_input=True)
 PRECOMPUTING = Cost(memory_mb=8000, copies=4)
+SEARCHING = Cost(minutes=240)
 EMBEDDING = Cost(memory_mb=6000, copies=2, minutes=60, work="embedding")
 TRAINING = Cost(memory_mb=2000, copies=4, minutes=15, work="training")
 LONG_TRAINING = Cost(memory_mb=2000, copies=4, minutes=15, work="training", fits=3)

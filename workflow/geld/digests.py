@@ -111,8 +111,8 @@ class Digests:
         definitions[_ON_IMPORT].code += _assets(file, source)
         package = module if file.stem == "__init__" else module.rpartition(".")[0]
         imports = [each for each in statements if isinstance(each, ast.Import | ast.ImportFrom)]
-        for statement in imports:
-            for name, code, origin in self._imports(statement, package):
+        for line in imports:
+            for name, code, origin in self._imports(line, package):
                 definition = definitions[_ON_IMPORT if name == "*" else name]
                 definition.code.append(code)
                 definition.uses += [origin] if origin else []

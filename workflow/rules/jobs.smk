@@ -29,10 +29,10 @@ COSTS = {
     "score": costs.TINY,
     "score_own": costs.OWN_INPUT,
     "report_own": costs.OWN_INPUT,
-    "evaluate": costs.TINY,
+    "make_table": costs.TINY,
+    "make_figure": costs.TINY,
     "evaluate_models": costs.TINY,
-    "evaluate_weighting": costs.TINY,
-    "plot_detection": costs.TINY,
+    "measure_margins": costs.SEARCHING,
     "check_theory": costs.TINY,
     "plot_theory": costs.TINY,
     "summarise": costs.TINY,
@@ -66,6 +66,7 @@ def needs(step):
         workflow.localrules(step)
     resources = {
         "device": CONFIG.device,
+        "checkpoint_seconds": CONFIG.checkpoint_seconds,
         "mem_mb": lambda wildcards, input, attempt: ESTIMATES.memory_mb(
             cost, wildcards, input, attempt
         ),
