@@ -38,6 +38,9 @@ def test_every_job_has_memory_and_time_and_only_pytorchs_training_a_gpu(tmp_path
         assert re.search(r"\bmem_mb=\d+", facts), rule
         assert re.search(r"\bruntime=\d+", facts), rule
         assert ("gpu=1" in facts) == (rule.startswith("train_") and "model=mlp-" in facts), rule
+    local = {rule for rule, facts in jobs if "local_jobs=1" in facts}
+    assert {"split", "score"} <= local
+    assert not {"prepare", "train_fold", "train_baseline", "aggregate"} & local
 
 
 def test_every_rule_declares_its_needs_under_its_own_name():

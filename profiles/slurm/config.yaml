@@ -4,7 +4,8 @@ jobs: 100
 # The most threads of a job. `all` would mean the login node's, and tie the scores to that.
 cores: 64
 # Downloads and tiny steps run beside Snakemake, on a node that others use too.
-local-cores: 2
+resources:
+  local_jobs: 4
 # Each attempt asks for twice the memory and time of the last.
 retries: 2
 slurm-requeue: true

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -51,10 +51,10 @@ STREAMING = Cost(memory_mb=1000, copies=12, minutes=10, seconds_per_mb=0.1, stre
 DECODING = Cost(copies=12, seconds_per_mb=2)
 OWN_INPUT = Cost(copies=12, seconds_per_mb=2, reads_own_input=True)
 PRECOMPUTING = Cost(memory_mb=8000, copies=4)
-SEARCHING = Cost(minutes=240)
 EMBEDDING = Cost(memory_mb=6000, copies=2, minutes=60, work="embedding")
 TRAINING = Cost(memory_mb=2000, copies=4, minutes=15, work="training")
-LONG_TRAINING = Cost(memory_mb=2000, copies=4, minutes=15, work="training", fits=3)
+LONG_TRAINING = replace(TRAINING, fits=3)
+SEARCHING = replace(TRAINING, minutes=60, fits=60)
 
 
 class Estimates:

@@ -21,10 +21,11 @@ def summary_name(config: Config) -> str:
 
 def planned_facts(config: Config, results: list[str]) -> dict[str, Any]:
     """What is known before any job has run. It reads no input, since every job plans again."""
-    experiments = config.experiments.values()
+    left_out = config.left_out()
+    experiments = [each for name, each in config.experiments.items() if name not in left_out]
     inputs: list[dict[str, str]] = []
     for section in SECTIONS:
-        for name in sorted({name for each in experiments for name in getattr(each, section, ())}):
+        for name in sorted(_used(config, experiments, section)):
             component, user = getattr(config, section)[name], {"used_by": f"{section}.{name}"}
             if isinstance(component, Remote) and component.path is None:
                 inputs.append(user | {"url": component.url, "sha256": component.sha256.lower()})
@@ -35,8 +36,17 @@ def planned_facts(config: Config, results: list[str]) -> dict[str, Any]:
         "config": config.model_dump(mode="json"),
         "seeds": seed_record(config.seed, range(1, trials + 1)),
         "inputs": inputs,
+        "left_out": left_out,
         "results": sorted(Path(file).relative_to(config.folder).as_posix() for file in results),
     }
+
+
+def _used(config: Config, experiments: list[Any], section: str) -> set[str]:
+    names = {name for each in experiments for name in getattr(each, section, ())}
+    if section == "learners":
+        names |= {config.methods[name].learner for name in _used(config, experiments, "methods")}
+        names |= {getattr(each, "final_learner", None) for each in experiments}
+    return names - {None}
 
 
 def summarise(facts: dict[str, Any]) -> dict[str, Any]:

@@ -22,7 +22,7 @@ COSTS = {
     "train_fold": costs.TRAINING,
     "retrain": costs.TRAINING,
     "pretrain": costs.LONG_TRAINING,
-    "search": costs.LONG_TRAINING,
+    "search": costs.SEARCHING,
     "train_baseline": costs.LONG_TRAINING,
     "aggregate": costs.STREAMING,
     "aggregate_given": costs.OWN_INPUT,
@@ -32,7 +32,7 @@ COSTS = {
     "make_table": costs.TINY,
     "make_figure": costs.TINY,
     "evaluate_models": costs.TINY,
-    "measure_margins": costs.SEARCHING,
+    "measure_margins": costs.Cost(minutes=240),
     "check_theory": costs.TINY,
     "plot_theory": costs.TINY,
     "summarise": costs.TINY,
@@ -62,8 +62,6 @@ if workflow.is_main_process and CORES < CONFIG.threads:
 def needs(step):
     """The resources of one step's jobs. It also keeps a local step off the cluster."""
     cost = COSTS.get(step, costs.ORDINARY)
-    if cost.local:
-        workflow.localrules(step)
     resources = {
         "device": CONFIG.device,
         "checkpoint_seconds": CONFIG.checkpoint_seconds,
@@ -74,6 +72,10 @@ def needs(step):
             cost, wildcards, input, attempt
         ),
     }
+    if cost.local:
+        workflow.localrules(step)
+        # Snakemake accepts --local-cores but does not act on it, so a profile limits this instead.
+        resources["local_jobs"] = 1
     if cost.work:
         resources["gpu"] = lambda wildcards: ESTIMATES.gpus(cost, wildcards)
     return resources

@@ -67,7 +67,11 @@ def run(options: Namespace) -> None:
         flags += ["--profile", profile_folder(name)]
     with claimed(out):
         save_text(config, json.dumps(values, indent=2))
-        if run_workflow(config, out, flags, options.passed_on):
+        if not run_workflow(config, out, flags, options.passed_on):
+            return
+        if options.passed_on and not (out / "summary.json").exists():
+            print("Done, without scores. Run again without the options after -- to get them.")
+        else:
             print("\n".join(_outcome(read_summary(out), out)))
 
 
