@@ -87,6 +87,35 @@ def write_human_labels(path, **label_sets):
     return path
 
 
+def write_ava(folder, votes, absent=()):
+    """Upstream's layout. Photograph 100 + i has the counts in row i, and a brightness of i."""
+    files = {
+        f"images/{100 + row}.jpg": encoded(np.full((30, 40, 3), row, np.uint8), "JPEG")
+        for row in range(len(votes))
+        if row not in absent
+    }
+    lines = ([row + 1, 100 + row, *counts, 1, 22, 1396] for row, counts in enumerate(votes))
+    files["AVA.txt"] = "".join(" ".join(map(str, line)) + "\n" for line in lines)
+    return write_files(folder, files)
+
+
+def write_clothing(folder, texts="annotations/"):
+    """Upstream's layout: 24 noisy rows, 6 clean ones that also have a noisy label, and 6 to test."""
+    labels, keys = np.arange(36) % 3, [f"images/{row % 10}/{row}.jpg" for row in range(36)]
+    images = (encoded(image, "JPEG") for image in coloured_images(labels, side=40))
+    noisy = (labels + (np.arange(36) % 8 == 0)) % 3
+    lines = {
+        "noisy_label_kv": [f"{keys[row]} {noisy[row]}" for row in reversed(range(30))],
+        "clean_label_kv": [f"{keys[row]} {labels[row]}" for row in range(24, 36)],
+        "noisy_train_key_list": keys[:24],
+        "clean_train_key_list": keys[24:30],
+        "clean_test_key_list": keys[30:],
+        "category_names_eng": ["T-Shirt", "Down Coat", "Vest"],
+    }
+    files = {f"{texts}{name}.txt": "\n".join(each) + "\n" for name, each in lines.items()}
+    return write_files(folder, files | dict(zip(keys, images, strict=True)))
+
+
 def snakemake(folder, config, *arguments, check=True):
     """Runs the real workflow in `folder`, with its results in `folder/results/run`."""
     (folder / "run.yaml").write_text(yaml.safe_dump(config, sort_keys=False))

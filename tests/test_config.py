@@ -66,6 +66,20 @@ def changed(changes):
         ({"experiments.e.r": [1, 1.0]}, "experiments.e.r: has 1.0 twice"),
         ({"experiments.e.r": []}, "experiments.e.r: is empty"),
         ({"experiments.e": 3}, "experiments.e: should hold indented"),
+        ({"methods.loss.learner": "cnn"}, "methods.loss.learner: 'cnn' is not defined"),
+        ({"methods.geld": {"dropout": 0.1, "warm_start": True}}, "cannot go with warm_start"),
+        ({"datasets.iris.backbone": "a/b"}, "datasets.iris.backbone: needs images"),
+        (
+            {"datasets.digits.backbone": "a/b", "methods.loss.learner": "convnet"},
+            "'convnet' needs images, but 'digits' holds vectors",
+        ),
+        (
+            {"experiments.e.noises": "cifar10n", "experiments.e.methods": "co_teaching"},
+            "methods.co_teaching.forget_rate is missing",
+        ),
+        ({"experiments.e.kind": "extremes"}, "'digits' has no votes"),
+        ({"experiments.e.noises": "cifar10h"}, "'cifar10h' corrupts no sample"),
+        ({"datasets.digits": {"kind": "ava", "path": "absent"}}, "AVA.txt is not a file"),
         ({"name": "../up"}, "name: '../up' cannot be a name"),
         (
             {"datasets.digits": {"kind": "npz", "path": "absent.npz"}},
@@ -113,6 +127,11 @@ def keys(changes):
         ({"noises.flips.rate": 0.3}, {"labels"}),
         ({"learners.numpy_mlp.epochs": 3}, {"model"}),
         ({"datasets.digits.limit": 99}, {"data"}),
+        (
+            {"datasets.digits.title": "A", "noises.flips.title": "B", "methods.loss.title": "C"},
+            set(),
+        ),
+        ({"datasets.digits.backbone": "a/b"}, {"model"}),
         ({"seed": 1}, {"labels", "split", "run"}),
     ],
 )

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 import numpy as np
 
 from geld.learners.base import Task
+from geld.learners.coach import Coach
 from geld.learners.epochs import BatchSize, Decay, EpochLearner, Fraction, Rate, SteppedRate
 from geld.learners.network import Network
 from geld.settings import Count
@@ -122,8 +123,13 @@ class Cnn9(ImageLearner):
     learning_rate: Rate = 1e-3
     weight_decay: Decay = 0
     augment: bool = False
-    decay_from: Count = 80
-    """The epoch after which the rate falls linearly, and the momentum is 0.1."""
+    decay_from: Count | None = None
+    """The epoch after which the rate falls linearly, and the momentum is 0.1. By default 80 for
+    up to ten classes and else 100, as published."""
+
+    def fit(self, task: Task, rng: np.random.Generator, coach: Coach | None = None) -> Network:
+        start = self.decay_from or (80 if task.n_classes <= 10 else 100)
+        return EpochLearner.fit(self.model_copy(update={"decay_from": start}), task, rng, coach)
 
     def architecture(self, sample_shape: tuple[int, ...], n_classes: int) -> "Classifier":
         from geld.learners.architectures import nine_layers
@@ -131,7 +137,7 @@ class Cnn9(ImageLearner):
         return nine_layers(sample_shape, n_classes)
 
     def rate(self, epoch: int, progress: float = 0) -> float:
-        if epoch <= self.decay_from:
+        if self.decay_from is None or epoch <= self.decay_from:
             return self.learning_rate
         return self.learning_rate * (self.epochs - epoch + 1) / (self.epochs - self.decay_from)
 
@@ -141,8 +147,9 @@ class Cnn9(ImageLearner):
         return Adam(module.parameters(), fused=fused)
 
     def retune(self, optimiser: "Optimizer", epoch: int) -> None:
+        late = self.decay_from is not None and epoch > self.decay_from
         for group in optimiser.param_groups:
-            group["betas"] = (self.momentum if epoch <= self.decay_from else 0.1, 0.999)
+            group["betas"] = (0.1 if late else self.momentum, 0.999)
 
 
 class Convnet(ImageLearner):
