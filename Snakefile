@@ -47,6 +47,7 @@ include: "workflow/rules/scores.smk"
 include: "workflow/rules/theory.smk"
 include: "workflow/rules/retraining.smk"
 include: "workflow/rules/exhibits.smk"
+include: "workflow/rules/report.smk"
 include: "workflow/rules/summary.smk"
 
 

@@ -19,7 +19,7 @@ from geld.methods import Bnn, CoTeaching, Loss, MentorNet, O2uNet, Vog
 from geld.prepared import Examples
 from samples import ROOT, blobs, coloured_images, snakemake
 
-LABELS = np.arange(12) % 3
+LABELS = np.arange(6) % 3
 VECTORS = Task(Examples(*blobs(spread=2)), np.arange(120), 3, Examples(*blobs(spread=2, seed=1)))
 IMAGES = Examples(coloured_images(LABELS, side=28), LABELS)
 SMALL = NumpyMlp(epochs=5, batch_size=16, dropout=0.1)
@@ -46,7 +46,7 @@ class Stopping(Checkpoints):
     [
         (Loss(), SMALL, 3),
         (Loss(), Mlp(epochs=5, batch_size=16, dropout=0.2), 3),
-        (Loss(), Convnet(epochs=4, widths=(4,), batch_size=6), 2),
+        (Loss(), Convnet(epochs=4, widths=(4,), batch_size=3), 2),
         (CoTeaching(forget_rate=0.3, ramp_epochs=2), Cnn9(epochs=2, decay_from=1), 1),
         (O2uNet(cycle=3), SMALL, 8),
         (MentorNet(quantile=0.7, mentor_steps=20), SMALL, 4),

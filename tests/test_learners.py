@@ -146,7 +146,9 @@ def test_the_other_networks_have_their_published_sizes_and_schedules():
             module = learner.architecture((32, 32, 3), classes)
         assert sum(parameter.numel() for parameter in module.parameters()) == size
     assert [AlexNet().rate(e) for e in (81, 82, 123)] == pytest.approx([1e-2, 1e-3, 1e-4])
-    assert [Cnn9().rate(e) for e in (80, 141, 200)] == pytest.approx([1e-3, 5e-4, 1e-3 / 120])
+    assert [Cnn9(decay_from=80).rate(e) for e in (80, 141, 200)] == pytest.approx(
+        [1e-3, 5e-4, 1e-3 / 120]
+    )
     rates = [Convnet(learning_rate=1).rate(1, progress) for progress in (0, 0.23, 1)]
     assert rates == pytest.approx([0.2, 1, 0.07])
 

@@ -223,6 +223,25 @@ def exhibits(made):
     return [name for name, each in PLAN.experiments.items() if made in getattr(each, "makes", ())]
 
 
+def report_sections():
+    """The title, caption, figure and table of each result, in the config's order."""
+    sections = []
+    for name, experiment in PLAN.experiments.items():
+        if experiment.kind == "theory":
+            captions = {each: ROOT / f"workflow/report/{each}.rst" for each in THEORY_FIGURES}
+            sections += [
+                {"name": each, "caption": file.read_text("utf-8"), "figure": f"figures/{each}.png"}
+                for each, file in captions.items()
+            ]
+            continue
+        sections.append({"name": name, "caption": experiment.full_caption()})
+        if name in FIGURES:
+            sections[-1]["figure"] = f"figures/{name}.png"
+        if name in TABLES:
+            sections[-1]["table"] = f"work/tables/{name}.html"
+    return sections
+
+
 def any_of(names):
     """A wildcard constraint that admits just these names."""
     return "|".join(map(re.escape, names)) or "(?!)"

@@ -46,6 +46,7 @@ rule make_table:
         ),
         md=in_output("tables/{experiment}.md"),
         tex=in_output("tables/{experiment}.tex"),
+        html=f"{WORK}/tables/{{experiment}}.html",
     log:
         f"{LOGS}/make_table/{{experiment}}.log",
     wildcard_constraints:
@@ -123,6 +124,6 @@ rule evaluate_models:
         "../scripts/evaluate_models.py"
 
 
-TARGETS += expand(rules.make_table.output, experiment=TABLES)
+TARGETS += expand(rules.make_table.output[:3], experiment=TABLES)
 TARGETS += expand(rules.make_figure.output, experiment=FIGURES)
 TARGETS += expand(rules.evaluate_models.output, experiment=WITH_MODELS)

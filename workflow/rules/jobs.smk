@@ -33,6 +33,7 @@ COSTS = {
     "make_figure": costs.TINY,
     "evaluate_models": costs.TINY,
     "measure_margins": costs.Cost(minutes=240),
+    "report_experiments": costs.TINY,
     "check_theory": costs.TINY,
     "plot_theory": costs.TINY,
     "summarise": costs.TINY,
@@ -64,7 +65,6 @@ def needs(step):
     cost = COSTS.get(step, costs.ORDINARY)
     resources = {
         "device": CONFIG.device,
-        "checkpoint_seconds": CONFIG.checkpoint_seconds,
         "mem_mb": lambda wildcards, input, attempt: ESTIMATES.memory_mb(
             cost, wildcards, input, attempt
         ),
@@ -76,6 +76,8 @@ def needs(step):
         workflow.localrules(step)
         # Snakemake accepts --local-cores but does not act on it, so a profile limits this instead.
         resources["local_jobs"] = 1
+    if cost.work == "training":
+        resources["checkpoint_seconds"] = CONFIG.checkpoint_seconds
     if cost.work:
         resources["gpu"] = lambda wildcards: ESTIMATES.gpus(cost, wildcards)
     return resources

@@ -1,5 +1,6 @@
 """The four UCI sets of section 6.2 (CC BY 4.0), each reduced to two classes."""
 
+import re
 from collections.abc import Mapping
 from typing import ClassVar, Literal
 
@@ -44,10 +45,10 @@ class Uci(Dataset, Remote):
         return Source(part, classes=np.array(self.classes), ids=kept)
 
     def _numbers(self, number: int, cells: list[str]) -> list[float]:
-        try:
-            return [self.codes[c.upper()] if c.upper() in self.codes else float(c) for c in cells]
-        except ValueError as error:
-            raise GeldError(f"line {number}: {error}. Use upstream's file as it is.") from None
+        for cell in cells:
+            if cell.upper() not in self.codes and not re.fullmatch(r"-?(\d+\.?\d*|\.\d+)", cell):
+                raise GeldError(f"line {number} has {cell!r}, which is not a number.")
+        return [self.codes[c.upper()] if c.upper() in self.codes else float(c) for c in cells]
 
 
 def _imputed(features: Floats) -> Floats:

@@ -1,0 +1,42 @@
+"""The flags of every command that runs the workflow."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from geld.errors import GeldError
+from geld.launch import profile_folder
+
+
+def add_running_arguments(parser: ArgumentParser, config_help: str) -> None:
+    add = parser.add_argument_group("running").add_argument
+    add("--config", type=Path, metavar="FILE", help=config_help)
+    add("--cores", metavar="N", help="cores to use (default: all)")
+    add(
+        "--profile",
+        action="append",
+        metavar="NAME",
+        help="gpu, slurm, or a Snakemake profile of your own; a later one overrides an earlier",
+    )
+
+
+def running_flags(options: Namespace) -> list[str]:
+    """Those flags, as Snakemake takes them."""
+    if not (options.cores in (None, "all") or (options.cores.isdecimal() and int(options.cores))):
+        raise GeldError(f"--cores is {options.cores!r}. Give a number from 1, or all.")
+    flags = ["--cores", options.cores] if options.cores else []
+    for name in options.profile or ():
+        flags += ["--profile", profile_folder(name)]
+    return flags
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    try:
+        values = yaml.safe_load(path.read_bytes()) or {}
+    except yaml.YAMLError as error:
+        raise GeldError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(values, dict):
+        raise GeldError(f"{path} should hold 'key: value' lines.")
+    return values
