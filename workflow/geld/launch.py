@@ -43,21 +43,17 @@ def run_workflow(
             *_with_profile_folders(passed_on),
         ]
         log.parent.mkdir(parents=True, exist_ok=True)
+        shows_log = False
         try:
-            with (
-                log.open("wb", buffering=0) as copy,
-                supervised(list(map(str, command))) as process,
-            ):
-                follow(_tee(process.stdout or (), copy), tally)
+            with log.open("wb", buffering=0) as copy, supervised(list(map(str, command))) as run:
+                follow(_tee(run.stdout or (), copy), tally)
+            if run.returncode:
+                raise GeldError(tally.failure(folder, log, killed=run.returncode < 0))
+            shows_log = bool(passed_on) and not tally.finished
         finally:
-            for remark in tally.remarks:
-                print(remark)
-        if process.returncode:
-            raise GeldError(tally.failure(folder, log, killed=process.returncode < 0))
-        if passed_on and not tally.finished:
-            print(log.read_text(encoding="utf-8"), end="")
-            return False
-    return True
+            remarks = "".join(f"{remark}\n" for remark in tally.remarks)
+            print(log.read_text(encoding="utf-8") if shows_log else remarks, end="")
+    return not shows_log
 
 
 def _own_copy(config: Path, folder: Path) -> Path:

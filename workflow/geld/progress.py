@@ -65,7 +65,7 @@ class Tally:
             self.causes.append(line.removeprefix(PREFIX))
         elif re.match(r"\w+Error: \S", line):
             self.crash = self.crash or line
-        elif line.startswith(("Your edited ", "Note: threads ")):
+        elif line.startswith(("Your edited ", "Note: ")):
             self.remarks.append(line)
 
     def seconds_left(self) -> float | None:

@@ -5,12 +5,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-import yaml
-
-from geld.errors import GeldError
+from geld.cli.options import add_running_arguments, read_config, running_flags
 from geld.files import save_text
 from geld.inputs.settings import Score
-from geld.launch import profile_folder, run_workflow
+from geld.launch import run_workflow
 from geld.learners.choice import named_learner
 from geld.learners.own import Python
 from geld.recovery import claimed
@@ -46,25 +44,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--folds", type=int, metavar="M", help="folds in each split (default: 6)")
     add("--mu", type=float, help="weight of the variance (default: 1)")
     add("--seed", type=int, help="root of all random streams (default: 0)")
-    add = parser.add_argument_group("running").add_argument
-    add("--config", type=Path, metavar="FILE", help="further settings; flags override them")
-    add("--cores", metavar="N", help="cores to use (default: all)")
-    add(
-        "--profile",
-        action="append",
-        metavar="NAME",
-        help="gpu, slurm, or a Snakemake profile of your own; a later one overrides an earlier",
-    )
+    add_running_arguments(parser, "further settings; flags override them")
 
 
 def run(options: Namespace) -> None:
     out: Path = options.out.expanduser()
-    if not (options.cores in (None, "all") or (options.cores.isdecimal() and int(options.cores))):
-        raise GeldError(f"--cores is {options.cores!r}. Give a number from 1, or all.")
+    flags = running_flags(options)
     config, values = out / "work" / "config.json", _config(options, out)
-    flags = ["--cores", options.cores] if options.cores else []
-    for name in options.profile or ():
-        flags += ["--profile", profile_folder(name)]
     with claimed(out):
         save_text(config, json.dumps(values, indent=2))
         if not run_workflow(config, out, flags, options.passed_on):
@@ -77,7 +63,7 @@ def run(options: Namespace) -> None:
 
 def _config(options: Namespace, out: Path) -> dict[str, Any]:
     """The checked config, with every path absolute, because Snakemake works in `out`."""
-    values = {} if options.config is None else _read_config(options.config)
+    values = {} if options.config is None else read_config(options.config)
     given = {key: value for key, value in vars(options).items() if value is not None}
     section = values.get("score") or {}
     if isinstance(section, dict):
@@ -100,16 +86,6 @@ def _config(options: Namespace, out: Path) -> dict[str, Any]:
         resolved["learners"] = {learner.kind: learner.dump()}
         resolved["score"]["learner"] = learner.kind
     return resolved
-
-
-def _read_config(path: Path) -> dict[str, Any]:
-    try:
-        values = yaml.safe_load(path.read_bytes()) or {}
-    except yaml.YAMLError as error:
-        raise GeldError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
-    if not isinstance(values, dict):
-        raise GeldError(f"{path} should hold 'key: value' lines.")
-    return values
 
 
 def _outcome(summary: dict[str, Any], out: Path) -> list[str]:
