@@ -18,4 +18,5 @@ dependencies:
   - scipy=1.17.1
   - seaborn-base=0.13.2
   - tabulate=0.10.0
+  - threadpoolctl=3.7.0
   - transformers=5.17.0
