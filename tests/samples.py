@@ -100,7 +100,7 @@ def write_ava(folder, votes, absent=()):
 
 
 def write_clothing(folder, texts="annotations/"):
-    """Upstream's layout: 24 noisy rows, 6 clean ones that also have a noisy label, and 6 to test."""
+    """Upstream's layout: 24 noisy rows, 6 clean ones with a noisy label too, and 6 to test."""
     labels, keys = np.arange(36) % 3, [f"images/{row % 10}/{row}.jpg" for row in range(36)]
     images = (encoded(image, "JPEG") for image in coloured_images(labels, side=40))
     noisy = (labels + (np.arange(36) % 8 == 0)) % 3

@@ -80,6 +80,13 @@ def changed(changes):
         ({"experiments.e.kind": "extremes"}, "'digits' has no votes"),
         ({"experiments.e.noises": "cifar10h"}, "'cifar10h' corrupts no sample"),
         ({"datasets.digits": {"kind": "ava", "path": "absent"}}, "AVA.txt is not a file"),
+        (
+            {
+                "score": {"input": __file__, "learner": "resnet101"},
+                "learners.resnet101.pretrained": "a",
+            },
+            "score.learner: has 'pretrained'",
+        ),
         ({"name": "../up"}, "name: '../up' cannot be a name"),
         (
             {"datasets.digits": {"kind": "npz", "path": "absent.npz"}},

@@ -85,7 +85,7 @@ def test_each_method_has_its_own_colour_whatever_it_is_drawn_with():
 def test_the_long_tail_counts_the_hard_samples_at_both_ends(entry):
     study = Study(LongTail(**GRID, share=8 / N), [entry("GELD")])
     readable = make_table(study).readable
-    assert readable["Class"].tolist() == list(["11", "10", "9", "8", "7", "4", "3", "2", "1", "0"])
+    assert readable["Class"].tolist() == ["11", "10", "9", "8", "7", "4", "3", "2", "1", "0"]
     assert readable["GELD"].tolist() == list("0000002321")
     (bars,) = make_figure(study).axes[0].containers
     assert bars.datavalues.tolist() == [0, 0, 0, 0, 0, 0, 2, 3, 2, 1]

@@ -99,6 +99,11 @@ class Config(Settings):
     def _check_experiments(self) -> Self:
         if not self.experiments and self.score is None:
             raise SettingError("experiments", "is missing. Add it, or 'score' for your own data.")
+        own = self.learners.get(self.score.learner or "") if self.score else None
+        if own is not None and (own.candidates() or getattr(own, "pretrained", None)):
+            raise SettingError(
+                "score.learner", "has 'pretrained' or a search, which only experiments run."
+            )
         for name, method in self.methods.items():
             self._check_learner(f"methods.{name}.learner", method.learner)
         for title, experiment in self.experiments.items():

@@ -1,0 +1,1 @@
+"""The shared training loop against a plain one, and K x M models from scratch."""

@@ -1,0 +1,45 @@
+"""Run from the root of the repository: `python -m benchmarks.training --help`."""
+
+import argparse
+from pathlib import Path
+
+import torch
+from benchmarks.training.epoch import compare_epochs
+from benchmarks.training.recipe import score_from_scratch
+
+from geld.datasets import ParquetImages
+from geld.learners import Convnet, ResNet34
+
+LEARNERS = {
+    "resnet34": ResNet34(),
+    "convnet": Convnet(),
+    "small-convnet": Convnet(
+        widths=(24, 64, 128), depth=1, stride=2, batch_size=128, learning_rate=0.3
+    ),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="The defaults suit a GPU.")
+    add = parser.add_argument
+    add("--data", type=Path, default=Path("data"), help="holds cifar10/train/*.parquet")
+    add("--images", type=int, help="use only this many of CIFAR-10")
+    add("--only", choices=["epoch", "recipe"])
+    add("--epoch-of", choices=LEARNERS, default="resnet34")
+    add("--recipe-of", choices=LEARNERS, default="convnet")
+    add("--repeats", type=int, default=5)
+    add("--folds", type=int, default=6)
+    options = parser.parse_args()
+    on_gpu = torch.cuda.is_available()
+    print(torch.cuda.get_device_name() if on_gpu else f"{torch.get_num_threads()} cores, no GPU")
+    source = ParquetImages(path=options.data / "cifar10" / "train", limit=options.images)
+    data = source.prepare([]).train
+    if options.only != "recipe":
+        compare_epochs(LEARNERS[options.epoch_of], data)
+    if options.only != "epoch":
+        flags = ["--repeats", str(options.repeats), "--folds", str(options.folds)]
+        score_from_scratch(LEARNERS[options.recipe_of], data, flags + ["--profile", "gpu"] * on_gpu)
+
+
+if __name__ == "__main__":
+    main()
