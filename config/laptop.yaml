@@ -73,7 +73,11 @@ methods:
   geld-convnet: { kind: geld, title: GELD (convnet) }
   loss-convnet: { kind: loss, title: Loss (convnet) }
   ave-loss-convnet: { kind: ave_loss, title: AveLoss (convnet) }
-  o2u-convnet: { kind: o2u_net, cyclical_epochs: 20, title: O2U-Net (convnet) }
+  o2u-convnet: { kind: o2u_net, cyclical_epochs: 20, title: "O2U-Net (convnet, ResNet's rates)" }
+  # O2U-Net's own rates are a ResNet's, and too low for these two networks to overfit.
+  o2u-perceptron: &own-rates
+    { kind: o2u_net, cyclical_epochs: 20, high_rate: null, low_rate: null, title: O2U-Net }
+  o2u-convnet-rates: { <<: *own-rates, batch_size: 128, title: O2U-Net (convnet) }
 
 experiments:
   theory: { scaling: raw }
@@ -93,7 +97,7 @@ experiments:
     kind: small_margins
     datasets: &uci [iris, mammographic, haberman, abalone]
     learners: [sigmoid_mlp]
-    methods: [geld, loss, ave_loss, o2u_net]
+    methods: [geld, loss, ave_loss, o2u-perceptron]
     trials: 1
     caption: One trial, and 300 epochs in place of 10,000.
   figure_13: &extremes
@@ -172,7 +176,7 @@ experiments:
     datasets: [cifar10-pixels]
     noises: [pair-flip-20]
     learners: [convnet]
-    methods: [geld-convnet, loss-convnet, ave-loss-convnet, o2u-convnet]
+    methods: [geld-convnet, loss-convnet, ave-loss-convnet, o2u-convnet-rates, o2u-convnet]
     trials: 1
     caption: A small convnet, trained from scratch on 10,000 images. One trial.
   from_scratch_mu: { <<: *scratch, kind: f1_table, methods: *mus }

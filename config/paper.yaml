@@ -47,7 +47,8 @@ methods:
   # For the perceptron and ResNet-101, which train for other numbers of epochs: the last half.
   ave-loss-half: { kind: ave_loss, title: AveLoss }
   o2u_net: { pretraining_epochs: 250, cyclical_epochs: 250 }
-  o2u-perceptron: { kind: o2u_net, cyclical_epochs: 250, title: O2U-Net }
+  o2u-perceptron:
+    { kind: o2u_net, cyclical_epochs: 250, high_rate: null, low_rate: null, title: O2U-Net }
   mentor-pd: { kind: mentor_net, mentor: predefined, learner: student, title: MentorNet (PD) }
   mentor-dd: { kind: mentor_net, mentor: data_driven, learner: student, title: MentorNet (DD) }
   co_teaching: { learner: cnn9 }
@@ -124,7 +125,7 @@ experiments:
     noises: [pair-flip-20]
     methods: [o2u_net, geld, geld-subset, geld-dropout, geld-warm]
     published: table_6
-    caption: A worker is one job's GPU. The paper's are RTX 3090s.
+    caption: A worker is a GPU only if each job had one to itself. The paper's are RTX 3090s.
   table_7:
     kind: cleaning
     datasets: [clothing1m]

@@ -69,11 +69,13 @@ def test_tables_give_mean_and_sample_deviation_and_keep_names_as_text(summary, t
 def test_titles_and_captions_stay_text(tmp_path):
     files = SimpleNamespace(**{suffix: tmp_path / f"t.{suffix}" for suffix in ("csv", "md", "tex")})
     table = pd.DataFrame({"a|b": [r"<b>\input{x} 5% [a](b)"]})
-    write_table(files, table, table, "$1 & *two*")
+    write_table(files, table, table, "$1 & *two* _a_b")
     markdown, latex = files.md.read_text(), files.tex.read_text()
-    assert all(part in markdown for part in (r"a\|b", r"\<b>\\input", r"]\(b)", r"\& \*two\*"))
-    assert r"\textbackslash{}input\{x\} 5\% {[}a](b)" in latex
-    assert r"\caption{\$1 \& *two*}" in latex
+    assert all(
+        part in markdown for part in (r"a\|b", r"\<b>\\input", r"]\(b)", r"\& \*two\* \_a_b")
+    )
+    assert r"\textgreater{}\textbackslash{}input\{x\} 5\% {[}a](b)" in latex
+    assert r"\caption{\$1 \& *two* \_a\_b}" in latex
 
 
 def test_ties_in_the_truth_share_their_places_too():

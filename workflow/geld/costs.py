@@ -21,6 +21,8 @@ _MOST_DATA_MB = 56_000
 # Seconds for each epoch and megabyte of input.
 _IMAGES_ON_GPU, _IMAGES_ON_CORE, _VECTORS = 0.3, 20.0, 0.1
 _UNKNOWN_EPOCHS = 200
+# Their images are no inputs of a rule, and are decoded one by one.
+_PHOTO_COLLECTIONS, _PHOTO_MINUTES = {"ava", "clothing1m"}, 11 * 60
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,8 @@ class Estimates:
             # A backbone sees small images enlarged.
             rate += 5 * (_IMAGES_ON_GPU if self._gpus else _IMAGES_ON_CORE)
         minutes = math.ceil(cost.minutes + rate * sum(self._sizes(cost, files)) / 60)
+        if cost is DECODING and self._settings.kinds(wildcards) & _PHOTO_COLLECTIONS:
+            minutes += _PHOTO_MINUTES
         return min(minutes << (attempt - 1), MOST_MINUTES)
 
     def _sizes(self, cost: Cost, files: Iterable[StrPath]) -> list[float]:

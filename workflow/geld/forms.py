@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from geld.arrays import Floats
 from geld.learners.base import Learner, Task
-from geld.learners.coach import ConstantRate
+from geld.learners.coach import Coach, ConstantRate
 from geld.learners.epochs import EpochLearner, Rate
 from geld.settings import Count, SettingError, Settings, Share
 
@@ -51,7 +51,7 @@ class Form(Settings):
         assert isinstance(learner, EpochLearner)
         if self.dropout is not None:
             learner = learner.model_copy(update={"dropout": self.dropout})
-        return learner.fit(self._thinned(task, rng), rng).weights()
+        return learner.fit(self._thinned(task, rng), rng, Coach()).weights()
 
     def predict(self, learner: Learner, task: Task, rng: np.random.Generator) -> Floats:
         """One of the K x M predictions, for every sample."""

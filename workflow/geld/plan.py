@@ -7,7 +7,7 @@ settings leads to new folders for exactly the steps that it touches.
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from itertools import product
 from pathlib import Path
@@ -65,15 +65,15 @@ class Plan:
         cases = {case for name in self.experiments for case in self.cases(name)}
         self._keys = {case: self._register(case) for case in cases}
 
-    def cases(self, experiment: str) -> Iterator[Case]:
+    def cases(self, experiment: str) -> list[Case]:
         spec = self.experiments.get(experiment)
         if not isinstance(spec, Grid):
-            return
+            return []
         parts = product(spec.datasets, spec.noises, spec.pairs(self.config), range(spec.trials))
-        for dataset, noise, (learner, method), trial in parts:
-            yield Case(dataset, noise, learner, method, trial + 1)
+        cases = [Case(dataset, noise, *pair, trial + 1) for dataset, noise, pair, trial in parts]
         for other in spec.also if isinstance(spec, F1Table) else ():
-            yield from self.cases(other)
+            cases += self.cases(other)
+        return list(dict.fromkeys(cases))
 
     def wildcards(self, case: Case) -> dict[str, Any]:
         """Enough to fill in the path of any file that the case needs."""

@@ -15,6 +15,9 @@ _LATEX = {
     ord("~"): r"\textasciitilde{}",
     ord("^"): r"\textasciicircum{}",
     ord("["): "{[}",  # After a row's end it would be read as a length.
+    ord("<"): r"\textless{}",
+    ord(">"): r"\textgreater{}",
+    ord("|"): r"\textbar{}",
     ord("±"): r"$\pm$",
 }
 
@@ -39,7 +42,9 @@ def write_table(
 
 def markdown_text(text: object) -> str:
     """Titles and captions are the user's, and must not become markup."""
-    return re.sub(r"[\\|<*`&]|(?<=\])\(", r"\\\g<0>", " ".join(str(text).split()))
+    return re.sub(
+        r"[\\|<*`&~$]|(?<![^\W_])_|_(?![^\W_])|(?<=\])\(", r"\\\g<0>", " ".join(str(text).split())
+    )
 
 
 def _latex_text(text: object) -> str:

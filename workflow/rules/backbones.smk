@@ -11,6 +11,7 @@ rule fetch_backbone:
         **needs("fetch_backbone"),
     params:
         backbone=settings("backbone"),
+        code=code("fetch_backbone"),
     script:
         "../scripts/fetch_backbone.py"
 

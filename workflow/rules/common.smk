@@ -66,11 +66,11 @@ def sources(wildcard):
 def data_files(wildcards):
     """The data as a model sees it: with its noise, and embedded if it has a backbone."""
     backbone = PLAN.values(wildcards.model).get("backbone")
-    embedded = f"/embedded/{backbone}" if backbone else ""
+    embedded = f"embedded/{backbone}/" if backbone else ""
     noisy = LABELS if PLAN.corrupts_images(wildcards.labels) else DATA
     return PREPARED | {
-        "features": f"{noisy}{embedded}/features.npy",
-        "validation_features": f"{DATA}{embedded}/validation_features.npy",
+        "features": f"{noisy}/{embedded}features.npy",
+        "validation_features": f"{DATA}/{embedded}validation_features.npy",
         "labels": GIVEN,
     }
 

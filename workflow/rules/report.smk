@@ -22,7 +22,6 @@ if CONFIG.experiments:
             name=CONFIG.name,
             sections=lambda wildcards: report_sections(),
             left_out=lambda wildcards: CONFIG.left_out(),
-            template=file_checksum(ROOT / "workflow/geld/exhibits/page.html.j2"),
             code=code("report_experiments"),
         script:
             "../scripts/report_experiments.py"

@@ -74,7 +74,7 @@ def _config(options: Namespace, out: Path) -> dict[str, Any]:
     assert config.score is not None
     check_folder(out, config.score)
     resolved = config.model_dump(
-        mode="json", include={"seed", "device", "threads", "score", "output"}
+        mode="json", include={"seed", "device", "threads", "checkpoint_seconds", "score", "output"}
     )
     if (backbone := config.score.backbone) and Path(backbone).expanduser().is_dir():
         resolved["score"]["backbone"] = str(Path(backbone).expanduser().resolve())

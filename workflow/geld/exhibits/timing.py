@@ -64,6 +64,5 @@ def _measure(entry: Entry, workers: Iterable[int]) -> pd.DataFrame:
             "seconds": sum(makespan(stage, count) for stage in seconds),
             "projected": float(count > used),
         }
-        for count in workers
-        if count == 1 or len(ends) > 1
+        for count in (workers if len(ends) > 1 else [1])
     )

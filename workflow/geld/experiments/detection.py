@@ -77,7 +77,8 @@ class Timing(Compared, Grid):
 
     description = (
         "Training time, from the measured wall time of each job, start-up included. With more "
-        "workers than ran these jobs at once, it is projected."
+        "workers than ran these jobs at once, it is projected. A job that went on from a "
+        "checkpoint counts its last attempt only."
     )
     makes = ("table",)
     reads = ("times",)

@@ -43,9 +43,8 @@ class VotedGrid(CleanGrid):
     def check(self, config: "Config") -> None:
         super().check(config)
         for dataset, noise in product(self.datasets, self.noises):
-            if not (
-                config.datasets[dataset].has_votes or isinstance(config.noises[noise], Cifar10H)
-            ):
+            own = config.datasets[dataset].has_votes and not config.datasets[dataset].swap
+            if not (own or isinstance(config.noises[noise], Cifar10H)):
                 raise SettingError(
                     "datasets", f"'{dataset}' has no votes. Use ava, or the noise cifar10h."
                 )
@@ -92,8 +91,8 @@ class LongTail(CleanGrid):
     """The share of all samples that a method calls hard."""
 
     description = (
-        "The samples among the hardest {share:.0%} by each method, in the five largest and the "
-        "five smallest classes."
+        "The samples among the hardest share of {share:g} by each method, in the five largest "
+        "and the five smallest classes."
     )
     makes = ("table", "figure")
     reads = ("scores", "labels", "rows")

@@ -59,7 +59,10 @@ class Cleaning(Compared, Retraining):
     drop: Part = 0.1
     """The share of the samples to drop."""
 
-    description = "Test accuracy (%) after dropping the hardest {drop:.0%} and training again."
+    description = (
+        "Test accuracy (%) after dropping the hardest share of {drop:g} and training again. "
+        "Samples that tie at the cut are kept."
+    )
     makes = ("table",)
 
     def schemes(self) -> list[str]:

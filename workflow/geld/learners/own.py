@@ -145,5 +145,5 @@ class Python(SteppedRate, TorchLearner):
             return super().fit(task, rng, coach)
         check_estimator(model)
         if coach is not None:
-            raise GeldError(f"'{self.factory}' has no epochs to record. Use only the method geld.")
+            raise GeldError(f"'{self.factory}' has no epochs. Use only the plain method geld.")
         return Estimator(estimator=model).fit(task, rng)

@@ -4,9 +4,14 @@ import numpy as np
 
 from geld.arrays import Array, Floats, Integers, blocks
 
+_MOST_IMAGES = 10_000
+"""Plenty for a channel's mean, and a million would keep a GPU waiting for half an hour."""
+
 
 def mean_and_scale(features: Array, rows: Integers) -> tuple[Floats, Floats]:
     """Mean and deviation over `rows` of each feature, or of each channel of an image."""
+    if features.ndim > 2:
+        rows = rows[:: -(-len(rows) // _MOST_IMAGES)]
     width = features.shape[-1]
     # Measuring from one sample keeps the sums small, and those of a constant feature at zero.
     origin = features[rows[0]].reshape(-1, width)[0].astype(np.float64)

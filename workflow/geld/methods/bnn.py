@@ -7,6 +7,7 @@ from pydantic import Field
 
 from geld.arrays import Array, Floats, Integers
 from geld.learners.base import Learner, Task
+from geld.learners.coach import Coach
 from geld.learners.epochs import EpochLearner
 from geld.measure import log_of
 from geld.methods.base import NEEDS_HIDDEN_LAYERS, EpochBaseline, Record, varied
@@ -38,7 +39,7 @@ class Bnn(EpochBaseline):
     ) -> dict[str, Array]:
         # Rows that were set aside to select an epoch would look more uncertain than the rest.
         select = None if task.validation else "last"
-        network = varied(learner, dropout=self.dropout, select=select).fit(task, rng)
+        network = varied(learner, dropout=self.dropout, select=select).fit(task, rng, Coach())
         total, entropies = np.zeros((len(task.data), task.n_classes)), np.zeros(len(task.data))
         for _ in range(self.passes):
             probs = np.exp(network.log_probs(task.data.features, rng), dtype=np.float64)

@@ -25,10 +25,11 @@ class O2uNet(EpochBaseline):
     """By default the learner's epochs."""
     cycle: Count = 10
     """The epochs in which the rate falls from `high_rate` to `low_rate`."""
-    high_rate: Rate = 0.01
-    """Also the first rate of pre-training."""
-    low_rate: Rate = 0.001
-    """The rate of a cycle's last epoch."""
+    high_rate: Rate | None = 0.01
+    """Also the first rate of pre-training. The default suits a ResNet, and `null` is the
+    learner's own rate."""
+    low_rate: Rate | None = 0.001
+    """The rate of a cycle's last epoch. `null` is a tenth of `high_rate`."""
     batch_size: BatchSize = 16
     """Of the cyclical stage."""
     weight_decay: Decay = 5e-4
@@ -36,19 +37,13 @@ class O2uNet(EpochBaseline):
 
     published_name = "O2U-Net"
 
-    def pretraining_rate(self, progress: float) -> float:
-        return self.high_rate * (1 if progress < 0.25 else 0.5 if progress < 0.5 else 0.1)
-
-    def cyclical_rate(self, epoch: int) -> float:
-        along = (1 + (epoch - 1) % self.cycle) / self.cycle
-        return (1 - along) * self.high_rate + along * self.low_rate
-
     def train(
         self, learner: EpochLearner, task: Task, rng: np.random.Generator
     ) -> dict[str, Array]:
         learner = varied(learner, select="last", weight_decay=self.weight_decay)
-        first = varied(learner, epochs=self.pretraining_epochs).fit(task, rng, _Pretraining(self))
-        cycles = _Cycles(self, len(task.data))
+        high = self.high_rate or learner.learning_rate
+        first = varied(learner, epochs=self.pretraining_epochs).fit(task, rng, _Pretraining(high))
+        cycles = _Cycles(high, self.low_rate or high / 10, self.cycle, len(task.data))
         second = varied(learner, epochs=self.cyclical_epochs, batch_size=self.batch_size)
         second.fit(replace(task, initial_weights=first.weights()), rng, cycles)
         return cycles.record
@@ -58,22 +53,24 @@ class O2uNet(EpochBaseline):
 
 
 class _Pretraining(Coach):
-    def __init__(self, settings: O2uNet) -> None:
+    def __init__(self, rate: float) -> None:
         super().__init__()
-        self._settings = settings
+        self._rate = rate
 
     def step(self, networks: Sequence[Network], step: Step) -> None:
-        networks[0].update(self._settings.pretraining_rate(step.progress))
+        factor = 1 if step.progress < 0.25 else 0.5 if step.progress < 0.5 else 0.1
+        networks[0].update(self._rate * factor)
 
 
 class _Cycles(Coach):
-    def __init__(self, settings: O2uNet, n_rows: int) -> None:
+    def __init__(self, high: float, low: float, length: int, n_rows: int) -> None:
         super().__init__()
-        self._settings = settings
+        self._high, self._low, self._length = high, low, length
         self.record["excess_loss"] = np.zeros(n_rows)
 
     def step(self, networks: Sequence[Network], step: Step) -> None:
-        networks[0].update(self._settings.cyclical_rate(step.epoch))
+        along = (1 + (step.epoch - 1) % self._length) / self._length
+        networks[0].update((1 - along) * self._high + along * self._low)
 
     def after_epoch(self, networks: Sequence[Network], order: Integers) -> None:
         losses = networks[0].epoch_losses().astype(np.float64)
