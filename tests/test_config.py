@@ -147,6 +147,11 @@ def test_a_setting_moves_only_the_folders_that_depend_on_it(changes, moved):
     assert {name for name in before if before[name] != after[name]} == moved
 
 
+def test_a_case_that_a_table_takes_from_another_experiment_too_counts_once():
+    table = BASE["experiments"]["e"] | {"kind": "f1_table", "methods": "geld", "also": ["e"]}
+    assert len(Plan(load_config(changed({"experiments.t": table}))).cases("t")) == 3 * 3
+
+
 def test_the_code_digest_follows_imports_but_not_comments(tmp_path, monkeypatch):
     def digest(name, used, unused):
         library = tmp_path / name

@@ -124,6 +124,8 @@ def test_margins_grow_with_the_distance_from_the_boundary():
     assert margins.argmin() == 3
     assert margins[3] < 0
     assert margins[18:22].max() < margins[[8, 10, 29, 31]].min()
+    apart = svm_margins((x + np.sign(x))[:, None], (x > 0).astype(int), np.random.default_rng(0))
+    assert apart.min() > 0.99  # Of the many settings that separate them, not one without a margin.
     with pytest.raises(GeldError, match="two classes"):
         svm_margins(x[:, None], np.arange(40) % 3, np.random.default_rng(0))
 

@@ -109,6 +109,15 @@ def test_the_gpu_profile_admits_two_jobs_for_each_gpu(monkeypatch):
     assert (settings.resources["gpu"].value, settings.config) == (6, ["device=cuda"])
 
 
+def test_without_a_profile_each_gpu_gets_one_job(monkeypatch, tmp_path):
+    (tool := tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho GPU 0; echo GPU 1; echo GPU 2")
+    tool.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    assert settings_of(monkeypatch).resources["gpu"].value == 3
+    assert "gpu" not in settings_of(monkeypatch, "--profile", profile_folder("slurm")).resources
+
+
 def test_a_folder_that_is_no_profile_does_not_hide_the_bundled_one(monkeypatch, tmp_path):
     monkeypatch.chdir(write_files(tmp_path, {"slurm/job.log": "", "gpu/config.yaml": "cores: 1"}))
     assert profile_folder("slurm") == str(ROOT / "profiles" / "slurm")

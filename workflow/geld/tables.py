@@ -10,6 +10,8 @@ from geld.evaluation import DETECTION_MEASURES, MODEL_MEASURES, SETTING
 from geld.files import save_text
 
 _KEYS = [*SETTING, "method"]
+# An underscore inside a word, as in many names, is no emphasis.
+_MARKDOWN = re.compile(r"[\\|<*`&~$]|(?<![^\W_])_|_(?![^\W_])|(?<=\])\(")
 _LATEX = {
     0: r"\textbackslash{}",
     ord("~"): r"\textasciitilde{}",
@@ -42,9 +44,7 @@ def write_table(
 
 def markdown_text(text: object) -> str:
     """Titles and captions are the user's, and must not become markup."""
-    return re.sub(
-        r"[\\|<*`&~$]|(?<![^\W_])_|_(?![^\W_])|(?<=\])\(", r"\\\g<0>", " ".join(str(text).split())
-    )
+    return _MARKDOWN.sub(r"\\\g<0>", " ".join(str(text).split()))
 
 
 def _latex_text(text: object) -> str:
