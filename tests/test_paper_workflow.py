@@ -29,7 +29,7 @@ CONFIG = {
         "salt_and_pepper": {"rate": 0.3},
     },
     "learners": {
-        "numpy_mlp": {"epochs": 10, "hidden": [16], "learning_rate": 0.01},
+        "numpy_mlp": {"epochs": 10, "hidden": [16], "learning_rate": 0.01, "batch_size": 8},
         "sigmoid_mlp": {"epochs": 30, "search_rates": [1e-9, 0.5], "select": "last"},
         **{name: {"epochs": 1, "learning_rate": 1e-6} for name in NETWORKS},
         "resnet101": {"epochs": 1, "learning_rate": 1e-9, "pretrained": "imagenet"},
