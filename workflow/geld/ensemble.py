@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geld.arrays import Floats, Mask
+from geld.arrays import Floats, Mask, blocks
 from geld.errors import GeldError
 from geld.measure import floored
 
@@ -24,8 +24,9 @@ class Ensemble:
     def __init__(self, n_rows: int, n_classes: int) -> None:
         self.n_models = 0
         self.times_held_out = np.zeros(n_rows, dtype=np.int64)
-        self._total = np.zeros((n_rows, n_classes))
-        self._held_out_total = np.zeros((n_rows, n_classes))
+        # Column order is that of a predictions file, and the faster one for sums over few classes.
+        self._total = np.zeros((n_rows, n_classes), order="F")
+        self._held_out_total = np.zeros((n_rows, n_classes), order="F")
 
     def add(self, log_probs: Floats, held_out: Mask | None = None) -> None:
         if log_probs.shape != self._total.shape:
@@ -33,19 +34,24 @@ class Ensemble:
                 f"holds (samples, classes) = {log_probs.shape}, not {self._total.shape}. "
                 "Every model must predict every class for every sample."
             )
-        log_probs = floored(log_probs)
         self.n_models += 1
-        self._total += log_probs
         if held_out is not None:
             self.times_held_out += held_out
-            self._held_out_total[held_out] += log_probs[held_out]
+        for block in blocks(len(log_probs), max(2**16 // log_probs.shape[1], 512)):
+            values = floored(np.asfortranarray(log_probs[block]))
+            self._total[block] += values
+            if held_out is not None:
+                values *= held_out[block, None]
+                self._held_out_total[block] += values
 
     def mean(self) -> Floats:
         """The logarithm of Eq. 17."""
-        return self._total / self.n_models
+        mean: Floats = np.divide(self._total, self.n_models, order="C")
+        return mean
 
     def means(self) -> Means:
         if not self.times_held_out.all():
             row = int(self.times_held_out.argmin())
             raise GeldError(f"no model held out row {row}. Each repeat needs all of its folds.")
-        return Means(self.mean(), self._held_out_total / self.times_held_out[:, None])
+        out_of_fold = np.divide(self._held_out_total, self.times_held_out[:, None], order="C")
+        return Means(self.mean(), out_of_fold)

@@ -32,16 +32,33 @@ def _place_groups(
 ) -> Integers:
     """Puts each group, in random order, into the fold that has least of its classes so far."""
     by_group = np.argsort(groups, kind="stable")
-    members = np.split(by_group, np.flatnonzero(np.diff(groups[by_group])) + 1)
+    starts = np.r_[0, np.flatnonzero(np.diff(groups[by_group])) + 1, len(groups)]
     class_sizes = np.bincount(labels)
     filled = np.zeros((n_folds, len(class_sizes)))
     sizes = np.zeros(n_folds, dtype=np.int64)
     folds = np.empty(len(labels), dtype=np.int64)
-    # Single rows come last, to even out what the larger groups leave.
-    for group in sorted(rng.permutation(len(members)), key=lambda g: len(members[g]) == 1):
-        rows = members[group]
+    order = rng.permutation(len(starts) - 1)
+    single = np.diff(starts)[order] == 1
+    for group in order[~single]:
+        rows = by_group[starts[group] : starts[group + 1]]
         fold = np.lexsort((sizes, filled[:, labels[rows]].sum(axis=1)))[0]
         np.add.at(filled[fold], labels[rows], 1 / class_sizes[labels[rows]])
         sizes[fold] += len(rows)
         folds[rows] = fold
+    # Single rows come last, to even out what the larger groups leave.
+    rows = by_group[starts[order[single]]]
+    folds[rows] = _place_rows(labels[rows], class_sizes.tolist(), filled.T.tolist(), sizes.tolist())
+    return folds
+
+
+def _place_rows(
+    labels: Integers, class_sizes: list[int], filled: list[list[float]], sizes: list[int]
+) -> list[int]:
+    """The same rule for groups of one, of which there can be millions. Lists beat NumPy here."""
+    folds, numbers = [], range(len(sizes))
+    for label in labels.tolist():
+        fold = min(zip(filled[label], sizes, numbers, strict=True))[2]
+        filled[label][fold] += 1 / class_sizes[label]
+        sizes[fold] += 1
+        folds.append(fold)
     return folds

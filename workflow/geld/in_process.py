@@ -12,8 +12,11 @@ from geld.inputs.preparation import prepare
 from geld.inputs.samples import Samples
 from geld.learners.base import Learner, Task
 from geld.learners.choice import named_learner, suited_learner
+from geld.learners.kernel import KernelLearner
 from geld.learners.own import Estimator, check_estimator
+from geld.learners.ridge import Linear
 from geld.methods.geld import Ensembling
+from geld.parallel import in_parallel
 from geld.results.assembly import assemble
 from geld.seeds import Seeds
 from geld.training import split, task_of, train_fold, with_shared
@@ -52,9 +55,10 @@ def gather_evidence(
     shared = learner.precompute(task.data.features, seeds.generator("shared"))
     task = with_shared(task, learner, shared)
     ensemble = Ensemble(len(labels), task.n_classes)
-    for k in range(1, repeats + 1):
-        assignment = split(labels, n_rows, task.groups, folds, seeds, k)
-        for m in range(1, folds + 1):
-            predictions = train_fold(learner, task, assignment, seeds, k, m)
-            ensemble.add(predictions.log_probs, predictions.held_out)
+    splits = (split(labels, n_rows, task.groups, folds, seeds, k) for k in range(1, repeats + 1))
+    jobs = ((each, seeds, k, m) for k, each in enumerate(splits, 1) for m in range(1, folds + 1))
+    # Other learners have threads of their own, or random state that threads would share.
+    run = in_parallel if isinstance(learner, Linear | KernelLearner) else map
+    for predictions in run(lambda job: train_fold(learner, task, *job), jobs):
+        ensemble.add(predictions.log_probs, predictions.held_out)
     return Evidence(labels[:n_rows], labels[n_rows:], [ensemble.means()])

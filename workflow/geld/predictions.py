@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from geld.arrays import Array, Floats, Integers, Mask, log_sum_exp
+from geld.arrays import Array, Floats, Integers, Mask, blocks
 from geld.ensemble import Ensemble
 from geld.errors import GeldError, suggest
 from geld.files import StrPath, atomic, reading
@@ -76,18 +76,31 @@ def _content(table: pa.Table, names: list[str]) -> Predictions:
     for name in names:
         if name not in present:
             raise GeldError(f"has no column '{name}'. A class that a model never saw gets -inf.")
-    held_out, *by_class = (table[name].to_numpy() for name in names)
+    held_out, *by_class = (_values(table[name]) for name in names)
     if held_out.dtype.kind not in "biu" or not np.isin(held_out, (0, 1)).all():
         raise GeldError("'held_out' must be true or false in every row.")
     if any(column.dtype.kind != "f" for column in by_class):
         raise GeldError("its log_p columns must hold floating-point numbers.")
-    log_probs = np.stack(by_class, axis=1)
-    unsound = np.flatnonzero(~(np.abs(log_sum_exp(log_probs)) < 1e-2))
+    log_probs = np.stack(by_class).T
+    with np.errstate(over="ignore"):
+        sums = [
+            np.exp(log_probs[block]).sum(axis=1, dtype=np.float64)
+            for block in blocks(len(log_probs), max(2**16 // len(by_class), 512))
+        ]
+    unsound = np.flatnonzero(~(np.abs(np.concatenate(sums) - 1) < 1e-2))
     if len(unsound):
         raise GeldError(
             f"row {unsound[0]} does not hold natural logarithms of probabilities that sum to one."
         )
     return Predictions(log_probs, held_out.astype(bool))
+
+
+def _values(column: pa.ChunkedArray) -> Array:
+    """Arrow's `to_numpy` imports pandas, which the pipeline's own files can do without."""
+    if column.null_count or column.type not in (pa.bool_(), pa.float32()):
+        return np.asarray(column.to_numpy())
+    whole = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    return np.from_dlpack(whole.cast(pa.uint8()) if column.type == pa.bool_() else whole)
 
 
 def aggregate(paths: Iterable[StrPath], rows: Rows, locate: Locate | None = None) -> Ensemble:
@@ -96,6 +109,7 @@ def aggregate(paths: Iterable[StrPath], rows: Rows, locate: Locate | None = None
     for path in paths:
         predictions = read_predictions(path, rows, locate)
         ensemble.add(predictions.log_probs, predictions.held_out)
+        del predictions  # Or it would stay in memory while the next file is read.
     return ensemble
 
 

@@ -58,13 +58,14 @@ class Calibrated:
     bias: Floats
 
     def log_probs(self, features: Array) -> Floats:
-        log_probs = np.empty((len(features), len(self.bias)), dtype=np.float32)
-        for block in blocks(len(features), 8192):
-            logits = np.tile(self.bias, (len(log_probs[block]), 1))
+        # Column order is that of a predictions file, and the faster one for sums over few classes.
+        log_probs = np.empty((len(features), len(self.bias)), dtype=np.float32, order="F")
+        for block in blocks(len(features), min(max(2**19 // len(self.bias), 512), 8192)):
+            logits = np.empty_like(log_probs[block])
+            logits[:] = self.bias
             for scale, scorer in zip(self.scales, self.scorers, strict=True):
                 logits += scale * scorer.scores(features[block])
-            # Sums over a few classes are several times faster in column order.
-            log_probs[block] = log_softmax(np.asfortranarray(logits))
+            log_probs[block] = log_softmax(logits)
         return log_probs
 
 

@@ -5,10 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from geld.arrays import Array, Floats, blocks
+from geld.arrays import Array, Floats, Integers, blocks
 from geld.learners.base import Learner, Model, Task
 from geld.learners.calibration import Lesson, calibrate
-from geld.learners.ridge import moments, ridge_scorer, standardisation, standardised
+from geld.learners.ridge import all_moments, ridge_scorer, standardisation, standardised
+from geld.parallel import for_each, in_parallel
 from geld.settings import Count
 
 _BLOCK = 2048
@@ -36,7 +37,7 @@ class KernelLearner(Learner):
         whitening = (axes[:, kept] / np.sqrt(spreads[kept])).astype(np.float32)
         shared |= {"landmarks": landmarks, "reach": np.array([reach]), "whitening": whitening}
         design = self.transform(features, shared)
-        second = moments(design[:, : 1 + kept.sum()], np.arange(len(design)))
+        second = all_moments(design[:, : 1 + kept.sum()])
         return {**shared, "features": design, "moments": second}
 
     def transform(self, features: Array, shared: Mapping[str, Array]) -> Array:
@@ -49,9 +50,12 @@ class KernelLearner(Learner):
         # Centring keeps the large common part of the similarities out of single-precision sums.
         typical = _similarity(landmarks, landmarks, reach).mean(axis=0)
         design = np.ones((len(features), width + spare), dtype=np.float32)
-        for block in blocks(len(features), _BLOCK):
+
+        def fill(block: slice) -> None:
             similarity = _similarity(standardised(features[block], shared), landmarks, reach)
             design[block, 1:width] = (similarity - typical) @ whitening
+
+        for_each(fill, blocks(len(features), _BLOCK))
         return design
 
 
@@ -82,9 +86,13 @@ def _similarity(rows: Floats, landmarks: Floats, reach: float) -> Floats:
 def _centres(sample: Floats, count: int) -> Floats:
     """A few steps of k-means from the first rows. Importing scikit-learn's would cost as much."""
     centres = sample[:count].copy()
+
+    def nearest_centres(block: slice) -> Integers:
+        nearest: Integers = _squared_distances(sample[block], centres).argmin(axis=1)
+        return nearest
+
     for _ in range(_KMEANS_STEPS if len(sample) > count else 0):
-        parts = [_squared_distances(sample[b], centres) for b in blocks(len(sample), _BLOCK)]
-        nearest = np.concatenate([part.argmin(axis=1) for part in parts])
+        nearest = np.concatenate(list(in_parallel(nearest_centres, blocks(len(sample), _BLOCK))))
         for centre in np.unique(nearest):
             centres[centre] = sample[nearest == centre].mean(axis=0)
     return centres

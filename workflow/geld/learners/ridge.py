@@ -10,8 +10,10 @@ from geld.errors import GeldError
 from geld.learners.base import Learner, Model, Task
 from geld.learners.calibration import Lesson, Scorer, calibrate
 from geld.learners.scaling import mean_and_scale
+from geld.parallel import for_each, in_parallel
 
 _BLOCK = 2048
+_CACHED_ROWS = 256
 _MOST_COLUMNS = 1024
 _MOST_DEVIATIONS = 6
 
@@ -31,15 +33,18 @@ class Linear(Learner):
         if features[0].size > _MOST_COLUMNS:
             shared["directions"] = _leading_directions(features, shared, rng)
         design = self.transform(features, shared)
-        return {**shared, "features": design, "moments": moments(design, np.arange(len(design)))}
+        return {**shared, "features": design, "moments": all_moments(design)}
 
     def transform(self, features: Array, shared: Mapping[str, Array]) -> Array:
         directions = shared.get("directions")
         width = features[0].size if directions is None else directions.shape[1]
         design = np.ones((len(features), width + 1), dtype=np.float32)
-        for block in blocks(len(features), _BLOCK):
+
+        def fill(block: slice) -> None:
             values = standardised(features[block], shared)
             design[block, 1:] = values if directions is None else values @ directions
+
+        for_each(fill, blocks(len(features), _BLOCK))
         return design
 
     def fit(self, task: Task, rng: np.random.Generator) -> Model:
@@ -70,6 +75,14 @@ def _leading_directions(
     for _ in range(2):
         directions = np.linalg.qr(sample.T @ (sample @ directions)).Q
     return directions
+
+
+def all_moments(design: Array) -> Floats:
+    """The sum of the outer products of all rows, from which each fit subtracts those it lacks."""
+    total = np.zeros((design.shape[1], design.shape[1]))
+    for part in in_parallel(lambda b: design[b].T @ design[b], blocks(len(design), _BLOCK)):
+        total += part
+    return total
 
 
 def moments(design: Array, rows: Integers, weights: Floats | None = None) -> Floats:
@@ -104,19 +117,28 @@ def ridge_scorer(lesson: Lesson) -> Scorer:
     coefficients = np.vstack([mean_target - centre @ slopes, slopes]).astype(np.float32)
 
     probes, targets = design[lesson.probe_rows], task.targets(lesson.probe_rows)
-    whitened = (probes[:, 1:] - centre.astype(np.float32)) @ (axes * damping**0.5).astype(
-        np.float32
-    )
-    leverage = lesson.weights[lesson.probes] * (1 / count + np.square(whitened).sum(axis=1))
+    whitened = (probes[:, 1:] - centre.astype(np.float32)) @ axes.astype(np.float32)
+    distances = np.square(whitened, out=whitened) @ damping.astype(np.float32)
+    leverage = lesson.weights[lesson.probes] * (1 / count + distances)
     leverage = np.minimum(leverage, 0.999)[:, None]
     unseen = (probes @ coefficients - leverage * targets) / (1 - leverage)
 
     floor, width_of_noise = _background(unseen, targets, lesson.shares)
+    scaled = np.vstack([coefficients[0] - floor, coefficients[1:]]) / width_of_noise
 
     def scores(features: Array) -> Floats:
-        return np.arcsinh((features[:, :width] @ coefficients - floor) / width_of_noise)
+        return _arcsinh((scaled.T @ features[:, :width].T).T)
 
     return Scorer(scores, np.arcsinh((unseen - floor) / width_of_noise))
+
+
+def _arcsinh(values: Floats) -> Floats:
+    """In place. NumPy's own uses vector instructions on few processors, and its `log` on all."""
+    sizes = np.square(values)
+    sizes += 1
+    np.sqrt(sizes, out=sizes)
+    sizes += np.abs(values)
+    return np.copysign(np.log(sizes, out=sizes), values, out=values)
 
 
 def _sums(lesson: Lesson, design: Array) -> tuple[Floats, Floats, float]:
@@ -128,6 +150,8 @@ def _sums(lesson: Lesson, design: Array) -> tuple[Floats, Floats, float]:
         second = task.shared["moments"] - moments(design, left_out)
     else:
         second = moments(design, task.rows, lesson.weights)
+    if task.soft_targets is None:
+        return second, _class_sums(lesson, design), float(lesson.weights.sum())
     cross, squares = np.zeros((design.shape[1], task.n_classes)), 0.0
     # Running over all rows in order is faster than gathering most of them.
     for block in blocks(len(design), _BLOCK):
@@ -138,6 +162,20 @@ def _sums(lesson: Lesson, design: Array) -> tuple[Floats, Floats, float]:
         cross += (weighted.T @ design[block]).T
         squares += float(np.vdot(weighted[used], targets))
     return second, cross, squares
+
+
+def _class_sums(lesson: Lesson, design: Array) -> Floats:
+    """The products with one-hot targets. In the order of the labels, a block meets few classes."""
+    task = lesson.task
+    labels = task.data.labels[task.rows]
+    order = np.argsort(labels.astype(np.min_scalar_type(task.n_classes)), kind="stable")
+    rows, labels, weights = task.rows[order], labels[order], lesson.weights[order]
+    sums = np.zeros((task.n_classes, design.shape[1]))
+    for block in blocks(len(rows), _CACHED_ROWS):
+        present = np.arange(int(labels[block][0]), int(labels[block][-1]) + 1)
+        targets = np.equal.outer(present, labels[block]) * weights[block]
+        sums[present] += targets.astype(np.float32) @ design[rows[block]]
+    return sums.T
 
 
 def _penalty(spreads: Floats, along: Floats, variation: float, n_rows: int) -> float:
