@@ -7,13 +7,16 @@ import numpy as np
 
 from geld.arrays import Floats, Integers, blocks
 from geld.estimate.evidence import Evidence
-from geld.estimate.mixture import Mixture, by_class
+from geld.estimate.mixture import MOST_CLASSES_IN_FULL, Mixture, by_class
 from geld.estimate.parameters import Parameters
 from geld.estimate.scores import Scores, class_shares
+from geld.parallel import in_parallel
 
 _ITERATIONS = 50
 _MOST_ROWS = 60_000
 _FEWEST_OF_A_CLASS = 50
+_MOST_SCORES_IN_DOUBLE = 2**18
+"""Single precision halves the time, and over so many scores its rounding averages out."""
 
 
 class _Block(NamedTuple):
@@ -38,7 +41,7 @@ def fit_mixture(evidence: Evidence, scores: Scores) -> Mixture:
 
     def loss(vector: Floats) -> tuple[float, Floats]:
         mixture = parameters.mixture(vector)
-        parts = [mixture.of_given(*block, parameters.decisiveness) for block in given]
+        parts = list(in_parallel(lambda b: mixture.of_given(*b, parameters.decisiveness), given))
         parts += [mixture.of_trusted(*block) for block in trusted]
         value, gradient = parameters.log_posterior(vector, mixture, parts)
         return -value, -gradient
@@ -59,7 +62,8 @@ def _tempered(mixture: Mixture, given: list[_Block]) -> Mixture:
 
     def loss(factor: float) -> float:
         trial = replace(mixture, sharpness=mixture.sharpness * factor)
-        return -sum(float(b.weights @ np.log(trial.likelihood(b.scores, b.labels))) for b in given)
+        chances = in_parallel(lambda b: trial.likelihood(b.scores, b.labels), given)
+        return -sum(float(b.weights @ np.log(each)) for each, b in zip(chances, given, strict=True))
 
     factor = minimize_scalar(loss, bounds=(0.3, 1), options={"xatol": 0.02}).x
     return replace(mixture, sharpness=mixture.sharpness * factor)
@@ -74,9 +78,10 @@ def _sample(scores: Floats, labels: Integers) -> list[_Block]:
     rng = np.random.default_rng(0)  # The same evidence must give the same estimate.
     rows = np.concatenate([rng.permutation(m)[:q] for m, q in zip(members, quotas, strict=True)])
     weights = sizes[labels[rows]] / quotas[labels[rows]]
+    dtype = np.dtype(np.float32 if len(rows) * n_classes > _MOST_SCORES_IN_DOUBLE else np.float64)
     # A block fits the processor's cache, unless its C x C gradients would then outweigh it.
-    size = max(2**15 // n_classes, 6 * n_classes)
+    least = 6 * n_classes if n_classes <= MOST_CLASSES_IN_FULL else 256
     return [
-        _Block(by_class(scores[rows[b]]), labels[rows[b]], weights[b])
-        for b in blocks(len(rows), size)
+        _Block(by_class(scores[rows[b]], dtype), labels[rows[b]], weights[b])
+        for b in blocks(len(rows), max(2**18 // dtype.itemsize // n_classes, least))
     ]

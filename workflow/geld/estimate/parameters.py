@@ -16,10 +16,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from geld.arrays import Floats
-from geld.estimate.mixture import Gradient, Mixture
+from geld.estimate.mixture import MOST_CLASSES_IN_FULL, Gradient, Mixture
 
-_MOST_CLASSES_IN_FULL = 256
-"""Above it, the parts of the model that cost C x C steps for each row are left out."""
 _MOST_RESEMBLANCE = 2.5
 """Without a limit, every mistake of the models could pass for a mistake of the labeller."""
 _USUAL_LEVEL = -2.0
@@ -53,7 +51,7 @@ class Parameters:
         n_classes, n_rows = len(shares), float(confusion.sum())
         self._n_rows, self._log_shares = n_rows, np.log(shares)
         self._usual_sharpness = 1.5 * unit
-        self._full = n_classes <= _MOST_CLASSES_IN_FULL
+        self._full = n_classes <= MOST_CLASSES_IN_FULL
         self._wrong = 1 - np.eye(n_classes)
         # Only labels of a third class show that errors follow resemblance. With two classes
         # nothing would tell it from overlap, and with a few little does.
@@ -121,7 +119,7 @@ class Parameters:
         terms = self._unpack(vector)
         value, by_odds = self._rate_prior(mixture.table)
         value += sum(part.value for part in parts) - self._cost_of_resemblance * mixture.resemblance
-        by_odds = self._wrong * (by_odds + sum(part.odds for part in parts))
+        by_odds = self._wrong * (by_odds + mixture.by_odds(parts))
         slopes: dict[str, Floats | float] = {
             "sharpness": mixture.sharpness * sum(part.sharpness for part in parts),
             "bias": sum(part.bias for part in parts),
