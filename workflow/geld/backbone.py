@@ -80,10 +80,18 @@ class Backbone:
         """The class token of each 8-bit, channels-last image, or else the mean over its places."""
         with torch.inference_mode():
             pixels = (torch.tensor(images, device=self._device) - self._mean) / self._scale
+            vectors = self._vectors(pixels, mixed=self._device.type == "cuda")
+            if self._device.type == "cuda" and not np.isfinite(vectors).all():
+                # Some networks have activations beyond the range of half precision.
+                return self._vectors(pixels, mixed=False)
+            return vectors
+
+    def _vectors(self, pixels: torch.Tensor, *, mixed: bool) -> Floats:
+        with torch.autocast(self._device.type, dtype=torch.float16, enabled=mixed):
             output = self._model(pixel_values=pixels.permute(0, 3, 1, 2), **self._options)
-            states = output.last_hidden_state
-            if states.ndim == 4:
-                return np.array(states.mean(dim=(2, 3)).cpu().numpy())
-            return np.array(
-                (states[:, 0] if self._has_class_token else states.mean(dim=1)).cpu().numpy()
-            )
+        states = output.last_hidden_state.float()
+        if states.ndim == 4:
+            return np.array(states.mean(dim=(2, 3)).cpu().numpy())
+        return np.array(
+            (states[:, 0] if self._has_class_token else states.mean(dim=1)).cpu().numpy()
+        )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from geld.inputs.settings import Score
-from geld.inputs.survey import read_sets
+from geld.inputs.survey import read_shown
 from geld.inputs.text import as_text
 from geld.job import logged
 from geld.results.folder import read_summary
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 with logged(snakemake.log[0]):
     summary = read_summary(Path(snakemake.input.summary).parent)
-    samples, _ = read_sets(Score(**summary["config"]), snakemake.params.checksums)
+    samples = read_shown(Score(**summary["config"]), snakemake.params.checksums)
     scores = pd.read_parquet(snakemake.input.scores)
     for name in ("id", "label", "suggested_label"):
         scores[name] = as_text(scores[name]).replace("", None)

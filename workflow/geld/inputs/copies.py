@@ -3,25 +3,41 @@
 import hashlib
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from geld.arrays import Array, Floats, Integers, blocks
 from geld.learners.scaling import mean_and_scale
+from geld.parallel import for_each, in_parallel
 
 NEAR = 0.2
 """A near copy is at most this share of the usual distance to the tenth neighbour away."""
 _BY_CHANCE = 1e-3
 """In few dimensions the radius shrinks until about this share of ordinary rows has a row in it."""
 _SEARCHES, _WINDOW = 8, 6
+_BLOCK = 2048
 
 
 def equal_rows(vectors: Array) -> Integers:
     """A number for each row, the same for rows that are exactly equal."""
+    _, sums, counts = np.unique(_checksums(vectors), return_inverse=True, return_counts=True)
     first: dict[bytes, int] = {}
-    # Adding zero makes the two floating-point zeros one.
-    digests = (hashlib.blake2b((row + 0).tobytes(), digest_size=16).digest() for row in vectors)
-    return np.fromiter((first.setdefault(each, len(first)) for each in digests), np.int64)
+    originals = np.arange(len(vectors))
+    for row in np.flatnonzero(counts[sums] > 1).tolist():
+        # Adding zero makes the two floating-point zeros one.
+        digest = hashlib.blake2b((vectors[row] + 0).tobytes(), digest_size=16).digest()
+        originals[row] = first.setdefault(digest, row)
+    numbers: Integers = (originals == np.arange(len(vectors))).cumsum()[originals] - 1
+    return numbers
+
+
+def _checksums(vectors: Array) -> Integers:
+    """Equal for equal rows, and for few others. It spares most rows a hash of their own."""
+    factors = np.random.default_rng(0).integers(2**64, size=vectors.shape[1], dtype=np.uint64)
+
+    def checksums(block: slice) -> Integers:
+        sums: Integers = (vectors[block] + 0).view(f"u{vectors.itemsize}") @ factors
+        return sums
+
+    return np.concatenate(list(in_parallel(checksums, blocks(len(vectors), _BLOCK // 4))))
 
 
 def is_coarse(columns: list[Floats], equal: Integers) -> bool:
@@ -48,13 +64,22 @@ def near_copies(vectors: Array, equal: Integers, *, standardise: bool) -> Intege
     rows = np.unique(equal, return_index=True)[1]
     if len(rows) < 20:
         return equal
-    mean, scale = mean_and_scale(vectors, rows)
-    points = vectors[rows].astype(np.float32, copy=False)
-    points -= mean
-    points /= scale if standardise else scale.max()
+    # One scale for all columns changes no result, and a rough centre is as good as the mean.
+    step = 1 if standardise else max(len(rows) // _BLOCK, 1)
+    mean, scale = mean_and_scale(vectors, rows[::step])
+    points = np.empty((len(rows), vectors.shape[1]), dtype=np.float32)
+
+    def fill(block: slice) -> None:
+        points[block] = vectors[rows[block]]
+        points[block] -= mean
+        points[block] /= scale if standardise else scale.max()
+
+    for_each(fill, blocks(len(rows), _BLOCK))
     rng = np.random.default_rng(0)
     radius = _radius(points, rng)
-    pairs = [_close_pairs(points, radius, rng) for _ in range(_SEARCHES)]
+    shape = points.shape[1], max(int(np.log2(len(points) / 8)), 0) + 16
+    searches = (rng.standard_normal(shape, dtype=np.float32) for _ in range(_SEARCHES))
+    pairs = list(in_parallel(lambda planes: _close_pairs(points, radius, planes), searches))
     return _components(len(rows), np.hstack(pairs))[equal]
 
 
@@ -68,6 +93,11 @@ def join(*numberings: Integers) -> Integers:
 
 
 def _components(size: int, pairs: Integers) -> Integers:
+    if (pairs[0] == pairs[1]).all():
+        return np.arange(size)  # Importing SciPy takes longer than a search of most inputs.
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
     graph = coo_array((np.ones(pairs.shape[1], dtype=bool), tuple(pairs)), shape=(size, size))
     return np.asarray(connected_components(graph, directed=False)[1], dtype=np.int64)
 
@@ -75,31 +105,48 @@ def _components(size: int, pairs: Integers) -> Integers:
 def _radius(points: Floats, rng: np.random.Generator) -> float:
     near = min(10, len(points) // 5)
     probes = points[rng.permutation(len(points))[:64]].astype(np.float64)
-    nearest = np.empty((len(probes), 0))
-    for block in blocks(len(points), 16384):
+
+    def least(squares: Floats) -> Floats:
+        kept = min(4 * near + 1, squares.shape[1])
+        return np.partition(squares, kept - 1, axis=1)[:, :kept].copy()
+
+    def nearest_in(block: slice) -> Floats:
         chunk = points[block].astype(np.float64)
-        squares = (probes**2).sum(axis=1)[:, None] - 2 * probes @ chunk.T + (chunk**2).sum(axis=1)
-        nearest = np.partition(np.hstack([nearest, squares]), 4 * near, axis=1)[:, : 4 * near + 1]
+        return least(_squared_lengths(chunk) - 2 * probes @ chunk.T)
+
+    nearest = least(np.hstack(list(in_parallel(nearest_in, blocks(len(points), _BLOCK)))))
+    nearest += _squared_lengths(probes)[:, None]
     distances = np.sqrt(np.maximum(np.sort(nearest, axis=1), 1e-30))
     # In d dimensions four times the neighbours lie within 4 ** (1 / d) times the distance.
     per_dimension = np.median(np.log(distances[:, 4 * near] / distances[:, near])) / np.log(4)
     return float(np.median(distances[:, near]) * min(NEAR, (_BY_CHANCE / near) ** per_dimension))
 
 
-def _close_pairs(points: Floats, radius: float, rng: np.random.Generator) -> Integers:
-    bits = max(int(np.log2(len(points) / 8)), 0)
-    projected = points @ rng.standard_normal((points.shape[1], bits + 16), dtype=np.float32)
-    buckets = (projected[:, :bits] > 0) @ (1 << np.arange(bits))
-    order = np.lexsort((projected[:, -1], buckets))
-    outline = projected[order, bits:] / 4
+def _squared_lengths(rows: Floats) -> Floats:
+    squares: Floats = np.einsum("ij,ij->i", rows, rows)
+    return squares
+
+
+def _close_pairs(points: Floats, radius: float, planes: Floats) -> Integers:
+    """The last sixteen planes outline a row, and its sides of the others name its bucket."""
+    bits = planes.shape[1] - 16
+    keys, outline = np.empty(len(points)), np.empty((len(points), 16), dtype=np.float32)
+    for block in blocks(len(points), _BLOCK):
+        projected = points[block] @ planes
+        outline[block] = projected[:, bits:] / 4
+        # The fraction orders the rows within a bucket, so that one sort is enough.
+        keys[block] = np.arctan(projected[:, -1], dtype=np.float64) / 4
+        keys[block] += (projected[:, :bits] > 0) @ 2.0 ** np.arange(bits)
+    order = np.argsort(keys)
     found = [np.empty((2, 0), dtype=np.int64)]
-    for step in range(1, _WINDOW + 1):
-        # Sixteen random directions nearly keep distances, which rules most pairs out cheaply.
-        likely = np.flatnonzero(
-            np.linalg.norm(outline[step:] - outline[:-step], axis=1) < 2 * radius
-        )
-        for block in blocks(len(likely), 8192):
-            pairs = np.stack([order[likely[block]], order[likely[block] + step]])
-            close = np.linalg.norm(points[pairs[0]] - points[pairs[1]], axis=1) <= radius
+    for start in range(0, len(order), 4 * _BLOCK):
+        rows = order[start : start + 4 * _BLOCK + _WINDOW]
+        window = outline.take(rows, axis=0)
+        for step in range(1, _WINDOW + 1):
+            # Sixteen random directions nearly keep distances, which rules most pairs out cheaply.
+            apart = _squared_lengths(window[step:] - window[:-step])
+            likely = np.flatnonzero(apart < (2 * radius) ** 2)
+            pairs = np.stack([rows[likely], rows[likely + step]])
+            close = _squared_lengths(points[pairs[0]] - points[pairs[1]]) <= radius**2
             found.append(pairs[:, close])
     return np.hstack(found)

@@ -1,19 +1,23 @@
 """Delimited text.
 
 Every cell is read as text, so that labels and ids stay as written, and line by line, so that a
-faulty line is named or kept, never skipped.
+faulty line is named or kept, never skipped. A long file without such lines is left to Arrow.
 """
 
 import csv
 import re
 import statistics
 from collections.abc import Iterable, Iterator
-from itertools import dropwhile, islice
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import Any, TextIO
 
+import numpy as np
+
 from geld.errors import GeldError
 from geld.inputs.grid import HEAD, Line, Table, build_table, names_column
+from geld.inputs.limits import MOST_ROWS, check_size
+from geld.inputs.regular_text import read_regular
 
 SEPARATORS = "\t,;| "
 """In the order of preference, where several fit."""
@@ -31,8 +35,13 @@ def read_delimited(path: Path, label: str | None, most_rows: int | None) -> Tabl
             if separator == "\t" and _quotes_are_text(stream):
                 dialect |= {"quoting": csv.QUOTE_NONE, "quotechar": None}
             stream.seek(0)
-            lines = _lines(stream, dialect | {"skipinitialspace": _is_spaced(head, separator)})
-            table = build_table(islice(lines, most_rows), label, ragged=False)
+            spaced = _is_spaced(head, separator)
+            lines = _lines(stream, dialect | {"skipinitialspace": spaced})
+            lines = (line for line in islice(lines, most_rows) if any(map(str.strip, line[1])))
+            first = list(islice(lines, HEAD))
+            quick = len(first) == HEAD and most_rows is None and not spaced
+            table = _regular_table(path, first, label, dialect) if quick else None
+            table = table or build_table(chain(first, lines), label, ragged=False)
     except UnicodeDecodeError:
         raise GeldError(
             "is not UTF-8 text. Save it as UTF-8 (in Excel, 'CSV UTF-8'), .xlsx or Parquet."
@@ -45,6 +54,20 @@ def read_delimited(path: Path, label: str | None, most_rows: int | None) -> Tabl
             f"The separator was taken to be {separator!r}, but every line has {rivals[0]!r} too. "
             "If that is the separator, add a row of column names."
         )
+    return table
+
+
+def _regular_table(
+    path: Path, first: list[Line], label: str | None, dialect: dict[str, Any]
+) -> Table | None:
+    """The layout of the first lines, with the rows of the whole file."""
+    table = build_table(first, label, ragged=False)
+    frame = read_regular(path, list(table.frame.columns), dialect)
+    if frame is None:
+        return None
+    table.frame = frame.iloc[len(first) - len(table.frame) :].reset_index(drop=True)
+    check_size(len(table.frame), MOST_ROWS, "rows")
+    table.cut_short = np.zeros(len(table.frame), dtype=bool)
     return table
 
 

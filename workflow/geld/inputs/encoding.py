@@ -2,19 +2,19 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, cmp_to_key
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.impute import SimpleImputer
-from sklearn.preprocessing import OneHotEncoder
 
 from geld.arrays import Floats, Mask
 from geld.files import natural
 from geld.inputs.free_text import text_vectors
-from geld.inputs.text import as_text, fold
+from geld.inputs.text import as_text, fold, fold_all
 from geld.inputs.values import MISSING, Numbers, parse_dates, parse_numbers, plain_numbers
+from geld.parallel import in_parallel
 
 MOST_CATEGORIES = 40
 """A column with more distinct values than this is encoded as text."""
@@ -43,9 +43,7 @@ class _Text:
     def __init__(self, name: str, cells: "pd.Series[str]") -> None:
         self.name = name
         codes, written = pd.factorize(cells)
-        merged, distinct = pd.factorize(
-            pd.Series(map(fold, written.tolist()), dtype=str), sort=True
-        )
+        merged, distinct = pd.factorize(fold_all(pd.Series(written)), sort=True)
         self.codes = merged[codes]
         self.values = pd.Series(distinct, dtype=str)
         self.counts = np.bincount(self.codes)
@@ -88,23 +86,33 @@ def encode_columns(frame: pd.DataFrame, n_own: int | None = None) -> dict[str, E
     texts: dict[str, _Text] = {}
     # 1,234 can be read in two ways. The columns that leave no doubt decide for the others.
     votes = 0
-    for name in names:
-        if _is_id(name, frame[name].iloc[:n_own], names):
-            encoded[name] = Encoded("left out: it looks like an id (see --id)")
-        elif not _is_text(frame[name]):
-            encoded[name] = _typed(frame[name])
-        elif (values := plain_numbers(cells := as_text(frame[name]))) is not None:
-            encoded[name] = _numbers(values[:, None], "number")
-            votes -= 1
+    readings = in_parallel(lambda name: _read(name, frame[name], names, n_own), names)
+    for name, (column, vote) in zip(names, list(readings), strict=True):
+        votes += vote
+        if isinstance(column, _Text):
+            texts[name] = column
         else:
-            texts[name] = text = _Text(name, cells)
-            if 2 * text.numbers.count > text.present.sum():
-                votes += int(np.sign(text.numbers.comma_votes))
+            encoded[name] = column
     encoded |= {name: _from_text(text, votes) for name, text in texts.items()}
     for name, column in encoded.items():
         if column.values is not None and (column.values == column.values[:1]).all():
             encoded[name] = Encoded("left out: it never varies")
     return {name: encoded[name] for name in names}
+
+
+def _read(
+    name: str, column: "pd.Series[Any]", names: list[str], n_own: int | None
+) -> tuple[Encoded | _Text, int]:
+    """As far as a column can be read without the others, and its vote for a decimal comma."""
+    if _is_id(name, column.iloc[:n_own], names):
+        return Encoded("left out: it looks like an id (see --id)"), 0
+    if not _is_text(column):
+        return _typed(column), 0
+    if (values := plain_numbers(cells := as_text(column))) is not None:
+        return _numbers(values[:, None], "number"), -1
+    text = _Text(name, cells)
+    numeric = 2 * text.numbers.count > text.present.sum()
+    return text, int(np.sign(text.numbers.comma_votes)) if numeric else 0
 
 
 def _is_id(name: str, column: "pd.Series[Any]", names: list[str]) -> bool:
@@ -177,11 +185,12 @@ def _from_text(text: _Text, comma_votes: int) -> Encoded:
     # A few rows of free text have few distinct values too, but they are long and never repeat.
     prose = text.values.str.count(" ").mean() >= 2
     if len(text.values) <= MOST_CATEGORIES and not (prose and np.median(text.counts) == 1):
-        one_hot = OneHotEncoder(sparse_output=False, dtype=np.float32, drop="if_binary")
-        values = one_hot.fit_transform(text.codes[:, None])
+        one_hot = np.eye(len(text.values), dtype=np.float32)
+        # Of two columns, one says it all.
+        values = one_hot[:, int(len(one_hot) == 2) :][text.codes]
         return Encoded(f"category, {len(text.values)} values", values)
     documents = text.values.str.slice(0, 5000)
-    vectors = text_vectors(documents.to_numpy(), text.codes, by_word=bool(prose))
+    vectors = text_vectors(documents, text.codes, by_word=bool(prose))
     if vectors is None:
         return Encoded("left out: it has too little text")
     long = documents.str.len().mean() > 25
@@ -190,12 +199,13 @@ def _from_text(text: _Text, comma_votes: int) -> Encoded:
 
 def _numbers(values: Floats, use: str) -> Encoded:
     values = np.where(np.abs(values) <= np.finfo(np.float32).max, values, np.nan)
-    missing = int(np.isnan(values).any(axis=1).sum())
-    if np.isnan(values).all():
+    gaps = np.isnan(values)
+    if gaps.all():
         return Encoded("left out: it is empty")
-    if missing:
-        imputer = SimpleImputer(strategy="median", add_indicator=True, keep_empty_features=True)
-        values = imputer.fit_transform(values)
+    if missing := int(gaps.any(axis=1).sum()):
+        values[:, gaps.all(axis=0)] = 0
+        filled = np.where(gaps, np.nanmedian(values, axis=0), values)
+        values = np.hstack([filled, gaps[:, gaps.any(axis=0)]])
         use += f", {missing:,} missing"
     # Single precision cannot tell large, close values such as time stamps apart unless shifted.
     middle = np.median(values, axis=0)
@@ -211,8 +221,20 @@ def _calendar(dates: "pd.Series[pd.Timestamp]") -> Floats:
     return np.column_stack([part.to_numpy(dtype=np.float64, na_value=np.nan) for part in parts])
 
 
+def _distinct_columns(values: Floats) -> list[int]:
+    """As `np.unique` along that axis, which builds a type with a field for every row."""
+
+    def compare(first: int, second: int) -> int:
+        row = (values[:, first] != values[:, second]).argmax()
+        return int(np.sign(values[row, first] - values[row, second]))
+
+    order = sorted(range(values.shape[1]), key=cmp_to_key(compare))
+    return order[:1] + [later for earlier, later in pairwise(order) if compare(earlier, later)]
+
+
 def _dates(calendar: Floats) -> Encoded:
     encoded = _numbers(calendar, "date")
     if encoded.values is not None:
-        encoded.values = np.unique(encoded.values[:, np.ptp(encoded.values, axis=0) > 0], axis=1)
+        varying = encoded.values[:, np.ptp(encoded.values, axis=0) > 0]
+        encoded.values = varying[:, _distinct_columns(varying)]
     return encoded

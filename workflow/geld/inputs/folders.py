@@ -59,6 +59,12 @@ def scan(root: Path) -> Tree:
     return Tree(images, others, _has_splits(images))
 
 
+def holds_images(root: Path) -> bool:
+    """Looks no further than the first."""
+    files = _walk(root, PurePosixPath(), frozenset())
+    return any(file.suffix.lower() in SUFFIXES for file in files)
+
+
 def printable(name: object) -> str:
     """A file's name as valid text, even if its bytes are not UTF-8."""
     return os.fsencode(str(name)).decode("utf-8", "backslashreplace")

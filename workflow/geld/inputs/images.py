@@ -89,13 +89,21 @@ def _rgb(image: Image.Image) -> Image.Image:
 
 def load_images(refs: Sequence[ImageRef], side: int | None) -> Iterator[Image.Image | str]:
     """Each image in turn, or the note that says why there is none."""
+    return (image_or_note(source, side) for source in image_sources(refs))
+
+
+def image_sources(refs: Sequence[ImageRef]) -> Iterator[Any]:
+    """Each image's path or cell, as `decode` takes it."""
     for (path, column), same_file in groupby(refs, lambda ref: (ref.path, ref.column)):
         rows = [ref.row or 0 for ref in same_file]
-        for source in [path] * len(rows) if column is None else _cells(path, column, rows):
-            try:
-                yield decode(source, side)
-            except GeldError as error:
-                yield str(error)
+        yield from [path] * len(rows) if column is None else _cells(path, column, rows)
+
+
+def image_or_note(source: Any, side: int | None) -> Image.Image | str:
+    try:
+        return decode(source, side)
+    except GeldError as error:
+        return str(error)
 
 
 def _cells(path: str, column: str, rows: list[int]) -> Iterator[Any]:

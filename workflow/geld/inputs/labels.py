@@ -34,6 +34,12 @@ def check_samples(samples: Samples, trusted: Samples | None, folds: int) -> tupl
 
 
 def _check_ids(rows: pd.DataFrame) -> None:
+    if (
+        isinstance(rows["id"].dtype, np.dtype)
+        and rows["id"].dtype.kind in "iu"
+        and rows["id"].is_unique
+    ):
+        return
     ids = as_text(rows["id"])
     blank = is_blank(ids)
     if (unnamed := blank & (rows["note"] == "")).any():
@@ -50,12 +56,13 @@ def _check_ids(rows: pd.DataFrame) -> None:
 def _encode_labels(labels: "pd.Series[Any]", folds: int) -> tuple[Array, Integers]:
     """The classes as text, in natural order, and each row's position among them."""
     texts = as_text(labels)
-    classes = sorted(texts.unique().tolist(), key=lambda name: (natural(name), name))
+    codes, written = pd.factorize(texts)
+    classes = sorted(written.tolist(), key=lambda name: (natural(name), name))
     if len(classes) < 2:
         raise GeldError(f"the rows have only the class {classes[0]!r}. At least two are needed.")
     if len(texts) < folds:
         raise GeldError(f"{len(texts)} rows cannot fill {folds} folds. Lower --folds.")
-    codes = pd.Index(classes).get_indexer(pd.Index(texts))
+    codes = pd.Index(classes).get_indexer(written)[codes]
     _refuse_continuous(classes, np.bincount(codes))
     check_size(len(classes), MOST_CLASSES, "classes")
     check_size(len(classes) * len(codes), MOST_PROBABILITIES, "rows times classes")
@@ -91,7 +98,7 @@ def label_warnings(
             f"The labels are {len(values):,} different numbers, and each counts as a class. If "
             "they are measurements, cut them into bands."
         )
-    units = labels if groups is None else np.unique(np.stack([labels, groups]), axis=1)[0]
+    units = labels if groups is None else np.unique(groups * len(classes) + labels) % len(classes)
     if small := classes[np.bincount(units, minlength=len(classes)) < folds].tolist():
         what = "rows" if groups is None else "separate rows or groups"
         warnings.append(

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 import numpy as np
-from sklearn.tree import DecisionTreeClassifier
 
 from geld.arrays import Floats, Integers
 
@@ -19,6 +18,8 @@ def leak_warnings(columns: Mapping[str, Floats], labels: Integers) -> list[str]:
     sizes = np.bincount(labels[test])
     if len(columns) < 2 or len(test) < 10 or np.count_nonzero(sizes) < 2:
         return []
+    from sklearn.tree import DecisionTreeClassifier  # Embeddings and images do without it.
+
     warnings = []
     for name, values in columns.items():
         tree = DecisionTreeClassifier(random_state=0, max_depth=40).fit(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from geld.arrays import Array, Integers
+from geld.arrays import Array, Floats, Integers, blocks
 from geld.errors import GeldError
 from geld.inputs import copies
 from geld.inputs.encoding import Encoded, encode_columns
@@ -42,13 +42,12 @@ def prepare(
     if trusted is not None and (lost := int((~trusted.usable).sum())):
         ledger.warnings.append(f"{lost:,} trusted rows lack a label or features, and are not used.")
     columns = _table_columns(sets, ledger) if samples.kind == "table" else {}
-    if columns:
-        values = {name: np.asarray(column.values) for name, column in columns.items()}
-        own = {name: each[:n_rows] for name, each in values.items()}
-        ledger.warnings += leak_warnings(own, labels[:n_rows])
-        features = np.hstack(list(values.values()))
-        parts = [values[n] if c.likeness is None else c.likeness for n, c in columns.items()]
-        likeness = np.hstack(parts)
+    is_table = bool(columns)
+    # Shuffling cannot break up the repeats of a text that is all that a row has.
+    detailed = any(c.detailed or (c.use == "text" and len(columns) == 1) for c in columns.values())
+    if is_table:
+        features, likeness, parts = _joined(columns, labels[:n_rows], ledger)
+        del columns
     elif decoded is not None:
         usable = np.concatenate([each.usable for each in sets])
         features, likeness = decoded.features[usable], decoded.sketches[usable]
@@ -56,11 +55,9 @@ def prepare(
         features = _vectors(sets)
         likeness = features.reshape(len(features), -1)
     twins = equal = copies.equal_rows(likeness)
-    # Shuffling cannot break up the repeats of a text that is all that a row has.
-    detailed = any(c.detailed or (c.use == "text" and len(columns) == 1) for c in columns.values())
-    coarse = bool(columns) and not detailed and copies.is_coarse(parts, equal)
+    coarse = is_table and not detailed and copies.is_coarse(parts, equal)
     if not coarse:
-        twins = copies.near_copies(likeness, equal, standardise=bool(columns))
+        twins = copies.near_copies(likeness, equal, standardise=is_table)
     splits = samples.rows.loc[scored, "split"] if "split" in samples.rows else None
     ledger.warnings += unlabelled_split_warnings(classes[labels[:n_rows]], splits)
     ledger.record_copies(twins[:n_rows], labels[:n_rows], splits, coarse=coarse)
@@ -90,6 +87,29 @@ def _table_columns(sets: list[Samples], ledger: Ledger) -> dict[str, Encoded]:
     if not columns:
         raise GeldError("no column is left to learn from. Check the separator, and --ignore.")
     return columns
+
+
+def _joined(
+    columns: dict[str, Encoded], labels: Integers, ledger: Ledger
+) -> tuple[Floats, Floats, list[Floats]]:
+    """The features, what rows are compared by, and each column's part of that."""
+    values = {name: np.asarray(column.values) for name, column in columns.items()}
+    own = {name: each[: len(labels)] for name, each in values.items()}
+    ledger.warnings += leak_warnings(own, labels)
+    parts = [values[n] if c.likeness is None else c.likeness for n, c in columns.items()]
+    features = likeness = _side_by_side(list(values.values()))
+    if any(column.likeness is not None for column in columns.values()):
+        likeness = _side_by_side(parts)
+    ends = np.cumsum([part.shape[1] for part in parts])
+    return features, likeness, list(np.hsplit(likeness, ends[:-1]))
+
+
+def _side_by_side(parts: list[Floats]) -> Floats:
+    """`np.hstack`, which would pass over the whole result once for every part."""
+    joined = np.empty((len(parts[0]), sum(part.shape[1] for part in parts)), dtype=np.float32)
+    for block in blocks(len(joined), 2048):
+        np.concatenate([part[block] for part in parts], axis=1, out=joined[block])
+    return joined
 
 
 def _stacked(own: pd.DataFrame, trusted: pd.DataFrame) -> pd.DataFrame:

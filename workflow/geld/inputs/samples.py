@@ -54,7 +54,7 @@ class Samples:
 
 def layout(path: Path) -> Layout:
     if path.is_dir():
-        return "table" if parquet.parts(path) and not folders.scan(path).images else "folders"
+        return "folders" if folders.holds_images(path) or not parquet.parts(path) else "table"
     return "npz" if path.suffix.lower() == ".npz" else "table"
 
 
@@ -103,11 +103,11 @@ def from_arrays(features: Any, labels: Any, ids: Any = None, groups: Any = None)
     columns = {name: _series(name, values, len(content)) for name, values in named.items()}
     samples = _samples(content, columns["y"], columns["ids"], columns["groups"])
     if isinstance(content, np.ndarray) and content.dtype.kind == "f":
-        largest = np.finfo(np.float32).max
-        sound = [
-            (np.abs(content[block], dtype=np.float64) <= largest).all(axis=1)
-            for block in blocks(len(content), 8192)
-        ]
+        with np.errstate(over="ignore"):
+            sound = [
+                np.isfinite(content[block].astype(np.float32, copy=False)).all(axis=1)
+                for block in blocks(len(content), 2048)
+            ]
         samples.leave_out(~np.concatenate(sound), "missing or infinite features")
     return samples
 

@@ -2,11 +2,13 @@
 
 import hashlib
 import json
+import os
 import statistics
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from stat import S_ISREG
 
 from geld.errors import GeldError
 from geld.files import file_checksum, reading
@@ -37,11 +39,19 @@ def content_checksum(path: Path) -> str:
     if not path.is_dir():
         return file_checksum(path)
     if layout(path) == "folders":
-        files = ((str(image), path / image) for image in folders.scan(path).images)
-        return digest((name, file.is_file() and file.stat().st_size) for name, file in files)
+        names = map(str, folders.scan(path).images)
+        return digest((name, _size(f"{path}/{name}")) for name in names)
     return digest(
         (str(part.relative_to(path)), file_checksum(part)) for part in parquet.parts(path)
     )
+
+
+def _size(file: str) -> int:
+    """False for what is not a file, such as a broken link."""
+    with suppress(OSError):
+        found = os.stat(file)  # noqa: PTH116 (a Path costs more than the call)
+        return S_ISREG(found.st_mode) and found.st_size
+    return False
 
 
 def file_stamps(paths: Iterable[str | Path]) -> str:
@@ -52,7 +62,7 @@ def file_stamps(paths: Iterable[str | Path]) -> str:
     stamps = []
     for path in dict.fromkeys(paths):
         with suppress(OSError, ValueError):
-            stat = Path(path).stat()
+            stat = os.stat(path)  # noqa: PTH116
             stamps.append((str(path), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
     return digest(stamps)
 
@@ -63,10 +73,26 @@ def sources(settings: Score) -> list[Path]:
 
 def read_sets(settings: Score, checksums: list[str]) -> tuple[Samples, Samples | None]:
     """The input and the trusted set, provided that they are as they were when planned."""
+    sets = _read(settings)
+    _check_unchanged(settings, checksums)
+    return sets
+
+
+def _read(settings: Score) -> tuple[Samples, Samples | None]:
     own, *trusted = (read_samples(settings, path) for path in sources(settings))
+    return own, trusted[0] if trusted else None
+
+
+def read_shown(settings: Score, checksums: list[str]) -> Samples | None:
+    """The input, for the results to show its cells or images. Embeddings have neither."""
+    own = None if layout(settings.input) == "npz" else read_samples(settings, settings.input)
+    _check_unchanged(settings, checksums)
+    return own
+
+
+def _check_unchanged(settings: Score, checksums: list[str]) -> None:
     if list(map(content_checksum, sources(settings))) != checksums:
         raise GeldError(f"{settings.input} changed during the run. Run again.")
-    return own, trusted[0] if trusted else None
 
 
 def survey(settings: Score) -> Survey:
@@ -81,7 +107,7 @@ def survey(settings: Score) -> Survey:
             if getattr(settings, key) is not None:
                 raise GeldError(f"{settings.input} holds no images, so '{key}' does not apply.")
         return Survey(checksums)
-    own, trusted = read_sets(settings, checksums)
+    own, trusted = _read(settings)
     classes, _ = check_samples(own, trusted, settings.folds)
     refs = [
         ref for each in (own, trusted) if each for ref in each.content if isinstance(ref, ImageRef)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 
 def fold(text: str) -> str:
@@ -12,10 +13,22 @@ def fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+def fold_all(texts: "pd.Series[str]") -> "pd.Series[str]":
+    """`fold` of each text. Printable ASCII with single spaces needs only its case changed."""
+    folded = texts.str.lower()
+    other = ~texts.str.fullmatch("[!-~]+( [!-~]+)*")
+    if other.any():
+        folded[other] = list(map(fold, texts[other].tolist()))
+    return folded
+
+
 def as_text(values: "pd.Series[Any]") -> "pd.Series[str]":
     """Each value as its owner would write it. A missing one is empty."""
     if isinstance(values.dtype, pd.StringDtype):
         return values.fillna("").astype(str)
+    if isinstance(values.dtype, np.dtype) and values.dtype.kind in "iu":
+        texts = pa.array(values.to_numpy()).cast(pa.large_string())
+        return pd.Series(texts, index=values.index, dtype=str)
     missing = values.isna().to_numpy()
     cells = values.to_numpy() if values.dtype == "float32" else values.tolist()
     texts = ["" if absent else cell_text(cell) for cell, absent in zip(cells, missing, strict=True)]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.tseries.api import guess_datetime_format
 
 from geld.arrays import Floats
@@ -80,7 +81,7 @@ def plain_numbers(texts: "pd.Series[str]") -> Floats | None:
     plain = texts.str.fullmatch(r"-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?")
     if not texts[~plain].str.lower().isin(MISSING).all():
         return None
-    return texts.where(plain).astype("float64").to_numpy()
+    return _floats(texts.where(plain))
 
 
 def parse_numbers(texts: "pd.Series[str]") -> Numbers:
@@ -99,7 +100,12 @@ def _under(texts: "pd.Series[str]", decimal: str, thousands: str) -> Floats:
     whole = f"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{between}[0-9]{{3}})+)"
     form = f"[+-]?(?:{whole}(?:{mark}[0-9]*)?|{mark}[0-9]+)(?:e[+-]?[0-9]+)?"
     plain = texts.where(texts.str.fullmatch(form)).str.replace(between, "", regex=True)
-    return plain.str.replace(decimal, ".").astype("float64").to_numpy()
+    return _floats(plain.str.replace(decimal, "."))
+
+
+def _floats(texts: "pd.Series[str]") -> Floats:
+    """pandas would make a Python object of every text on the way."""
+    return np.asarray(pa.array(texts).cast(pa.float64()))
 
 
 def parse_dates(texts: "pd.Series[str]") -> "tuple[pd.Series[pd.Timestamp], bool]":

@@ -77,8 +77,9 @@ def assemble(
 
 
 def _confusions(classes: Array, labels: Integers, predicted: Integers) -> list[dict[str, Any]]:
-    pairs = np.stack([labels, predicted], axis=1)[labels != predicted]
-    distinct, counts = np.unique(pairs, axis=0, return_counts=True)
+    pairs = (labels * len(classes) + predicted)[labels != predicted]
+    pairs, counts = np.unique(pairs, return_counts=True)
+    distinct = np.stack(np.divmod(pairs, len(classes)), axis=1)
     return [
         {
             "label": str(classes[distinct[at, 0]]),
