@@ -1,0 +1,1 @@
+"""Times the pipeline against its peers, and at ten times the size."""

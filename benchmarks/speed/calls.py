@@ -1,0 +1,122 @@
+"""The work that is timed inside a process. Each call has its own, so its peak memory is too."""
+
+import json
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+
+from geld.files import load_arrays
+
+_WARM_UP_ROWS = 1000
+
+
+def _cpu() -> float:
+    workers = psutil.Process().children(recursive=True)
+    return time.process_time() + sum(sum(each.cpu_times()[:2]) for each in workers)
+
+
+def _timed(work: Callable[[], Any], runs: int = 1) -> tuple[tuple[float, float], Any]:
+    """Wall and CPU seconds of the median run, and the result."""
+    times = []
+    for _ in range(runs):
+        wall, cpu = time.perf_counter(), _cpu()
+        result = work()
+        times.append((time.perf_counter() - wall, _cpu() - cpu))
+    return statistics.median_low(times), result
+
+
+def ours(path: str, runs: int, learner: str | None) -> dict[str, Any]:
+    import geld
+
+    X, y = load_arrays(path).values()
+    geld.score(X[:_WARM_UP_ROWS], y[:_WARM_UP_ROWS], learner="linear", repeats=1)
+    seconds, scores = _timed(lambda: geld.score(X, y, learner=learner), runs)
+    return {"seconds": seconds, "flagged": scores["flagged"].tolist()}
+
+
+def peer(path: str, runs: int) -> dict[str, Any]:
+    """Each of its two steps counts with the faster of threads and processes."""
+    from cleanlab.filter import find_label_issues
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import StratifiedKFold, cross_val_predict
+
+    X, y = load_arrays(path).values()
+
+    def predict(jobs: int, rows: int = len(y)) -> Any:
+        model = LogisticRegression(C=30 / rows, max_iter=1000)
+        folds = StratifiedKFold(5, shuffle=True, random_state=0)
+        return cross_val_predict(
+            model, X[:rows], y[:rows], cv=folds, method="predict_proba", n_jobs=jobs
+        )
+
+    def fastest(step: Callable[[int | None], Any], *choices: int | None) -> tuple[Any, Any]:
+        tried = [_timed(lambda jobs=jobs: step(jobs), runs) for jobs in choices]
+        return min(tried, key=lambda each: each[0])
+
+    predict(-1, _WARM_UP_ROWS)
+    fits, probs = fastest(predict, 1, -1)
+    search, flagged = fastest(lambda jobs: find_label_issues(y, probs, n_jobs=jobs), 1, None)
+    return {"seconds": np.add(fits, search).tolist(), "flagged": flagged.tolist()}
+
+
+def fit(path: str) -> float:
+    """CPU seconds of one `linear` fold's fit and predictions, on one thread as in its job."""
+    from threadpoolctl import threadpool_limits
+
+    from geld.learners.base import Task
+    from geld.learners.ridge import Linear
+    from geld.prepared import Examples
+    from geld.seeds import Seeds
+    from geld.training import split, train_fold, with_shared
+
+    X, y = load_arrays(path).values()
+    learner, seeds = Linear(), Seeds(0)
+    with threadpool_limits(1):
+        task = Task(Examples(X, y), np.arange(len(y)), int(y.max()) + 1)
+        task = with_shared(task, learner, learner.precompute(X, seeds.generator("shared")))
+        folds = split(y, len(y), None, 6, seeds, 1)
+        return _timed(lambda: train_fold(learner, task, folds, seeds, 1, 1), 7)[0][1]
+
+
+def aggregation(rows: str, files: list[str]) -> None:
+    from geld.predictions import aggregate
+    from geld.prepared import Rows
+
+    aggregate(files, Rows.load(rows)).means()
+
+
+def embedding(backbone: str, paths: list[str]) -> dict[str, Any]:
+    """Batches take turns between the job's code and the bare network, so both meet one load."""
+    start = time.perf_counter()
+    import torch
+
+    from geld.backbone import Backbone
+    from geld.inputs.images import ImageRef
+    from geld.inputs.shards import BATCH, decode_shard
+
+    threads = torch.get_num_threads()
+    job = Backbone(Path(backbone), "cpu", threads)
+    start_up = time.perf_counter() - start
+    from transformers import AutoModel
+
+    network = AutoModel.from_pretrained(backbone).eval()
+    pixels = torch.randn(BATCH, 3, job.side, job.side)
+    seconds = np.zeros((2, 2))
+    with torch.inference_mode():
+        network(pixel_values=pixels)
+        for first in range(0, len(paths), BATCH):
+            refs = list(map(ImageRef, paths[first : first + BATCH]))
+            seconds[0] += _timed(lambda r=refs: decode_shard(r, job.side, job.embed))[0]
+            seconds[1] += _timed(lambda r=refs: network(pixel_values=pixels[: len(r)]))[0]
+    return {"ours": seconds[0].tolist(), "bare": seconds[1].tolist(), "start_up": start_up}
+
+
+if __name__ == "__main__":
+    call = {each.__name__: each for each in (ours, peer, fit, aggregation, embedding)}[sys.argv[1]]
+    print(json.dumps(call(*json.loads(sys.argv[2]))))
