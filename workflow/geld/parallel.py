@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
@@ -13,12 +14,14 @@ _MOST_WORKERS = 8
 """Each holds its own temporary arrays, and more would mostly wait for the interpreter's lock."""
 
 
-def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """`map`, in order, on the cores that BLAS has: a job's `threads`, or `OMP_NUM_THREADS`.
+def in_parallel(
+    function: Callable[[Item], Result], items: Iterable[Item], cores: int | None = None
+) -> Iterator[Result]:
+    """`map`, in order, by default on the cores that BLAS has: a job's `threads`, or all.
 
     It works only a few items ahead of its reader, so memory does not grow with their number.
     """
-    cores = min((library["num_threads"] for library in _blas().info()), default=1)
+    cores = cores or _cores()
     workers = min(cores, _MOST_WORKERS)
     if workers == 1:
         yield from map(function, items)
@@ -38,8 +41,25 @@ def for_each(action: Callable[[Item], object], items: Iterable[Item]) -> None:
     deque(in_parallel(action, items), maxlen=0)
 
 
+@contextmanager
+def serial_blas() -> Iterator[int]:
+    """Keeps the number of cores out of the last digits, and yields it for `in_parallel`.
+
+    It reaches only the libraries that are already imported, and SciPy brings its own BLAS.
+    """
+    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+
+    cores = _cores()
+    with threadpool_limits(1, "blas"):
+        yield cores
+
+
+def _cores() -> int:
+    return min((int(library["num_threads"]) for library in _blas().info()), default=1)
+
+
 @cache
 def _blas() -> Any:
-    from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped]
+    from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")

@@ -1,5 +1,8 @@
 # A user's own data, from its files to the prepared data, and from the fold models to the report.
 
+# For the steps that nothing runs beside. Their results do not depend on it, and --cores lowers it.
+SOLE_THREADS = max(CONFIG.threads, 4)
+
 
 onstart:
     try:
@@ -61,7 +64,7 @@ rule prepare_own:
         data=r"own-[^/]+",
     conda:
         ENV
-    threads: CONFIG.threads
+    threads: SOLE_THREADS
     resources:
         **needs("prepare_own"),
         # Not a parameter, or raising K would prepare and train everything again.
@@ -111,7 +114,7 @@ rule score_own:
         f"{LOGS}/score_own.log",
     conda:
         ENV
-    threads: 1
+    threads: SOLE_THREADS
     resources:
         **needs("score_own"),
     params:

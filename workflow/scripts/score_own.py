@@ -9,7 +9,7 @@ from geld.ensemble import Means
 from geld.estimate.evidence import Evidence
 from geld.files import atomic, file_checksum, load_arrays, map_array
 from geld.inputs.settings import Score
-from geld.inputs.survey import read_sets
+from geld.inputs.survey import read_shown
 from geld.job import logged
 from geld.learners.shared import load_shared
 from geld.prepared import Rows
@@ -38,7 +38,7 @@ with logged(snakemake.log[0]):
     )
     with atomic(output.parquet) as scratch:
         scores.to_parquet(scratch, index=False)
-    samples, _ = read_sets(settings, snakemake.params.checksums)
+    samples = read_shown(settings, snakemake.params.checksums)
     write_scores_csv(output.csv, scores, samples, facts["run_id"])
     summary["input"] |= facts["input"]
     summary |= {key: facts[key] for key in ("run_id", "config", "execution", "seeds", "checksums")}

@@ -9,6 +9,7 @@ from geld.estimate.limits import ambiguous_rows, beats_chance, unlearnt_classes
 from geld.estimate.mixture import by_class
 from geld.estimate.scores import Scores
 from geld.estimate.verdict import Judgement, verdict
+from geld.parallel import in_parallel
 
 _MOST_UNJUDGED_CHANCE = 0.2
 """Below any cut for a flag."""
@@ -36,11 +37,15 @@ def _judge(evidence: Evidence) -> Judgement:
         return Judgement(posterior, None, unlearnt, ambiguous)
     scores = Scores.of(evidence)
     mixture = fit_mixture(evidence, scores)
-    hits = 0.0
-    for block in blocks(len(labels), 4096):
+
+    def judge_block(block: slice) -> float:
         columns = by_class(scores.values[: len(labels)][block])
         posterior[block] = mixture.posterior(columns, labels[block]).T
-        hits += at_labels(posterior[block], mixture.true_classes(columns).argmax(axis=0)).sum()
+        likeliest = mixture.true_classes(columns).argmax(axis=0)
+        return float(at_labels(posterior[block], likeliest).sum())
+
+    size = min(max(2**18 // posterior.shape[1], 256), 4096)
+    hits = sum(in_parallel(judge_block, blocks(len(labels), size)))
     _withhold(posterior, labels, unlearnt[labels] | ambiguous)
     return Judgement(posterior, hits / len(labels), unlearnt, ambiguous)
 

@@ -10,7 +10,7 @@ from geld.estimate.evidence import Evidence
 from geld.estimate.mixture import MOST_CLASSES_IN_FULL, Mixture, by_class
 from geld.estimate.parameters import Parameters
 from geld.estimate.scores import Scores, class_shares
-from geld.parallel import in_parallel
+from geld.parallel import in_parallel, serial_blas
 
 _ITERATIONS = 50
 _MOST_ROWS = 60_000
@@ -39,21 +39,23 @@ def fit_mixture(evidence: Evidence, scores: Scores) -> Mixture:
         np.add.at(confusion, (looks, block.labels), block.weights)
     parameters = Parameters(confusion, shares, scores.unit, scores.clarity)
 
-    def loss(vector: Floats) -> tuple[float, Floats]:
+    def loss(vector: Floats, cores: int) -> tuple[float, Floats]:
         mixture = parameters.mixture(vector)
-        parts = list(in_parallel(lambda b: mixture.of_given(*b, parameters.decisiveness), given))
+        reward = parameters.decisiveness
+        parts = list(in_parallel(lambda block: mixture.of_given(*block, reward), given, cores))
         parts += [mixture.of_trusted(*block) for block in trusted]
         value, gradient = parameters.log_posterior(vector, mixture, parts)
         return -value, -gradient
 
     # Each remembered step holds two copies of the C x C parameters.
     options = {"maxiter": _ITERATIONS, "ftol": 1e-7, "maxcor": 30 if n_classes <= 100 else 8}
-    best = minimize(loss, parameters.start(), jac=True, method="L-BFGS-B", options=options)
-    mixture = parameters.mixture(best.x)
-    return _tempered(mixture, given) if parameters.decisiveness else mixture
+    with serial_blas() as cores:
+        best = minimize(loss, parameters.start(), (cores,), "L-BFGS-B", jac=True, options=options)
+        mixture = parameters.mixture(best.x)
+        return _tempered(mixture, given, cores) if parameters.decisiveness else mixture
 
 
-def _tempered(mixture: Mixture, given: list[_Block]) -> Mixture:
+def _tempered(mixture: Mixture, given: list[_Block], cores: int) -> Mixture:
     """Takes back the sharpness that only the reward for decisiveness paid for.
 
     With the noise held as it is, the labels alone do determine the sharpness.
@@ -62,7 +64,7 @@ def _tempered(mixture: Mixture, given: list[_Block]) -> Mixture:
 
     def loss(factor: float) -> float:
         trial = replace(mixture, sharpness=mixture.sharpness * factor)
-        chances = in_parallel(lambda b: trial.likelihood(b.scores, b.labels), given)
+        chances = in_parallel(lambda b: trial.likelihood(b.scores, b.labels), given, cores)
         return -sum(float(b.weights @ np.log(each)) for each, b in zip(chances, given, strict=True))
 
     factor = minimize_scalar(loss, bounds=(0.3, 1), options={"xatol": 0.02}).x

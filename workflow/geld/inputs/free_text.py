@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from geld.arrays import Floats, Integers
+from geld.parallel import serial_blas
 
 _WIDTH = 64
 _SAMPLE = 20_000
@@ -36,7 +37,8 @@ def text_vectors(
     if width < 1:
         return None
     known = weighted[:, common]
-    topics = TruncatedSVD(width, random_state=0).fit(known[sample]).transform(known)
+    with serial_blas():
+        topics = TruncatedSVD(width, random_state=0).fit(known[sample]).transform(known)
     # The analysis forgets rare terms, which are what tells two texts of one topic apart.
     likeness = weighted @ rng.standard_normal((_HASHES, 16), dtype=np.float32)
     return topics.astype(np.float32, copy=False)[codes], likeness[codes]

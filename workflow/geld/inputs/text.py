@@ -18,7 +18,7 @@ def fold_all(texts: "pd.Series[str]") -> "pd.Series[str]":
     folded = texts.str.lower()
     other = ~texts.str.fullmatch("[!-~]+( [!-~]+)*")
     if other.any():
-        folded[other] = list(map(fold, texts[other].tolist()))
+        folded[other] = texts[other].map(fold)
     return folded
 
 

@@ -10,6 +10,9 @@ FeatureKind = Literal["embeddings", "table"]
 
 _MOST_SIMILARITIES = 2**29
 """Two gigabytes in single precision, which every fold job maps."""
+_MOST_ROW_VOTES = 3_000_000
+"""Rows times trees. Every tree of every fold model votes on every row."""
+_FEWEST_TREES = 15
 
 
 def default_learner(kind: FeatureKind, n_rows: int, n_features: int, n_classes: int) -> Learner:
@@ -19,4 +22,6 @@ def default_learner(kind: FeatureKind, n_rows: int, n_features: int, n_classes: 
     if kind == "embeddings":
         return Kernel(landmarks=min(896 if n_classes <= 128 else 2048, affordable))
     # The trees supply the fine detail, so a table needs fewer.
-    return Blend(landmarks=min(512 if n_classes <= 128 else 1024, affordable))
+    landmarks = min(512 if n_classes <= 128 else 1024, affordable)
+    trees = min(Blend().trees, max(_MOST_ROW_VOTES // n_rows, _FEWEST_TREES))
+    return Blend(landmarks=landmarks, trees=trees)

@@ -39,7 +39,7 @@ def write_scores_csv(
     """The scores, empty columns for the reviewer, and the input's own columns."""
     columns: dict[str, Any] = {name: scores[name] for name in scores.columns}
     added = {"decision": "", "new_label": "", "row": scores.index, "run": run_id}
-    columns |= dict(pd.DataFrame(added).items())
+    columns |= {str(name): column for name, column in pd.DataFrame(added).items()}
     ours = set(columns)
     names = list(columns)
     cells = list(columns.values())
