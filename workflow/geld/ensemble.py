@@ -7,6 +7,7 @@ import numpy as np
 from geld.arrays import Floats, Mask, blocks
 from geld.errors import GeldError
 from geld.measure import floored
+from geld.parallel import for_each
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,15 @@ class Ensemble:
         self.n_models += 1
         if held_out is not None:
             self.times_held_out += held_out
-        for block in blocks(len(log_probs), max(2**16 // log_probs.shape[1], 512)):
+
+        def add_block(block: slice) -> None:
             values = floored(np.asfortranarray(log_probs[block]))
             self._total[block] += values
             if held_out is not None:
                 values *= held_out[block, None]
                 self._held_out_total[block] += values
+
+        for_each(add_block, blocks(len(log_probs), max(2**16 // log_probs.shape[1], 256)))
 
     def mean(self) -> Floats:
         """The logarithm of Eq. 17."""

@@ -21,7 +21,10 @@ def log_of(probabilities: Floats) -> Floats:
 
 def floored(log_probs: Floats) -> Floats:
     """`log_of`, for probabilities that are logarithms already."""
-    return log_softmax(np.maximum(log_probs, np.log(PROBABILITY_FLOOR), dtype=np.float64))
+    values: Floats = np.maximum(log_probs, np.log(PROBABILITY_FLOOR), dtype=np.float64)
+    # They lie between the floor and zero, so the exponentials need no shift to stay in range.
+    values -= np.log(np.exp(values).sum(axis=1, keepdims=True))
+    return values
 
 
 def cross_entropy(log_probs: Floats, labels: Integers) -> Floats:

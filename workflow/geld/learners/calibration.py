@@ -76,24 +76,29 @@ def calibrate(lesson: Lesson, scorers: Sequence[Scorer]) -> Calibrated:
     a row out makes its class rarer.
     """
     weights, targets = lesson.weights[lesson.probes], lesson.task.targets(lesson.probe_rows).T
-    scores = np.array([scorer.unseen.T for scorer in scorers], dtype=np.float64)
+    # With hundreds of classes this costs as much as a fit, and the tolerances below are wide.
+    dtype = np.float32 if targets.size > 2**19 else np.float64
+    scores = np.array([scorer.unseen.T for scorer in scorers], dtype=dtype, order="C")
     centres = scores.mean(axis=2, keepdims=True)
     scores -= centres
     # One imagined row of mixed classes keeps the scales finite when no probe is misjudged.
     targets = targets + (lesson.shares[:, None] - targets) / (len(weights) + 1)
-    scales, bias = np.zeros(len(scorers)), np.log(lesson.shares)
+    targets, weights = np.ascontiguousarray(targets, dtype), weights.astype(dtype)
+    scales, bias = np.zeros(len(scorers), dtype), np.log(lesson.shares, dtype=dtype)
+    weighted, totals = (targets * weights).ravel(), targets @ weights
     for _ in range(_MOST_NEWTON_STEPS):
         logits = np.tensordot(scales, scores, axes=1)
         for _ in range(2):
-            shifted = logits + bias[:, None]
-            probs = np.exp(shifted - shifted.max(axis=0))
+            probs = logits + bias[:, None]
+            probs -= probs.max(axis=0)
+            np.exp(probs, out=probs)
             probs /= probs.sum(axis=0)
-            shift = np.log((targets @ weights + 0.5) / (probs @ weights + 0.5))
+            shift = np.log((totals + 0.5) / (probs @ weights + 0.5))
             bias += shift
         spread = scores - np.einsum("kcn,cn->kn", scores, probs)[:, None]
         flat = spread.reshape(len(scorers), -1)
         curvature = (flat * (probs * weights).ravel()) @ flat.T + np.eye(len(scorers))
-        slope = flat @ (targets * weights).ravel() - scales
+        slope = flat @ weighted - scales
         free = (scales > 0) | (slope > 0)
         step = np.zeros_like(scales)
         step[free] = np.linalg.solve(curvature[np.ix_(free, free)], slope[free])
