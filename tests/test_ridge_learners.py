@@ -9,7 +9,7 @@ import pytest
 from sklearn.datasets import make_circles
 
 from geld.errors import GeldError
-from geld.learners import AnyLearner
+from geld.learners import AnyLearner, blend
 from geld.learners.base import Task
 from geld.learners.blend import Blend
 from geld.learners.defaults import default_learner
@@ -161,6 +161,30 @@ def test_the_blend_learns_a_threshold_among_useless_columns():
     labels = (np.abs(features[:, 0]) > 0.7).astype(int)
     assert held_out_accuracy(LEARNERS[2], features, labels) > 0.95
     assert held_out_accuracy(LEARNERS[1], features, labels) < 0.8
+
+
+def test_screening_keeps_a_useful_column_and_sees_no_held_out_label(monkeypatch):
+    monkeypatch.setattr(blend, "_MOST_ROWS_UNSCREENED", 100)
+    monkeypatch.setattr(blend, "_SCREENED_COLUMNS", 3)
+    features = np.random.default_rng(0).normal(size=(1500, 30)).astype(np.float32)
+    labels = (np.abs(features[:, 20]) > 0.7).astype(int)
+    first, second = (
+        probabilities(LEARNERS[2], prepared(LEARNERS[2], features, given, 2))
+        for given in (labels, np.r_[labels[:1000], features[1000:, 5] > 0])
+    )
+    assert np.mean((first.argmax(axis=1) == labels)[1000:]) > 0.95
+    np.testing.assert_array_equal(first, second)
+
+
+def test_hard_labels_and_their_one_hot_targets_give_one_fit_of_many_classes():
+    rng = np.random.default_rng(0)
+    labels = rng.integers(300, size=3000)
+    features = (2 * rng.normal(size=(300, 20))[labels] + rng.normal(size=(3000, 20))).astype("f")
+    task = prepared(Linear(), features, labels, 300)
+    found = probabilities(Linear(), task)
+    one_hot = probabilities(Linear(), replace(task, soft_targets=np.eye(300)[labels]))
+    np.testing.assert_allclose(found, one_hot, atol=1e-3)
+    assert np.mean((found.argmax(axis=1) == labels)[2000:]) > 0.3
 
 
 @each_learner

@@ -147,6 +147,8 @@ class Mixture:
         belief = float(self.sharpness) * mixed
         belief += self.bias[:, None].astype(scores.dtype, copy=False)
         belief -= belief.max(axis=0)
+        if scores.dtype == np.float32:  # Subnormal numbers are many times slower.
+            np.maximum(belief, -40, out=belief)
         np.exp(belief, out=belief)
         belief /= belief.sum(axis=0)
         return mixed, belief
@@ -165,7 +167,8 @@ class Mixture:
     ) -> tuple[Floats, Floats, Floats | None, Floats | None]:
         """P(y | z, x) for every z, and its parts."""
         if not self.resemblance:
-            chance = self.table.take(labels, axis=1).astype(scores.dtype, copy=False)
+            present, places = np.unique(labels, return_inverse=True)
+            chance = self.table.take(present, axis=1).astype(scores.dtype).take(places, axis=1)
             return chance, self.table, None, None
         table = np.maximum(self.table, _LEAST_CHANCE).astype(scores.dtype)
         chance = table.take(labels, axis=1)

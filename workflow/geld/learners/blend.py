@@ -15,6 +15,9 @@ from geld.settings import Count
 _LEAF = 5
 _MOST_ROWS_A_TREE = 30_000
 _MOST_LEAF_VALUES = 2**18
+_MOST_ROWS_UNSCREENED = 50_000
+_SCREENED_COLUMNS = 32
+_SCOUTS, _ROWS_A_SCOUT, _SCOUT_LEAF = 4, 10_000, 25
 
 
 class Blend(KernelLearner):
@@ -37,30 +40,20 @@ class Blend(KernelLearner):
 
 def _forest_scorer(lesson: Lesson, n_trees: int, rng: np.random.Generator) -> Scorer:
     """scikit-learn's forests would score every row out of bag, and cannot take soft targets."""
-    from sklearn.tree import ExtraTreeClassifier
-
     task = lesson.task
-    first = len(task.shared["moments"])
-    raw = task.data.features[:, first:]
+    columns = np.arange(len(task.shared["moments"]), task.data.features.shape[1])
+    if len(task.rows) > _MOST_ROWS_UNSCREENED and len(columns) > _SCREENED_COLUMNS:
+        columns = _useful_columns(lesson, columns, rng)
     usable = np.flatnonzero(lesson.weights)
     size = min(max(2 * len(usable) // 3, 1), _MOST_ROWS_A_TREE)
     # Leaves of a few rows outvote a wrong label. They grow where each holds very many classes.
     leaf = max(min(_LEAF, size // 8), 1, size * task.n_classes // _MOST_LEAF_VALUES)
-    # Trying many columns at each split finds the useful ones among the useless.
-    candidates = max(min(raw.shape[1] // 2, int(4 * raw.shape[1] ** 0.5)), 1)
-    probes = raw[lesson.probe_rows]
+    probes = _cells(task, lesson.probe_rows, columns)
     votes, voters = np.zeros((len(probes), task.n_classes)), np.zeros((len(probes), 1))
     trees: list[tuple[Any, Floats]] = []
     for _ in range(n_trees):
         bag = np.sort(rng.choice(usable, size, replace=False))
-        tree = ExtraTreeClassifier(
-            min_samples_leaf=leaf,
-            max_features=candidates,
-            random_state=int(rng.integers(2**32)),
-        )
-        labels = _drawn_labels(task, task.rows[bag], rng)
-        with np.errstate(invalid="ignore"):  # It sums all features to look for missing ones.
-            tree.fit(raw[task.rows[bag]], labels, lesson.weights[bag])
+        tree = _tree(lesson, bag, columns, leaf, rng)
         leaves = np.zeros((tree.tree_.node_count, task.n_classes), dtype=np.float32)
         leaves[:, tree.classes_] = tree.tree_.value[:, 0]
         trees.append((tree.tree_, leaves))
@@ -73,13 +66,42 @@ def _forest_scorer(lesson: Lesson, n_trees: int, rng: np.random.Generator) -> Sc
         return np.log(shares + 0.1 * lesson.shares, dtype=np.float32)
 
     def scores(features: Array) -> Floats:
-        rows = np.ascontiguousarray(features[:, first:])
+        rows = features.take(columns, axis=1)
         total = np.zeros((len(rows), task.n_classes), dtype=np.float32)
         for structure, leaves in trees:
             total += leaves.take(structure.apply(rows), axis=0)
         return logits(total / n_trees)
 
     return Scorer(scores, logits(np.where(voters, votes / np.maximum(voters, 1), lesson.shares)))
+
+
+def _useful_columns(lesson: Lesson, columns: Integers, rng: np.random.Generator) -> Integers:
+    """Those that a few small trees gain most from. The kernel still sees them all."""
+    usable, gains = np.flatnonzero(lesson.weights), np.zeros(len(columns))
+    for _ in range(_SCOUTS):
+        bag = np.sort(rng.choice(usable, min(_ROWS_A_SCOUT, len(usable)), replace=False))
+        gains += _tree(lesson, bag, columns, _SCOUT_LEAF, rng).feature_importances_
+    return np.sort(columns[np.argsort(-gains, kind="stable")[:_SCREENED_COLUMNS]])
+
+
+def _tree(
+    lesson: Lesson, bag: Integers, columns: Integers, leaf: int, rng: np.random.Generator
+) -> Any:
+    from sklearn.tree import ExtraTreeClassifier
+
+    # Trying many columns at each split finds the useful ones among the useless.
+    candidates = max(min(len(columns) // 2, int(4 * len(columns) ** 0.5)), 1)
+    tree = ExtraTreeClassifier(
+        min_samples_leaf=leaf, max_features=candidates, random_state=int(rng.integers(2**32))
+    )
+    rows = lesson.task.rows[bag]
+    labels = _drawn_labels(lesson.task, rows, rng)
+    with np.errstate(invalid="ignore"):  # It sums all features to look for missing ones.
+        return tree.fit(_cells(lesson.task, rows, columns), labels, lesson.weights[bag])
+
+
+def _cells(task: Task, rows: Integers, columns: Integers) -> Floats:
+    return np.ascontiguousarray(task.data.features[np.ix_(rows, columns)])
 
 
 def _drawn_labels(task: Task, rows: Integers, rng: np.random.Generator) -> Integers:
