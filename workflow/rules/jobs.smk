@@ -22,17 +22,17 @@ COSTS = {
     "train_fold": costs.TRAINING,
     "retrain": costs.TRAINING,
     "pretrain": costs.LONG_TRAINING,
-    "search": costs.LONG_TRAINING,
+    "search": costs.SEARCHING,
     "train_baseline": costs.LONG_TRAINING,
     "aggregate": costs.STREAMING,
     "aggregate_given": costs.OWN_INPUT,
     "score": costs.TINY,
     "score_own": costs.OWN_INPUT,
     "report_own": costs.OWN_INPUT,
-    "evaluate": costs.TINY,
+    "make_table": costs.TINY,
+    "make_figure": costs.TINY,
     "evaluate_models": costs.TINY,
-    "evaluate_weighting": costs.TINY,
-    "plot_detection": costs.TINY,
+    "measure_margins": costs.Cost(minutes=240),
     "check_theory": costs.TINY,
     "plot_theory": costs.TINY,
     "summarise": costs.TINY,
@@ -62,10 +62,9 @@ if workflow.is_main_process and CORES < CONFIG.threads:
 def needs(step):
     """The resources of one step's jobs. It also keeps a local step off the cluster."""
     cost = COSTS.get(step, costs.ORDINARY)
-    if cost.local:
-        workflow.localrules(step)
     resources = {
         "device": CONFIG.device,
+        "checkpoint_seconds": CONFIG.checkpoint_seconds,
         "mem_mb": lambda wildcards, input, attempt: ESTIMATES.memory_mb(
             cost, wildcards, input, attempt
         ),
@@ -73,6 +72,10 @@ def needs(step):
             cost, wildcards, input, attempt
         ),
     }
+    if cost.local:
+        workflow.localrules(step)
+        # Snakemake accepts --local-cores but does not act on it, so a profile limits this instead.
+        resources["local_jobs"] = 1
     if cost.work:
         resources["gpu"] = lambda wildcards: ESTIMATES.gpus(cost, wildcards)
     return resources
@@ -81,4 +84,7 @@ def needs(step):
 def code(script):
     """A parameter that reruns a job when its script, or library code that it can run, changes."""
     path = ROOT / "workflow/scripts" / f"{script}.py"
+    if script == "score_own":  # Its outputs have no wildcards that would name its learner.
+        kinds = JOB_SETTINGS.kinds({"model": OWN.wildcards["model"]})
+        return lambda wildcards: code_digest(path, kinds)
     return lambda wildcards: code_digest(path, JOB_SETTINGS.kinds(wildcards))
