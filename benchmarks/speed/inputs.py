@@ -50,19 +50,22 @@ def write_table(path: Path, n_rows: int, seed: int) -> Mask:
     There are 18 decimals (3 with gaps), 4 counts, 5 categories, a code, a date and free text. The
     class shifts some columns, and sets the spread of others or their product's sign.
     """
-    rng = np.random.default_rng(seed)
+    # The classes have a stream of their own, so that they are the same at every size.
+    rng, of_classes = np.random.default_rng(seed).spawn(2)
     true = rng.choice(_TABLE_CLASSES, n_rows, p=(0.35, 0.25, 0.2, 0.12, 0.08))
-    columns = _numbers(true, rng) | _texts(true, rng)
+    columns = _numbers(true, rng, of_classes) | _texts(true, rng)
     given = _corrupted(true, _TABLE_CLASSES, rng)
     columns["label"] = _named("class ", given)
     pyarrow.csv.write_csv(pa.table(columns), path)
     return given != true
 
 
-def _numbers(true: Integers, rng: np.random.Generator) -> dict[str, Any]:
+def _numbers(
+    true: Integers, rng: np.random.Generator, of_classes: np.random.Generator
+) -> dict[str, Any]:
     values = rng.standard_normal((18, len(true)))
-    values[:5] += 0.8 * rng.standard_normal((5, _TABLE_CLASSES))[:, true]
-    values[5:8] *= rng.choice((0.4, 1, 2), (3, _TABLE_CLASSES))[:, true]
+    values[:5] += 0.8 * of_classes.standard_normal((5, _TABLE_CLASSES))[:, true]
+    values[5:8] *= of_classes.choice((0.4, 1, 2), (3, _TABLE_CLASSES))[:, true]
     values[8] = np.abs(values[8]) * np.sign(values[9]) * np.where(true % 2, 1, -1)
     values[::4] = np.exp(values[::4])
     columns = {

@@ -73,10 +73,9 @@ def _fields(fields: dict[str, str], room: int) -> dict[str, object]:
     """Long cells are shortened first, and columns are left out only if that is not enough."""
     count, longest = min(len(fields), _MOST_FIELDS), _LONGEST_CELL
     while True:
-        cells = [
-            (shorten(name, _LONGEST_NAME), shorten(cell, longest))
-            for name, cell in islice(fields.items(), count)
-        ]
+        cells = list(islice(fields.items(), count))
+        if max(map(len, fields)) > _LONGEST_NAME or max(map(len, fields.values())) > longest:
+            cells = [(shorten(name, _LONGEST_NAME), shorten(cell, longest)) for name, cell in cells]
         content: dict[str, object] = {"fields": cells, "omitted": len(fields) - count}
         if not count or len(script_json(content)) <= room:
             return content
