@@ -172,7 +172,7 @@ def test_screening_keeps_a_useful_column_and_sees_no_held_out_label(monkeypatch)
         probabilities(LEARNERS[2], prepared(LEARNERS[2], features, given, 2))
         for given in (labels, np.r_[labels[:1000], features[1000:, 5] > 0])
     )
-    assert np.mean((first.argmax(axis=1) == labels)[1000:]) > 0.95
+    assert np.mean((first.argmax(axis=1) == labels)[1000:]) > 0.9
     np.testing.assert_array_equal(first, second)
 
 

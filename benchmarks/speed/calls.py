@@ -92,24 +92,25 @@ def aggregation(rows: str, files: list[str]) -> None:
 
 
 def embedding(backbone: str, paths: list[str]) -> dict[str, Any]:
-    """Batches take turns between the job's code and the bare network, so both meet one load."""
+    """Batches take turns between the job's code and the bare network, on a job's one thread."""
     start = time.perf_counter()
     import torch
+    from threadpoolctl import threadpool_limits
 
     from geld.backbone import Backbone
     from geld.inputs.images import ImageRef
     from geld.inputs.shards import BATCH, decode_shard
 
-    threads = torch.get_num_threads()
-    job = Backbone(Path(backbone), "cpu", threads)
+    job = Backbone(Path(backbone), "cpu", 1)
     start_up = time.perf_counter() - start
     from transformers import AutoModel
 
     network = AutoModel.from_pretrained(backbone).eval()
     pixels = torch.randn(BATCH, 3, job.side, job.side)
     seconds = np.zeros((2, 2))
-    with torch.inference_mode():
-        network(pixel_values=pixels)
+    with torch.inference_mode(), threadpool_limits(1, "blas"):
+        decode_shard(list(map(ImageRef, paths[:4])), job.side, job.embed)
+        network(pixel_values=pixels[:4])
         for first in range(0, len(paths), BATCH):
             refs = list(map(ImageRef, paths[first : first + BATCH]))
             seconds[0] += _timed(lambda r=refs: decode_shard(r, job.side, job.embed))[0]

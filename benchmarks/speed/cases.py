@@ -89,7 +89,7 @@ def _photos(bench: Bench) -> Lines:
     from geld.backbone import choose_side, fetch_backbone
     from geld.own_plan import DEFAULT_BACKBONE
 
-    backbone, count = bench.scratch / "backbone", max(bench.rows(192), 32)
+    backbone, count = bench.scratch / "backbone", max(bench.rows(128), 32)
     fetch_backbone(DEFAULT_BACKBONE, choose_side(small_images=False, device="cpu"), backbone)
     paths = inputs.write_photos(bench.scratch, bench.data, count, bench.seed)
     whole, seconds = run_call("embedding", backbone, paths)
