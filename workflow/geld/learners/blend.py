@@ -41,7 +41,7 @@ class Blend(KernelLearner):
 def _forest_scorer(lesson: Lesson, n_trees: int, rng: np.random.Generator) -> Scorer:
     """scikit-learn's forests would score every row out of bag, and cannot take soft targets."""
     task = lesson.task
-    columns = np.arange(len(task.shared["moments"]), task.data.features.shape[1])
+    columns: Integers = np.arange(len(task.shared["moments"]), task.data.features.shape[1])
     if len(task.rows) > _MOST_ROWS_UNSCREENED and len(columns) > _SCREENED_COLUMNS:
         columns = _useful_columns(lesson, columns, rng)
     usable = np.flatnonzero(lesson.weights)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -77,7 +78,7 @@ def calibrate(lesson: Lesson, scorers: Sequence[Scorer]) -> Calibrated:
     """
     weights, targets = lesson.weights[lesson.probes], lesson.task.targets(lesson.probe_rows).T
     # With hundreds of classes this costs as much as a fit, and the tolerances below are wide.
-    dtype = np.float32 if targets.size > 2**19 else np.float64
+    dtype: type[np.floating[Any]] = np.float32 if targets.size > 2**19 else np.float64
     scores = np.array([scorer.unseen.T for scorer in scorers], dtype=dtype, order="C")
     centres = scores.mean(axis=2, keepdims=True)
     scores -= centres
