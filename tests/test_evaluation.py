@@ -7,10 +7,16 @@ import pytest
 from sklearn.metrics import precision_recall_fscore_support
 
 from geld.errors import GeldError
-from geld.evaluation import DETECTION_MEASURES, detection, expected_hits, f1_ceiling, over_trials
-from geld.figures.detection import detection_figure
+from geld.evaluation import (
+    DETECTION_MEASURES,
+    detection,
+    expected_hits,
+    f1_ceiling,
+    over_trials,
+    overlap,
+)
 from geld.scores import ranks
-from geld.tables import detection_layout, read_table, write_table
+from geld.tables import detection_layout, write_table
 
 R = [0.8, 0.9, 1, 1.1, 1.2]
 CORRUPTED = np.arange(500) < 100
@@ -53,14 +59,28 @@ def summary():
 def test_tables_give_mean_and_sample_deviation_and_keep_names_as_text(summary, tmp_path):
     files = SimpleNamespace(**{suffix: tmp_path / f"t.{suffix}" for suffix in ("csv", "md", "tex")})
     write_table(files, summary, detection_layout(summary, {"geld": "GELD"}))
-    first = read_table(files.csv).iloc[0]
+    first = pd.read_csv(files.csv, dtype={"noise": str}, keep_default_na=False).iloc[0]
     assert first[["dataset", "noise", "trials", "f1_mean"]].tolist() == ["NA", "0.20", 2, 85]
     cells = [cell.strip() for cell in files.md.read_text("utf-8").splitlines()[2].split("|")[1:-1]]
     assert cells == ["F1", "NA", "0.20", "my_net", "GELD", "85.00 ± 7.07"]
     assert r"F1 & NA & 0.20 & my\_net & GELD & 85.00 $\pm$ 7.07" in files.tex.read_text()
 
 
-def test_the_figure_draws_the_tables_values(summary):
-    (axes,) = detection_figure(summary, {"geld": "GELD"}, {"geld": "geld"}).axes
-    (line,) = axes.containers
-    assert (line.get_label(), line[0].get_xydata().tolist()) == ("GELD", [[1, 85]])
+def test_titles_and_captions_stay_text(tmp_path):
+    files = SimpleNamespace(**{suffix: tmp_path / f"t.{suffix}" for suffix in ("csv", "md", "tex")})
+    table = pd.DataFrame({"a|b": [r"<b>\input{x} 5% [a](b)"]})
+    write_table(files, table, table, "$1 & *two* _a_b")
+    markdown, latex = files.md.read_text(), files.tex.read_text()
+    assert all(
+        part in markdown for part in (r"a\|b", r"\<b>\\input", r"]\(b)", r"\& \*two\* \_a_b")
+    )
+    assert r"\textgreater{}\textbackslash{}input\{x\} 5\% {[}a](b)" in latex
+    assert r"\caption{\$1 \& *two* \_a\_b}" in latex
+
+
+def test_ties_in_the_truth_share_their_places_too():
+    scores = np.arange(10.0)
+    assert overlap(scores, scores, 0.4) == 100
+    assert overlap(scores, -scores, 0.6) == pytest.approx(100 * 2 / 6)
+    # Two samples stand out, and the other eight share the two places left.
+    assert overlap(scores, 1.0 * (scores > 7), 0.4) == pytest.approx(100 * (2 + 2 / 4) / 4)

@@ -66,11 +66,11 @@ def sources(wildcard):
 def data_files(wildcards):
     """The data as a model sees it: with its noise, and embedded if it has a backbone."""
     backbone = PLAN.values(wildcards.model).get("backbone")
-    embedded = f"/embedded/{backbone}" if backbone else ""
+    embedded = f"embedded/{backbone}/" if backbone else ""
     noisy = LABELS if PLAN.corrupts_images(wildcards.labels) else DATA
     return PREPARED | {
-        "features": f"{noisy}{embedded}/features.npy",
-        "validation_features": f"{DATA}{embedded}/validation_features.npy",
+        "features": f"{noisy}/{embedded}features.npy",
+        "validation_features": f"{DATA}/{embedded}validation_features.npy",
         "labels": GIVEN,
     }
 
@@ -221,6 +221,25 @@ def experiments(kind):
 def exhibits(made):
     """The experiments that make a table, or a figure."""
     return [name for name, each in PLAN.experiments.items() if made in getattr(each, "makes", ())]
+
+
+def report_sections():
+    """The title, caption, figure and table of each result, in the config's order."""
+    sections = []
+    for name, experiment in PLAN.experiments.items():
+        if experiment.kind == "theory":
+            captions = {each: ROOT / f"workflow/report/{each}.rst" for each in THEORY_FIGURES}
+            sections += [
+                {"name": each, "caption": file.read_text("utf-8"), "figure": f"figures/{each}.png"}
+                for each, file in captions.items()
+            ]
+            continue
+        sections.append({"name": name, "caption": experiment.full_caption()})
+        if name in FIGURES:
+            sections[-1]["figure"] = f"figures/{name}.png"
+        if name in TABLES:
+            sections[-1]["table"] = f"work/tables/{name}.html"
+    return sections
 
 
 def any_of(names):

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from geld import __version__
-from geld.cli import apply, demo, score
+from geld.cli import apply, demo, reproduce, score
 from geld.errors import GeldError
 from geld.job import cause
 
@@ -35,7 +35,12 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"geld {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, module in {"score": score, "apply": apply, "demo": demo}.items():
+    for name, module in {
+        "score": score,
+        "apply": apply,
+        "demo": demo,
+        "reproduce": reproduce,
+    }.items():
         command = commands.add_parser(
             name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
         )
