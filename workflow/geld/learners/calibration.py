@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -58,13 +59,14 @@ class Calibrated:
     bias: Floats
 
     def log_probs(self, features: Array) -> Floats:
-        log_probs = np.empty((len(features), len(self.bias)), dtype=np.float32)
-        for block in blocks(len(features), 8192):
-            logits = np.tile(self.bias, (len(log_probs[block]), 1))
+        # Column order is that of a predictions file, and the faster one for sums over few classes.
+        log_probs = np.empty((len(features), len(self.bias)), dtype=np.float32, order="F")
+        for block in blocks(len(features), min(max(2**19 // len(self.bias), 512), 8192)):
+            logits = np.empty_like(log_probs[block])
+            logits[:] = self.bias
             for scale, scorer in zip(self.scales, self.scorers, strict=True):
                 logits += scale * scorer.scores(features[block])
-            # Sums over a few classes are several times faster in column order.
-            log_probs[block] = log_softmax(np.asfortranarray(logits))
+            log_probs[block] = log_softmax(logits)
         return log_probs
 
 
@@ -75,24 +77,29 @@ def calibrate(lesson: Lesson, scorers: Sequence[Scorer]) -> Calibrated:
     a row out makes its class rarer.
     """
     weights, targets = lesson.weights[lesson.probes], lesson.task.targets(lesson.probe_rows).T
-    scores = np.array([scorer.unseen.T for scorer in scorers], dtype=np.float64)
+    # With hundreds of classes this costs as much as a fit, and the tolerances below are wide.
+    dtype: type[np.floating[Any]] = np.float32 if targets.size > 2**19 else np.float64
+    scores = np.array([scorer.unseen.T for scorer in scorers], dtype=dtype, order="C")
     centres = scores.mean(axis=2, keepdims=True)
     scores -= centres
     # One imagined row of mixed classes keeps the scales finite when no probe is misjudged.
     targets = targets + (lesson.shares[:, None] - targets) / (len(weights) + 1)
-    scales, bias = np.zeros(len(scorers)), np.log(lesson.shares)
+    targets, weights = np.ascontiguousarray(targets, dtype), weights.astype(dtype)
+    scales, bias = np.zeros(len(scorers), dtype), np.log(lesson.shares, dtype=dtype)
+    weighted, totals = (targets * weights).ravel(), targets @ weights
     for _ in range(_MOST_NEWTON_STEPS):
         logits = np.tensordot(scales, scores, axes=1)
         for _ in range(2):
-            shifted = logits + bias[:, None]
-            probs = np.exp(shifted - shifted.max(axis=0))
+            probs = logits + bias[:, None]
+            probs -= probs.max(axis=0)
+            np.exp(probs, out=probs)
             probs /= probs.sum(axis=0)
-            shift = np.log((targets @ weights + 0.5) / (probs @ weights + 0.5))
+            shift = np.log((totals + 0.5) / (probs @ weights + 0.5))
             bias += shift
         spread = scores - np.einsum("kcn,cn->kn", scores, probs)[:, None]
         flat = spread.reshape(len(scorers), -1)
         curvature = (flat * (probs * weights).ravel()) @ flat.T + np.eye(len(scorers))
-        slope = flat @ (targets * weights).ravel() - scales
+        slope = flat @ weighted - scales
         free = (scales > 0) | (slope > 0)
         step = np.zeros_like(scales)
         step[free] = np.linalg.solve(curvature[np.ix_(free, free)], slope[free])

@@ -1,0 +1,65 @@
+"""Threads for NumPy work, of which BLAS by itself shares out only the large products."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_MOST_WORKERS = 8
+"""Each holds its own temporary arrays, and more would mostly wait for the interpreter's lock."""
+
+
+def in_parallel(
+    function: Callable[[Item], Result], items: Iterable[Item], cores: int | None = None
+) -> Iterator[Result]:
+    """`map`, in order, by default on the cores that BLAS has: a job's `threads`, or all.
+
+    It works only a few items ahead of its reader, so memory does not grow with their number.
+    """
+    cores = cores or _cores()
+    workers = min(cores, _MOST_WORKERS)
+    if workers == 1:
+        yield from map(function, items)
+        return
+    pending: deque[Future[Result]] = deque()
+    with _blas().limit(limits=cores // workers), ThreadPoolExecutor(workers) as pool:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > 2 * workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def for_each(action: Callable[[Item], object], items: Iterable[Item]) -> None:
+    """`in_parallel`, for actions that each fill their own part of an array."""
+    deque(in_parallel(action, items), maxlen=0)
+
+
+@contextmanager
+def serial_blas() -> Iterator[int]:
+    """Keeps the number of cores out of the last digits, and yields it for `in_parallel`.
+
+    It reaches only the libraries that are already imported, and SciPy brings its own BLAS.
+    """
+    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+
+    cores = _cores()
+    with threadpool_limits(1, "blas"):
+        yield cores
+
+
+def _cores() -> int:
+    return min((int(library["num_threads"]) for library in _blas().info()), default=1)
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
