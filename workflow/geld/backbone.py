@@ -22,7 +22,8 @@ _PREPROCESSING = "preprocessing.json"
 
 def choose_side(*, small_images: bool, device: Device) -> int:
     """A CPU's time grows faster than the area, and enlarging small images soon stops paying."""
-    if choose_device(device).type == "cuda":
+    # On a cluster this runs on the login node, which need not have the GPU that is asked for.
+    if device == "cuda" or choose_device(device).type == "cuda":
         return 224
     return 98 if small_images else 140
 

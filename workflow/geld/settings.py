@@ -9,7 +9,6 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    TypeAdapter,
     model_validator,
 )
 
@@ -88,7 +87,7 @@ def kinds_of(union: Any) -> dict[str, Any]:
 
 def restore(union: Any, settings: dict[str, Any]) -> Any:
     """The component, of one of the kinds in `union`, whose `dump()` this is."""
-    return TypeAdapter(union).validate_python(settings)
+    return kinds_of(union)[settings["kind"]].model_validate(settings)
 
 
 LocalPath = Annotated[Path, AfterValidator(Path.expanduser)]

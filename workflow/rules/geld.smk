@@ -117,7 +117,7 @@ rule aggregate:
         f"{LOGS}/aggregate/{{data}}/{{labels}}/{{split}}/{{model}}/{{repeats}}.log",
     conda:
         ENV
-    threads: 1
+    threads: 1 if CONFIG.experiments else SOLE_THREADS
     resources:
         **needs("aggregate"),
     params:

@@ -51,6 +51,8 @@ ESTIMATES = costs.Estimates(
 
 os.environ[FOLDER_VARIABLE] = os.path.abspath(f"{WORK}/gpus")
 
+# For the steps that nothing runs beside. Their results do not depend on it, and --cores lowers it.
+SOLE_THREADS = max(CONFIG.threads, 4)
 CORES = workflow.resource_settings.cores or CONFIG.threads
 if workflow.is_main_process and CORES < CONFIG.threads:
     print(

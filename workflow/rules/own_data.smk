@@ -1,8 +1,5 @@
 # A user's own data, from its files to the prepared data, and from the fold models to the report.
 
-# For the steps that nothing runs beside. Their results do not depend on it, and --cores lowers it.
-SOLE_THREADS = max(CONFIG.threads, 4)
-
 
 onstart:
     try:
