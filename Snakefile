@@ -62,5 +62,11 @@ rule all:
         TARGETS,
 
 
+onstart:
+    calm_scheduler()
+    if CONFIG.score:
+        start_own()
+
+
 onsuccess:
     print(f"The results are in {CONFIG.folder.resolve()}", file=sys.stderr)

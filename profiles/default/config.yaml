@@ -27,6 +27,9 @@ __variables__:
 # The default scheduler starts a solver for each batch of jobs, which takes as long as a small fit.
 ?if "scheduler" not in taken:
   scheduler: greedy
+# After each job, Snakemake works out the resources of every job that it may choose from.
+?if "scheduler-subsample" not in taken:
+  scheduler-subsample: 32
 # Not `code`, which goes by a script's time and so fires on a reinstall. Rules have digests.
 ?if "rerun-triggers" not in taken:
   rerun-triggers: [mtime, params, input, software-env]

@@ -1,6 +1,8 @@
 # A SLURM cluster with a shared file system. docs/clusters.md describes it.
 executor: slurm
 jobs: 100
+# Enough waiting jobs in view to fill the queue at once.
+scheduler-subsample: 200
 # The most threads of a job. `all` would mean the login node's, and tie the scores to that.
 cores: 64
 # Downloads and tiny steps run beside Snakemake, on a node that others use too.

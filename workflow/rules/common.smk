@@ -252,6 +252,15 @@ def own(path):
     return path.format(**OWN.wildcards)
 
 
+def start_own():
+    try:
+        remark = OWN.start(Path(own(PREPARED["rows"])))
+    except GeldError as error:
+        sys.exit(cause(error))
+    if remark:
+        print(remark, file=sys.stderr)
+
+
 def backbone_folder(wildcards):
     key = PLAN.values(wildcards.shard)["backbone"]
     return [rules.fetch_backbone.output[0].format(backbone=key)] if key else []

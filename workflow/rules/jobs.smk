@@ -92,3 +92,14 @@ def code(script):
         kinds = JOB_SETTINGS.kinds({"model": OWN.wildcards["model"]})
         return lambda wildcards: code_digest(path, kinds)
     return lambda wildcards: code_digest(path, JOB_SETTINGS.kinds(wildcards))
+
+
+def calm_scheduler():
+    """Lifts Snakemake's default limit of 100 job starts a second, which no flag turns off.
+
+    With a limit, each finished job leaves a timer that wakes the scheduler every second for as long
+    as jobs wait. After a hundred jobs, that takes a whole core.
+    """
+    limit = workflow.scheduling_settings.max_jobs_per_timespan
+    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None

@@ -1,15 +1,6 @@
 # A user's own data, from its files to the prepared data, and from the fold models to the report.
 
 
-onstart:
-    try:
-        remark = OWN.start(Path(own(PREPARED["rows"])))
-    except GeldError as error:
-        sys.exit(cause(error))
-    if remark:
-        print(remark, file=sys.stderr)
-
-
 rule embed:
     """Decode a shard of the images, and run the backbone on them if there is one."""
     input:
