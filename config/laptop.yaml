@@ -53,6 +53,7 @@ methods:
   # The paper gives Clothing1M's noise rate as about 38%, and CIFAR-10N's authors theirs as 40%.
   co-teaching-40: { kind: co_teaching, ramp_epochs: 3, forget_rate: 0.4, title: Co-teaching }
   vog-raw: { kind: vog, normalise: false, title: VoG }
+  vog-early: { kind: vog, stage: early, title: VoG (first epochs) }
   vog-norms:
     { kind: vog, reading: norms, snapshots: 10, normalise: false, title: VoG (as worded) }
   aum: { first_epochs: 6 }
@@ -191,4 +192,4 @@ experiments:
     <<: *noisy
     kind: f1_table
     noises: [pair-flip-20]
-    methods: [geld, geld-subset, geld-dropout, geld-warm, vog, vog-norms]
+    methods: [geld, geld-subset, geld-dropout, geld-warm, vog, vog-early, vog-norms]

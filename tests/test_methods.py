@@ -167,6 +167,11 @@ def test_co_teaching_is_told_the_nominal_noise_rate():
         CoTeaching().run_settings(None)
 
 
+def test_the_loss_orders_the_samples_that_a_mentor_cannot_tell_apart():
+    record = {"doubts": np.array([1e-5, 1e-7, 0.5, 1]), "losses": np.array([1, 2, 40, 3])}
+    assert MentorNet().score(record, GIVEN[:4]).argsort().tolist() == [0, 1, 2, 3]
+
+
 def test_the_predefined_mentor_learns_its_curriculum():
     mentor = fit_mentor(*formula_examples(generator := rng()), 3000, generator, squared=True)
 

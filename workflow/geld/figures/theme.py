@@ -70,6 +70,8 @@ def save_figure(figure: Figure, paths: Iterable[StrPath], caption: str = "") -> 
     """One file for each path, in the format of its suffix, and the same bytes on every run."""
     if caption:
         lines = textwrap.fill(literal(caption), int(15.5 * figure.get_figwidth()))
+        for legend in figure.legends:  # Or it would follow the edge that the caption moves.
+            legend.set_bbox_to_anchor((0, 0, 1, 1), figure.transFigure)
         figure.text(0.01, -0.01, lines, va="top", fontsize=8.5, color="0.25")
     for path in paths:
         with atomic(path) as scratch:

@@ -70,8 +70,8 @@ class MentorNet(EpochBaseline):
         return {name: coach.record[name][best - 1] for name in ("doubts", "losses")}
 
     def score(self, record: Record, labels: Integers) -> Floats:
-        # A mentor saturates, so the loss orders the samples that it cannot tell apart.
-        scores: Floats = record["doubts"].astype(np.float64) + 1e-9 * record["losses"]
+        # A mentor saturates, and its last digits are then noise. The loss orders those samples.
+        scores: Floats = record["doubts"].astype(np.float64).round(2) + 1e-6 * record["losses"]
         return scores
 
 
