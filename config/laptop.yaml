@@ -75,7 +75,7 @@ methods:
   loss-convnet: { kind: loss, title: Loss (convnet) }
   ave-loss-convnet: { kind: ave_loss, title: AveLoss (convnet) }
   o2u-convnet: { kind: o2u_net, cyclical_epochs: 20, title: "O2U-Net (convnet, ResNet's rates)" }
-  # O2U-Net's own rates are a ResNet's, and too low for these two networks to overfit.
+  # O2U-Net's own rates are a ResNet's. These two take the rate of their learner.
   o2u-perceptron: &own-rates
     { kind: o2u_net, cyclical_epochs: 20, high_rate: null, low_rate: null, title: O2U-Net }
   o2u-convnet-rates: { <<: *own-rates, batch_size: 128, title: O2U-Net (convnet) }

@@ -9,7 +9,7 @@ from geld.exhibits import make_figure, make_table
 from geld.exhibits.study import Entry, Study
 from geld.exhibits.timing import makespan
 from geld.experiments import Cleaning, Detection, Extremes, F1Table, LongTail, Timing
-from geld.figures.theme import method_styles
+from geld.figures.theme import method_styles, save_figure, theme
 from geld.methods import AnyMethod
 from geld.prepared import Rows
 from geld.scores import write_scores
@@ -72,6 +72,19 @@ def test_a_method_with_its_own_learner_is_drawn_in_the_same_panel(entry):
     (axes,) = make_figure(Study(Detection(**GRID, r=1), entries)).axes
     drawn = [(line.get_label(), line[0].get_xydata().tolist()) for line in axes.containers]
     assert drawn == [("GELD", [[1, 75]]), (r"\$Co\$", [[1, 100]])]
+
+
+def test_the_legend_stands_between_the_panels_and_the_caption(entry, tmp_path):
+    entries = [entry(f"A long title, number {n}", first=n) for n in range(6)]
+    with theme():
+        figure = make_figure(Study(Detection(**GRID), entries))
+        save_figure(figure, [tmp_path / "figure.png"], "A caption.")
+        figure.draw_without_rendering()
+    panel, legend, caption = (
+        each.get_tightbbox() for each in figure.axes + figure.legends + figure.texts
+    )
+    assert panel.y0 >= legend.y1 > legend.y0 >= caption.y1
+    assert legend.width <= figure.bbox.width
 
 
 def test_each_method_has_its_own_colour_whatever_it_is_drawn_with():

@@ -33,7 +33,7 @@ def long_tail_figure(summary: pd.DataFrame, study: Study[Any]) -> Figure:
         classes = _bars(axes, panels, rows, "hard")
         # On a scale that showed the head's sizes, the bars of the tail could not be read.
         top = 1.2 * max(rows["hard_mean"].max(), 1)
-        _levels(axes, classes["samples_mean"].to_numpy(), "All of the class's samples")
+        _levels(axes, classes["samples_mean"].to_numpy(), "Whole class")
         sizes = zip(classes["class"], classes["samples_mean"], strict=True)
         axes.set_xticks(range(len(classes)), [f"{name}\n({size:,.0f})" for name, size in sizes])
         axes.set(xlabel="Class (its samples)", ylabel="Hard samples", ylim=(0, top))

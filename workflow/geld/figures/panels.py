@@ -43,7 +43,8 @@ class Panels:
 
     def finished(self) -> Figure:
         handles, labels = self.figure.axes[0].get_legend_handles_labels()
-        columns = 5 if self.figure.get_figwidth() > 8 else 3
+        fitting = max(int(13 * self.figure.get_figwidth() / (max(map(len, labels)) + 7)), 1)
+        columns = math.ceil(len(labels) / math.ceil(len(labels) / fitting))
         self.figure.legend(handles, labels, loc="outside lower center", ncols=columns)
         return self.figure
 

@@ -33,7 +33,7 @@ _METHOD_STYLES = {
     "random": (PALETTE[7], "x"),
 }
 """By variant, so that a method has one colour in every figure."""
-_SPARE_STYLES = list(zip(sns.color_palette("dark").as_hex(), MARKERS, strict=True))
+_SPARE_STYLES = list(zip(sns.color_palette("dark").as_hex()[::-1], MARKERS, strict=True))
 
 
 @contextmanager
@@ -43,6 +43,7 @@ def theme() -> Iterator[None]:
         **sns.axes_style("whitegrid"),
         **sns.plotting_context("paper", font_scale=1.15),
         "figure.constrained_layout.use": True,
+        "figure.constrained_layout.hspace": 0.05,
         "grid.color": "0.9",
         "legend.frameon": False,
         "pdf.fonttype": 42,
@@ -70,7 +71,10 @@ def save_figure(figure: Figure, paths: Iterable[StrPath], caption: str = "") -> 
     """One file for each path, in the format of its suffix, and the same bytes on every run."""
     if caption:
         lines = textwrap.fill(literal(caption), int(15.5 * figure.get_figwidth()))
-        for legend in figure.legends:  # Or it would follow the edge that the caption moves.
+        # The caption moves the lower edge, which the layout and the legend are not to follow.
+        figure.draw_without_rendering()
+        figure.set_layout_engine("none")
+        for legend in figure.legends:
             legend.set_bbox_to_anchor((0, 0, 1, 1), figure.transFigure)
         figure.text(0.01, -0.01, lines, va="top", fontsize=8.5, color="0.25")
     for path in paths:
