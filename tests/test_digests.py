@@ -146,7 +146,7 @@ def test_indirect_uses_are_followed(tmp_path, modules):
 def test_a_jobs_kinds_are_read_from_its_wildcards():
     names = {"datasets": "digits", "noises": "cifar10n", "learners": "mine", "methods": "ave_loss"}
     plan = Plan(load_config({"learners": {"mine": {"kind": "mlp"}}, "experiments": {"e": names}}))
-    settings, wildcards = JobSettings(plan), plan.wildcards(next(plan.cases("e")))
+    settings, wildcards = JobSettings(plan), plan.wildcards(plan.cases("e")[0])
     folders = {name: wildcards[name] for name in ("data", "labels", "run", "model")}
     assert settings.kinds(folders | {"k": "1"}) == {"digits", "cifar10n", "loss", "mlp"}
     assert settings.kinds({"learner": "mine", "method": "ave_loss"}) == {"mlp", "ave_loss"}
