@@ -147,6 +147,18 @@ def test_a_setting_moves_only_the_folders_that_depend_on_it(changes, moved):
     assert {name for name in before if before[name] != after[name]} == moved
 
 
+def test_a_fresh_plan_knows_the_folders_that_no_case_names():
+    cleaning = BASE["experiments"]["e"] | {"kind": "cleaning", "final_learner": "mlp"}
+    experiments = {"c": cleaning, "dataset_sizes": {"datasets": "iris"}}
+    config = load_config(
+        changed({"experiments": experiments, "datasets.digits.validation_limit": 9})
+    )
+    controller, job = Plan(config), Plan(config)
+    model = controller.model_of(controller.cases("c")[0], "mlp")
+    assert job.values(model)["settings"]["kind"] == "mlp"
+    assert job.values(controller.add_data("iris"))["settings"]["kind"] == "iris"
+
+
 def test_a_case_that_a_table_takes_from_another_experiment_too_counts_once():
     table = BASE["experiments"]["e"] | {"kind": "f1_table", "methods": "geld", "also": ["e"]}
     assert len(Plan(load_config(changed({"experiments.t": table}))).cases("t")) == 3 * 3

@@ -64,6 +64,13 @@ class Plan:
         """Those that can run."""
         cases = {case for name in self.experiments for case in self.cases(name)}
         self._keys = {case: self._register(case) for case in cases}
+        # A job on a cluster plans only itself, so no folder may wait for a later job to name it.
+        for name, experiment in self.experiments.items():
+            for dataset in getattr(experiment, "datasets", ()):
+                self.add_data(dataset)
+            if final := getattr(experiment, "final_learner", None):
+                for case in self.cases(name):
+                    self.model_of(case, final)
 
     def cases(self, experiment: str) -> list[Case]:
         spec = self.experiments.get(experiment)
