@@ -82,8 +82,9 @@ def _sample(scores: Floats, labels: Integers) -> list[_Block]:
     weights = sizes[labels[rows]] / quotas[labels[rows]]
     dtype = np.dtype(np.float32 if len(rows) * n_classes > _MOST_SCORES_IN_DOUBLE else np.float64)
     # A block fits the processor's cache, unless its C x C gradients would then outweigh it.
+    # With smaller ones, threads would mostly wait for the interpreter's lock.
     least = 6 * n_classes if n_classes <= MOST_CLASSES_IN_FULL else 256
     return [
         _Block(by_class(scores[rows[b]], dtype), labels[rows[b]], weights[b])
-        for b in blocks(len(rows), max(2**18 // dtype.itemsize // n_classes, least))
+        for b in blocks(len(rows), max(2**20 // dtype.itemsize // n_classes, least))
     ]

@@ -12,7 +12,7 @@ NEAR = 0.2
 """A near copy is at most this share of the usual distance to the tenth neighbour away."""
 _BY_CHANCE = 1e-3
 """In few dimensions the radius shrinks until about this share of ordinary rows has a row in it."""
-_SEARCHES, _WINDOW = 8, 6
+_SEARCHES, _WINDOW, _OUTLINE = 8, 6, 16
 _BLOCK = 2048
 
 
@@ -77,9 +77,8 @@ def near_copies(vectors: Array, equal: Integers, *, standardise: bool) -> Intege
     for_each(fill, blocks(len(rows), _BLOCK))
     rng = np.random.default_rng(0)
     radius = _radius(points, rng)
-    shape = points.shape[1], max(int(np.log2(len(points) / 8)), 0) + 16
-    searches = (rng.standard_normal(shape, dtype=np.float32) for _ in range(_SEARCHES))
-    pairs = list(in_parallel(lambda planes: _close_pairs(points, radius, planes), searches))
+    outline, keys = _hashes(points, rng)
+    pairs = list(in_parallel(lambda each: _close_pairs(points, radius, outline, each), keys.T))
     return _components(len(rows), np.hstack(pairs))[equal]
 
 
@@ -127,23 +126,35 @@ def _squared_lengths(rows: Floats) -> Floats:
     return squares
 
 
-def _close_pairs(points: Floats, radius: float, planes: Floats) -> Integers:
-    """The last sixteen planes outline a row, and its sides of the others name its bucket."""
-    bits = planes.shape[1] - 16
-    keys, outline = np.empty(len(points)), np.empty((len(points), 16), dtype=np.float32)
-    for block in blocks(len(points), _BLOCK):
-        projected = points[block] @ planes
-        outline[block] = projected[:, bits:] / 4
-        # The fraction orders the rows within a bucket, so that one sort is enough.
-        keys[block] = np.arctan(projected[:, -1], dtype=np.float64) / 4
-        keys[block] += (projected[:, :bits] > 0) @ 2.0 ** np.arange(bits)
+def _hashes(points: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Each row's outline in a few random directions, and its key in each search.
+
+    A key's whole part names the row's sides of some planes, which are its bucket. The fraction
+    orders the rows within a bucket, so that one sort is enough.
+    """
+    bits = max(int(np.log2(len(points) / 8)), 0)
+    planes = rng.standard_normal((points.shape[1], _OUTLINE + _SEARCHES * bits), dtype=np.float32)
+    outline = np.empty((len(points), _OUTLINE), dtype=np.float32)
+    keys = np.empty((len(points), _SEARCHES))
+
+    def fill(block: slice) -> None:
+        along, sides = np.hsplit(points[block] @ planes, [_OUTLINE])
+        outline[block] = along / _OUTLINE**0.5
+        keys[block] = np.arctan(along[:, :_SEARCHES], dtype=np.float64) / 4
+        keys[block] += (sides > 0).reshape(len(sides), _SEARCHES, bits) @ 2.0 ** np.arange(bits)
+
+    for_each(fill, blocks(len(points), _BLOCK))
+    return outline, keys
+
+
+def _close_pairs(points: Floats, radius: float, outline: Floats, keys: Floats) -> Integers:
     order = np.argsort(keys)
     found = [np.empty((2, 0), dtype=np.int64)]
     for start in range(0, len(order), 4 * _BLOCK):
         rows = order[start : start + 4 * _BLOCK + _WINDOW]
         window = outline.take(rows, axis=0)
         for step in range(1, _WINDOW + 1):
-            # Sixteen random directions nearly keep distances, which rules most pairs out cheaply.
+            # The outline nearly keeps distances, which rules most pairs out cheaply.
             apart = _squared_lengths(window[step:] - window[:-step])
             likely = np.flatnonzero(apart < (2 * radius) ** 2)
             pairs = np.stack([rows[likely], rows[likely + step]])

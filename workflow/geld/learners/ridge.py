@@ -1,6 +1,6 @@
 """Ridge regression on the classes, which is a solve and not a descent, and so cheap to repeat."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Literal
 
 import numpy as np
@@ -13,7 +13,7 @@ from geld.learners.scaling import mean_and_scale
 from geld.parallel import for_each, in_parallel
 
 _BLOCK = 2048
-_CACHED_ROWS = 256
+_CACHED_ROWS = 512
 _MOST_COLUMNS = 1024
 _MOST_DEVIATIONS = 6
 
@@ -85,17 +85,6 @@ def all_moments(design: Array) -> Floats:
     return total
 
 
-def moments(design: Array, rows: Integers, weights: Floats | None = None) -> Floats:
-    """The weighted sum of the outer products of these rows."""
-    total = np.zeros((design.shape[1], design.shape[1]))
-    for block in blocks(len(rows), _BLOCK):
-        values = design[rows[block]]
-        if weights is not None:
-            values *= np.sqrt(weights[block, None])
-        total += values.T @ values
-    return total
-
-
 def ridge_scorer(lesson: Lesson) -> Scorer:
     """The fit on the columns that `shared["moments"]` covers, of which the first is all ones."""
     task = lesson.task
@@ -127,7 +116,10 @@ def ridge_scorer(lesson: Lesson) -> Scorer:
     scaled = np.vstack([coefficients[0] - floor, coefficients[1:]]) / width_of_noise
 
     def scores(features: Array) -> Floats:
-        return _arcsinh((scaled.T @ features[:, :width].T).T)
+        values = np.empty((len(scaled.T), len(features)), dtype=np.float32)
+        for block in blocks(len(features), _CACHED_ROWS):
+            np.matmul(scaled.T, features[block, :width].T, out=values[:, block])
+        return _arcsinh(values.T)
 
     return Scorer(scores, np.arcsinh((unseen - floor) / width_of_noise))
 
@@ -147,11 +139,11 @@ def _sums(lesson: Lesson, design: Array) -> tuple[Floats, Floats, float]:
     weights = np.bincount(task.rows, lesson.weights, len(design))
     left_out = np.flatnonzero(weights == 0)
     if weights.max() == 1 and len(left_out) < len(task.rows):
-        second = task.shared["moments"] - moments(design, left_out)
+        second = task.shared["moments"] - _moments(task, left_out)
     else:
-        second = moments(design, task.rows, lesson.weights)
+        second = _moments(task, task.rows, lesson.weights)
     if task.soft_targets is None:
-        return second, _class_sums(lesson, design), float(lesson.weights.sum())
+        return second, _class_sums(lesson), float(lesson.weights.sum())
     cross, squares = np.zeros((design.shape[1], task.n_classes)), 0.0
     # Running over all rows in order is faster than gathering most of them.
     for block in blocks(len(design), _BLOCK):
@@ -164,17 +156,37 @@ def _sums(lesson: Lesson, design: Array) -> tuple[Floats, Floats, float]:
     return second, cross, squares
 
 
-def _class_sums(lesson: Lesson, design: Array) -> Floats:
+def _gathered(task: Task, rows: Integers, size: int) -> Iterator[tuple[slice, Floats]]:
+    """These rows of the fit's columns, a block at a time in the same memory, which stays cached."""
+    features = task.data.features
+    room = np.empty((size, features.shape[1]), dtype=features.dtype)
+    for block in blocks(len(rows), size):
+        # In its default mode, `take` would go through a copy.
+        values = features.take(rows[block], 0, room[: len(rows[block])], mode="clip")
+        yield block, values[:, : len(task.shared["moments"])]
+
+
+def _moments(task: Task, rows: Integers, weights: Floats | None = None) -> Floats:
+    """The weighted sum of the outer products of these rows."""
+    total = np.zeros(task.shared["moments"].shape)
+    for block, values in _gathered(task, rows, _BLOCK):
+        if weights is not None:
+            values *= np.sqrt(weights[block, None])
+        total += values.T @ values
+    return total
+
+
+def _class_sums(lesson: Lesson) -> Floats:
     """The products with one-hot targets. In the order of the labels, a block meets few classes."""
     task = lesson.task
     labels = task.data.labels[task.rows]
     order = np.argsort(labels.astype(np.min_scalar_type(task.n_classes)), kind="stable")
     rows, labels, weights = task.rows[order], labels[order], lesson.weights[order]
-    sums = np.zeros((task.n_classes, design.shape[1]))
-    for block in blocks(len(rows), _CACHED_ROWS):
+    sums = np.zeros((task.n_classes, len(task.shared["moments"])))
+    for block, values in _gathered(task, rows, _CACHED_ROWS):
         present = np.arange(int(labels[block][0]), int(labels[block][-1]) + 1)
         targets = np.equal.outer(present, labels[block]) * weights[block]
-        sums[present] += targets.astype(np.float32) @ design[rows[block]]
+        sums[present] += targets.astype(np.float32) @ values
     return sums.T
 
 

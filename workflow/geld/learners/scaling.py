@@ -15,12 +15,15 @@ def mean_and_scale(features: Array, rows: Integers) -> tuple[Floats, Floats]:
     width = features.shape[-1]
     # Measuring from one sample keeps the sums small, and those of a constant feature at zero.
     origin = features[rows[0]].reshape(-1, width)[0].astype(np.float64)
-    total, squares, count = np.zeros(width), np.zeros(width), 0
-    for block in blocks(len(rows), max(2**21 // features[0].size, 1)):
-        values = features[rows[block]].reshape(-1, width) - origin
+    # Whole samples make long inner loops, where an image's few channels would make short ones.
+    origins = np.tile(origin, features[0].size // width)
+    total, squares = np.zeros((2, len(origins)))
+    for block in blocks(len(rows), max(2**16 // len(origins), 1)):
+        values = features[rows[block]].reshape(-1, len(origins)) - origins
         total += values.sum(axis=0)
         squares += np.einsum("ij,ij->j", values, values)
-        count += len(values)
+    total, squares = (each.reshape(-1, width).sum(axis=0) for each in (total, squares))
+    count = len(rows) * len(origins) // width
     shift = total / count
     deviation = np.sqrt(np.maximum(squares / count - shift**2, 0)).astype(np.float32)
     return (origin + shift).astype(np.float32), np.where(deviation > 0, deviation, np.float32(1))
