@@ -9,6 +9,23 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 
+@pytest.fixture
+def gpu(monkeypatch):
+    """Skips without one. With one, it keeps to kernels that give the same digits every time."""
+    import torch
+
+    if not torch.cuda.is_available():
+        pytest.skip("no GPU")
+    monkeypatch.setattr(torch.backends.cudnn, "deterministic", True)
+
+
+@pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def device(request):
+    if request.param == "cuda":
+        request.getfixturevalue("gpu")
+    return request.param
+
+
 class _Handler(http.server.BaseHTTPRequestHandler):
     def __init__(self, site, *args):
         self.site = site

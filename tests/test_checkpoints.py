@@ -55,13 +55,13 @@ class Stopping(Checkpoints):
     ],
     ids=lambda each: getattr(each, "kind", None),
 )
-def test_a_resumed_run_gives_the_same_record(method, learner, saves, tmp_path, caplog):
+def test_a_resumed_run_gives_the_same_record(method, learner, saves, device, tmp_path, caplog):
     task = Task(IMAGES, np.arange(6), 3, IMAGES) if learner.needs_images else VECTORS
 
     def run(checkpoints):
         caplog.clear()
         with caplog.at_level(logging.INFO, "geld"):
-            stoppable = replace(task, checkpoints=checkpoints)
+            stoppable = replace(task, checkpoints=checkpoints, device=device)
             record = method.run(learner, stoppable, np.random.default_rng(0))
         return record, caplog.text.count("training loss")
 

@@ -159,15 +159,6 @@ def image_task(side, device="cpu", n_rows=12):
 
 
 @pytest.mark.parametrize(
-    "device",
-    [
-        "cpu",
-        pytest.param(
-            "cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
-        ),
-    ],
-)
-@pytest.mark.parametrize(
     ("kind", "side", "rate"),
     [
         (ResNet34, 8, 1e-3),
@@ -206,8 +197,8 @@ def test_the_convnets_first_layer_whitens_the_patches():
 SMALL_CONVNET = Convnet(widths=(8,), epochs=4, batch_size=4, learning_rate=0.05)
 
 
-def test_streamed_data_gives_the_same_network_as_resident_data(monkeypatch):
-    task = replace(image_task(8), sample_weights=np.arange(12.0))
+def test_streamed_data_gives_the_same_network_as_resident_data(device, monkeypatch):
+    task = replace(image_task(8, device), sample_weights=np.arange(12.0))
     resident = predict(SMALL_CONVNET, task, features=task.data.features)
     monkeypatch.setattr(feed, "room_for_data", lambda device: 0)
     assert np.array_equal(predict(SMALL_CONVNET, task, features=task.data.features), resident)
@@ -236,9 +227,10 @@ def test_no_step_of_an_epoch_reads_from_the_device(monkeypatch):
 
 
 @pytest.mark.parametrize("kind", [NumpyMlp, Mlp])
-def test_dropout_is_on_only_in_training_and_in_a_pass_that_asks_for_it(kind):
+def test_dropout_is_on_only_in_training_and_in_a_pass_that_asks_for_it(kind, device):
+    task = replace(TASK, device=device)
     plain, dropping = (
-        kind(epochs=2, dropout=rate, hidden=(64,)).fit(TASK, np.random.default_rng(0))
+        kind(epochs=2, dropout=rate, hidden=(64,)).fit(task, np.random.default_rng(0))
         for rate in (0, 0.5)
     )
     steady = dropping.log_probs(FEATURES)
@@ -253,8 +245,8 @@ def test_dropout_is_on_only_in_training_and_in_a_pass_that_asks_for_it(kind):
 
 
 @pytest.mark.parametrize("kind", [NumpyMlp, Mlp, SigmoidMlp])
-def test_input_gradients_are_the_slopes_of_the_loss(kind):
-    network = kind(epochs=3).fit(TASK, np.random.default_rng(0))
+def test_input_gradients_are_the_slopes_of_the_loss(kind, device):
+    network = kind(epochs=3).fit(replace(TASK, device=device), np.random.default_rng(0))
     gradients = network.input_gradients(FEATURES, LABELS, "loss")
     nudge = 0.005 * np.eye(6)[2] * network.weights()["scale"]
     up, down = (network.log_probs(FEATURES + each)[range(120), LABELS] for each in (nudge, -nudge))
@@ -284,6 +276,13 @@ def test_augmentation_gives_every_crop_and_its_mirror_image():
     epoch = feed.Feed(task, torch.device("cpu"), 4).epoch([task.rows], np.random.default_rng(0))
     batch = next(epoch).inputs.double()
     assert {each.tobytes() for each in batch.numpy()} == expected
+
+
+def test_images_are_scaled_by_channel():
+    images = coloured_images(LABELS[:50] // 2)
+    mean, scale = mean_and_scale(images, np.arange(40))
+    assert mean == pytest.approx(images[:40].mean(axis=(0, 1, 2)))
+    assert scale == pytest.approx(images[:40].std(axis=(0, 1, 2)))
 
 
 def test_scaling_is_exact_far_from_zero_and_leaves_constants_alone():
