@@ -9,7 +9,7 @@ import secrets
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
@@ -67,6 +67,11 @@ def reading(path: StrPath, expected: str) -> Iterator[None]:
         raise GeldError(f"{path}: {error}") from error
     except _DAMAGE as error:
         raise GeldError(f"{path}: cannot be read as {expected} ({error})") from error
+
+
+def sizes_and_times(paths: Iterable[StrPath]) -> list[tuple[int, int]]:
+    """What tells a changed file without reading it."""
+    return [(stat.st_size, stat.st_mtime_ns) for stat in (Path(path).stat() for path in paths)]
 
 
 def file_checksum(path: Path) -> str:

@@ -16,6 +16,7 @@ from typing import Any, Self
 from geld.config import Config
 from geld.experiments.base import Grid
 from geld.experiments.detection import F1Table
+from geld.files import sizes_and_times
 from geld.forms import Form
 from geld.learners.base import Learner
 from geld.learners.own import Python
@@ -131,8 +132,7 @@ class Plan:
     def stamps(self, key: str) -> list[tuple[int, int]]:
         """Size and time of the local files. Snakemake alone misses a change to an older file."""
         named = self.component(key).local_files()
-        stats = (file.stat() for files in named.values() for file in files)
-        return [(stat.st_size, stat.st_mtime_ns) for stat in stats]
+        return sizes_and_times(file for files in named.values() for file in files)
 
     def corrupts_images(self, labels: str) -> bool:
         noise = self._steps[labels].component
@@ -188,8 +188,7 @@ class Plan:
     def _add_backbone(self, name: str | None, side: int) -> str | None:
         if name is None:
             return None
-        stats = [file.stat() for file in sorted(Path(name).glob("*"))]
-        files = [(stat.st_size, stat.st_mtime_ns) for stat in stats]
+        files = sizes_and_times(sorted(Path(name).glob("*")))
         return self.add("backbone", None, name=name, side=side, files=files)
 
     def _register(self, case: Case) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from geld.arrays import Array
 from geld.errors import GeldError
-from geld.files import StrPath, load_arrays, save_arrays
+from geld.files import StrPath, load_arrays, save_arrays, sizes_and_times
 
 logger = logging.getLogger(__name__)
 
@@ -57,7 +57,7 @@ def checkpoints_of(
 ) -> Iterator[Checkpoints]:
     """Beside a job's output until it succeeds. Those of other inputs or code are never used."""
     root = Path(output).with_name(f".checkpoints-{Path(output).stem}")
-    stamps = [(stat.st_size, stat.st_mtime_ns) for stat in (Path(each).stat() for each in inputs)]
+    stamps = sizes_and_times(inputs)
     yield Checkpoints(root / _digest([stamps, list(params)]), seconds)
     shutil.rmtree(root, ignore_errors=True)
 
