@@ -1,5 +1,7 @@
 """What every workflow script does around its work."""
 
+import atexit
+import gc
 import logging
 import sys
 from collections.abc import Iterator
@@ -21,6 +23,8 @@ def cause(error: BaseException) -> str:
 @contextmanager
 def logged(log: str) -> Iterator[None]:
     """Sends messages and tracebacks to the job's log, and a failure's cause to the terminal too."""
+    # Collecting the libraries' objects on the way out would take a tenth of a short job.
+    atexit.register(gc.freeze)
     logging.basicConfig(
         filename=log, filemode="w", encoding="utf-8", format="%(asctime)s %(message)s", force=True
     )
