@@ -16,8 +16,6 @@ class Classifier(nn.Module):
 
     mean: Tensor
     scale: Tensor
-    replayable = True
-    """Whether it launches the same kernels for every batch of a size."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -121,8 +119,6 @@ def _check_side(shape: tuple[int, ...], least: int, kind: str) -> None:
 
 class Wrapped(Classifier):
     """A user's module, which gets standardised vectors or channels-first images."""
-
-    replayable = False
 
     def __init__(self, module: nn.Module, width: int, n_classes: int) -> None:
         super().__init__(width)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -15,14 +14,10 @@ from geld.errors import GeldError
 from geld.learners.base import Task
 from geld.learners.feed import Feed, upload
 from geld.learners.network import Network
-from geld.learners.passes import Passes, ReplayedPasses
 from geld.learners.scaling import mean_and_scale
 
 if TYPE_CHECKING:
     from geld.learners.pytorch import TorchLearner
-
-_SMALL_BATCH = 2**22
-"""In input values. Up to about this size a GPU waits for Python, and has memory to spare."""
 
 
 def trains_in_mixed_precision(device: torch.device) -> bool:
@@ -42,46 +37,34 @@ def seeded(rng: np.random.Generator, device: torch.device) -> Iterator[None]:
         yield
 
 
-@dataclass
-class _Dropout:
-    """A hook on a layer's output."""
-
-    rate: float
-    on: bool = False
-
-    def __call__(self, _layer: nn.Module, _inputs: object, output: Tensor) -> Tensor:
-        return nn.functional.dropout(output, self.rate, self.on)
-
-
 class TorchNetwork(Network):
     def __init__(self, settings: "TorchLearner", task: Task, rng: np.random.Generator) -> None:
         self._settings, features = settings, task.data.features
         self._device = choose_device(task.device)
-        on_gpu = self._device.type == "cuda"
+        self._mixed = trains_in_mixed_precision(self._device)
         torch.set_num_threads(task.threads)
-        if on_gpu:
+        if self._device.type == "cuda":
             torch.backends.cudnn.benchmark = True
         with seeded(rng, torch.device("cpu")):
             module = settings.architecture(features.shape[1:], task.n_classes)
         module.mean, module.scale = map(torch.tensor, mean_and_scale(features, task.rows))
         module.adapt(features, task.rows)
         self._module = module.place(self._device)
-        self._dropout = _Dropout(settings.dropout)
+        self._dropping = False
         if settings.dropout:
             layers = [each for each in module.modules() if isinstance(each, nn.Conv2d | nn.Linear)]
             for layer in layers[:-1]:
-                layer.register_forward_hook(self._dropout)
-        self._optimiser = settings.optimiser(self._module, fused=on_gpu)
+                layer.register_forward_hook(self._drop)
+        self._optimiser = settings.optimiser(self._module, fused=self._device.type == "cuda")
         self._feed = Feed(task, self._device, settings.shift if settings.augment else None)
-        small = _SMALL_BATCH // features[0].size if on_gpu and module.replayable else 0
-        passes = ReplayedPasses if settings.batch_size <= small else Passes
-        self._passes = passes(self._module, mixed=trains_in_mixed_precision(self._device))
-        self._predicted_at_once = max(settings.batch_size, 64, min(small, 1024))
+
+    def _drop(self, _layer: nn.Module, _inputs: object, output: Tensor) -> Tensor:
+        return nn.functional.dropout(output, self._settings.dropout, self._dropping)
 
     @contextmanager
     def training(self, batches: Sequence[Integers], rng: np.random.Generator) -> Iterator[None]:
         self._module.train()
-        self._dropout.on = True
+        self._dropping = True
         self._settings.retune(self._optimiser, self.epoch + 1)
         self._batches = self._feed.epoch(batches, rng)
         self._losses: list[Tensor] = []
@@ -89,7 +72,12 @@ class TorchNetwork(Network):
             yield
 
     def forward(self) -> None:
-        self._losses.append(self._passes.forward(next(self._batches)))
+        batch = next(self._batches)
+        with torch.autocast(self._device.type, torch.bfloat16, enabled=self._mixed):
+            logits = self._module(batch.inputs)
+        losses = nn.functional.cross_entropy(logits.float(), batch.targets, reduction="none")
+        self._last = losses if batch.weights is None else losses * batch.weights
+        self._losses.append(self._last.detach())
 
     def batch_losses(self) -> Floats:
         return self._losses[-1].cpu().numpy()
@@ -99,7 +87,9 @@ class TorchNetwork(Network):
             boost = group.get("boost", 1)
             group["lr"] = rate * boost
             group["weight_decay"] = decay * self._settings.weight_decay / boost
-        self._passes.backward(None if weights is None else upload(weights, self._device))
+        losses = self._last if weights is None else self._last * upload(weights, self._device)
+        self._optimiser.zero_grad()
+        torch.autograd.backward(losses.mean())
         self._optimiser.step()
 
     def epoch_losses(self) -> Floats:
@@ -108,11 +98,11 @@ class TorchNetwork(Network):
     def log_probs(self, features: Array, dropout: np.random.Generator | None = None) -> Floats:
         # In single precision: the three digits of bfloat16 would tie scores.
         self._module.eval()
-        self._dropout.on = dropout is not None
+        self._dropping = dropout is not None
         with torch.no_grad(), nullcontext() if dropout is None else seeded(dropout, self._device):
             logits = [
                 self._module(self._feed.block(features, block))
-                for block in blocks(len(features), self._predicted_at_once)
+                for block in blocks(len(features), max(self._settings.batch_size, 64))
             ]
             return torch.cat(logits).log_softmax(dim=1).cpu().numpy()
 
@@ -120,7 +110,7 @@ class TorchNetwork(Network):
         self, features: Array, labels: Integers, of: Literal["logit", "loss"]
     ) -> Floats:
         self._module.eval()
-        self._dropout.on = False
+        self._dropping = False
         inputs = upload(features, self._device).float().requires_grad_()
         logits = self._module(inputs)
         values = logits if of == "logit" else -logits.log_softmax(dim=1)
