@@ -197,6 +197,16 @@ def test_the_convnets_first_layer_whitens_the_patches():
 SMALL_CONVNET = Convnet(widths=(8,), epochs=4, batch_size=4, learning_rate=0.05)
 
 
+@pytest.mark.parametrize("augment", [False, True])
+def test_a_convnet_that_learns_mirror_images_predicts_them_alike(augment):
+    images = np.random.default_rng(0).integers(0, 256, (12, 8, 8, 3), dtype=np.uint8)
+    task = Task(Examples(images, LABELS[:12]), np.arange(12), 3)
+    learner = SMALL_CONVNET.model_copy(update={"augment": augment})
+    log_probs = learner.fit(task, np.random.default_rng(0)).log_probs
+    assert np.allclose(log_probs(images), log_probs(images[:, :, ::-1]), atol=1e-5) == augment
+    assert not np.allclose(log_probs(images), log_probs(images[:, ::-1]), atol=1e-5)
+
+
 def test_streamed_data_gives_the_same_network_as_resident_data(device, monkeypatch):
     task = replace(image_task(8, device), sample_weights=np.arange(12.0))
     resident = predict(SMALL_CONVNET, task, features=task.data.features)

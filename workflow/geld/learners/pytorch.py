@@ -163,7 +163,8 @@ class Convnet(ImageLearner):
     weight_decay: Decay = 1.3e-3
     select: Literal["accuracy", "loss", "last"] = "last"
     augment: bool = True
-    """Shift each image by up to 2 pixels, and mirror half of them."""
+    """Shift each image by up to 2 pixels, and mirror half of them. A prediction is then the mean
+    over an image and its mirror image."""
     widths: tuple[Count, ...] = (64, 256, 256)
     """The channels of each stage. A stage halves the side."""
     depth: Count = 2
@@ -176,7 +177,9 @@ class Convnet(ImageLearner):
     def architecture(self, sample_shape: tuple[int, ...], n_classes: int) -> "Classifier":
         from geld.learners.whitened import WhitenedNet
 
-        return WhitenedNet(sample_shape[-1], self.widths, self.depth, self.stride, n_classes)
+        return WhitenedNet(
+            sample_shape[-1], self.widths, self.depth, self.stride, n_classes, mirrors=self.augment
+        )
 
     def rate(self, epoch: int, progress: float = 0) -> float:
         return self.learning_rate * float(np.interp(progress, (0, 0.23, 1), (0.2, 1, 0.07)))

@@ -14,10 +14,17 @@ class WhitenedNet(Classifier):
     whitening: Tensor
 
     def __init__(
-        self, channels: int, widths: tuple[int, ...], depth: int, stride: int, n_classes: int
+        self,
+        channels: int,
+        widths: tuple[int, ...],
+        depth: int,
+        stride: int,
+        n_classes: int,
+        *,
+        mirrors: bool,
     ) -> None:
         super().__init__(channels)
-        self.stride = stride
+        self.stride, self.mirrors = stride, mirrors
         # Each direction of a 2 x 2 patch comes with both signs, so the activation loses none.
         width = 2 * 4 * channels
         self.register_buffer("whitening", torch.zeros(width, channels, 2, 2))
@@ -39,6 +46,11 @@ class WhitenedNet(Classifier):
         self.whitening = torch.cat([filters, -filters]).reshape(self.whitening.shape)
 
     def forward(self, images: Tensor) -> Tensor:
+        if self.mirrors and not self.training:
+            return (self._logits(images) + self._logits(images.flip(2))) / 2
+        return self._logits(images)
+
+    def _logits(self, images: Tensor) -> Tensor:
         pixels = self.standardise(images).permute(0, 3, 1, 2)
         maps = self.body(nn.functional.conv2d(pixels, self.whitening, stride=self.stride))
         logits: Tensor = self.head(maps.amax(dim=(2, 3)))
