@@ -80,15 +80,17 @@ class Bench:
         return Run(Usage(*answer["seconds"], whole.peak), 100 * f1_score(wrong, answer["flagged"]))
 
     def command(self, path: Path, wrong: Mask, learner: str | None) -> Run:
-        """`geld score`, from its start to the report."""
-        out = self.scratch / "out"
-        flags = ["--learner", learner] if learner else []
-        usage, _ = run_module("geld", "score", path, "--out", out, *flags)
-        flagged = pd.read_parquet(out / "scores.parquet", columns=["flagged"])["flagged"]
-        stages = _stages((out / "work/logs/snakemake.log").read_text(encoding="utf-8"))
-        shutil.rmtree(out)
-        stages = {"start and end": usage.wall - sum(stages.values()), **stages}
-        return Run(usage, 100 * f1_score(wrong, flagged), stages)
+        return score(path, wrong, self.scratch / "out", ["--learner", learner] if learner else [])
+
+
+def score(path: Path, wrong: Mask, out: Path, flags: list[Any]) -> Run:
+    """`geld score`, from its start to the report. It removes `out` afterwards."""
+    usage, _ = run_module("geld", "score", path, "--out", out, *flags)
+    flagged = pd.read_parquet(out / "scores.parquet", columns=["flagged"])["flagged"]
+    stages = _stages((out / "work/logs/snakemake.log").read_text(encoding="utf-8"))
+    shutil.rmtree(out)
+    stages = {"start and end": usage.wall - sum(stages.values()), **stages}
+    return Run(usage, 100 * f1_score(wrong, flagged), stages)
 
 
 def _stages(log: str) -> dict[str, float]:

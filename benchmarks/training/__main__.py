@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 from benchmarks.training.epoch import compare_epochs
-from benchmarks.training.recipe import score_from_scratch
+from benchmarks.training.recipe import judge_one_fold, score_from_scratch
 
 from geld.datasets import ParquetImages
 from geld.learners import Convnet, ResNet34
@@ -24,21 +24,26 @@ def main() -> None:
     add = parser.add_argument
     add("--data", type=Path, default=Path("data"), help="holds cifar10/train/*.parquet")
     add("--images", type=int, help="use only this many of CIFAR-10")
-    add("--only", choices=["epoch", "recipe"])
+    add("--only", choices=["epoch", "recipe", "fold"], help="`fold` is one model of the recipe")
     add("--epoch-of", choices=LEARNERS, default="resnet34")
     add("--recipe-of", choices=LEARNERS, default="convnet")
     add("--repeats", type=int, default=5)
     add("--folds", type=int, default=6)
+    add("--jobs", type=int, help="on all GPUs at once (default: that of the gpu profile)")
     options = parser.parse_args()
     on_gpu = torch.cuda.is_available()
     print(torch.cuda.get_device_name() if on_gpu else f"{torch.get_num_threads()} cores, no GPU")
     source = ParquetImages(path=options.data / "cifar10" / "train", limit=options.images)
     data = source.prepare([]).train
-    if options.only != "recipe":
+    if options.only == "fold":
+        judge_one_fold(LEARNERS[options.recipe_of], data, options.folds)
+    if options.only in (None, "epoch"):
         compare_epochs(LEARNERS[options.epoch_of], data)
-    if options.only != "epoch":
+    if options.only in (None, "recipe"):
         flags = ["--repeats", str(options.repeats), "--folds", str(options.folds)]
-        score_from_scratch(LEARNERS[options.recipe_of], data, flags + ["--profile", "gpu"] * on_gpu)
+        flags += ["--profile", "gpu"] if on_gpu else []
+        flags += ["--", "--resources", f"gpu={options.jobs}"] if options.jobs else []
+        score_from_scratch(LEARNERS[options.recipe_of], data, flags)
 
 
 if __name__ == "__main__":

@@ -1,42 +1,60 @@
-"""`geld score` from scratch on CIFAR-10 with a fifth of the labels pair-flipped."""
+"""Training from scratch on CIFAR-10 with a fifth of the labels pair-flipped."""
 
 import io
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import torch
 import yaml
+from benchmarks.speed.runs import score
 from PIL import Image
 from sklearn.metrics import f1_score
 
-from geld.arrays import Array
-from geld.evaluation import detection
-from geld.learners.base import Learner
+from geld.arrays import Array, Integers, Mask
+from geld.ensemble import Means
+from geld.estimate import estimate
+from geld.estimate.evidence import Evidence
+from geld.learners.base import Learner, Task
 from geld.prepared import Examples
+from geld.seeds import Seeds
+from geld.training import split, train_fold
 
 
 def score_from_scratch(learner: Learner, data: Examples, flags: list[str]) -> None:
-    wrong = np.random.default_rng(0).random(len(data)) < 0.2
+    labels, wrong = _pair_flipped(data)
     with tempfile.TemporaryDirectory() as scratch:
         images, config, out = (Path(scratch, name) for name in ("in.parquet", "c.yaml", "out"))
-        columns = {"image": list(map(_png, data.features)), "label": (data.labels + wrong) % 10}
+        columns = {"image": list(map(_png, data.features)), "label": labels}
         pd.DataFrame(columns).to_parquet(images)
-        values = {"learners": {"net": learner.dump()}, "score": {"learner": "net", "side": 32}}
-        config.write_text(yaml.safe_dump(values))
-        command = [sys.executable, "-m", "geld", "score", images, "--out", out, "--config", config]
-        start = time.perf_counter()
-        subprocess.run([*map(str, command), *flags], check=True)
-        minutes = (time.perf_counter() - start) / 60
-        scores = pd.read_parquet(out / "scores.parquet")
-    flags_f1 = 100 * f1_score(wrong, scores["flagged"].astype(bool))
-    geld_f1 = detection(scores["geld"].to_numpy(), wrong, [1])["f1"].item()
-    print(f"{learner.kind} on {len(data):,} images: {minutes:.1f} min, from start to report")
-    print(f"  F1 of the flags {flags_f1:.1f}, and of GELD at r = 1 {geld_f1:.1f}")
+        config.write_text(yaml.safe_dump({"learners": {"net": learner.dump()}}))
+        run = score(images, wrong, out, ["--config", config, "--learner", "net", *flags])
+    print(f"geld score with {learner.kind} on {len(data):,} images: {run}")
     print("  target, for all images at K = 5, M = 6 on one H100: 10 min, and 95 for the flags")
+
+
+def judge_one_fold(learner: Learner, data: Examples, folds: int) -> None:
+    """One of those K x M models, for a machine that is too slow for all of them."""
+    labels, wrong = _pair_flipped(data)
+    seeds, rows, threads = Seeds(0), np.arange(len(data)), torch.get_num_threads()
+    task = Task(Examples(data.features, labels), rows, 10, device="auto", threads=threads)
+    assignment = split(labels, len(rows), None, folds, seeds, 1)
+    start = time.perf_counter()
+    predictions = train_fold(learner, task, assignment, seeds, 1, 1)
+    minutes, unseen = (time.perf_counter() - start) / 60, predictions.held_out
+    log_probs = predictions.log_probs[unseen].astype(np.float64)
+    verdict = estimate(Evidence(labels[unseen], labels[:0], [Means(log_probs, log_probs)]))
+    accuracy = np.mean(log_probs.argmax(axis=1) == data.labels[unseen])
+    print(f"One {learner.kind} on {np.sum(~unseen):,} images: {minutes:.1f} min")
+    print(f"  on the other {unseen.sum():,}: {accuracy:.1%} of the true labels predicted")
+    print(f"  F1 of their flags: {100 * f1_score(wrong[unseen], verdict.flagged):.1f}")
+
+
+def _pair_flipped(data: Examples) -> tuple[Integers, Mask]:
+    wrong = np.random.default_rng(0).random(len(data)) < 0.2
+    return (data.labels + wrong) % 10, wrong
 
 
 def _png(pixels: Array) -> bytes:
