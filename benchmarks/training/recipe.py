@@ -18,9 +18,11 @@ from geld.ensemble import Means
 from geld.estimate import estimate
 from geld.estimate.evidence import Evidence
 from geld.learners.base import Learner, Task
+from geld.noise import PairFlip
 from geld.prepared import Examples
 from geld.seeds import Seeds
 from geld.training import split, train_fold
+from geld.truth import Truth
 
 
 def score_from_scratch(learner: Learner, data: Examples, flags: list[str]) -> None:
@@ -53,8 +55,9 @@ def judge_one_fold(learner: Learner, data: Examples, folds: int) -> None:
 
 
 def _pair_flipped(data: Examples) -> tuple[Integers, Mask]:
-    wrong = np.random.default_rng(0).random(len(data)) < 0.2
-    return (data.labels + wrong) % 10, wrong
+    clean = Truth(data.labels, np.zeros(len(data), dtype=bool), np.arange(len(data)))
+    labels, truth = PairFlip(rate=0.2).inject(clean, 10, np.random.default_rng(0), [])
+    return labels, truth.corrupted
 
 
 def _png(pixels: Array) -> bytes:
