@@ -11,20 +11,21 @@ test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 test-conda: install  ## Needs conda on the path, and the internet.
-	$(BIN)/pytest -m conda tests/test_conda.py $(ARGS)
+	$(BIN)/pytest -m conda tests/pipeline/test_conda.py $(ARGS)
 
 test-slurm: install  ## Needs a SLURM with a GPU, and nodes that see pytest's --basetemp.
-	$(BIN)/pytest -m slurm tests/test_slurm.py $(ARGS)
+	$(BIN)/pytest -m slurm tests/pipeline/test_slurm.py $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 	$(BIN)/snakemake --lint
 
 reference: install  ## The config's schema and key tables, from the typed settings.
-	$(BIN)/python -m geld.reference
+	$(BIN)/python -m geld.pipeline.reference
 
 install: $(VENV)/.installed
 

@@ -9,11 +9,15 @@ ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True))
 # Jobs inherit this path, so they find the library under conda and on a cluster too.
 sys.path.append(str(ROOT / "workflow"))
 
-from geld.errors import GeldError
-from geld.job import cause
-from geld.plan import Case, Plan
-from geld.sources import check_checkout
-from geld.validation import load_config
+from geld.base.errors import without_traceback
+from geld.pipeline.config import load_config
+from geld.pipeline.costs import is_local
+from geld.pipeline.installation import check_checkout
+from geld.pipeline.paths import CASE, CONSTRAINTS, Paths, any_of
+from geld.pipeline.plan import Plan
+from geld.pipeline.stages import stage
+from geld.pipeline.start import note, start
+from geld.pipeline.studies import Studies
 
 # A config file stands alone: merged with the default, it would run the default's experiments too.
 if not workflow.overwrite_configfiles:
@@ -21,22 +25,26 @@ if not workflow.overwrite_configfiles:
     configfile: str(ROOT / "config/config.yaml")
 
 
-try:
+with without_traceback():
     check_checkout(ROOT)
     CONFIG = load_config(config, workflow.overwrite_configfiles or ())
-    PLAN = Plan(CONFIG)
-    if CONFIG.score:
-        from geld.own_plan import OwnPlan
+    UNDER_CONDA = "CONDA" in {each.name for each in workflow.deployment_settings.deployment_method}
+    # The CPU environment's PyTorch could not use a GPU that it was given.
+    GPUS = CONFIG.device == "cuda" or (CONFIG.device == "auto" and not UNDER_CONDA)
+    PLAN = Plan(CONFIG, in_job=not workflow.is_main_process, gpus=GPUS)
+PATHS = Paths(PLAN)
+STUDIES = Studies(PLAN, PATHS)
+LOGS = PATHS.logs
+TARGETS = []  # Each rule file adds the results that the config asks of it.
 
-        OWN = OwnPlan(PLAN, CONFIG.score)
-except (GeldError, OSError) as error:
-    sys.exit(cause(error))
+
+wildcard_constraints:
+    **CONSTRAINTS,
 
 
 report: "workflow/report/workflow.rst"
 
 
-include: "workflow/rules/common.smk"
 include: "workflow/rules/jobs.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/noise.smk"
@@ -48,7 +56,6 @@ include: "workflow/rules/theory.smk"
 include: "workflow/rules/retraining.smk"
 include: "workflow/rules/exhibits.smk"
 include: "workflow/rules/report.smk"
-include: "workflow/rules/summary.smk"
 
 
 if CONFIG.score:
@@ -62,10 +69,12 @@ rule all:
         TARGETS,
 
 
+workflow.localrules(*(each.name for each in workflow.rules if is_local(each.name)))
+
+
 onstart:
-    calm_scheduler()
-    if CONFIG.score:
-        start_own()
+    with without_traceback():
+        start(PLAN, PATHS)
 
 
 onsuccess:

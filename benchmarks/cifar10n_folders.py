@@ -12,21 +12,21 @@ import pandas as pd
 from PIL import Image
 from sklearn.metrics import precision_recall_fscore_support
 
-from geld.datasets import ParquetImages
-from geld.noise import Cifar10N
-from geld.truth import Truth
+from geld.paper.datasets import ParquetImages
+from geld.paper.noise import Cifar10N
+from geld.paper.truth import Truth
 
 DATA = Path("data/cifar10")
 
 
 def write(folder: Path) -> None:
     """A file is named by its row in CIFAR-10, which `check` needs and scoring never reads."""
-    prepared = ParquetImages(path=DATA / "train", limit=5000).prepare([])
+    prepared = ParquetImages(path=DATA / "train", limit=5000).select([])
     clean = Truth(prepared.train.labels, np.zeros(5000, dtype=bool), prepared.positions)
     noise = Cifar10N(labels="random_label1")
     given, _ = noise.inject(clean, 10, np.random.default_rng(), [DATA / "CIFAR-10_human.pt"])
     for pixels, label, row in zip(prepared.train.features, given, prepared.positions, strict=True):
-        path = folder / prepared.rows.classes[label] / f"{row:05}.png"
+        path = folder / prepared.rows.target.names[label] / f"{row:05}.png"
         path.parent.mkdir(parents=True, exist_ok=True)
         Image.fromarray(pixels).save(path)
 

@@ -8,14 +8,14 @@ import numpy as np
 from PIL import Image
 
 from geld.cli import main
-from geld.datasets import Digits
+from geld.paper.datasets import Digits
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from browser import open_report
 
 with TemporaryDirectory() as scratch:
     digits, out = Path(scratch, "digits"), Path(scratch, "review")
-    data, rng = Digits().prepare([]).train, np.random.default_rng(0)
+    data, rng = Digits().select([]).train, np.random.default_rng(0)
     shifts = rng.integers(1, 10, len(data)) * (rng.random(len(data)) < 0.1)
     for row, (pixels, label) in enumerate(zip(data.features, data.labels + shifts, strict=True)):
         (folder := digits / str(label % 10)).mkdir(parents=True, exist_ok=True)

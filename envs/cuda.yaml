@@ -17,6 +17,7 @@ dependencies:
   - scikit-learn=1.9.1
   - scipy=1.17.1
   - seaborn-base=0.13.2
+  - skops=0.13.0
   - tabulate=0.10.0
   - threadpoolctl=3.7.0
   - transformers=5.17.0

@@ -1,9 +1,12 @@
 import functools
 import http.server
+import os
 import threading
 
 import hypothesis
 import pytest
+
+os.environ["HF_HUB_OFFLINE"] = "1"  # Planning would ask the hub for a backbone's revision.
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50)
 hypothesis.settings.load_profile("seeded")

@@ -12,8 +12,8 @@ import numpy as np
 import yaml
 from PIL import Image
 
-from geld.inputs.samples import read_samples
-from geld.inputs.settings import Score
+from geld.data.samples import read_samples
+from geld.data.settings import Score
 from geld.learners.coach import Coach
 
 ROOT = Path(__file__).parents[1]

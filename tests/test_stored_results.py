@@ -13,13 +13,13 @@ import pandas as pd
 import pytest
 
 import geld
+from geld.base.files import file_checksum
 from geld.cli import main
-from geld.files import file_checksum
-from geld.inputs.preparation import prepare
-from geld.inputs.settings import Score
-from geld.predictions import aggregate
-from geld.results.folder import check_folder, make_way, read_summary
-from geld.scores import read_scores
+from geld.core.predictions import aggregate
+from geld.core.scores import read_scores
+from geld.data.preparation import prepare
+from geld.data.settings import Score
+from geld.review.folder import check_folder, make_way, read_summary
 from samples import read
 
 VERSIONS = sorted((Path(__file__).parent / "stored_results").glob("version-*"))

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 import psutil
 
-from geld.files import load_arrays
+from geld.base.files import load_arrays
+from geld.core.classes import Classes
 
 _WARM_UP_ROWS = 1000
 
@@ -69,24 +70,24 @@ def fit(path: str) -> float:
     """CPU seconds of one `linear` fold's fit and predictions, on one thread as in its job."""
     from threadpoolctl import threadpool_limits
 
+    from geld.base.seeds import Seeds
+    from geld.core.prepared import Examples, Rows
     from geld.learners.base import Task
     from geld.learners.ridge import Linear
-    from geld.prepared import Examples
-    from geld.seeds import Seeds
-    from geld.training import split, train_fold, with_shared
+    from geld.learners.training import split, train_fold, with_shared
 
     X, y = load_arrays(path).values()
     learner, seeds = Linear(), Seeds(0)
     with threadpool_limits(1):
-        task = Task(Examples(X, y), np.arange(len(y)), int(y.max()) + 1)
+        task = Task(Examples(X, y), np.arange(len(y)), Classes.numbered(int(y.max()) + 1))
         task = with_shared(task, learner, learner.precompute(X, seeds.generator("shared")))
-        folds = split(y, len(y), None, 6, seeds, 1)
+        folds = split(Rows(task.rows, task.target), y, 6, seeds, 1)
         return _timed(lambda: train_fold(learner, task, folds, seeds, 1, 1), 7)[0][1]
 
 
 def aggregation(rows: str, files: list[str]) -> None:
-    from geld.predictions import aggregate
-    from geld.prepared import Rows
+    from geld.core.predictions import aggregate
+    from geld.core.prepared import Rows
 
     aggregate(files, Rows.load(rows)).means()
 
@@ -97,9 +98,9 @@ def embedding(backbone: str, paths: list[str]) -> dict[str, Any]:
     import torch
     from threadpoolctl import threadpool_limits
 
-    from geld.backbone import Backbone
-    from geld.inputs.images import ImageRef
-    from geld.inputs.shards import BATCH, decode_shard
+    from geld.data.backbone import Backbone
+    from geld.data.embedding import BATCH, embed_images
+    from geld.data.readers.images import ImageRef
 
     job = Backbone(Path(backbone), "cpu", 1)
     start_up = time.perf_counter() - start
@@ -109,11 +110,11 @@ def embedding(backbone: str, paths: list[str]) -> dict[str, Any]:
     pixels = torch.randn(BATCH, 3, job.side, job.side)
     seconds = np.zeros((2, 2))
     with torch.inference_mode(), threadpool_limits(1, "blas"):
-        decode_shard(list(map(ImageRef, paths[:4])), job.side, job.embed)
+        embed_images(list(map(ImageRef, paths[:4])), job.side, job.embed)
         network(pixel_values=pixels[:4])
         for first in range(0, len(paths), BATCH):
             refs = list(map(ImageRef, paths[first : first + BATCH]))
-            seconds[0] += _timed(lambda r=refs: decode_shard(r, job.side, job.embed))[0]
+            seconds[0] += _timed(lambda r=refs: embed_images(r, job.side, job.embed))[0]
             seconds[1] += _timed(lambda r=refs: network(pixel_values=pixels[: len(r)]))[0]
     return {"ours": seconds[0].tolist(), "bare": seconds[1].tolist(), "start_up": start_up}
 

@@ -8,9 +8,11 @@ from benchmarks.speed import inputs
 from benchmarks.speed.runs import Bench, Run
 from benchmarks.speed.usage import Usage, run_call, run_module
 
-from geld.arrays import log_softmax
-from geld.predictions import Predictions, write_predictions
-from geld.prepared import Rows
+from geld.base.arrays import log_softmax
+from geld.core.classes import Classes
+from geld.core.predictions import Predictions, write_predictions
+from geld.core.prepared import Rows
+from geld.pipeline.backbones import CPU_SIDES
 
 Lines = Iterator[str]
 
@@ -67,7 +69,7 @@ def _ten_times(small: Run, larger: Callable[[], Run]) -> Lines:
 
 def _aggregation(bench: Bench) -> Lines:
     rng, n_rows, n_classes = np.random.default_rng(bench.seed), bench.rows(50_000), 30
-    rows = Rows(np.arange(n_rows), np.arange(n_classes))
+    rows = Rows(np.arange(n_rows), Classes.numbered(n_classes))
     rows.save(bench.scratch / "rows.npz")
     files = [bench.scratch / f"m{m}.parquet" for m in range(6)]
     for m, file in enumerate(files):
@@ -86,11 +88,11 @@ def _classes(bench: Bench) -> Lines:
 
 
 def _photos(bench: Bench) -> Lines:
-    from geld.backbone import choose_side, fetch_backbone
-    from geld.own_plan import DEFAULT_BACKBONE
+    from geld.data.backbone import fetch_backbone
+    from geld.data.survey import DEFAULT_BACKBONE
 
     backbone, count = bench.scratch / "backbone", max(bench.rows(128), 32)
-    fetch_backbone(DEFAULT_BACKBONE, choose_side(small_images=False, device="cpu"), backbone)
+    fetch_backbone(DEFAULT_BACKBONE, CPU_SIDES[False], backbone)
     paths = inputs.write_photos(bench.scratch, bench.data, count, bench.seed)
     whole, seconds = run_call("embedding", backbone, paths)
     ours, bare = (Usage(*seconds[name], whole.peak) for name in ("ours", "bare"))

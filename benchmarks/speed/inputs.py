@@ -11,8 +11,8 @@ import pyarrow.parquet as pq
 from benchmarks.wrong_labels.cases import embedding_case
 from PIL import Image
 
-from geld.arrays import Array, Floats, Integers, Mask, blocks
-from geld.inputs.images import decode
+from geld.base.arrays import Array, Floats, Integers, Mask, blocks
+from geld.data.readers.images import decode
 
 _WIDTH = 384
 _WRONG_SHARE = 0.1

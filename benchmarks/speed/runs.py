@@ -15,7 +15,7 @@ from benchmarks.speed import inputs
 from benchmarks.speed.usage import Usage, run_call, run_module
 from sklearn.metrics import f1_score
 
-from geld.arrays import Mask
+from geld.base.arrays import Mask
 
 _FINISHED = re.compile(r"^\[(.+)\]\n(?:Finished jobid: \d+ \(Rule: (\w+)\))?", re.MULTILINE)
 

@@ -7,8 +7,8 @@ import torch
 from benchmarks.training.epoch import compare_epochs
 from benchmarks.training.recipe import judge_one_fold, score_from_scratch
 
-from geld.datasets import ParquetImages
 from geld.learners import Convnet, ResNet34
+from geld.paper.datasets import ParquetImages
 
 LEARNERS = {
     "resnet34": ResNet34(),
@@ -34,7 +34,7 @@ def main() -> None:
     on_gpu = torch.cuda.is_available()
     print(torch.cuda.get_device_name() if on_gpu else f"{torch.get_num_threads()} cores, no GPU")
     source = ParquetImages(path=options.data / "cifar10" / "train", limit=options.images)
-    data = source.prepare([]).train
+    data = source.select([]).train
     if options.only == "fold":
         judge_one_fold(LEARNERS[options.recipe_of], data, options.folds)
     if options.only in (None, "epoch"):

@@ -12,13 +12,14 @@ from PIL import Image
 from torch.utils.data import DataLoader, Dataset
 from torchvision import transforms
 
-from geld.arrays import Integers
-from geld.devices import choose_device
+from geld.base.arrays import Integers
+from geld.base.devices import choose_device
+from geld.core.classes import Classes
+from geld.core.prepared import Examples
 from geld.learners.base import Task
 from geld.learners.coach import Coach
 from geld.learners.network import Network
 from geld.learners.pytorch import TorchLearner
-from geld.prepared import Examples
 
 EPOCHS = 4
 """The first warms up, and the median of the others counts."""
@@ -26,7 +27,13 @@ EPOCHS = 4
 
 def compare_epochs(learner: TorchLearner, data: Examples) -> None:
     learner = learner.model_copy(update={"epochs": EPOCHS, "select": "last"})
-    task = Task(data, np.arange(len(data)), 10, device="auto", threads=torch.get_num_threads())
+    task = Task(
+        data,
+        np.arange(len(data)),
+        Classes.numbered(10),
+        device="auto",
+        threads=torch.get_num_threads(),
+    )
     clock = _Clock()
     learner.fit(task, np.random.default_rng(0), clock)
     ours = _typical(clock.ends)

@@ -9,7 +9,6 @@ import pandas as pd
 from benchmarks.wrong_labels.cases import EMBEDDING_CASES, TABLES, Case, embedding_case, table_cases
 from benchmarks.wrong_labels.contenders import answers
 from benchmarks.wrong_labels.measures import measures
-from benchmarks.wrong_labels.refit import rounds
 
 
 def _cases(folder: Path, names: list[str]) -> Iterator[Case]:
@@ -37,7 +36,6 @@ def main() -> None:
     parser.add_argument("names", nargs="*", help=f"default: all of {', '.join(known)}")
     parser.add_argument("--data", type=Path, required=True, help="the folder of data sets")
     parser.add_argument("--out", type=Path, required=True, help="a CSV file for every run")
-    parser.add_argument("--refit", action="store_true", help="measure a further round instead")
     options = parser.parse_args()
     if unknown := set(options.names) - set(known):
         parser.error(f"unknown names: {', '.join(sorted(unknown))}")
@@ -45,10 +43,10 @@ def main() -> None:
     options.out.parent.mkdir(parents=True, exist_ok=True)
     rows: list[dict[str, Any]] = []
     for case in _cases(options.data, options.names or known):
-        found = rounds(case) if options.refit else _comparison(case)
+        found = _comparison(case)
         rows += [{"case": case.name, "seed": case.problem.seed, **row} for row in found]
         pd.DataFrame(rows).to_csv(options.out, index=False)
-    keys = ["case", "round" if options.refit else "method"]
+    keys = ["case", "method"]
     means = pd.DataFrame(rows).drop(columns="seed").groupby(keys, sort=False).mean()
     print(means.round(3).reset_index().to_markdown(index=False))
 

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from sklearn import datasets
 
-from geld.arrays import Array, Integers, Mask
+from geld.base.arrays import Array, Integers, Mask
+from geld.base.seeds import Seeds
+from geld.core.classes import Classes
+from geld.core.prepared import Examples
 from geld.learners.base import Task
-from geld.learners.defaults import FeatureKind
-from geld.noise import Cifar10N, Noise, PairFlip, Symmetric
-from geld.prepared import Examples
-from geld.seeds import Seeds
-from geld.truth import Truth
+from geld.paper.noise import Cifar10N, Noise, PairFlip, Symmetric
+from geld.paper.truth import Truth
 
 TABLES = ("digits", "wine", "breast_cancer", "iris", "mammographic", "abalone")
 TABLE_SEEDS = (0, 1, 2)
@@ -43,7 +43,7 @@ EMBEDDING_CASES: dict[str, tuple[str, Noise | None, int]] = {
 class Problem:
     """All that a contender may see. Trusted rows follow the `n_rows` rows to be judged."""
 
-    kind: FeatureKind
+    kind: str
     data: Examples
     n_rows: int
     n_classes: int
@@ -54,7 +54,7 @@ class Problem:
         return self.data.labels[: self.n_rows]
 
     def task(self) -> Task:
-        return Task(self.data, np.arange(self.n_rows), self.n_classes)
+        return Task(self.data, np.arange(self.n_rows), Classes.numbered(self.n_classes))
 
 
 @dataclass(frozen=True)

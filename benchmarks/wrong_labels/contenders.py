@@ -16,12 +16,14 @@ from sklearn.metrics import log_loss
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.preprocessing import scale
 
-from geld.arrays import Array, Floats, Integers, Mask, log_softmax
-from geld.estimate import estimate
-from geld.in_process import gather_evidence
-from geld.learners.defaults import default_learner
+from geld.base.arrays import Array, Floats, Integers, Mask, log_softmax
+from geld.base.seeds import Seeds
+from geld.detect.estimation import estimate
+from geld.detect.evidence import Evidence
+from geld.learners.base import Learner, Task
+from geld.learners.choice import default_learner
 from geld.learners.ridge import Linear
-from geld.seeds import Seeds
+from geld.learners.training import train_all
 
 REPEATS, FOLDS = 5, 6
 
@@ -62,9 +64,17 @@ def answers(problem: Problem) -> Iterator[Answer]:
         yield _disagreement("trusted set alone", problem.labels, probs, process_time() - start)
 
 
+def gather_evidence(
+    learner: Learner, task: Task, repeats: int, folds: int, seeds: Seeds
+) -> Evidence:
+    return Evidence.of(
+        task.data.labels, len(task.rows), train_all(learner, task, repeats, folds, seeds)
+    )
+
+
 def _ours(problem: Problem) -> Iterator[Answer]:
-    n_rows, n_features = problem.data.features.shape
-    default = default_learner(problem.kind, n_rows, n_features, problem.n_classes)
+    n_rows = len(problem.data)
+    default = default_learner(problem.kind, n_rows, problem.n_classes)
     for name, learner in (("geld", default), ("geld, linear", Linear())):
         start = process_time()
         evidence = gather_evidence(learner, problem.task(), REPEATS, FOLDS, Seeds(problem.seed))
@@ -75,7 +85,7 @@ def _ours(problem: Problem) -> Iterator[Answer]:
             name, found.flagged, found.error_probability, found.noise_rate, seconds, found.warnings
         )
         if learner is default:
-            probs = np.exp(log_softmax(evidence.rounds[0].out_of_fold_log_probs[: problem.n_rows]))
+            probs = np.exp(log_softmax(evidence.means.out_of_fold_log_probs[: problem.n_rows]))
             yield _cleanlab("cleanlab, our learner", problem.labels, probs, fits)
             yield _disagreement("prediction != label, our learner", problem.labels, probs, fits)
 

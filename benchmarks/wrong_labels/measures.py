@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.metrics import average_precision_score, f1_score
 
-from geld.arrays import Floats, Mask
+from geld.base.arrays import Floats, Mask
 
 _BINS = 15
 

@@ -4,6 +4,6 @@ The names in ``__all__`` are the public Python API. Every submodule is internal.
 """
 
 from geld.api import decompose, score
+from geld.base.version import __version__ as __version__
 
 __all__ = ["decompose", "score"]
-__version__ = "0.1.0"

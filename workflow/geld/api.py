@@ -1,6 +1,7 @@
 """The public Python functions."""
 
 import math
+import os
 from collections.abc import Iterable
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
@@ -8,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from geld.arrays import Floats, Integers
-from geld.ensemble import Ensemble
-from geld.errors import GeldError
-from geld.measure import Variant, bias_and_variance, check_variant, log_of
+from geld.base.arrays import Floats, Integers
+from geld.base.errors import GeldError
+from geld.core.classes import Classes
+from geld.core.ensemble import Ensemble
+from geld.core.measure import Variant, bias_and_variance, check_variant, log_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,7 +65,7 @@ def decompose(
         try:
             log_probs = log_of(_as_probabilities(model))
             if ensemble is None:
-                ensemble = Ensemble(len(given), log_probs.shape[1])
+                ensemble = Ensemble(len(given), Classes.numbered(log_probs.shape[1]))
             ensemble.add(log_probs)
         except ValueError as error:
             raise GeldError(f"probabilities[{number}]: {error}") from None
@@ -149,19 +151,34 @@ def score(
     Raises:
         ValueError: If the data or an argument cannot be used. The message names the cause.
     """
-    from geld.in_process import score_samples
-    from geld.inputs.samples import from_arrays
-    from geld.methods.geld import Ensembling
-    from geld.validation import load_settings
+    from geld.base.seeds import Seeds
+    from geld.base.validation import load_settings
+    from geld.core.settings import Ensembling
+    from geld.data.preparation import prepare
+    from geld.data.samples import from_arrays
+    from geld.detect.assembly import assemble
+    from geld.detect.evidence import Evidence
+    from geld.learners.choice import default_learner, given_learner
+    from geld.learners.training import task_of, train_all
 
     settings = load_settings(Ensembling, {"repeats": repeats, "folds": folds, "mu": mu})
     if not isinstance(seed, Integral) or seed < 0:
         raise GeldError(f"seed must be a whole number, zero or more, but is {seed!r}.")
     if trusted is not None and not (isinstance(trusted, tuple | list) and len(trusted) == 2):
         raise GeldError("trusted must be a pair (X, y).")
-    samples = from_arrays(X, y, groups=groups)
-    verified = None if trusted is None else from_arrays(*trusted)
-    scores, summary = score_samples(samples, verified, learner, settings, int(seed))
+    samples, chosen = from_arrays(X, y, groups=groups), given_learner(learner)
+    prepared = prepare(samples, None if trusted is None else from_arrays(*trusted), settings.folds)
+    rows, data = prepared.rows, prepared.data
+    chosen = chosen or default_learner(samples.kind, len(data), rows.target.width)
+    if chosen.needs_images and data.features.ndim != 4:
+        raise GeldError(f"'{learner}' needs X to be uint8 of shape (N, height, width, channels).")
+    task = task_of(data, rows, None, "auto", os.cpu_count() or 1)
+    means = train_all(chosen, task, settings.repeats, settings.folds, Seeds(int(seed)))
+    name = chosen.kind if isinstance(learner, str | None) else type(learner).__name__
+    method = {"learner": name, "backbone": None, "repeats": settings.repeats}
+    method |= {"folds": settings.folds, "seed": int(seed)}
+    evidence = Evidence.of(data.labels, rows.n_scored, means)
+    scores, summary = assemble(prepared.ledger, rows.target, evidence, settings, method)
     if hasattr(X, "iloc"):
         scores.index = X.index
     scores.attrs = summary | {"transition": _Shared(summary["transition"])}

@@ -1,58 +1,64 @@
 rule fetch_backbone:
-    """Download the backbone once, and choose the side at which it sees the images."""
+    """Download the backbone once, at the revision and side that its folder names."""
     output:
-        directory(BACKBONE),
+        directory(PATHS.backbone),
     log:
         f"{LOGS}/fetch_backbone/{{backbone}}.log",
     conda:
         ENV
-    threads: 1
     resources:
         **needs("fetch_backbone"),
     params:
-        backbone=settings("backbone"),
-        code=code("fetch_backbone"),
+        backbone=PATHS.settings("backbone"),
     script:
         "../scripts/fetch_backbone.py"
 
 
-rule embed_data:
-    """Run a frozen backbone on an experiment's images."""
+rule embed:
+    """Decode images, and run a frozen backbone on them if there is one."""
     input:
-        backbone=BACKBONE,
-        images=f"{WORK}/data/{{folder}}/{{part}}.npy",
-        clean=clean_embedding,
+        unpack(PATHS.shard_backbone),
     output:
-        f"{WORK}/data/{{folder}}/embedded/{{backbone}}/{{part}}.npy",
+        **PATHS.shard,
     log:
-        f"{LOGS}/embed_data/{{folder}}/{{backbone}}/{{part}}.log",
-    wildcard_constraints:
-        part=r"(validation_|test_)?features",
+        f"{LOGS}/embed/{{shard}}.log",
     conda:
         ENV
     threads: CONFIG.threads
     resources:
-        **needs("embed_data"),
+        **needs("embed"),
     params:
-        code=code("embed_data"),
+        shard=lambda wildcards: wildcards.get("shard") and PLAN.values(wildcards.shard),
     script:
-        "../scripts/embed_data.py"
+        "../scripts/embed.py"
+
+
+use rule embed as embed_data with:
+    input:
+        backbone=PATHS.backbone,
+        images=f"{PATHS.work}/data/{{folder}}/{{part}}.npy",
+        clean=PATHS.clean_embedding,
+    output:
+        features=f"{PATHS.work}/data/{{folder}}/embedded/{{backbone}}/{{part}}.npy",
+    log:
+        f"{LOGS}/embed_data/{{folder}}/{{backbone}}/{{part}}.log",
+    wildcard_constraints:
+        part=r"(validation_|test_)?features",
+    resources:
+        **needs("embed_data"),
 
 
 rule export_weights:
     """Turn a downloaded network into a learner's initial weights."""
     input:
-        BACKBONE,
+        PATHS.backbone,
     output:
-        f"{WORK}/weights/{{backbone}}.npz",
+        PATHS.weights,
     log:
         f"{LOGS}/export_weights/{{backbone}}.log",
     conda:
         ENV
-    threads: 1
     resources:
         **needs("export_weights"),
-    params:
-        code=code("export_weights"),
     script:
         "../scripts/export_weights.py"

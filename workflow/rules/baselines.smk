@@ -1,21 +1,20 @@
 rule train_baseline:
     """Train once on all rows, and record what the baselines that share this run will score."""
     input:
-        unpack(training_files),
+        unpack(PATHS.training),
     output:
-        f"{LABELS}/{{run}}/{{model}}/record.npz",
+        f"{PATHS.record}.npz",
     log:
         f"{LOGS}/train_baseline/{{data}}/{{labels}}/{{run}}/{{model}}.log",
     benchmark:
-        f"{LABELS}/{{run}}/{{model}}/record.tsv"
+        f"{PATHS.record}.tsv"
     conda:
         ENV
     threads: CONFIG.threads
     resources:
         **needs("train_baseline"),
     params:
-        run=settings("run"),
-        learner=settings("model"),
-        code=code("train_baseline"),
+        run=PATHS.settings("run"),
+        learner=PATHS.settings("model"),
     script:
         "../scripts/train_baseline.py"

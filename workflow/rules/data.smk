@@ -1,39 +1,39 @@
+# A download is named by its checksum, so it is `ancient`: fetching it again changes nothing.
+
+
 rule download:
     """Fetch a file, with retries. It appears only once its checksum is right."""
     output:
-        f"{WORK}/downloads/{{sha256}}",
+        PATHS.download,
     log:
         f"{LOGS}/download/{{sha256}}.log",
     conda:
         ENV
-    threads: 1
     resources:
         **needs("download"),
     params:
-        url=lambda wildcards: PLAN.url(wildcards.sha256),
+        url=lambda wildcards: PLAN.urls[wildcards.sha256],
     script:
         "../scripts/download.py"
 
 
 rule prepare:
-    """Turn a source into arrays that can be mapped, and put its labels aside as ground truth."""
+    """Turn a source into arrays that can be mapped. A data set's labels go aside as ground truth."""
     input:
-        sources("data"),
+        lambda wildcards: PATHS.sources(wildcards.data, ancient),
     output:
-        **PREPARED,
-        truth=f"{TRUTH}/clean.npz",
+        **PATHS.prepared,
+        truth=PATHS.clean,
     log:
         f"{LOGS}/prepare/{{data}}.log",
     wildcard_constraints:
         data=r"(?!own-)[^/]+",
     conda:
         ENV
-    threads: 1
     resources:
         **needs("prepare"),
     params:
-        dataset=settings("data"),
-        stamps=stamps("data"),
-        code=code("prepare"),
+        data=PATHS.settings("data"),
+        stamps=lambda wildcards: PLAN.stamps(wildcards.data),
     script:
         "../scripts/prepare.py"

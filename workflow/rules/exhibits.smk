@@ -1,35 +1,25 @@
 # The tables and figures of the experiments. Nothing else reads the ground truth.
 
-TABLES, FIGURES = exhibits("table"), exhibits("figure")
-WITH_MODELS = [name for name in experiments("detection") if geld_cases(name)]
-CASE_FILES = {
-    "scores": rules.score.output[0],
-    "labels": GIVEN,
-    "rows": PREPARED["rows"],
-    "features": PREPARED["features"],
-    "truth": rules.corrupt.output.truth,
-    "test_labels": rules.prepare_test.output.labels,
-    "margins": f"{TRUTH}/margins.npy",
-}
+from geld.base.files import file_checksum
+from geld.paper.published import PUBLISHED_FILE
 
 
 rule measure_margins:
     """Each sample's margin under an RBF SVM that is tuned on the true labels."""
     input:
-        features=PREPARED["features"],
+        features=PATHS.features,
         truth=rules.prepare.output.truth,
     output:
-        CASE_FILES["margins"],
+        PATHS.margins,
     log:
         f"{LOGS}/measure_margins/{{data}}.log",
     conda:
         ENV
-    threads: 1
     resources:
         **needs("measure_margins"),
     params:
         seed=CONFIG.seed,
-        code=code("measure_margins"),
+        stage=stage("train"),
     script:
         "../scripts/measure_margins.py"
 
@@ -37,30 +27,29 @@ rule measure_margins:
 rule make_table:
     """An experiment's results, with mean and deviation over the trials."""
     input:
-        study_files,
+        STUDIES.files,
     output:
         csv=report(
-            in_output("tables/{experiment}.csv"),
+            PATHS.result("tables/{experiment}.csv"),
             caption="../report/exhibit.rst",
             category="{experiment}",
         ),
-        md=in_output("tables/{experiment}.md"),
-        tex=in_output("tables/{experiment}.tex"),
-        html=f"{WORK}/tables/{{experiment}}.html",
+        md=PATHS.result("tables/{experiment}.md"),
+        tex=PATHS.result("tables/{experiment}.tex"),
+        html=f"{PATHS.work}/tables/{{experiment}}.html",
     log:
         f"{LOGS}/make_table/{{experiment}}.log",
     wildcard_constraints:
-        experiment=any_of(TABLES),
+        experiment=any_of(STUDIES.tables),
     conda:
         ENV
-    threads: 1
     resources:
         **needs("make_table"),
     params:
-        study=lambda wildcards: study_of(wildcards.experiment),
-        caption=lambda wildcards: CONFIG.experiments[wildcards.experiment].full_caption(),
+        study=STUDIES.study,
+        caption=STUDIES.caption,
         published=file_checksum(PUBLISHED_FILE),
-        code=code("make_table"),
+        stage=stage("present"),
     script:
         "../scripts/make_table.py"
 
@@ -68,27 +57,26 @@ rule make_table:
 rule make_figure:
     """An experiment's figure, with its caption."""
     input:
-        study_files,
+        STUDIES.files,
     output:
-        pdf=in_output("figures/{experiment}.pdf"),
+        pdf=PATHS.result("figures/{experiment}.pdf"),
         png=report(
-            in_output("figures/{experiment}.png"),
+            PATHS.result("figures/{experiment}.png"),
             caption="../report/exhibit.rst",
             category="{experiment}",
         ),
     log:
         f"{LOGS}/make_figure/{{experiment}}.log",
     wildcard_constraints:
-        experiment=any_of(FIGURES),
+        experiment=any_of(STUDIES.figures),
     conda:
         ENV
-    threads: 1
     resources:
         **needs("make_figure"),
     params:
-        study=lambda wildcards: study_of(wildcards.experiment),
-        caption=lambda wildcards: CONFIG.experiments[wildcards.experiment].full_caption(),
-        code=code("make_figure"),
+        study=STUDIES.study,
+        caption=STUDIES.caption,
+        stage=stage("present"),
     script:
         "../scripts/make_figure.py"
 
@@ -96,34 +84,31 @@ rule make_figure:
 rule evaluate_models:
     """Held-out accuracy, mean bias and mean variance of the fold models."""
     input:
-        records=of_geld_cases(rules.aggregate.output[0]),
-        labels=of_geld_cases(GIVEN),
-        truths=of_geld_cases(CASE_FILES["truth"]),
+        unpack(STUDIES.model_files),
     output:
         csv=report(
-            in_output("tables/models/{experiment}.csv"),
+            PATHS.result("tables/models/{experiment}.csv"),
             caption="../report/models_table.rst",
             category="{experiment}",
             subcategory="Fold models",
         ),
-        md=in_output("tables/models/{experiment}.md"),
-        tex=in_output("tables/models/{experiment}.tex"),
+        md=PATHS.result("tables/models/{experiment}.md"),
+        tex=PATHS.result("tables/models/{experiment}.tex"),
     log:
         f"{LOGS}/evaluate_models/{{experiment}}.log",
     wildcard_constraints:
-        experiment=any_of(WITH_MODELS),
+        experiment=any_of(STUDIES.with_models),
     conda:
         ENV
-    threads: 1
     resources:
         **needs("evaluate_models"),
     params:
-        entries=lambda wildcards: list(map(PLAN.describe, geld_cases(wildcards.experiment))),
-        code=code("evaluate_models"),
+        entries=STUDIES.models,
+        stage=stage("present"),
     script:
         "../scripts/evaluate_models.py"
 
 
-TARGETS += expand(rules.make_table.output[:3], experiment=TABLES)
-TARGETS += expand(rules.make_figure.output, experiment=FIGURES)
-TARGETS += expand(rules.evaluate_models.output, experiment=WITH_MODELS)
+TARGETS += expand(rules.make_table.output[:3], experiment=STUDIES.tables)
+TARGETS += expand(rules.make_figure.output, experiment=STUDIES.figures)
+TARGETS += expand(rules.evaluate_models.output, experiment=STUDIES.with_models)

@@ -1,20 +1,18 @@
 rule split:
     """Draw the M stratified folds of repeat k."""
     input:
-        rows=PREPARED["rows"],
-        labels=GIVEN,
+        rows=PATHS.rows,
+        labels=PATHS.labels,
     output:
-        f"{SPLIT}/k{{k}}.npy",
+        PATHS.split,
     log:
         f"{LOGS}/split/{{data}}/{{labels}}/{{split}}/k{{k}}.log",
     conda:
         ENV
-    threads: 1
     resources:
         **needs("split"),
     params:
-        split=settings("split"),
-        code=code("split"),
+        split=PATHS.settings("split"),
     script:
         "../scripts/split.py"
 
@@ -22,9 +20,9 @@ rule split:
 rule precompute:
     """Choose the learner if none is named, and compute what all of its fits share."""
     input:
-        unpack(precompute_files),
+        unpack(PATHS.precomputing),
     output:
-        directory(f"{WORK}/data/{{folder}}/shared/{{shared}}"),
+        directory(f"{PATHS.work}/data/{{folder}}/shared/{{shared}}"),
     log:
         f"{LOGS}/precompute/{{folder}}/{{shared}}.log",
     conda:
@@ -33,8 +31,7 @@ rule precompute:
     resources:
         **needs("precompute"),
     params:
-        learner=settings("shared"),
-        code=code("precompute"),
+        learner=PATHS.settings("shared"),
     script:
         "../scripts/precompute.py"
 
@@ -42,9 +39,9 @@ rule precompute:
 rule search:
     """Choose a learner's settings by five-fold cross-validation."""
     input:
-        unpack(search_files),
+        unpack(PATHS.searching),
     output:
-        directory(f"{LABELS}/searched/{{model}}"),
+        directory(PATHS.searched),
     log:
         f"{LOGS}/search/{{data}}/{{labels}}/{{model}}.log",
     conda:
@@ -54,7 +51,6 @@ rule search:
         **needs("search"),
     params:
         learner=lambda wildcards: PLAN.values(PLAN.values(wildcards.model)["search"]),
-        code=code("search"),
     script:
         "../scripts/search.py"
 
@@ -62,23 +58,22 @@ rule search:
 rule pretrain:
     """Train without fold m for dropout passes or, with m = 0, on all rows for a warm start."""
     input:
-        unpack(training_files),
-        folds=FIRST_SPLIT,
+        unpack(PATHS.training),
+        folds=PATHS.split.replace("{k}", "1"),
     output:
-        f"{FOLDS}/weights-m{{m}}.npz",
+        f"{PATHS.pretrained}.npz",
     log:
         f"{LOGS}/pretrain/{{data}}/{{labels}}/{{split}}/{{model}}/m{{m}}.log",
     benchmark:
-        f"{FOLDS}/weights-m{{m}}.tsv"
+        f"{PATHS.pretrained}.tsv"
     conda:
         ENV
     threads: CONFIG.threads
     resources:
         **needs("pretrain"),
     params:
-        split=settings("split"),
-        learner=settings("model"),
-        code=code("pretrain"),
+        split=PATHS.settings("split"),
+        learner=PATHS.settings("model"),
     script:
         "../scripts/pretrain.py"
 
@@ -86,22 +81,21 @@ rule pretrain:
 rule train_fold:
     """Train without fold m of repeat k, and predict every sample."""
     input:
-        unpack(fold_files),
+        unpack(PATHS.fold_training),
     output:
-        f"{FOLDS}/k{{k}}-m{{m}}.parquet",
+        f"{PATHS.fold}.parquet",
     log:
         f"{LOGS}/train_fold/{{data}}/{{labels}}/{{split}}/{{model}}/k{{k}}-m{{m}}.log",
     benchmark:
-        f"{FOLDS}/k{{k}}-m{{m}}.tsv"
+        f"{PATHS.fold}.tsv"
     conda:
         ENV
     threads: CONFIG.threads
     resources:
         **needs("train_fold"),
     params:
-        split=settings("split"),
-        learner=settings("model"),
-        code=code("train_fold"),
+        split=PATHS.settings("split"),
+        learner=PATHS.settings("model"),
     script:
         "../scripts/train_fold.py"
 
@@ -109,10 +103,10 @@ rule train_fold:
 rule aggregate:
     """Stream the K x M predictions into their mean (Eq. 17) and their out-of-fold mean."""
     input:
-        predictions=fold_predictions,
-        rows=PREPARED["rows"],
+        predictions=PATHS.predictions,
+        rows=PATHS.rows,
     output:
-        f"{FOLDS}/means-{{repeats}}.npz",
+        PATHS.means,
     log:
         f"{LOGS}/aggregate/{{data}}/{{labels}}/{{split}}/{{model}}/{{repeats}}.log",
     conda:
@@ -121,6 +115,6 @@ rule aggregate:
     resources:
         **needs("aggregate"),
     params:
-        code=code("aggregate"),
+        stage=stage("aggregate"),
     script:
         "../scripts/aggregate.py"

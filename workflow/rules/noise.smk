@@ -1,25 +1,23 @@
 rule corrupt:
     """Choose the samples to corrupt, and make the labels that training is given."""
     input:
-        files=sources("labels"),
+        files=lambda wildcards: PATHS.sources(wildcards.labels, ancient),
         rows=rules.prepare.output.rows,
         clean=rules.prepare.output.truth,
     output:
-        labels=GIVEN,
-        truth=f"{TRUTH}/{{labels}}.npz",
+        labels=PATHS.labels,
+        truth=PATHS.truth,
     log:
         f"{LOGS}/corrupt/{{data}}/{{labels}}.log",
     wildcard_constraints:
         data=r"(?!own-)[^/]+",
     conda:
         ENV
-    threads: 1
     resources:
         **needs("corrupt"),
     params:
-        noise=settings("labels"),
-        stamps=stamps("labels"),
-        code=code("corrupt"),
+        noise=PATHS.settings("labels"),
+        stamps=lambda wildcards: PLAN.stamps(wildcards.labels),
     script:
         "../scripts/corrupt.py"
 
@@ -30,16 +28,14 @@ rule corrupt_images:
         features=rules.prepare.output.features,
         truth=rules.corrupt.output.truth,
     output:
-        f"{LABELS}/features.npy",
+        f"{PATHS.labelled}/features.npy",
     log:
         f"{LOGS}/corrupt_images/{{data}}/{{labels}}.log",
     conda:
         ENV
-    threads: 1
     resources:
         **needs("corrupt_images"),
     params:
-        noise=settings("labels"),
-        code=code("corrupt_images"),
+        noise=PATHS.settings("labels"),
     script:
         "../scripts/corrupt_images.py"

@@ -1,86 +1,54 @@
 # A user's own data, from its files to the prepared data, and from the fold models to the report.
 
 
-rule embed:
-    """Decode a shard of the images, and run the backbone on them if there is one."""
-    input:
-        backbone_folder,
-    output:
-        f"{WORK}/shards/{{shard}}.npz",
-    log:
-        f"{LOGS}/embed/{{shard}}.log",
-    conda:
-        ENV
-    threads: CONFIG.threads
-    resources:
-        **needs("embed"),
-    params:
-        shard=settings("shard"),
-        code=code("embed"),
-    script:
-        "../scripts/embed.py"
+from geld.base.files import digest
+from geld.pipeline.start import predictions_files
+from geld.pipeline.summaries import input_facts
+
+FACTS = input_facts(PLAN)
 
 
-rule prepare_own:
-    """Check the labels, encode the features, and find the copies."""
+use rule prepare as prepare_own with:
     input:
-        shards,
+        unpack(PATHS.shards),
     output:
-        **PREPARED,
-        labels=GIVEN.replace("{labels}", OWN.wildcards["labels"]),
-        ledger=f"{DATA}/ledger.parquet",
-    log:
-        f"{LOGS}/prepare/{{data}}.log",
+        **PATHS.prepared,
+        labels=PATHS.labels.replace("{labels}", PLAN.own["labels"]),
+        ledger=PATHS.ledger,
     wildcard_constraints:
         data=r"own-[^/]+",
-    conda:
-        ENV
     threads: SOLE_THREADS
     resources:
         **needs("prepare_own"),
         # Not a parameter, or raising K would prepare and train everything again.
-        predictions_files=OWN.n_files,
-    params:
-        data=settings("data"),
-        code=code("prepare_own"),
-    script:
-        "../scripts/prepare_own.py"
+        predictions_files=predictions_files(PLAN),
 
 
-rule aggregate_given:
-    """Stream predictions files that were made elsewhere into their means."""
+# Predictions files that were made elsewhere are keyed by their content, so they are no inputs.
+use rule aggregate as aggregate_given with:
     input:
-        rows=own(PREPARED["rows"]),
-        ledger=own(rules.prepare_own.output.ledger),
+        rows=PATHS.own(PATHS.rows),
+        ledger=PATHS.own(PATHS.ledger),
     output:
-        own(f"{DATA}/{OWN.given}.npz"),
+        PATHS.own(PATHS.given_means),
     log:
         f"{LOGS}/aggregate_given.log",
-    conda:
-        ENV
-    threads: 1
     resources:
         **needs("aggregate_given"),
     params:
-        files=lambda wildcards: list(map(str, OWN.predictions)),
-        code=code("aggregate_given"),
-    script:
-        "../scripts/aggregate_given.py"
+        files=list(PLAN.survey.predictions),
 
 
 rule score_own:
     """GELD, the estimate of wrong labels, and the summary."""
     input:
-        unpack(final_files),
-        rows=own(PREPARED["rows"]),
-        labels=own(GIVEN),
-        ledger=own(rules.prepare_own.output.ledger),
+        unpack(PATHS.own_scoring),
     output:
-        parquet=in_output("scores.parquet"),
-        csv=in_output("scores.csv"),
-        summary=in_output("summary.json"),
+        parquet=PATHS.result("scores.parquet"),
+        csv=PATHS.result("scores.csv"),
+        summary=PATHS.result("summary.json"),
         # Only the latest run's marker exists, so going back to earlier settings is noticed too.
-        marker=f"{WORK}/current/{OWN.key}",
+        marker=f"{PATHS.work}/current/{digest([PLAN.own, FACTS])[:16]}",
     log:
         f"{LOGS}/score_own.log",
     conda:
@@ -89,10 +57,10 @@ rule score_own:
     resources:
         **needs("score_own"),
     params:
-        facts=lambda wildcards: OWN.facts(),
-        checksums=PLAN.values(OWN.data)["checksums"],
-        learner=lambda wildcards: OWN.learner and OWN.learner.dump(),
-        code=code("score_own"),
+        facts=lambda wildcards: FACTS,
+        checksums=PLAN.survey.checksums,
+        learner=lambda wildcards: PLAN.values(PLAN.own["model"]).get("settings"),
+        stage=stage("score"),
     script:
         "../scripts/score_own.py"
 
@@ -102,20 +70,19 @@ rule report_own:
     input:
         scores=rules.score_own.output.parquet,
         summary=rules.score_own.output.summary,
-        ledger=own(rules.prepare_own.output.ledger),
+        ledger=PATHS.own(PATHS.ledger),
     output:
-        report=in_output("report.html"),
-        pages=directory(in_output("report_pages")),
+        report=PATHS.result("report.html"),
+        pages=directory(PATHS.result("report_pages")),
     log:
         f"{LOGS}/report_own.log",
     conda:
         ENV
-    threads: 1
     resources:
         **needs("report_own"),
     params:
-        checksums=PLAN.values(OWN.data)["checksums"],
-        code=code("report_own"),
+        checksums=PLAN.survey.checksums,
+        stage=stage("present"),
     script:
         "../scripts/report_own.py"
 

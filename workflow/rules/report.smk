@@ -1,4 +1,6 @@
-from geld.experiments_summary import summary_name
+# Included after the experiments, because these rules wait for all of their results.
+
+from geld.pipeline.summaries import planned_facts, summary_name
 
 if CONFIG.experiments:
     # In a folder that has scores, report.html is theirs.
@@ -8,27 +10,47 @@ if CONFIG.experiments:
         """One page with every figure and table, and what was left out."""
         input:
             TARGETS.copy(),
-            expand(rules.make_table.output.html, experiment=TABLES),
+            expand(rules.make_table.output.html, experiment=STUDIES.tables),
         output:
-            in_output(PAGE),
+            PATHS.result(PAGE),
         log:
             f"{LOGS}/report_experiments.log",
         conda:
             ENV
-        threads: 1
         resources:
             **needs("report_experiments"),
         params:
             name=CONFIG.name,
-            sections=lambda wildcards: report_sections(),
+            sections=lambda wildcards: STUDIES.sections(ROOT / "workflow/report"),
             left_out=lambda wildcards: CONFIG.left_out(),
-            code=code("report_experiments"),
+            stage=stage("present"),
         script:
             "../scripts/report_experiments.py"
 
     TARGETS += rules.report_experiments.output
+    SUMMARISED = list(map(str, TARGETS))
+
+    rule summarise:
+        """The config, seeds, input checksums and package versions behind the results."""
+        input:
+            SUMMARISED,
+        output:
+            PATHS.result(summary_name(CONFIG)),
+        log:
+            f"{LOGS}/summarise.log",
+        conda:
+            ENV
+        resources:
+            **needs("summarise"),
+        params:
+            facts=lambda wildcards: planned_facts(CONFIG, SUMMARISED),
+            stage=stage("present"),
+        script:
+            "../scripts/summarise.py"
+
+    TARGETS += rules.summarise.output
 
 
 if workflow.is_main_process:
     for name, how in CONFIG.left_out().items():
-        print(f"Note: {name} is left out. {how}", file=sys.stderr)
+        note(f"{name} is left out. {how}")

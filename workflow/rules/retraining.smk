@@ -1,21 +1,19 @@
 rule prepare_test:
     """Put aside the rows that no fit sees, with their labels as ground truth."""
     input:
-        sources("data"),
+        lambda wildcards: PATHS.sources(wildcards.data, ancient),
     output:
-        features=f"{DATA}/test_features.npy",
-        labels=f"{TRUTH}/test_labels.npy",
+        features=f"{PATHS.data}/test_features.npy",
+        labels=PATHS.test_labels,
     log:
         f"{LOGS}/prepare_test/{{data}}.log",
     conda:
         ENV
-    threads: 1
     resources:
         **needs("prepare_test"),
     params:
-        dataset=settings("data"),
-        stamps=stamps("data"),
-        code=code("prepare_test"),
+        data=PATHS.settings("data"),
+        stamps=lambda wildcards: PLAN.stamps(wildcards.data),
     script:
         "../scripts/prepare_test.py"
 
@@ -23,9 +21,9 @@ rule prepare_test:
 rule retrain:
     """Train on all rows with weights from one score table, and predict the test rows."""
     input:
-        unpack(retraining_files),
+        unpack(PATHS.retraining),
     output:
-        f"{LABELS}/retrained/{{model}}/{CASE}/{{scheme}}.npy",
+        PATHS.retrained,
     log:
         f"{LOGS}/retrain/{{data}}/{{labels}}/{{model}}/{CASE}/{{scheme}}.log",
     wildcard_constraints:
@@ -36,8 +34,7 @@ rule retrain:
     resources:
         **needs("retrain"),
     params:
-        learner=settings("model"),
+        learner=PATHS.settings("model"),
         seed=CONFIG.seed,
-        code=code("retrain"),
     script:
         "../scripts/retrain.py"

@@ -3,26 +3,28 @@
 
 from functools import partial
 
+from geld.pipeline import studies
+
 theory_report = partial(report, category="Theory")
 THEORY_TABLES = {
     name: [
-        theory_report(in_output(f"tables/theory/{name}.csv"), f"../report/theory_{name}.rst"),
-        in_output(f"tables/theory/{name}.md"),
-        in_output(f"tables/theory/{name}.tex"),
+        theory_report(PATHS.result(f"tables/theory/{name}.csv"), f"../report/theory_{name}.rst"),
+        PATHS.result(f"tables/theory/{name}.md"),
+        PATHS.result(f"tables/theory/{name}.tex"),
     ]
     for name in ("optima", "samples", "assumptions", "propositions", "correlations", "focal")
 }
 THEORY_FIGURES = {
     name: [
-        in_output(f"figures/{name}.pdf"),
-        theory_report(in_output(f"figures/{name}.png"), f"../report/{name}.rst"),
+        PATHS.result(f"figures/{name}.pdf"),
+        theory_report(PATHS.result(f"figures/{name}.png"), f"../report/{name}.rst"),
     ]
-    for name in expand("figure_0{number}", number=range(1, 8))
+    for name in studies.THEORY_FIGURES
 }
 
 
-if experiments("theory"):
-    THEORY = CONFIG.experiments[experiments("theory")[0]]
+if STUDIES.of_kind("theory"):
+    THEORY = CONFIG.experiments[STUDIES.of_kind("theory")[0]]
 
     rule check_theory:
         """Definitions 2-5, the assumptions and the propositions, measured on the examples."""
@@ -36,14 +38,13 @@ if experiments("theory"):
             f"{LOGS}/check_theory.log",
         conda:
             ENV
-        threads: 1
         resources:
             **needs("check_theory"),
         params:
             scaling=THEORY.scaling,
             trials=THEORY.trials,
             seed=CONFIG.seed,
-            code=code("check_theory"),
+            stage=stage("theory"),
         script:
             "../scripts/check_theory.py"
 
@@ -56,13 +57,12 @@ if experiments("theory"):
             f"{LOGS}/plot_theory.log",
         conda:
             ENV
-        threads: 1
         resources:
             **needs("plot_theory"),
         params:
             scaling=THEORY.scaling,
             seed=CONFIG.seed,
-            code=code("plot_theory"),
+            stage=stage("theory") | stage("present"),
         script:
             "../scripts/plot_theory.py"
 

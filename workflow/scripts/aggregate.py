@@ -1,15 +1,15 @@
 """Writes the mean log-probabilities of the fold models."""
 
-from typing import TYPE_CHECKING
+from geld.base.files import save_arrays
+from geld.core.predictions import aggregate
+from geld.core.prepared import Rows
+from geld.pipeline.job import running
 
-from geld.files import save_arrays
-from geld.job import logged
-from geld.predictions import aggregate
-from geld.prepared import Rows
+with running(globals()) as job:
+    files, locate = job.input.get("predictions"), None
+    if job.input.get("ledger"):  # Files that were made elsewhere name their rows by id.
+        from geld.data.ledger import Ledger
 
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
-
-with logged(snakemake.log[0]):
-    ensemble = aggregate(snakemake.input.predictions, Rows.load(snakemake.input.rows))
-    save_arrays(snakemake.output[0], vars(ensemble.means()))
+        files, locate = job.params.files, Ledger.load(job.input.ledger).locate
+    ensemble = aggregate(files, Rows.load(job.input.rows), locate)
+    save_arrays(job.output[0], vars(ensemble.means()))

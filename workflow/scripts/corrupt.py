@@ -1,25 +1,20 @@
 """Writes the given labels, and the truth about them."""
 
-from typing import TYPE_CHECKING
+from geld.base.files import save_array
+from geld.base.seeds import Seeds
+from geld.base.settings import restore
+from geld.core.prepared import Rows
+from geld.paper.noise import AnyNoise
+from geld.paper.truth import Truth
+from geld.pipeline.job import running
 
-from geld.files import save_array
-from geld.job import logged
-from geld.noise import AnyNoise
-from geld.prepared import Rows
-from geld.seeds import Seeds
-from geld.settings import restore
-from geld.truth import Truth
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
-
-with logged(snakemake.log[0]):
-    noise = snakemake.params.noise
+with running(globals()) as job:
+    noise = job.params.noise
     labels, truth = restore(AnyNoise, noise["settings"]).inject(
-        Truth.load(snakemake.input.clean),
-        len(Rows.load(snakemake.input.rows).classes),
+        Truth.load(job.input.clean),
+        Rows.load(job.input.rows).target.width,
         Seeds(**noise["seeds"]).generator("noise"),
-        list(snakemake.input.files),
+        list(job.input.files),
     )
-    save_array(snakemake.output.labels, labels)
-    truth.save(snakemake.output.truth)
+    save_array(job.output.labels, labels)
+    truth.save(job.output.truth)

@@ -1,22 +1,17 @@
 """Writes the images with their noise."""
 
-from typing import TYPE_CHECKING
+from geld.base.files import map_array, save_array
+from geld.base.seeds import Seeds
+from geld.base.settings import restore
+from geld.paper.noise import AnyNoise
+from geld.paper.truth import Truth
+from geld.pipeline.job import running
 
-from geld.files import map_array, save_array
-from geld.job import logged
-from geld.noise import AnyNoise
-from geld.seeds import Seeds
-from geld.settings import restore
-from geld.truth import Truth
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
-
-with logged(snakemake.log[0]):
-    noise = snakemake.params.noise
+with running(globals()) as job:
+    noise = job.params.noise
     images = restore(AnyNoise, noise["settings"]).corrupt_images(
-        map_array(snakemake.input.features),
-        Truth.load(snakemake.input.truth).corrupted,
+        map_array(job.input.features),
+        Truth.load(job.input.truth).corrupted,
         Seeds(**noise["seeds"]).generator("pixels"),
     )
-    save_array(snakemake.output[0], images)
+    save_array(job.output[0], images)

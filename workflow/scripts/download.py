@@ -1,12 +1,7 @@
 """Fetches one file."""
 
-from typing import TYPE_CHECKING
+from geld.paper.remote import download
+from geld.pipeline.job import running
 
-from geld.job import logged
-from geld.remote import download
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
-
-with logged(snakemake.log[0]):
-    download(snakemake.params.url, snakemake.wildcards.sha256, snakemake.output[0])
+with running(globals()) as job:
+    download(job.params.url, job.wildcards.sha256, job.output[0])

@@ -1,23 +1,27 @@
-"""Writes the features of a shard of images."""
+"""Writes the features of a shard of a user's images, or of a data set's stored ones."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
-from geld.files import save_arrays
-from geld.inputs.images import ImageRef
-from geld.inputs.shards import decode_shard
-from geld.job import logged
+from geld.base.files import map_array, save_array
+from geld.data.embedding import embed_changes, embed_images
+from geld.data.readers.images import ImageRef
+from geld.pipeline.job import running
 
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
+with running(globals()) as job:
+    files, shard, output = job.input, job.params.shard, job.output
+    images: Any = (
+        [ImageRef(*each) for each in shard["images"]] if shard else map_array(files.images)
+    )
+    side, embed = shard and shard["side"], None
+    if files.get("backbone"):
+        from geld.data.backbone import Backbone
 
-with logged(snakemake.log[0]):
-    refs = [ImageRef(*image) for image in snakemake.params.shard["images"]]
-    if snakemake.input:
-        from geld.backbone import Backbone
-
-        backbone = Backbone(Path(snakemake.input[0]), snakemake.resources.device, snakemake.threads)
-        decoded = decode_shard(refs, backbone.side, backbone.embed)
+        backbone = Backbone(Path(files.backbone), job.resources.device, job.threads)
+        side, embed = backbone.side, backbone.embed
+    if embed and files.get("clean"):
+        save_array(
+            output.features, embed_changes(images, side, embed, *map(map_array, files.clean))
+        )
     else:
-        decoded = decode_shard(refs, snakemake.params.shard["side"], None)
-    save_arrays(snakemake.output[0], vars(decoded))
+        embed_images(images, side, embed).save(output.features, output.get("rest"))

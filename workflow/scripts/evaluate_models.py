@@ -1,19 +1,14 @@
 """Writes an experiment's table of how its fold models do."""
 
-from typing import TYPE_CHECKING
+from geld.base.files import load_arrays, map_array
+from geld.paper.evaluation import MODEL_MEASURES, model_quality, over_trials
+from geld.paper.methods.geld import Geld
+from geld.paper.tables import models_layout, write_table
+from geld.paper.truth import Truth
+from geld.pipeline.job import running
 
-from geld.evaluation import MODEL_MEASURES, model_quality, over_trials
-from geld.files import load_arrays, map_array
-from geld.job import logged
-from geld.methods.geld import Geld
-from geld.tables import models_layout, write_table
-from geld.truth import Truth
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
-
-with logged(snakemake.log[0]):
-    entries, files = snakemake.params.entries, snakemake.input
+with running(globals()) as job:
+    entries, files = job.params.entries, job.input
     results = [
         model_quality(
             Geld(**entry["method"]),
@@ -27,4 +22,4 @@ with logged(snakemake.log[0]):
     ]
     summary = over_trials([entry["names"] for entry in entries], results, MODEL_MEASURES)
     titles = {entry["names"]["method"]: entry["titles"]["method"] for entry in entries}
-    write_table(snakemake.output, summary, models_layout(summary, titles))
+    write_table(job.output, summary, models_layout(summary, titles))

@@ -1,17 +1,10 @@
 """Writes a backbone, with the side that it is to see."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from geld.backbone import choose_side, fetch_backbone
-from geld.job import logged
+from geld.data.backbone import fetch_backbone
+from geld.pipeline.job import running
 
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
-
-with logged(snakemake.log[0]):
-    wanted = snakemake.params.backbone
-    side = wanted["side"] or choose_side(
-        small_images=wanted["small_images"], device=snakemake.resources.device
-    )
-    fetch_backbone(wanted["name"], side, Path(snakemake.output[0]))
+with running(globals()) as job:
+    wanted = job.params.backbone
+    fetch_backbone(wanted["name"], wanted["side"], Path(job.output[0]), wanted["revision"])

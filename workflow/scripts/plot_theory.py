@@ -1,22 +1,17 @@
 """Draws Figures 1-7, and writes the values of Figure 7."""
 
-from typing import TYPE_CHECKING
+from geld.base.seeds import Seeds
+from geld.base.theme import save_figure, theme
+from geld.paper.figures import focal, trade_off
+from geld.paper.theory import findings
+from geld.paper.theory.classifier import GAMMAS, draw_wave
+from geld.paper.theory.examples import draw_example
+from geld.paper.theory.summaries import rounded
+from geld.pipeline.job import running
 
-from geld.figures import focal, trade_off
-from geld.figures.theme import save_figure, theme
-from geld.job import logged
-from geld.seeds import Seeds
-from geld.theory import findings
-from geld.theory.classifier import GAMMAS, draw_wave
-from geld.theory.examples import draw_example
-from geld.theory.summaries import rounded
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
-
-with logged(snakemake.log[0]):
-    seeds, output = Seeds(snakemake.params.seed), snakemake.output
-    first, second = (draw_example(number, snakemake.params.scaling, seeds) for number in (1, 2))
+with running(globals()) as job:
+    seeds, output = Seeds(job.params.seed), job.output
+    first, second = (draw_example(number, job.params.scaling, seeds) for number in (1, 2))
     wave = draw_wave(seeds)
     models = {gamma: wave.train(gamma)[-1] for gamma in GAMMAS}
     table = findings.focal(wave, models, second)

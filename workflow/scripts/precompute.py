@@ -1,25 +1,21 @@
 """Writes the learner, and what all of its fits share."""
 
-from typing import TYPE_CHECKING
-
-from geld.files import map_array
-from geld.job import logged
-from geld.learners.choice import restore_learner, suited_learner
+from geld.base.files import map_array
+from geld.base.seeds import Seeds
+from geld.core.prepared import Rows
+from geld.learners.choice import default_learner, restore_learner
 from geld.learners.shared import save_shared
-from geld.prepared import Rows
-from geld.seeds import Seeds
+from geld.learners.training import precompute
+from geld.pipeline.job import running
 
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
-
-with logged(snakemake.log[0]):
-    values, features = snakemake.params.learner, map_array(snakemake.input.features)
+with running(globals()) as job:
+    values, features = job.params.learner, map_array(job.input.features)
     if "settings" in values:
         learner = restore_learner(values["settings"])
     else:
-        from geld.results.ledger import Ledger
+        from geld.data.ledger import Ledger
 
-        n_classes = len(Rows.load(snakemake.input.rows).classes)
-        learner = suited_learner(Ledger.load(snakemake.input.ledger).kind, features, n_classes)
-    arrays = learner.precompute(features, Seeds(**values["seeds"]).generator("shared"))
-    save_shared(snakemake.output[0], learner, arrays)
+        n_classes = Rows.load(job.input.rows).target.width
+        learner = default_learner(Ledger.load(job.input.ledger).kind, len(features), n_classes)
+    arrays = precompute(learner, features, Seeds(**values["seeds"]))
+    save_shared(job.output[0], learner, arrays)

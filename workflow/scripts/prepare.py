@@ -1,26 +1,39 @@
-"""Writes a data set's prepared data, and its labels as ground truth."""
+"""Writes the prepared data of a user's input or of a data set."""
 
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 import numpy as np
 
-from geld.datasets import AnyDataset
-from geld.job import logged
-from geld.prepared import save_features
-from geld.settings import restore
-from geld.truth import Truth
+from geld.base.files import save_array
+from geld.base.limits import check_disk
+from geld.base.settings import restore
+from geld.core.prepared import save_features
+from geld.data.embedding import Decoded
+from geld.data.preparation import prepare
+from geld.data.settings import Score
+from geld.data.survey import read_sets
+from geld.paper.datasets import AnyDataset
+from geld.paper.truth import Truth
+from geld.pipeline.job import running
 
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
-
-with logged(snakemake.log[0]):
-    dataset = restore(AnyDataset, snakemake.params.dataset["settings"])
-    prepared = dataset.prepare(list(snakemake.input))
-    output = snakemake.output
+with running(globals()) as job:
+    source, files, output = job.params.data, job.input, job.output
+    if "reading" in source:
+        settings = Score(**source["reading"])
+        decoded = Decoded.load(files.features, files.rest) if source["shards"] else None
+        prepared = prepare(*read_sets(settings, source["checksums"]), settings.folds, decoded)
+        rows, n_files = prepared.rows, job.resources.predictions_files
+        check_disk(Path(output.rows).parent, len(rows.ids), rows.target.width, n_files)
+        validation = prepared.data.take(np.arange(0))
+        save_array(output.labels, prepared.data.labels)
+        prepared.ledger.save(output.ledger)
+    else:
+        dataset = restore(AnyDataset, source["settings"])
+        chosen = dataset.select(list(files))
+        prepared = prepare(chosen.samples(), None, 2, group_copies=dataset.group_copies)
+        validation, untouched = chosen.validation, np.zeros(len(chosen.train), dtype=bool)
+        truth = Truth(chosen.train.labels, untouched, chosen.positions, chosen.uncertainty)
+        truth.save(output.truth)
     prepared.rows.save(output.rows)
-    save_features(output.features, prepared.train.features)
-    prepared.validation.save(output.validation_features, output.validation_labels)
-    untouched = np.zeros(len(prepared.train), dtype=bool)
-    Truth(prepared.train.labels, untouched, prepared.positions, prepared.uncertainty).save(
-        output.truth
-    )
+    save_features(output.features, prepared.data.features)
+    validation.save(output.validation_features, output.validation_labels)

@@ -1,19 +1,14 @@
 """Writes one method's score table."""
 
-from typing import TYPE_CHECKING
+from geld.base.files import load_arrays, map_array
+from geld.base.settings import restore
+from geld.core.prepared import Rows
+from geld.core.scores import write_scores
+from geld.paper.methods import AnyMethod
+from geld.pipeline.job import running
 
-from geld.files import load_arrays, map_array
-from geld.job import logged
-from geld.methods import AnyMethod
-from geld.prepared import Rows
-from geld.scores import write_scores
-from geld.settings import restore
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
-
-with logged(snakemake.log[0]):
-    labels = map_array(snakemake.input.labels)
-    method = restore(AnyMethod, snakemake.params.method)
-    scores = method.score(load_arrays(snakemake.input.record), labels)
-    write_scores(snakemake.output[0], scores, Rows.load(snakemake.input.rows), labels)
+with running(globals()) as job:
+    labels = map_array(job.input.labels)
+    method = restore(AnyMethod, job.params.method)
+    scores = method.score(load_arrays(job.input.record), labels)
+    write_scores(job.output[0], scores, Rows.load(job.input.rows), labels)

@@ -1,44 +1,35 @@
 """Writes the scores and the summary of a user's input."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-import numpy as np
-
-from geld.ensemble import Means
-from geld.estimate.evidence import Evidence
-from geld.files import atomic, file_checksum, load_arrays, map_array
-from geld.inputs.settings import Score
-from geld.inputs.survey import read_shown
-from geld.job import logged
+from geld.base.files import atomic, file_checksum, load_arrays, map_array
+from geld.core.ensemble import Means
+from geld.core.prepared import Rows
+from geld.data.ledger import Ledger
+from geld.data.settings import Score
+from geld.data.survey import read_shown
+from geld.detect.assembly import assemble
+from geld.detect.evidence import Evidence
 from geld.learners.shared import load_shared
-from geld.prepared import Rows
-from geld.provenance import package_versions
-from geld.results.assembly import assemble
-from geld.results.folder import mark_current, write_summary
-from geld.results.ledger import Ledger
-from geld.results.spreadsheet import write_scores_csv
+from geld.pipeline.job import running
+from geld.pipeline.stages import package_versions
+from geld.review.folder import mark_current, write_summary
+from geld.review.spreadsheet import write_scores_csv
 
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
-
-with logged(snakemake.log[0]):
-    files, output, facts = snakemake.input, snakemake.output, snakemake.params.facts
+with running(globals()) as job:
+    files, output, facts = job.input, job.output, job.params.facts
     settings, rows = Score(**facts["config"]), Rows.load(files.rows)
-    learner = (
-        load_shared(files.shared)[0].dump() if files.get("shared") else snakemake.params.learner
-    )
-    given, trusted = np.split(map_array(files.labels), [rows.n_scored])
+    learner = load_shared(files.shared)[0].dump() if files.get("shared") else job.params.learner
     scores, summary = assemble(
         Ledger.load(files.ledger),
-        rows.classes,
-        Evidence(given, trusted, [Means(**load_arrays(files.means))]),
+        rows.target,
+        Evidence.of(map_array(files.labels), rows.n_scored, Means(**load_arrays(files.means))),
         settings,
         {"learner": learner["kind"] if learner else "given predictions", **facts["method"]},
     )
     with atomic(output.parquet) as scratch:
         scores.to_parquet(scratch, index=False)
-    samples = read_shown(settings, snakemake.params.checksums)
+    samples = read_shown(settings, job.params.checksums)
     write_scores_csv(output.csv, scores, samples, facts["run_id"])
     summary["input"] |= facts["input"]
     summary |= {key: facts[key] for key in ("run_id", "config", "execution", "seeds", "checksums")}

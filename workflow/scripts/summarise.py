@@ -1,13 +1,8 @@
 """Writes the summary of a run of experiments."""
 
-from typing import TYPE_CHECKING
+from geld.pipeline.job import running
+from geld.pipeline.summaries import summarise
+from geld.review.folder import write_summary
 
-from geld.experiments_summary import summarise
-from geld.job import logged
-from geld.results.folder import write_summary
-
-if TYPE_CHECKING:
-    from snakemake.iocontainers import snakemake
-
-with logged(snakemake.log[0]):
-    write_summary(snakemake.output[0], summarise(snakemake.params.facts))
+with running(globals()) as job:
+    write_summary(job.output[0], summarise(job.params.facts))

@@ -5,10 +5,9 @@ import io
 import sys
 from collections.abc import Sequence
 
-from geld import __version__
+from geld.base.errors import GeldError, cause
+from geld.base.version import __version__
 from geld.cli import apply, demo, reproduce, score
-from geld.errors import GeldError
-from geld.job import cause
 
 
 def main(argv: Sequence[str] | None = None) -> int:

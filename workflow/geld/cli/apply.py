@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from geld.errors import GeldError
+from geld.base.errors import GeldError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from geld.results.corrected import apply_decisions
+    from geld.review.corrected import apply_decisions
 
     if options.passed_on:
         raise GeldError("apply does not run Snakemake, so it takes nothing after --.")

@@ -7,14 +7,13 @@ from typing import Any
 
 import yaml
 
+from geld.base.errors import GeldError
+from geld.base.files import save_text
 from geld.cli.options import read_config, running_flags
-from geld.config import SECTIONS
-from geld.errors import GeldError
-from geld.files import save_text
-from geld.launch import run_workflow
-from geld.recovery import claimed
-from geld.sources import workflow_root
-from geld.validation import load_config
+from geld.pipeline.config import SECTIONS, load_config
+from geld.pipeline.installation import workflow_root
+from geld.pipeline.launch import run_workflow
+from geld.pipeline.recovery import claimed
 
 
 def run_bundled(name: str, command: str, options: Namespace) -> bool:

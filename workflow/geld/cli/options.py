@@ -6,8 +6,8 @@ from typing import Any
 
 import yaml
 
-from geld.errors import GeldError
-from geld.launch import profile_folder
+from geld.base.errors import GeldError
+from geld.pipeline.launch import profile_folder
 
 
 def add_running_arguments(parser: ArgumentParser, config_help: str) -> None:

@@ -5,15 +5,15 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+from geld.base.files import save_text
 from geld.cli.options import add_running_arguments, read_config, running_flags
-from geld.files import save_text
-from geld.inputs.settings import Score
-from geld.launch import run_workflow
+from geld.data.settings import Score
 from geld.learners.choice import named_learner
 from geld.learners.own import Python
-from geld.recovery import claimed
-from geld.results.folder import check_folder, read_summary
-from geld.validation import load_config
+from geld.pipeline.config import load_config
+from geld.pipeline.launch import run_workflow
+from geld.pipeline.recovery import claimed
+from geld.review.folder import check_folder, read_summary
 
 
 def add_arguments(parser: ArgumentParser) -> None:

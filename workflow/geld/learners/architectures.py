@@ -7,8 +7,8 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
-from geld.arrays import Array, Integers
-from geld.errors import GeldError
+from geld.base.arrays import Array, Integers
+from geld.base.errors import GeldError
 
 
 class Classifier(nn.Module):

@@ -3,16 +3,16 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal, Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 
-from geld.arrays import Array, Floats, Integers
+from geld.base.arrays import Array, Floats, Integers
+from geld.base.settings import Component, Device
+from geld.core.folds import assign_folds
+from geld.core.prepared import Examples
+from geld.core.target import Target
 from geld.learners.checkpoints import Checkpoints
-from geld.prepared import Examples
-from geld.settings import Component
-
-Device = Literal["auto", "cpu", "cuda"]
 
 
 @dataclass(frozen=True)
@@ -21,14 +21,12 @@ class Task:
 
     data: Examples
     rows: Integers
-    n_classes: int
+    target: Target
     validation: Examples | None = None
     """Selects the epoch. If it is absent or empty, a part of `rows` is set aside for that."""
     groups: Integers | None = None
     sample_weights: Floats | None = None
     """Only their ratios matter."""
-    soft_targets: Floats | None = None
-    """(N, C) distributions to learn in place of the labels."""
     initial_weights: Mapping[str, Array] | None = None
     """The `weights()` of an earlier network of the same shape."""
     shared: Mapping[str, Array] = field(default_factory=dict)
@@ -37,14 +35,23 @@ class Task:
     threads: int = 1
     checkpoints: Checkpoints | None = None
 
+    @property
+    def n_classes(self) -> int:
+        return self.target.width
+
     def targets(self, rows: Integers) -> Floats:
         """What a cross-entropy loss pulls these rows towards."""
-        if self.soft_targets is not None:
-            return self.soft_targets[rows].astype(np.float32)
-        return np.equal.outer(self.data.labels[rows], np.arange(self.n_classes)).astype(np.float32)
+        return self.target.vectors(self.data.labels[rows])
+
+    def parts(self, count: int, rng: np.random.Generator) -> Integers:
+        """A stratified part, from 0, for each of `rows`. A group stays in one."""
+        groups = None if self.groups is None else self.groups[self.rows]
+        return assign_folds(self.target.strata(self.data.labels[self.rows]), count, rng, groups)
 
 
 class Model(Protocol):
+    """Plain data without closures, or a `Network`, so that `geld.learners.keeping` can store it."""
+
     def log_probs(self, features: Array) -> Floats:
         """(N, C) log-probabilities of any rows, over all classes, seen in training or not."""
 
@@ -52,6 +59,8 @@ class Model(Protocol):
 class Learner(Component):
     precomputes: ClassVar[bool] = False
     """Whether `precompute` returns anything, and so needs a job."""
+    thread_safe: ClassVar[bool] = False
+    """Whether fits can run side by side: they have no threads or random state of their own."""
 
     def precompute(self, features: Array, rng: np.random.Generator) -> dict[str, Array]:
         """What all fits on these features share. It sees no label.

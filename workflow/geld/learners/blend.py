@@ -1,16 +1,17 @@
 """Trees and a kernel together, for tables: either alone fails on what suits the other."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
-from geld.arrays import Array, Floats, Integers
+from geld.base.arrays import Array, Floats, Integers
+from geld.base.settings import Count
 from geld.learners.base import Model, Task
-from geld.learners.calibration import Lesson, Scorer, calibrate
+from geld.learners.calibration import Scorer, TrainingRows, calibrate
 from geld.learners.kernel import KernelLearner
 from geld.learners.ridge import ridge_scorer
-from geld.settings import Count
 
 _LEAF = 5
 _MOST_ROWS_A_TREE = 30_000
@@ -34,58 +35,71 @@ class Blend(KernelLearner):
         return design
 
     def fit(self, task: Task, rng: np.random.Generator) -> Model:
-        lesson = Lesson.of(task, rng)
-        return calibrate(lesson, [ridge_scorer(lesson), _forest_scorer(lesson, self.trees, rng)])
+        training = TrainingRows.of(task, rng)
+        return calibrate(
+            training, [ridge_scorer(training), _forest_scorer(training, self.trees, rng)]
+        )
 
 
-def _forest_scorer(lesson: Lesson, n_trees: int, rng: np.random.Generator) -> Scorer:
-    """scikit-learn's forests would score every row out of bag, and cannot take soft targets."""
-    task = lesson.task
+def _forest_scorer(training: TrainingRows, n_trees: int, rng: np.random.Generator) -> Scorer:
+    """scikit-learn's forests would score every row out of bag, where a few thousand are enough."""
+    task = training.task
     columns: Integers = np.arange(len(task.shared["moments"]), task.data.features.shape[1])
     if len(task.rows) > _MOST_ROWS_UNSCREENED and len(columns) > _SCREENED_COLUMNS:
-        columns = _useful_columns(lesson, columns, rng)
-    usable = np.flatnonzero(lesson.weights)
+        columns = _useful_columns(training, columns, rng)
+    usable = np.flatnonzero(training.weights)
     size = min(max(2 * len(usable) // 3, 1), _MOST_ROWS_A_TREE)
     # Leaves of a few rows outvote a wrong label. They grow where each holds very many classes.
     leaf = max(min(_LEAF, size // 8), 1, size * task.n_classes // _MOST_LEAF_VALUES)
-    probes = _cells(task, lesson.probe_rows, columns)
+    probes = _cells(task, training.probe_rows, columns)
     votes, voters = np.zeros((len(probes), task.n_classes)), np.zeros((len(probes), 1))
     trees: list[tuple[Any, Floats]] = []
     for _ in range(n_trees):
         bag = np.sort(rng.choice(usable, size, replace=False))
-        tree = _tree(lesson, bag, columns, leaf, rng)
+        tree = _tree(training, bag, columns, leaf, rng)
         leaves = np.zeros((tree.tree_.node_count, task.n_classes), dtype=np.float32)
         leaves[:, tree.classes_] = tree.tree_.value[:, 0]
         trees.append((tree.tree_, leaves))
-        outside = ~np.isin(lesson.probes, bag)
+        outside = ~np.isin(training.probes, bag)
         votes[outside] += leaves[tree.tree_.apply(probes[outside])]
         voters[outside] += 1
+    forest = _Forest(trees, columns, training.shares)
+    unseen = np.where(voters, votes / np.maximum(voters, 1), training.shares)
+    return Scorer(forest, forest.logits(unseen))
 
-    def logits(shares: Floats) -> Floats:
-        # A few dozen trees cannot tell a rare vote from none.
-        return np.log(shares + 0.1 * lesson.shares, dtype=np.float32)
 
-    def scores(features: Array) -> Floats:
-        rows = features.take(columns, axis=1)
-        total = np.zeros((len(rows), task.n_classes), dtype=np.float32)
-        for structure, leaves in trees:
+@dataclass(frozen=True)
+class _Forest:
+    trees: list[tuple[Any, Floats]]
+    """The structure of each, and the shares of the classes in its leaves."""
+    columns: Integers
+    shares: Floats
+
+    def __call__(self, features: Array) -> Floats:
+        rows = features.take(self.columns, axis=1)
+        total = np.zeros((len(rows), len(self.shares)), dtype=np.float32)
+        for structure, leaves in self.trees:
             total += leaves.take(structure.apply(rows), axis=0)
-        return logits(total / n_trees)
+        return self.logits(total / len(self.trees))
 
-    return Scorer(scores, logits(np.where(voters, votes / np.maximum(voters, 1), lesson.shares)))
+    def logits(self, votes: Floats) -> Floats:
+        # A few dozen trees cannot tell a rare vote from none.
+        return np.log(votes + 0.1 * self.shares, dtype=np.float32)
 
 
-def _useful_columns(lesson: Lesson, columns: Integers, rng: np.random.Generator) -> Integers:
+def _useful_columns(
+    training: TrainingRows, columns: Integers, rng: np.random.Generator
+) -> Integers:
     """Those that a few small trees gain most from. The kernel still sees them all."""
-    usable, gains = np.flatnonzero(lesson.weights), np.zeros(len(columns))
+    usable, gains = np.flatnonzero(training.weights), np.zeros(len(columns))
     for _ in range(_SCOUTS):
         bag = np.sort(rng.choice(usable, min(_ROWS_A_SCOUT, len(usable)), replace=False))
-        gains += _tree(lesson, bag, columns, _SCOUT_LEAF, rng).feature_importances_
+        gains += _tree(training, bag, columns, _SCOUT_LEAF, rng).feature_importances_
     return np.sort(columns[np.argsort(-gains, kind="stable")[:_SCREENED_COLUMNS]])
 
 
 def _tree(
-    lesson: Lesson, bag: Integers, columns: Integers, leaf: int, rng: np.random.Generator
+    training: TrainingRows, bag: Integers, columns: Integers, leaf: int, rng: np.random.Generator
 ) -> Any:
     from sklearn.tree import ExtraTreeClassifier
 
@@ -94,20 +108,11 @@ def _tree(
     tree = ExtraTreeClassifier(
         min_samples_leaf=leaf, max_features=candidates, random_state=int(rng.integers(2**32))
     )
-    rows = lesson.task.rows[bag]
-    labels = _drawn_labels(lesson.task, rows, rng)
+    rows = training.task.rows[bag]
+    labels = training.task.data.labels[rows]
     with np.errstate(invalid="ignore"):  # It sums all features to look for missing ones.
-        return tree.fit(_cells(lesson.task, rows, columns), labels, lesson.weights[bag])
+        return tree.fit(_cells(training.task, rows, columns), labels, training.weights[bag])
 
 
 def _cells(task: Task, rows: Integers, columns: Integers) -> Floats:
     return np.ascontiguousarray(task.data.features[np.ix_(rows, columns)])
-
-
-def _drawn_labels(task: Task, rows: Integers, rng: np.random.Generator) -> Integers:
-    """The labels, or a draw from each soft target, so that the trees together learn the targets."""
-    if task.soft_targets is None:
-        return task.data.labels[rows]
-    cumulative = task.soft_targets[rows].cumsum(axis=1)
-    drawn: Integers = (cumulative <= rng.random((len(rows), 1)) * cumulative[:, -1:]).sum(axis=1)
-    return drawn

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from geld.arrays import Array, Floats, Integers, blocks, log_softmax
+from geld.base.arrays import Array, Floats, Integers, blocks, log_softmax
 from geld.learners.base import Task
 
 _CALIBRATION_ROWS = 2000
@@ -14,7 +14,7 @@ _MOST_NEWTON_STEPS = 30
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingRows:
     """What a task asks to be learnt, without a matrix of all its targets."""
 
     task: Task
@@ -26,15 +26,11 @@ class Lesson:
     """The positions in `task.rows` on which a fit is calibrated."""
 
     @classmethod
-    def of(cls, task: Task, rng: np.random.Generator) -> "Lesson":
+    def of(cls, task: Task, rng: np.random.Generator) -> "TrainingRows":
         rows = task.rows
         weights = np.ones(len(rows)) if task.sample_weights is None else task.sample_weights[rows]
         weights = weights / weights.mean()
-        if task.soft_targets is None:
-            totals = np.bincount(task.data.labels[rows], weights, task.n_classes)
-        else:
-            parts = [weights[b] @ task.targets(rows[b]) for b in blocks(len(rows), 8192)]
-            totals = np.sum(parts, axis=0)
+        totals = np.bincount(task.data.labels[rows], weights, task.n_classes)
         probes = np.sort(rng.permutation(np.flatnonzero(weights))[:_CALIBRATION_ROWS])
         return cls(task, weights, (totals + 0.5) / (totals + 0.5).sum(), probes)
 
@@ -43,18 +39,22 @@ class Lesson:
         return self.task.rows[self.probes]
 
 
+Scores = Callable[[Array], Floats]
+"""Logits of any rows, but for their scale and an offset for each class."""
+
+
 @dataclass(frozen=True)
 class Scorer:
-    """A fit whose scores are logits but for their scale and an offset for each class."""
+    """A fit that has yet to be calibrated."""
 
-    scores: Callable[[Array], Floats]
+    scores: Scores
     unseen: Floats
-    """The scores of the lesson's probes, each as if it had not been learnt."""
+    """The scores of the probes, each as if it had not been learnt."""
 
 
 @dataclass(frozen=True)
 class Calibrated:
-    scorers: Sequence[Scorer]
+    parts: Sequence[Scores]
     scales: Floats
     bias: Floats
 
@@ -64,28 +64,31 @@ class Calibrated:
         for block in blocks(len(features), min(max(2**19 // len(self.bias), 512), 8192)):
             logits = np.empty_like(log_probs[block])
             logits[:] = self.bias
-            for scale, scorer in zip(self.scales, self.scorers, strict=True):
-                logits += scale * scorer.scores(features[block])
+            for scale, scores in zip(self.scales, self.parts, strict=True):
+                logits += scale * scores(features[block])
             log_probs[block] = log_softmax(logits)
         return log_probs
 
 
-def calibrate(lesson: Lesson, scorers: Sequence[Scorer]) -> Calibrated:
+def calibrate(training: TrainingRows, scorers: Sequence[Scorer]) -> Calibrated:
     """Temperature scaling with one temperature a scorer, which keeps the shares of the classes.
 
     No scale is negative: on few rows a score can be wrong more often than chance, because leaving
     a row out makes its class rarer.
     """
-    weights, targets = lesson.weights[lesson.probes], lesson.task.targets(lesson.probe_rows).T
+    weights, targets = (
+        training.weights[training.probes],
+        training.task.targets(training.probe_rows).T,
+    )
     # With hundreds of classes this costs as much as a fit, and the tolerances below are wide.
     dtype: type[np.floating[Any]] = np.float32 if targets.size > 2**19 else np.float64
     scores = np.array([scorer.unseen.T for scorer in scorers], dtype=dtype, order="C")
     centres = scores.mean(axis=2, keepdims=True)
     scores -= centres
     # One imagined row of mixed classes keeps the scales finite when no probe is misjudged.
-    targets = targets + (lesson.shares[:, None] - targets) / (len(weights) + 1)
+    targets = targets + (training.shares[:, None] - targets) / (len(weights) + 1)
     targets, weights = np.ascontiguousarray(targets, dtype), weights.astype(dtype)
-    scales, bias = np.zeros(len(scorers), dtype), np.log(lesson.shares, dtype=dtype)
+    scales, bias = np.zeros(len(scorers), dtype), np.log(training.shares, dtype=dtype)
     weighted, totals = (targets * weights).ravel(), targets @ weights
     for _ in range(_MOST_NEWTON_STEPS):
         logits = np.tensordot(scales, scores, axes=1)
@@ -109,4 +112,5 @@ def calibrate(lesson: Lesson, scorers: Sequence[Scorer]) -> Calibrated:
         if reach < 0.01 and np.abs(shift).max() < 0.02:
             break
     bias -= scales @ centres[:, :, 0]
-    return Calibrated(scorers, scales.astype(np.float32), bias.astype(np.float32))
+    parts = [scorer.scores for scorer in scorers]
+    return Calibrated(parts, scales.astype(np.float32), bias.astype(np.float32))

@@ -1,7 +1,5 @@
 """The state of a job's fits on disk, so that a pre-empted job goes on where it was."""
 
-import hashlib
-import json
 import logging
 import shutil
 import time
@@ -9,9 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from geld.arrays import Array
-from geld.errors import GeldError
-from geld.files import StrPath, load_arrays, save_arrays, sizes_and_times
+from geld.base.arrays import Array
+from geld.base.errors import GeldError
+from geld.base.files import StrPath, digest, load_arrays, save_arrays, sizes_and_times
 
 logger = logging.getLogger(__name__)
 
@@ -48,19 +46,15 @@ class Checkpoints:
         return state
 
     def _file(self, fit: object) -> Path:
-        return self._folder / f"{_digest(fit)}.npz"
+        return self._folder / f"{digest([fit])[:16]}.npz"
 
 
 @contextmanager
 def checkpoints_of(
     output: StrPath, inputs: Iterable[StrPath], params: Iterable[object], seconds: float
 ) -> Iterator[Checkpoints]:
-    """Beside a job's output until it succeeds. Those of other inputs or code are never used."""
+    """Beside a job's output until it succeeds. Those of other inputs or settings are never used."""
     root = Path(output).with_name(f".checkpoints-{Path(output).stem}")
     stamps = sizes_and_times(inputs)
-    yield Checkpoints(root / _digest([stamps, list(params)]), seconds)
+    yield Checkpoints(root / digest([stamps, list(params)])[:16], seconds)
     shutil.rmtree(root, ignore_errors=True)
-
-
-def _digest(values: object) -> str:
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]

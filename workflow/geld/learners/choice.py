@@ -4,13 +4,19 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from geld.arrays import Array
-from geld.errors import GeldError, suggest
+from geld.base.errors import GeldError, suggest
+from geld.base.settings import kinds_of, restore
 from geld.learners import AnyLearner
 from geld.learners.base import Learner
-from geld.learners.defaults import default_learner
-from geld.learners.own import Python
-from geld.settings import kinds_of, restore
+from geld.learners.blend import Blend
+from geld.learners.kernel import Kernel
+from geld.learners.own import Estimator, Python, check_estimator
+
+_MOST_SIMILARITIES = 2**29
+"""Two gigabytes in single precision, which every fold job maps."""
+_MOST_ROW_VOTES = 3_000_000
+"""Rows times trees. Every tree of every fold model votes on every row."""
+_FEWEST_TREES = 15
 
 
 def named_learner(name: str, defined: Mapping[str, Learner]) -> Learner:
@@ -34,11 +40,24 @@ def named_learner(name: str, defined: Mapping[str, Learner]) -> Learner:
     return Python(path=Path(path).expanduser().resolve(), factory=factory)
 
 
-def suited_learner(kind: str, features: Array, n_classes: int) -> Learner:
-    """The default for an input of that kind. Embedded images, and pixels too, are vectors."""
-    return default_learner(
-        "table" if kind == "table" else "embeddings", len(features), features[0].size, n_classes
-    )
+def given_learner(wanted: object) -> Learner | None:
+    """From what `geld.score` takes: a learner's name, a classifier, or None."""
+    if wanted is None or isinstance(wanted, str):
+        return None if wanted is None else named_learner(wanted, {})
+    check_estimator(wanted)
+    return Estimator(estimator=wanted)
+
+
+def default_learner(kind: str, n_rows: int, n_classes: int) -> Learner:
+    """Chosen from the kind and size of the input alone. Images count as embeddings."""
+    affordable = max(_MOST_SIMILARITIES // n_rows, 64)
+    # A ridge fit tells apart no more classes than it has landmarks.
+    if kind != "table":
+        return Kernel(landmarks=min(896 if n_classes <= 128 else 2048, affordable))
+    # The trees supply the fine detail, so a table needs fewer.
+    landmarks = min(512 if n_classes <= 128 else 1024, affordable)
+    trees = min(Blend().trees, max(_MOST_ROW_VOTES // n_rows, _FEWEST_TREES))
+    return Blend(landmarks=landmarks, trees=trees)
 
 
 def restore_learner(settings: dict[str, Any]) -> Learner:

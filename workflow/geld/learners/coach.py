@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geld.arrays import Array, Floats, Integers
+from geld.base.arrays import Array, Floats, Integers
 from geld.learners.network import Network
 
 

@@ -3,8 +3,8 @@
 import transformers
 from torch import Tensor, nn
 
-from geld.arrays import Array
-from geld.errors import GeldError
+from geld.base.arrays import Array
+from geld.base.errors import GeldError
 from geld.learners.architectures import Classifier
 
 _DEPTHS = [3, 4, 23, 3]

@@ -11,16 +11,15 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from geld.arrays import Array, Integers
-from geld.errors import GeldError
-from geld.folds import assign_folds
+from geld.base.arrays import Array, Integers
+from geld.base.errors import GeldError
+from geld.base.settings import Count, Settings, Share
+from geld.core.measure import cross_entropy
+from geld.core.prepared import Examples
 from geld.learners.base import Learner, Task
 from geld.learners.checkpoints import State
 from geld.learners.coach import Coach, Step
 from geld.learners.network import Network
-from geld.measure import cross_entropy
-from geld.prepared import Examples
-from geld.settings import Count, Settings, Share
 
 logger = logging.getLogger(__name__)
 
@@ -188,10 +187,9 @@ class _Fit:
 
 
 def _set_validation_aside(task: Task, rng: np.random.Generator) -> Task:
-    groups = None if task.groups is None else task.groups[task.rows]
-    n_units = len(task.rows if groups is None else np.unique(groups))
+    n_units = len(task.rows if task.groups is None else np.unique(task.groups[task.rows]))
     if n_units < 2:
         raise GeldError("too few training rows or groups to select an epoch. Set 'select: last'.")
-    parts = assign_folds(task.data.labels[task.rows], min(VALIDATION_PARTS, n_units), rng, groups)
+    parts = task.parts(min(VALIDATION_PARTS, n_units), rng)
     aside: Integers = task.rows[parts == 0]
     return replace(task, rows=task.rows[parts != 0], validation=task.data.take(aside))

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from geld.arrays import Array, Integers
+from geld.base.arrays import Array, Integers
 from geld.learners.base import Task
 
 _GPU_SHARE = 0.2
@@ -21,7 +21,6 @@ _CPU_BYTES = 2**28
 class Batch:
     inputs: Tensor
     targets: Tensor
-    """Labels, or distributions."""
     weights: Tensor | None
 
 
@@ -63,8 +62,7 @@ class Feed:
         def by_batch(values: Array) -> Sequence[Tensor]:
             return upload(values, self._device).split_with_sizes(sizes)
 
-        soft = task.soft_targets
-        targets = by_batch(task.data.labels[order].astype("i8") if soft is None else soft[order])
+        targets = by_batch(task.data.labels[order].astype("i8"))
         weights = None if task.sample_weights is None else by_batch(task.sample_weights[order])
         if self._shift is not None:
             corners = by_batch(rng.integers(0, 2 * self._shift + 1, (len(order), 2)))

@@ -5,12 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from geld.arrays import Array, Floats, Integers, blocks
+from geld.base.arrays import Array, Floats, Integers, blocks
+from geld.base.parallel import for_each, in_parallel
+from geld.base.settings import Count
 from geld.learners.base import Learner, Model, Task
-from geld.learners.calibration import Lesson, calibrate
+from geld.learners.calibration import TrainingRows, calibrate
 from geld.learners.ridge import all_moments, ridge_scorer, standardisation, standardised
-from geld.parallel import for_each, in_parallel
-from geld.settings import Count
 
 _BLOCK = 2048
 _ROWS_A_LANDMARK = 24
@@ -23,7 +23,7 @@ class KernelLearner(Learner):
     landmarks: Count = 896
     """How many typical rows each row is compared with. Memory is 4 bytes for each pair."""
 
-    precomputes = True
+    precomputes = thread_safe = True
 
     def precompute(self, features: Array, rng: np.random.Generator) -> dict[str, Array]:
         shared = standardisation(features)
@@ -65,8 +65,8 @@ class Kernel(KernelLearner):
     kind: Literal["kernel"] = "kernel"
 
     def fit(self, task: Task, rng: np.random.Generator) -> Model:
-        lesson = Lesson.of(task, rng)
-        return calibrate(lesson, [ridge_scorer(lesson)])
+        training = TrainingRows.of(task, rng)
+        return calibrate(training, [ridge_scorer(training)])
 
 
 def _squared_distances(rows: Floats, landmarks: Floats) -> Floats:

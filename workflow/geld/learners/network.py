@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from geld.arrays import Array, Floats, Integers
+from geld.base.arrays import Array, Floats, Integers
 
 
 class Network(ABC):

@@ -8,12 +8,12 @@ from typing import ClassVar, Literal, Self
 
 import numpy as np
 
-from geld.arrays import Array, Floats, Integers, blocks, log_softmax
+from geld.base.arrays import Array, Floats, Integers, blocks, log_softmax
+from geld.base.scaling import mean_and_scale
+from geld.base.settings import Count, Share
 from geld.learners.base import Task
 from geld.learners.epochs import EpochLearner, Rate, SteppedRate
 from geld.learners.network import Network
-from geld.learners.scaling import mean_and_scale
-from geld.settings import Count, Share
 
 
 class NumpyLearner(SteppedRate, EpochLearner):

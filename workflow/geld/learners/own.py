@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from geld.arrays import Array, Floats, Integers, blocks, log_softmax
-from geld.errors import GeldError, suggest
-from geld.files import file_checksum
+from geld.base.arrays import Array, Floats, Integers, blocks, log_softmax
+from geld.base.errors import GeldError, suggest
+from geld.base.files import file_checksum
+from geld.base.settings import LocalPath
+from geld.core.measure import log_of
 from geld.learners.base import Learner, Model, Task
 from geld.learners.coach import Coach
 from geld.learners.epochs import SteppedRate
 from geld.learners.pytorch import TorchLearner
-from geld.measure import log_of
-from geld.settings import LocalPath
 
 if TYPE_CHECKING:
     from geld.learners.architectures import Classifier
@@ -34,12 +34,12 @@ class Estimator(Learner):
     def fit(self, task: Task, rng: np.random.Generator) -> Model:
         from sklearn.base import clone
 
-        if task.soft_targets is not None or task.initial_weights is not None:
-            raise GeldError("a scikit-learn classifier takes no soft targets or initial weights.")
+        if task.initial_weights is not None:
+            raise GeldError("a scikit-learn classifier takes no initial weights.")
         # Some libraries insist on classes numbered without gaps.
         seen, labels = np.unique(task.data.labels[task.rows], return_inverse=True)
         if len(seen) == 1:
-            return _Fitted(None, seen, task.n_classes)
+            return Fitted(None, seen, task.n_classes)
         estimator = clone(self.estimator, safe=False)
         settings = estimator.get_params() if hasattr(estimator, "get_params") else {}
         for key, value in settings.items():
@@ -48,7 +48,7 @@ class Estimator(Learner):
         weights = task.sample_weights
         options = {} if weights is None else {"sample_weight": weights[task.rows]}
         estimator.fit(_flat(task.data.features[task.rows]), labels, **options)
-        return _Fitted(estimator, seen, task.n_classes)
+        return Fitted(estimator, seen, task.n_classes)
 
 
 def check_estimator(estimator: object) -> None:
@@ -65,7 +65,9 @@ def _flat(features: Array) -> Floats:
 
 
 @dataclass(frozen=True)
-class _Fitted:
+class Fitted:
+    """A scikit-learn classifier that has seen some of the classes."""
+
     estimator: Any
     seen: Integers
     n_classes: int

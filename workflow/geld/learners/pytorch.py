@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 
+from geld.base.settings import Count
 from geld.learners.base import Task
 from geld.learners.coach import Coach
 from geld.learners.epochs import BatchSize, Decay, EpochLearner, Fraction, Rate, SteppedRate
 from geld.learners.network import Network
-from geld.settings import Count
 
 if TYPE_CHECKING:
     from torch.optim import Optimizer

@@ -1,16 +1,17 @@
 """Ridge regression on the classes, which is a solve and not a descent, and so cheap to repeat."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from geld.arrays import Array, Floats, Integers, blocks
-from geld.errors import GeldError
+from geld.base.arrays import Array, Floats, Integers, blocks
+from geld.base.errors import GeldError
+from geld.base.parallel import for_each, in_parallel
+from geld.base.scaling import mean_and_scale
 from geld.learners.base import Learner, Model, Task
-from geld.learners.calibration import Lesson, Scorer, calibrate
-from geld.learners.scaling import mean_and_scale
-from geld.parallel import for_each, in_parallel
+from geld.learners.calibration import Scorer, TrainingRows, calibrate
 
 _BLOCK = 2048
 _CACHED_ROWS = 512
@@ -26,7 +27,7 @@ class Linear(Learner):
 
     kind: Literal["linear"] = "linear"
 
-    precomputes = True
+    precomputes = thread_safe = True
 
     def precompute(self, features: Array, rng: np.random.Generator) -> dict[str, Array]:
         shared = standardisation(features)
@@ -48,8 +49,8 @@ class Linear(Learner):
         return design
 
     def fit(self, task: Task, rng: np.random.Generator) -> Model:
-        lesson = Lesson.of(task, rng)
-        return calibrate(lesson, [ridge_scorer(lesson)])
+        training = TrainingRows.of(task, rng)
+        return calibrate(training, [ridge_scorer(training)])
 
 
 def standardisation(features: Array) -> dict[str, Array]:
@@ -85,14 +86,14 @@ def all_moments(design: Array) -> Floats:
     return total
 
 
-def ridge_scorer(lesson: Lesson) -> Scorer:
+def ridge_scorer(training: TrainingRows) -> Scorer:
     """The fit on the columns that `shared["moments"]` covers, of which the first is all ones."""
-    task = lesson.task
+    task = training.task
     if task.initial_weights is not None:
         raise GeldError("a ridge fit cannot start from initial weights. Use a neural learner.")
     width = len(task.shared["moments"])
     design = task.data.features[:, :width]
-    second, cross, squares = _sums(lesson, design)
+    second, cross, squares = _sums(training, design)
     count = second[0, 0]
     centre, mean_target = second[0, 1:] / count, cross[0] / count
     scatter = second[1:, 1:] - count * np.outer(centre, centre)
@@ -100,28 +101,33 @@ def ridge_scorer(lesson: Lesson) -> Scorer:
     spreads = np.maximum(spreads, 0)
     along = axes.T @ (cross[1:] - count * np.outer(centre, mean_target))
     variation = squares - count * mean_target @ mean_target
-    n_rows = int(np.count_nonzero(lesson.weights))
+    n_rows = int(np.count_nonzero(training.weights))
     damping = 1 / (spreads + _penalty(spreads, along, variation, n_rows))
     slopes = axes @ (along * damping[:, None])
     coefficients = np.vstack([mean_target - centre @ slopes, slopes]).astype(np.float32)
 
-    probes, targets = design[lesson.probe_rows], task.targets(lesson.probe_rows)
+    probes, targets = design[training.probe_rows], task.targets(training.probe_rows)
     whitened = (probes[:, 1:] - centre.astype(np.float32)) @ axes.astype(np.float32)
     distances = np.square(whitened, out=whitened) @ damping.astype(np.float32)
-    leverage = lesson.weights[lesson.probes] * (1 / count + distances)
+    leverage = training.weights[training.probes] * (1 / count + distances)
     leverage = np.minimum(leverage, 0.999)[:, None]
     unseen = (probes @ coefficients - leverage * targets) / (1 - leverage)
 
-    floor, width_of_noise = _background(unseen, targets, lesson.shares)
+    floor, width_of_noise = _background(unseen, targets, training.shares)
     scaled = np.vstack([coefficients[0] - floor, coefficients[1:]]) / width_of_noise
+    return Scorer(_Ridge(scaled), np.arcsinh((unseen - floor) / width_of_noise))
 
-    def scores(features: Array) -> Floats:
-        values = np.empty((len(scaled.T), len(features)), dtype=np.float32)
+
+@dataclass(frozen=True)
+class _Ridge:
+    coefficients: Floats
+
+    def __call__(self, features: Array) -> Floats:
+        width, n_classes = self.coefficients.shape
+        values = np.empty((n_classes, len(features)), dtype=np.float32)
         for block in blocks(len(features), _CACHED_ROWS):
-            np.matmul(scaled.T, features[block, :width].T, out=values[:, block])
+            np.matmul(self.coefficients.T, features[block, :width].T, out=values[:, block])
         return _arcsinh(values.T)
-
-    return Scorer(scores, np.arcsinh((unseen - floor) / width_of_noise))
 
 
 def _arcsinh(values: Floats) -> Floats:
@@ -133,27 +139,16 @@ def _arcsinh(values: Floats) -> Floats:
     return np.copysign(np.log(sizes, out=sizes), values, out=values)
 
 
-def _sums(lesson: Lesson, design: Array) -> tuple[Floats, Floats, float]:
+def _sums(training: TrainingRows, design: Array) -> tuple[Floats, Floats, float]:
     """The products of features with features, features with targets and targets with targets."""
-    task = lesson.task
-    weights = np.bincount(task.rows, lesson.weights, len(design))
+    task = training.task
+    weights = np.bincount(task.rows, training.weights, len(design))
     left_out = np.flatnonzero(weights == 0)
     if weights.max() == 1 and len(left_out) < len(task.rows):
         second = task.shared["moments"] - _moments(task, left_out)
     else:
-        second = _moments(task, task.rows, lesson.weights)
-    if task.soft_targets is None:
-        return second, _class_sums(lesson), float(lesson.weights.sum())
-    cross, squares = np.zeros((design.shape[1], task.n_classes)), 0.0
-    # Running over all rows in order is faster than gathering most of them.
-    for block in blocks(len(design), _BLOCK):
-        used = np.flatnonzero(weights[block])
-        targets = task.targets(block.start + used)
-        weighted = np.zeros((len(weights[block]), task.n_classes), dtype=np.float32)
-        weighted[used] = targets * weights[block][used, None]
-        cross += (weighted.T @ design[block]).T
-        squares += float(np.vdot(weighted[used], targets))
-    return second, cross, squares
+        second = _moments(task, task.rows, training.weights)
+    return second, _class_sums(training), float(training.weights.sum())
 
 
 def _gathered(task: Task, rows: Integers, size: int) -> Iterator[tuple[slice, Floats]]:
@@ -176,12 +171,12 @@ def _moments(task: Task, rows: Integers, weights: Floats | None = None) -> Float
     return total
 
 
-def _class_sums(lesson: Lesson) -> Floats:
+def _class_sums(training: TrainingRows) -> Floats:
     """The products with one-hot targets. In the order of the labels, a block meets few classes."""
-    task = lesson.task
+    task = training.task
     labels = task.data.labels[task.rows]
     order = np.argsort(labels.astype(np.min_scalar_type(task.n_classes)), kind="stable")
-    rows, labels, weights = task.rows[order], labels[order], lesson.weights[order]
+    rows, labels, weights = task.rows[order], labels[order], training.weights[order]
     sums = np.zeros((task.n_classes, len(task.shared["moments"])))
     for block, values in _gathered(task, rows, _CACHED_ROWS):
         present = np.arange(int(labels[block][0]), int(labels[block][-1]) + 1)

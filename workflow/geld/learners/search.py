@@ -5,10 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from geld.folds import assign_folds
+from geld.base.seeds import Seeds
+from geld.core.measure import cross_entropy
 from geld.learners.base import Learner, Task
-from geld.measure import cross_entropy
-from geld.seeds import Seeds
 
 logger = logging.getLogger(__name__)
 
@@ -18,8 +17,7 @@ FOLDS = 5
 def best_candidate(learner: Learner, task: Task, seeds: Seeds) -> Learner:
     """The most accurate on held-out given labels. Of equals, that with the lowest loss."""
     labels = task.data.labels[task.rows]
-    groups = None if task.groups is None else task.groups[task.rows]
-    folds = assign_folds(labels, FOLDS, seeds.generator("search"), groups)
+    folds = task.parts(FOLDS, seeds.generator("search"))
 
     def merit(candidate: Learner) -> tuple[float, float]:
         log_probs = np.empty((len(labels), task.n_classes))

@@ -3,10 +3,9 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-from geld.arrays import Array
-from geld.files import StrPath, map_array, save_array, save_text
+from geld.base.arrays import Array
+from geld.base.files import StrPath, map_array, save_array, save_text
 from geld.learners.base import Learner
 from geld.learners.choice import restore_learner
 
@@ -20,8 +19,3 @@ def save_shared(folder: StrPath, learner: Learner, arrays: Mapping[str, Array]) 
 def load_shared(folder: StrPath) -> tuple[Learner, dict[str, Array]]:
     learner = restore_learner(json.loads(Path(folder, "learner.json").read_bytes()))
     return learner, {file.stem: map_array(file) for file in Path(folder).glob("[!.]*.npy")}
-
-
-def job_learner(folder: StrPath | None, values: dict[str, Any]) -> tuple[Learner, dict[str, Array]]:
-    """A job's learner and what it precomputed: from its shared folder, or else its plan values."""
-    return load_shared(folder) if folder else (restore_learner(values["settings"]), {})

@@ -2,22 +2,31 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, ClassVar, Literal, Protocol
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from geld.arrays import Array, Floats, Integers, blocks
-from geld.devices import choose_device
-from geld.errors import GeldError
+from geld.base.arrays import Array, Floats, Integers, blocks
+from geld.base.devices import choose_device
+from geld.base.errors import GeldError
+from geld.base.scaling import mean_and_scale
+from geld.learners.architectures import Classifier
 from geld.learners.base import Task
 from geld.learners.feed import Feed, upload
 from geld.learners.network import Network
-from geld.learners.scaling import mean_and_scale
 
-if TYPE_CHECKING:
-    from geld.learners.pytorch import TorchLearner
+
+class Recipe(Protocol):
+    """What the network needs of a learner's settings."""
+
+    shift: ClassVar[int]
+
+    def dump(self) -> dict[str, Any]: ...
+    def architecture(self, sample_shape: tuple[int, ...], n_classes: int) -> Classifier: ...
+    def optimiser(self, module: Classifier, *, fused: bool) -> torch.optim.Optimizer: ...
+    def retune(self, optimiser: torch.optim.Optimizer, epoch: int) -> None: ...
 
 
 def trains_in_mixed_precision(device: torch.device) -> bool:
@@ -38,34 +47,34 @@ def seeded(rng: np.random.Generator, device: torch.device) -> Iterator[None]:
 
 
 class TorchNetwork(Network):
-    def __init__(self, settings: "TorchLearner", task: Task, rng: np.random.Generator) -> None:
-        self._settings, features = settings, task.data.features
+    def __init__(self, recipe: Recipe, task: Task, rng: np.random.Generator) -> None:
+        self._recipe, self._settings, features = recipe, recipe.dump(), task.data.features
         self._device = choose_device(task.device)
         self._mixed = trains_in_mixed_precision(self._device)
         torch.set_num_threads(task.threads)
         if self._device.type == "cuda":
             torch.backends.cudnn.benchmark = True
         with seeded(rng, torch.device("cpu")):
-            module = settings.architecture(features.shape[1:], task.n_classes)
+            module = recipe.architecture(features.shape[1:], task.n_classes)
         module.mean, module.scale = map(torch.tensor, mean_and_scale(features, task.rows))
         module.adapt(features, task.rows)
         self._module = module.place(self._device)
         self._dropping = False
-        if settings.dropout:
+        if self._settings["dropout"]:
             layers = [each for each in module.modules() if isinstance(each, nn.Conv2d | nn.Linear)]
             for layer in layers[:-1]:
                 layer.register_forward_hook(self._drop)
-        self._optimiser = settings.optimiser(self._module, fused=self._device.type == "cuda")
-        self._feed = Feed(task, self._device, settings.shift if settings.augment else None)
+        self._optimiser = recipe.optimiser(self._module, fused=self._device.type == "cuda")
+        self._feed = Feed(task, self._device, recipe.shift if self._settings["augment"] else None)
 
     def _drop(self, _layer: nn.Module, _inputs: object, output: Tensor) -> Tensor:
-        return nn.functional.dropout(output, self._settings.dropout, self._dropping)
+        return nn.functional.dropout(output, self._settings["dropout"], self._dropping)
 
     @contextmanager
     def training(self, batches: Sequence[Integers], rng: np.random.Generator) -> Iterator[None]:
         self._module.train()
         self._dropping = True
-        self._settings.retune(self._optimiser, self.epoch + 1)
+        self._recipe.retune(self._optimiser, self.epoch + 1)
         self._batches = self._feed.epoch(batches, rng)
         self._losses: list[Tensor] = []
         with seeded(rng.spawn(1)[0], self._device):
@@ -86,7 +95,7 @@ class TorchNetwork(Network):
         for group in self._optimiser.param_groups:
             boost = group.get("boost", 1)
             group["lr"] = rate * boost
-            group["weight_decay"] = decay * self._settings.weight_decay / boost
+            group["weight_decay"] = decay * self._settings["weight_decay"] / boost
         losses = self._last if weights is None else self._last * upload(weights, self._device)
         self._optimiser.zero_grad()
         torch.autograd.backward(losses.mean())
@@ -102,7 +111,7 @@ class TorchNetwork(Network):
         with torch.no_grad(), nullcontext() if dropout is None else seeded(dropout, self._device):
             logits = [
                 self._module(self._feed.block(features, block))
-                for block in blocks(len(features), max(self._settings.batch_size, 64))
+                for block in blocks(len(features), max(self._settings["batch_size"], 64))
             ]
             return torch.cat(logits).log_softmax(dim=1).cpu().numpy()
 
@@ -125,7 +134,9 @@ class TorchNetwork(Network):
         state = self._module.state_dict()
         for name, values in weights.items():
             if name not in state or state[name].shape != values.shape:
-                raise GeldError(f"the initial weights '{name}' do not fit {self._settings.kind}.")
+                raise GeldError(
+                    f"the initial weights '{name}' do not fit {self._settings['kind']}."
+                )
             state[name].copy_(torch.tensor(values))
 
     def momenta(self) -> dict[str, Array]:

@@ -1,15 +1,13 @@
 """Randomised trees: a learner without epochs, which memorises its labels when fully grown."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
-from geld.arrays import Array, Floats, blocks
-from geld.errors import GeldError
+from geld.base.errors import GeldError
+from geld.base.settings import Count
 from geld.learners.base import Learner, Model, Task
-from geld.measure import log_of
-from geld.settings import Count
+from geld.learners.own import Fitted
 
 
 class ExtraTrees(Learner):
@@ -28,11 +26,6 @@ class ExtraTrees(Learner):
             raise GeldError("trees cannot start from initial weights. Use a neural learner.")
         rows, labels = task.rows, task.data.labels[task.rows]
         weights = np.ones(len(rows)) if task.sample_weights is None else task.sample_weights[rows]
-        if task.soft_targets is not None:
-            # A row stands once for each class of its target, weighted by that class's share.
-            targets = task.soft_targets[rows]
-            copies, labels = np.nonzero(targets)
-            rows, weights = rows[copies], weights[copies] * targets[copies, labels]
         forest = ExtraTreesClassifier(
             self.trees,
             min_samples_leaf=self.min_samples_leaf,
@@ -41,17 +34,4 @@ class ExtraTrees(Learner):
         )
         forest.fit(task.data.features[rows].reshape(len(rows), -1), labels, sample_weight=weights)
         # Threads would add up the trees' votes in another order on every run.
-        return _Forest(forest.set_params(n_jobs=1), task.n_classes)
-
-
-@dataclass(frozen=True)
-class _Forest:
-    forest: Any
-    n_classes: int
-
-    def log_probs(self, features: Array) -> Floats:
-        flat = features.reshape(len(features), -1)
-        probabilities = np.zeros((len(flat), self.n_classes))
-        for block in blocks(len(flat), 16384):
-            probabilities[block, self.forest.classes_] = self.forest.predict_proba(flat[block])
-        return log_of(probabilities)
+        return Fitted(forest.set_params(n_jobs=1), forest.classes_, task.n_classes)

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from geld.arrays import Array, Integers
+from geld.base.arrays import Array, Integers
 from geld.learners.architectures import Classifier
 
 _WHITENING_IMAGES = 2000

@@ -1,6 +1,1 @@
-"""The offline HTML report in which a person reviews the scored rows."""
-
-from geld.review.previews import Preview
-from geld.review.report import write_report
-
-__all__ = ["Preview", "write_report"]
+"""What `geld score` leaves in its folder, a user's decisions, and the corrected data."""

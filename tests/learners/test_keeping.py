@@ -1,0 +1,48 @@
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+
+from geld.base.errors import GeldError
+from geld.base.seeds import Seeds
+from geld.core.classes import Classes
+from geld.core.prepared import Examples
+from geld.learners.base import Task
+from geld.learners.blend import Blend
+from geld.learners.keeping import keep_model, load_model
+from geld.learners.kernel import Kernel
+from geld.learners.numpy_mlp import NumpyMlp
+from geld.learners.own import Estimator
+from geld.learners.pytorch import Mlp
+from geld.learners.ridge import Linear
+from geld.learners.training import precompute, with_shared
+from geld.learners.trees import ExtraTrees
+from samples import blobs
+
+TASK = Task(Examples(*blobs()), np.arange(120), Classes.numbered(3))
+LEARNERS = [Linear(), Kernel(), Blend(trees=3), ExtraTrees(trees=3), NumpyMlp(epochs=9)]
+LEARNERS += [Mlp(epochs=9), Estimator(estimator=LogisticRegression())]
+
+
+@pytest.mark.parametrize("learner", LEARNERS, ids=lambda learner: learner.kind)
+def test_a_kept_model_predicts_new_rows_as_the_fitted_one_does(learner, tmp_path):
+    task = with_shared(TASK, learner, precompute(learner, TASK.data.features, Seeds(0)))
+    model = learner.fit(task, np.random.default_rng(1))
+    keep_model(model, tmp_path / "model")
+    features, labels = blobs(30, seed=1)
+    new = learner.transform(features, task.shared)
+    found = load_model(tmp_path / "model", learner, task).log_probs(new)
+    np.testing.assert_array_equal(found, model.log_probs(new))
+    assert (found.argmax(axis=1) == labels).all()
+
+
+@dataclass
+class Stranger:
+    value: int
+
+
+def test_a_file_that_names_other_code_is_refused(tmp_path):
+    keep_model(Stranger(1), tmp_path / "model")
+    with pytest.raises(GeldError, match="Stranger, which is no part of this learner"):
+        load_model(tmp_path / "model", Linear(), TASK)

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, atomic files, settings, seeds, threads, text and the theme."""

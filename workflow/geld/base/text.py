@@ -1,0 +1,57 @@
+"""Cells as text, and the forms in which two spellings count as the same."""
+
+import unicodedata
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+
+def normalise(text: str) -> str:
+    """Without the differences that a reader does not see or mean: case, spacing, Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def normalise_all(texts: "pd.Series[str]") -> "pd.Series[str]":
+    """`normalise` of each text. Printable ASCII with single spaces needs only its case changed."""
+    normal = texts.str.lower()
+    other = ~texts.str.fullmatch("[!-~]+( [!-~]+)*")
+    if other.any():
+        normal[other] = texts[other].map(normalise)
+    return normal
+
+
+def as_text(values: "pd.Series[Any]") -> "pd.Series[str]":
+    """Each value as its owner would write it. A missing one is empty."""
+    if isinstance(values.dtype, pd.StringDtype):
+        return values.fillna("").astype(str)
+    if isinstance(values.dtype, np.dtype) and values.dtype.kind in "iu":
+        texts = pa.array(values.to_numpy()).cast(pa.large_string())
+        return pd.Series(texts, index=values.index, dtype=str)
+    missing = values.isna().to_numpy()
+    cells = values.to_numpy() if values.dtype == "float32" else values.tolist()
+    texts = ["" if absent else cell_text(cell) for cell, absent in zip(cells, missing, strict=True)]
+    return pd.Series(texts, index=values.index, dtype=str)
+
+
+def cell_text(cell: object) -> str:
+    if isinstance(cell, bytes):
+        return cell.decode("utf-8", "backslashreplace")
+    if (
+        isinstance(cell, float | np.floating)
+        and float(cell).is_integer()
+        and abs(float(cell)) < 1e16
+    ):
+        return str(int(cell))  # One missing cell turns a column of whole numbers into floats.
+    return "" if cell is None else str(cell)
+
+
+def is_blank(texts: "pd.Series[str]") -> "pd.Series[bool]":
+    return texts.str.strip() == ""
+
+
+def listing(items: list[str], most: int = 5) -> str:
+    """The first few items, quoted, and how many more there are."""
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(repr(item[:60]) for item in items[:most]) + more

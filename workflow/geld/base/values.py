@@ -1,0 +1,123 @@
+"""Numbers and dates as people and spreadsheets write them. All input here is normalised text."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pandas.tseries.api import guess_datetime_format
+
+from geld.base.arrays import Floats
+
+_SPELT_OUT = "na n/a n.a. nan nat null none nil missing unknown <na> ? - -- . \\n"
+_NOT_FINITE = "inf -inf +inf infinity -infinity #n/a #div/0! #value! #ref! #name? #num! #null!"
+MISSING = frozenset(["", *_SPELT_OUT.split(), *_NOT_FINITE.split()])
+"""What stands for no value in a column of numbers or dates."""
+
+_CURRENCY = "[$\u00a3\u00a5\u20ac\u20b9]"
+_UNIT = rf"(?:{_CURRENCY}|%| [^\d\s.,/:+-][^\d\s]{{0,7}}|[kmc]?[gml]|ms|kb|mb|gb)"
+_SPREADSHEET_DATE = re.compile(
+    r"\d\d?([./ -])(\d\d?|[A-Z]{3})\1(\d{4}|\d\d)( \d\d?:\d\d(:\d\d)?( [AP]M)?)?"
+)
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Each text under both conventions, and NaN where it is not a number under that one."""
+
+    with_point: Floats
+    with_comma: Floats
+    unit: str
+    """What was taken off their ends."""
+
+    @property
+    def comma_votes(self) -> int:
+        """Positive if more texts are numbers with a decimal comma than with a decimal point."""
+        return int(np.isnan(self.with_point).sum() - np.isnan(self.with_comma).sum())
+
+    @property
+    def count(self) -> int:
+        return int(max(np.isfinite(self.with_point).sum(), np.isfinite(self.with_comma).sum()))
+
+
+def plain_numbers(texts: "pd.Series[str]") -> Floats | None:
+    """A short cut for cells as programs write them: with a decimal point beyond doubt, or missing.
+
+    Unlike the rest of this module it takes text as it is, since normalising is most of the cost.
+    """
+    if not texts.head(100).str.fullmatch(r"-?[0-9]+\.([0-9]{1,2}|[0-9]{4,})").any():
+        return None
+    plain = texts.str.fullmatch(r"-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?")
+    if not texts[~plain].str.lower().isin(MISSING).all():
+        return None
+    return _floats(texts.where(plain))
+
+
+def parse_numbers(texts: "pd.Series[str]", unit: str | None = None) -> Numbers:
+    bare = texts.str.replace("\u2212", "-").str.replace(
+        rf"^([+-]?){_CURRENCY} ?", r"\1", regex=True
+    )
+    # A unit is taken off only if the column has just that one: 2 kg and 2 g are not the same.
+    if unit is None:
+        units = bare.iloc[:: max(len(bare) // 50, 1)].str.extract(rf"\d({_UNIT})$")[0].mode()
+        unit = str(units.iloc[0]) if len(units) else ""
+    if unit:
+        bare = bare.str.removesuffix(unit).str.strip()
+    return Numbers(_under(bare, ".", ","), _under(bare, ",", "."), unit)
+
+
+def _under(texts: "pd.Series[str]", decimal: str, thousands: str) -> Floats:
+    mark, between = re.escape(decimal), f"[{thousands} '\u2019]"
+    whole = f"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{between}[0-9]{{3}})+)"
+    form = f"[+-]?(?:{whole}(?:{mark}[0-9]*)?|{mark}[0-9]+)(?:e[+-]?[0-9]+)?"
+    plain = texts.where(texts.str.fullmatch(form)).str.replace(between, "", regex=True)
+    return _floats(plain.str.replace(decimal, "."))
+
+
+def _floats(texts: "pd.Series[str]") -> Floats:
+    """pandas would make a Python object of every text on the way."""
+    return np.asarray(pa.array(texts).cast(pa.float64()))
+
+
+class Dates(NamedTuple):
+    dates: "pd.Series[pd.Timestamp]"
+    """In UTC."""
+    form: str | None = None
+    two_ways: bool = False
+    """Whether day and month could be the other way round too."""
+
+
+def parse_dates(texts: "pd.Series[str]", form: str | None = None) -> Dates:
+    """In the given spelling, or else in that which fits most of them."""
+    texts = texts.str.upper().str.replace(" (UTC|GMT)$", "", regex=True)
+    forms = [form] if form else dict.fromkeys(_formats(texts.iloc[:: max(len(texts) // 5, 1)]))
+    readings = {
+        each: pd.to_datetime(texts, format=each, errors="coerce", utc=True) for each in forms
+    }
+    if not readings:
+        return Dates(pd.Series(pd.NaT, index=texts.index, dtype="datetime64[us, UTC]"))
+    form, best = max(readings.items(), key=lambda reading: reading[1].count())
+    rivals = (each.count() == best.count() and not each.equals(best) for each in readings.values())
+    return Dates(best, form, any(rivals))
+
+
+def _formats(examples: "pd.Series[str]") -> Iterator[str]:
+    """The spellings that the examples may have, with the month before the day first."""
+    for example in examples:
+        if re.match(r"\d{4}-\d\d-\d\d(?!.*[AP]M)", example):
+            yield "ISO8601"
+        elif found := _SPREADSHEET_DATE.fullmatch(example):
+            mark, month, year, clock, seconds, half = found.groups()
+            hours = "%I" if half else "%H"
+            time = f" {hours}:%M{':%S' * bool(seconds)}{' %p' * bool(half)}" * bool(clock)
+            orders = [("%m", "%d"), ("%d", "%m")] if month.isdigit() else [("%d", "%b")]
+            yield from (mark.join([*each, "%Y" if year[2:] else "%y"]) + time for each in orders)
+        elif len(example) <= 40 and re.search(r"\d{4}", example):
+            with warnings.catch_warnings(action="ignore"):
+                form = guess_datetime_format(re.sub("[A-Z]{3,}", lambda w: w[0].title(), example))
+            if form and "%Y" in form and "%d" in form:
+                yield form

@@ -1,0 +1,64 @@
+"""Stratified splits into M folds (line 4 of Algorithm 1)."""
+
+import numpy as np
+
+from geld.base.arrays import Integers
+from geld.base.errors import GeldError
+
+
+def assign_folds(
+    labels: Integers, n_folds: int, rng: np.random.Generator, groups: Integers | None = None
+) -> Integers:
+    """Each sample's fold, from 0, with every class spread evenly and every group kept together.
+
+    Unlike scikit-learn's splitters it accepts classes smaller than `n_folds`, and gives groups
+    of unequal size another split on every draw.
+    """
+    n_units = len(labels) if groups is None else len(np.unique(groups))
+    if n_units < n_folds:
+        units = "samples" if groups is None else "groups"
+        raise GeldError(f"{n_units} {units} cannot fill {n_folds} folds. Use fewer folds.")
+    if groups is not None:
+        return _place_groups(labels, n_folds, rng, groups)
+    shuffled = rng.permutation(len(labels))
+    by_class = shuffled[np.argsort(labels[shuffled], kind="stable")]
+    folds = np.empty(len(labels), dtype=np.int64)
+    folds[by_class] = np.arange(len(labels)) % n_folds
+    return folds
+
+
+def _place_groups(
+    labels: Integers, n_folds: int, rng: np.random.Generator, groups: Integers
+) -> Integers:
+    """Puts each group, in random order, into the fold that has least of its classes so far."""
+    by_group = np.argsort(groups, kind="stable")
+    starts = np.r_[0, np.flatnonzero(np.diff(groups[by_group])) + 1, len(groups)]
+    class_sizes = np.bincount(labels)
+    filled = np.zeros((n_folds, len(class_sizes)))
+    sizes = np.zeros(n_folds, dtype=np.int64)
+    folds = np.empty(len(labels), dtype=np.int64)
+    order = rng.permutation(len(starts) - 1)
+    single = np.diff(starts)[order] == 1
+    for group in order[~single]:
+        rows = by_group[starts[group] : starts[group + 1]]
+        fold = np.lexsort((sizes, filled[:, labels[rows]].sum(axis=1)))[0]
+        np.add.at(filled[fold], labels[rows], 1 / class_sizes[labels[rows]])
+        sizes[fold] += len(rows)
+        folds[rows] = fold
+    # Single rows come last, to even out what the larger groups leave.
+    rows = by_group[starts[order[single]]]
+    folds[rows] = _place_rows(labels[rows], class_sizes.tolist(), filled.T.tolist(), sizes.tolist())
+    return folds
+
+
+def _place_rows(
+    labels: Integers, class_sizes: list[int], filled: list[list[float]], sizes: list[int]
+) -> list[int]:
+    """The same rule for groups of one, of which there can be millions. Lists beat NumPy here."""
+    folds, numbers = [], range(len(sizes))
+    for label in labels.tolist():
+        fold = min(zip(filled[label], sizes, numbers, strict=True))[2]
+        filled[label][fold] += 1 / class_sizes[label]
+        sizes[fold] += 1
+        folds.append(fold)
+    return folds

@@ -1,0 +1,63 @@
+"""Bias, variance and GELD of every sample (Eqs. 17-20 of the paper)."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+
+from geld.base.arrays import Floats, Integers, at_labels, log_softmax, log_sum_exp
+from geld.base.errors import GeldError, suggest
+
+Variant = Literal["kl", "cross_entropy"]
+
+PROBABILITY_FLOOR = 1e-12
+"""Keeps the exact zeros of trees finite, and is low enough to leave most networks untouched."""
+
+
+def log_of(probabilities: Floats) -> Floats:
+    """The logarithm of probabilities, floored and renormalised."""
+    return log_softmax(np.log(np.maximum(probabilities, PROBABILITY_FLOOR, dtype=np.float64)))
+
+
+def floored(log_probs: Floats) -> Floats:
+    """`log_of`, for probabilities that are logarithms already."""
+    values: Floats = np.maximum(log_probs, np.log(PROBABILITY_FLOOR), dtype=np.float64)
+    # They lie between the floor and zero, so the exponentials need no shift to stay in range.
+    values -= np.log(np.exp(values).sum(axis=1, keepdims=True))
+    return values
+
+
+def cross_entropy(log_probs: Floats, labels: Integers) -> Floats:
+    """Each sample's loss under one model."""
+    return -at_labels(log_probs, labels)
+
+
+@dataclass(frozen=True)
+class Decomposition:
+    bias: Floats
+    variance: Floats
+
+    def geld(self, mu: float) -> Floats:
+        """Eq. 20."""
+        return self.bias + mu * self.variance
+
+
+def check_variant(variant: str) -> None:
+    if variant not in get_args(Variant):
+        raise GeldError(f"unknown variance {variant!r}. {suggest(variant, get_args(Variant))}")
+
+
+def bias_and_variance(mean_log_probs: Floats, labels: Integers, variant: Variant) -> Decomposition:
+    """Eqs. 18 and 19, from the mean over the models of log p: the logarithm of Eq. 17.
+
+    Both variances are linear in the members' log p, so they need no second pass over the models.
+    `kl` normalises the geometric mean, and the mean KL divergence from it to the members is then
+    minus the log of its normaliser. `cross_entropy` leaves it unnormalised, as the paper prints it.
+    """
+    check_variant(variant)
+    mean_loss = cross_entropy(mean_log_probs, labels)
+    if variant == "cross_entropy":
+        return Decomposition(mean_loss, -(np.exp(mean_log_probs) * mean_log_probs).sum(axis=1))
+    # The normaliser is at most one (Hoelder's inequality), but for rounding.
+    variance = np.maximum(-log_sum_exp(mean_log_probs), 0.0)
+    return Decomposition(mean_loss - variance, variance)

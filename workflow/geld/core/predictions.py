@@ -1,0 +1,112 @@
+"""The predictions-file contract: what one fold model says of every sample."""
+
+import json
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from geld.base.arrays import Array, Floats, Integers, Mask
+from geld.base.errors import GeldError, suggest
+from geld.base.files import StrPath, atomic, reading
+from geld.core.ensemble import Ensemble
+from geld.core.prepared import Rows
+from geld.core.target import Target
+
+FORMAT_VERSION = 1
+
+Locate = Callable[[Any], Integers]
+"""From a file's ids to the position in that file of each row to score."""
+
+
+@dataclass(frozen=True)
+class Predictions:
+    log_probs: Floats
+    held_out: Mask
+
+
+def write_predictions(path: StrPath, predictions: Predictions, rows: Rows) -> None:
+    n_rows = len(rows.ids)
+    columns = [_column(pa.bool_(), np.packbits(predictions.held_out, bitorder="little"), n_rows)]
+    by_class = np.ascontiguousarray(predictions.log_probs.T, dtype=np.float32)
+    columns += [_column(pa.float32(), values, n_rows) for values in by_class]
+    header = {"format": "predictions", "version": FORMAT_VERSION, "fingerprint": rows.fingerprint}
+    names = ["held_out", *rows.target.columns]
+    table = pa.Table.from_arrays(columns, names=names, metadata={"geld": json.dumps(header)})
+    with atomic(path) as scratch:
+        # Floats of this kind neither repeat nor compress, and trying costs most of the time.
+        pq.write_table(
+            table, scratch, use_dictionary=False, compression="none", write_page_checksum=True
+        )
+
+
+def read_predictions(path: StrPath, rows: Rows, locate: Locate | None = None) -> Predictions:
+    """The file's content, provided that it is whole and was made for these rows and classes.
+
+    A file from elsewhere has a column `id` in place of the fingerprint, and `locate` reads that.
+    """
+    with (
+        reading(path, "a predictions file"),
+        pq.ParquetFile(path, page_checksum_verification=True) as file,
+    ):
+        header = json.loads((file.schema_arrow.metadata or {}).get(b"geld", b"{}"))
+        if header.get("version", FORMAT_VERSION) != FORMAT_VERSION:
+            raise GeldError(f"has format version {header['version']}. Upgrade geld to read it.")
+        table = file.read()
+        if locate is not None and "id" in table.column_names:
+            table = table.take(locate(table["id"].to_pandas()))
+        elif header.get("format") != "predictions":
+            raise GeldError("is not a predictions file: it has no column 'id', and no fingerprint.")
+        elif header.get("fingerprint") != rows.fingerprint or len(table) != len(rows.ids):
+            raise GeldError("was made for other rows or classes. Delete it, and run again.")
+        return _content(table, rows.target)
+
+
+def _content(table: pa.Table, target: Target) -> Predictions:
+    names = ["held_out", *target.columns]
+    # Labels that are whole floats are classes without their ".0".
+    shorter = [re.sub(r"\.0$", "", name) for name in table.column_names]
+    pairs = zip(table.column_names, shorter, strict=True)
+    table = table.rename_columns([a if a in names or b not in names else b for a, b in pairs])
+    present = set(table.column_names)
+    for name in sorted(present - set(names)):
+        if name.startswith("log_p_"):
+            raise GeldError(f"'{name}' names no class of the input. {suggest(name, names[1:])}")
+    for name in names:
+        if name not in present:
+            raise GeldError(f"has no column '{name}'. A class that a model never saw gets -inf.")
+    held_out, *by_class = (_values(table[name]) for name in names)
+    if held_out.dtype.kind not in "biu" or not np.isin(held_out, (0, 1)).all():
+        raise GeldError("'held_out' must be true or false in every row.")
+    if any(column.dtype.kind != "f" for column in by_class):
+        raise GeldError("its log_p columns must hold floating-point numbers.")
+    log_probs = np.stack(by_class).T
+    target.check_predictions(log_probs)
+    return Predictions(log_probs, held_out.astype(bool))
+
+
+def _values(column: pa.ChunkedArray) -> Array:
+    """Arrow's `to_numpy` imports pandas, which the pipeline's own files can do without."""
+    if column.null_count or column.type not in (pa.bool_(), pa.float32()):
+        return np.asarray(column.to_numpy())
+    whole = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    return np.from_dlpack(whole.cast(pa.uint8()) if column.type == pa.bool_() else whole)
+
+
+def aggregate(paths: Iterable[StrPath], rows: Rows, locate: Locate | None = None) -> Ensemble:
+    """Streams the files, one in memory at a time."""
+    ensemble = Ensemble(len(rows.ids), rows.target)
+    for path in paths:
+        predictions = read_predictions(path, rows, locate)
+        ensemble.add(predictions.log_probs, predictions.held_out)
+        del predictions  # Or it would stay in memory while the next file is read.
+    return ensemble
+
+
+def _column(kind: pa.DataType, values: Array, n_rows: int) -> pa.Array:
+    # pa.array() imports pandas, which would cost a light fold job more than its fit.
+    return pa.Array.from_buffers(kind, n_rows, [None, pa.py_buffer(values)])

@@ -1,0 +1,84 @@
+"""The prepared-data contract: all that training and scoring may know of a data set.
+
+Features and given labels are `.npy` files of their own, so that they can be mapped and replaced
+apart. Ground truth is no part of it.
+"""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from geld.base.arrays import Array, Integers, blocks
+from geld.base.files import StrPath, atomic, load_arrays, map_array, save_array, save_arrays
+from geld.core.classes import Classes
+from geld.core.target import Target
+
+_TARGETS = {each.task: each for each in (Classes,)}
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Which samples a data set has, and what their labels are."""
+
+    ids: Array
+    target: Target
+    groups: Integers | None = None
+    """Rows with the same number stay in one fold."""
+    n_trusted: int = 0
+    """How many rows at the end are a user's trusted set. No model trains on them."""
+
+    @property
+    def n_scored(self) -> int:
+        return len(self.ids) - self.n_trusted
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Ties a predictions file to these rows and classes, in this order."""
+        names = [list(map(str, values.tolist())) for values in (self.ids, self.target.names)]
+        return hashlib.sha256(json.dumps(names).encode()).hexdigest()
+
+    def save(self, path: StrPath) -> None:
+        arrays = {"ids": self.ids, "names": self.target.names, "task": np.array(self.target.task)}
+        arrays["n_trusted"] = np.array(self.n_trusted)
+        save_arrays(path, arrays if self.groups is None else arrays | {"groups": self.groups})
+
+    @classmethod
+    def load(cls, path: StrPath) -> Self:
+        arrays = load_arrays(path)
+        target = _TARGETS[str(arrays["task"])](arrays["names"])
+        return cls(arrays["ids"], target, arrays.get("groups"), int(arrays["n_trusted"]))
+
+
+def save_features(path: StrPath, features: Array) -> None:
+    """A block at a time, since a data set may decode its images only when they are taken."""
+    layout = {"descr": features.dtype.str, "fortran_order": False, "shape": features.shape}
+    with atomic(path) as scratch, scratch.open("wb") as stream:
+        np.lib.format.write_array_header_1_0(stream, layout)
+        for block in blocks(len(features), 1024):
+            stream.write(features[block].tobytes())
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Vectors (N, D) or 8-bit images (N, height, width, channels), and their labels."""
+
+    features: Array
+    labels: Integers
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def take(self, rows: Integers) -> Self:
+        return type(self)(self.features[rows], self.labels[rows])
+
+    def save(self, features: StrPath, labels: StrPath) -> None:
+        save_features(features, self.features)
+        save_array(labels, self.labels)
+
+    @classmethod
+    def load(cls, features: StrPath, labels: StrPath) -> Self:
+        return cls(map_array(features), map_array(labels))

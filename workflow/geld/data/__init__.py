@@ -1,0 +1,1 @@
+"""From files and objects to features, labels and copies."""

@@ -1,0 +1,38 @@
+"""The encoder contract."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from geld.base.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """Turns any rows of one column into features, as it did the rows that it was fitted on."""
+
+    read: Callable[["pd.Series[Any]"], Any]
+    """From cells to values, in the spelling that those rows had."""
+    code: Callable[[Any], Floats]
+    """From values to features, by what was learnt from those rows."""
+
+    def transform(self, cells: "pd.Series[Any]") -> Floats:
+        return self.code(self.read(cells))
+
+
+@dataclass
+class Encoded:
+    """One column, as fitting leaves it. Without an encoder it is left out."""
+
+    use: str
+    """How it is used, in words."""
+    encoder: Encoder | None = None
+    values: Floats | None = None
+    """The features of the rows that were fitted on, which need not be parsed a second time."""
+    warnings: list[str] = field(default_factory=list)
+    likeness: Floats | None = None
+    """What to compare rows by in the search for copies, if not the values."""
+    detailed: bool = False
+    """Whether equal values in it cannot be chance."""

@@ -1,0 +1,66 @@
+"""A column of text, and the readings of it as numbers, dates or words."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from geld.base.arrays import Floats, Mask
+from geld.base.text import as_text, normalise_all
+from geld.base.values import MISSING, Numbers, parse_dates, parse_numbers
+from geld.data.encoders.numbers import calendar, read_typed
+
+
+class Cells:
+    """A column as its distinct values, which is all that needs parsing."""
+
+    def __init__(self, cells: "pd.Series[Any]") -> None:
+        self.name = cells.name
+        codes, written = pd.factorize(as_text(cells))
+        merged, distinct = pd.factorize(normalise_all(pd.Series(written)), sort=True)
+        self.codes = merged[codes]
+        self.values = pd.Series(distinct, dtype=str)
+        self.counts = np.bincount(self.codes)
+        self.present = ~self.values.isin(MISSING).to_numpy()
+
+    @cached_property
+    def numbers(self) -> Numbers:
+        return parse_numbers(self.values[self.present])
+
+    def mostly(self, parsed: Mask) -> bool:
+        """Whether the present values that did not parse are few enough to be slips."""
+        counts = self.counts[self.present]
+        failed = counts[~parsed].sum()
+        return bool(parsed.any() and failed <= max(0.05 * counts.sum(), counts.sum() >= 8))
+
+    def slips(self, parsed: Mask, kind: str) -> list[str]:
+        if parsed.all():
+            return []
+        example = self.values[self.present][~parsed].iloc[0]
+        count = self.counts[self.present][~parsed].sum()
+        return [
+            f"Column '{self.name}' holds {kind}, but {count:,} of its cells do not, such as "
+            f"{example[:40]!r}. They count as missing."
+        ]
+
+    def spread(self, values: Floats) -> Floats:
+        """From a value for each present distinct text to one for each row."""
+        full = np.full((len(self.values), *values.shape[1:]), np.nan)
+        full[self.present] = values
+        return full[self.codes]
+
+
+def read_numbers(column: "pd.Series[Any]", *, comma: bool = False, unit: str = "") -> Floats:
+    if column.dtype.kind in "biufm":
+        return read_typed(column)
+    cells = Cells(column)
+    numbers = parse_numbers(cells.values[cells.present], unit)
+    return cells.spread(numbers.with_comma if comma else numbers.with_point)[:, None]
+
+
+def read_dates(column: "pd.Series[Any]", *, form: str | None = None) -> Floats:
+    if column.dtype.kind == "M":
+        return read_typed(column)
+    cells = Cells(column)
+    return cells.spread(calendar(parse_dates(cells.values[cells.present], form).dates))

@@ -1,0 +1,135 @@
+"""A table's columns as numbers for a learner. It sees no label, so all folds can share it."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from geld.base.arrays import Floats
+from geld.base.errors import GeldError
+from geld.base.files import natural
+from geld.base.parallel import in_parallel
+from geld.base.text import as_text, listing, normalise
+from geld.base.values import parse_dates, plain_numbers
+from geld.data.encoders.base import Encoded, Encoder
+from geld.data.encoders.cells import Cells, read_dates, read_numbers
+from geld.data.encoders.numbers import calendar, fit_numbers, read_typed
+from geld.data.encoders.text import fit_words
+
+_ID_NAME = re.compile(
+    r"(?i:(.*[ _])?(id|uuid|key)|index|idx|no\.?|row|unnamed: \d+|__index_level_\d+__)|.*[a-z]I[Dd]"
+)
+
+
+@dataclass(frozen=True)
+class TableEncoder:
+    encoders: dict[str, Encoder]
+    """In the order of their names, so that the order of the columns changes no score."""
+
+    @classmethod
+    def fit(cls, frame: pd.DataFrame, n_own: int | None = None) -> tuple[Self, dict[str, Encoded]]:
+        """The encoder, and what it made of each column.
+
+        Rows after the first `n_own` are a trusted set, which may repeat their ids.
+        """
+        names = sorted(frame.columns, key=lambda name: (natural(normalise(name)), name))
+        readings = list(in_parallel(lambda name: _read(frame[name], names, n_own), names))
+        # 1,234 can be read in two ways. The columns that leave no doubt decide for the others.
+        votes = sum(vote for _, vote in readings)
+        columns = {}
+        for name, (read, _) in zip(names, readings, strict=True):
+            column = _from_text(read, votes) if isinstance(read, Cells) else read
+            constant = column.values is not None and (column.values == column.values[:1]).all()
+            columns[name] = Encoded("left out: it never varies") if constant else column
+        return cls({name: each.encoder for name, each in columns.items() if each.encoder}), columns
+
+    def transform(self, frame: pd.DataFrame) -> Floats:
+        """Any rows with the same columns. A value that cannot be read counts as missing."""
+        if lacking := [name for name in self.encoders if name not in frame.columns]:
+            raise GeldError(f"the new rows lack the columns {listing(lacking)}.")
+        return np.hstack([each.transform(frame[name]) for name, each in self.encoders.items()])
+
+
+def _read(
+    column: "pd.Series[Any]", names: list[str], n_own: int | None
+) -> tuple[Encoded | Cells, int]:
+    """As far as a column can be read without the others, and its vote for a decimal comma."""
+    if _is_id(str(column.name), column.iloc[:n_own], names):
+        return Encoded("left out: it looks like an id (see --id)"), 0
+    if not _is_text(column):
+        return _typed(column), 0
+    if (values := plain_numbers(written := as_text(column))) is not None:
+        return fit_numbers(read_numbers, values[:, None], "number"), -1
+    text = Cells(written.rename(str(column.name)))
+    numeric = 2 * text.numbers.count > text.present.sum()
+    return text, int(np.sign(text.numbers.comma_votes)) if numeric else 0
+
+
+def _typed(column: "pd.Series[Any]") -> Encoded:
+    try:
+        values = read_typed(column)
+    except (ValueError, TypeError):
+        return Encoded("left out: its cells are not single values or vectors of one length")
+    if column.dtype.kind == "M":
+        return fit_numbers(read_dates, values, "date")
+    if column.dtype.kind in "biufm":
+        return fit_numbers(read_numbers, values, "number")
+    return replace(fit_numbers(read_typed, values, "vector"), detailed=values.shape[1] > 16)
+
+
+def _is_id(name: str, column: "pd.Series[Any]", names: list[str]) -> bool:
+    """Distinct values that are named like an id, or count rows. They would hide every copy."""
+    if len(names) < 2 or not _is_scalar(column):
+        return False
+    if _ID_NAME.fullmatch(name.strip()):
+        return column.is_unique
+    head = as_text(column.head(200))
+    if len(head) < 20 or not head.str.fullmatch("[0-9]{1,18}").all():
+        return False
+    counts_up = (head.astype("int64").diff() == 1).mean() > 0.8
+    unnamed = name.isdecimal() and not all(map(str.isdecimal, names))
+    return bool(counts_up or unnamed) and column.is_unique
+
+
+def _is_scalar(column: "pd.Series[Any]") -> bool:
+    return column.dtype.kind != "O" or all(map(pd.api.types.is_scalar, column.dropna().head(100)))
+
+
+def _is_text(column: "pd.Series[Any]") -> bool:
+    return column.dtype.kind not in "biufmM" and _is_scalar(column)
+
+
+def _from_text(text: Cells, comma_votes: int) -> Encoded:
+    numbers = text.numbers
+    votes = numbers.comma_votes or comma_votes
+    values = numbers.with_comma if votes > 0 else numbers.with_point
+    if text.mostly(parsed := ~np.isnan(values)):
+        read = partial(read_numbers, comma=votes > 0, unit=numbers.unit)
+        encoded = fit_numbers(read, text.spread(values)[:, None], "number")
+        encoded.warnings = text.slips(parsed, "numbers")
+        written = text.values[text.present]
+        unclear = written[np.abs(numbers.with_point - numbers.with_comma) > 0]
+        # Three decimals after a point are ordinary, unless whole numbers stand beside them.
+        points = votes <= 0 and not unclear.str.contains(",").any()
+        ordinary = points and (votes < 0 or len(unclear) == parsed.sum())
+        if len(unclear) and not numbers.comma_votes and not ordinary:
+            meant = values[written.index.get_loc(unclear.index[0])]
+            encoded.warnings.append(
+                f"In column '{text.name}', {unclear.iloc[0]!r} was read as {meant:g}. If that is "
+                "wrong, write its numbers with a decimal point and no thousands separator."
+            )
+        return encoded
+    dates, form, two_ways = parse_dates(text.values[text.present])
+    if text.mostly(parsed := dates.notna().to_numpy()):
+        encoded = fit_numbers(partial(read_dates, form=form), text.spread(calendar(dates)), "date")
+        encoded.warnings = text.slips(parsed, "dates")
+        if two_ways:
+            encoded.warnings.append(
+                f"The dates in column '{text.name}' were read with the month first. If the day "
+                "comes first, write them as YYYY-MM-DD."
+            )
+        return encoded
+    return fit_words(text)

@@ -1,0 +1,109 @@
+"""A column of categories, names, codes or free text as vectors."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from geld.base.arrays import Floats, Integers
+from geld.base.parallel import serial_blas
+from geld.data.encoders.base import Encoded, Encoder
+from geld.data.encoders.cells import Cells
+
+MOST_CATEGORIES = 40
+"""A column with more distinct values than this is encoded as text."""
+_MOST_CHARACTERS = 5000
+_WIDTH = 64
+_SAMPLE = 20_000
+_MOST_TERMS = 50_000
+_HASHES = 2**18
+
+
+def fit_words(cells: Cells) -> Encoded:
+    # A few rows of free text have few distinct values too, but they are long and never repeat.
+    prose = bool(cells.values.str.count(" ").mean() >= 2)
+    if len(cells.values) > MOST_CATEGORIES or (prose and np.median(cells.counts) == 1):
+        return _fit_topics(cells, by_word=prose)
+    # Of two columns, one says it all.
+    coder = _Categories(cells.values.tolist()[len(cells.values) == 2 :])
+    return Encoded(f"category, {len(cells.values)} values", Encoder(Cells, coder), coder(cells))
+
+
+@dataclass(frozen=True)
+class _Categories:
+    values: list[str]
+
+    def __call__(self, cells: Cells) -> Floats:
+        one_hot: Floats = np.equal.outer(cells.values.to_numpy(), np.array(self.values, object))
+        return one_hot.astype(np.float32)[cells.codes]
+
+
+@dataclass(frozen=True)
+class _Topics:
+    """Latent semantic analysis. Terms are words or, for short values, runs of characters."""
+
+    by_word: bool
+    weighting: Any
+    terms: Integers
+    analysis: Any
+
+    def __call__(self, cells: Cells) -> Floats:
+        counts = term_counts(cells.values.str.slice(0, _MOST_CHARACTERS), by_word=self.by_word)
+        return self.of(self.weighting.transform(counts)[:, self.terms])[cells.codes]
+
+    def of(self, weighted: Any) -> Floats:
+        return np.asarray(self.analysis.transform(weighted), dtype=np.float32)
+
+
+def _fit_topics(cells: Cells, *, by_word: bool) -> Encoded:
+    from sklearn.decomposition import TruncatedSVD
+    from sklearn.feature_extraction.text import TfidfTransformer
+
+    documents, codes = cells.values.str.slice(0, _MOST_CHARACTERS), cells.codes
+    counts = term_counts(documents, by_word=by_word)
+    rng = np.random.default_rng(0)
+    # Rows, not documents, are sampled, so that frequent values get most of the width.
+    sample = np.sort(codes[rng.permutation(len(codes))[:_SAMPLE]])
+    weighting = TfidfTransformer(sublinear_tf=True).fit(counts[sample])
+    weighted = weighting.transform(counts)
+    frequency = counts[sample].getnnz(axis=0)
+    common = np.argsort(-frequency, kind="stable")[: min(np.count_nonzero(frequency), _MOST_TERMS)]
+    width = min(_WIDTH if by_word else _WIDTH // 2, len(documents) // 2, len(common) - 1)
+    if width < 1:
+        return Encoded("left out: it has too little text")
+    known = weighted[:, common]
+    with serial_blas():
+        analysis = TruncatedSVD(width, random_state=0).fit(known[sample])
+    coder = _Topics(by_word, weighting, common, analysis)
+    # The analysis forgets rare terms, which are what tells two texts of one topic apart.
+    likeness = weighted @ rng.standard_normal((_HASHES, 16), dtype=np.float32)
+    long = bool(documents.str.len().mean() > 25)
+    values = coder.of(known)[codes]
+    return Encoded("text", Encoder(Cells, coder), values, likeness=likeness[codes], detailed=long)
+
+
+def term_counts(documents: "pd.Series[str]", *, by_word: bool) -> Any:
+    """A sparse row of hashed terms for each. No term spans a space, so each word is read once."""
+    from scipy.sparse import csr_matrix
+    from sklearn.feature_extraction.text import HashingVectorizer
+
+    terms = (
+        {"token_pattern": r"\w+|[^\w\s]"}
+        if by_word
+        else {"analyzer": "char_wb", "ngram_range": (2, 3)}
+    )
+    hashing = HashingVectorizer(
+        n_features=_HASHES, alternate_sign=False, norm=None, dtype=np.float32, **terms
+    )
+    split = pc.split_pattern(pa.chunked_array(pa.array(documents)).combine_chunks(), " ")
+    words = split.flatten().dictionary_encode()
+    uses = csr_matrix(
+        (np.ones(len(words), np.float32), np.array(words.indices), np.array(split.offsets)),
+        shape=(len(documents), len(words.dictionary)),
+    )
+    counts = uses @ hashing.transform(words.dictionary.to_pylist())
+    counts.sort_indices()
+    return counts

@@ -1,0 +1,69 @@
+"""The target of an input, and what is wrong with its labels and ids."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from geld.base.arrays import Array
+from geld.base.errors import GeldError
+from geld.base.text import as_text, is_blank, listing
+from geld.core.classes import Classes
+from geld.core.target import Target
+from geld.data.samples import Samples
+
+
+def check_samples(samples: Samples, trusted: Samples | None, folds: int) -> tuple[Target, Array]:
+    """The target, and the labels of the usable rows of both. Needs no features, so it is quick."""
+    if samples.stated is not None:
+        return samples.stated.target, samples.rows["label"].to_numpy()
+    _check_ids(samples.rows)
+    if not samples.usable.any():
+        notes = samples.rows["note"].value_counts().items()
+        reasons = ", ".join(f"{note} ({count:,})" for note, count in notes)
+        raise GeldError(f"no row can be scored: {reasons}.")
+    target, labels = Classes.parse(samples.rows.loc[samples.usable, "label"])
+    if len(labels) < folds:
+        raise GeldError(f"{len(labels)} rows cannot fill {folds} folds. Lower --folds.")
+    if trusted is None:
+        return target, labels
+    if trusted.kind != samples.kind:
+        raise GeldError(f"the input holds {samples.kind}, but the trusted set {trusted.kind}.")
+    if not trusted.usable.any():
+        raise GeldError("the trusted set has no row with both a label and features.")
+    verified = target.encode(trusted.rows.loc[trusted.usable, "label"], "trusted")
+    return target, np.concatenate([labels, verified])
+
+
+def _check_ids(rows: pd.DataFrame) -> None:
+    if (
+        isinstance(rows["id"].dtype, np.dtype)
+        and rows["id"].dtype.kind in "iu"
+        and rows["id"].is_unique
+    ):
+        return
+    ids = as_text(rows["id"])
+    blank = is_blank(ids)
+    if (unnamed := blank & (rows["note"] == "")).any():
+        raise GeldError(
+            f"data row {unnamed.argmax() + 1} has no id. Fill it in, or leave --id out."
+        )
+    if len(repeated := ids[~blank & ids.duplicated()].unique()):
+        raise GeldError(
+            f"ids must be distinct, but these are repeated: {listing(repeated.tolist())}. "
+            "For a column that several rows share, use --group."
+        )
+
+
+def unlabelled_split_warnings(
+    cells: "pd.Series[Any]", splits: "pd.Series[str] | None"
+) -> list[str]:
+    """Published test sets often hide their labels behind one value, such as -1."""
+    if splits is None:
+        return []
+    by_split = as_text(cells).groupby(splits.to_numpy()).agg(["first", "nunique", "size"])
+    return [
+        f"Every row of the split {name!r} has the label {label!r}. If that stands for no label, "
+        "score the other splits alone."
+        for name, label in by_split.query("nunique == 1 and size > 1")["first"].items()
+    ]

@@ -1,0 +1,64 @@
+"""The section `score` of the config, which the flags of `geld score` fill in."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
+
+from geld.base.settings import Count, LocalPath, SettingError
+from geld.core.settings import Ensembling
+
+
+def _existing(path: Path) -> Path:
+    if not path.exists():
+        raise ValueError(f"{path} does not exist.")
+    return path.resolve()
+
+
+ExistingPath = Annotated[LocalPath, AfterValidator(_existing)]
+
+
+class Score(Ensembling):
+    """Scores for your own data."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    input: ExistingPath
+    """A table, a folder of images, or a `.npz` file."""
+    label: str | None = None
+    """The column of labels. By default the one named `label`."""
+    id: str | None = None
+    """The column of ids. By default a row's id is its number, from 0."""
+    group: str | None = None
+    """A column whose equal values keep rows in one fold, such as a patient or a video."""
+    image: str | None = None
+    """A column of image paths or encoded images. It is found by itself if there is just one."""
+    ignore: tuple[str, ...] = ()
+    """Columns that are not features."""
+    header: bool = True
+    """Whether the table has column names. Without them a column is named by its position from 1."""
+    sheet: str | None = None
+    """The sheet of a workbook."""
+    trusted: ExistingPath | None = None
+    """Samples whose labels are verified, in the same form as the input."""
+    learner: str | None = None
+    """A kind, a name from `learners`, or `FILE.py:FACTORY`. By default it suits the input."""
+    backbone: str | None = None
+    """What embeds images: a Hugging Face id, a local folder, or `none` to train on the pixels.
+    By default `facebook/dinov2-small`, or `none` for a learner that needs images."""
+    side: Annotated[Count, Field(ge=8, le=1024)] | None = None
+    """The side in pixels that images are resized to. By default it suits images and device."""
+    predictions: ExistingPath | None = None
+    """A folder of predictions files that were made elsewhere. Nothing is trained."""
+
+    def reading(self) -> dict[str, Any]:
+        """The settings that the prepared data depends on."""
+        later = {"repeats", "mu", "variance", "learner", "backbone", "side", "predictions"}
+        return self.model_dump(mode="json", exclude=later)
+
+    @model_validator(mode="after")
+    def _predictions_stand_alone(self) -> Self:
+        for key in ("learner", "backbone", "trusted") if self.predictions else ():
+            if getattr(self, key) is not None:
+                raise SettingError(key, "cannot go with predictions, which replace all training.")
+        return self

@@ -1,0 +1,1 @@
+"""From predictions to the chance that each label is wrong, and to flags."""

@@ -1,0 +1,90 @@
+"""The most probable `Mixture`."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from geld.base.arrays import Floats, Integers, blocks
+from geld.base.parallel import in_parallel, serial_blas
+from geld.detect.evidence import Evidence
+from geld.detect.mixture import MOST_CLASSES_IN_FULL, Mixture, by_class
+from geld.detect.parameters import Parameters
+from geld.detect.scores import Scores, class_shares
+
+_ITERATIONS = 50
+_MOST_ROWS = 60_000
+_FEWEST_OF_A_CLASS = 50
+_MOST_SCORES_IN_DOUBLE = 2**18
+"""Single precision halves the time, and over so many scores its rounding averages out."""
+
+
+class _Block(NamedTuple):
+    scores: Floats
+    labels: Integers
+    weights: Floats
+
+
+def fit_mixture(evidence: Evidence, scores: Scores) -> Mixture:
+    """Maximises the chance of the given and the trusted labels, under the priors."""
+    from scipy.optimize import minimize
+
+    n_rows, n_classes = len(evidence.labels), scores.values.shape[1]
+    given = _sample(scores.values[:n_rows], evidence.labels)
+    trusted = _sample(scores.values[n_rows:], evidence.trusted_labels)
+    shares = class_shares(evidence.labels, n_classes)
+    confusion = np.zeros((n_classes, n_classes))
+    for block in given:
+        looks = (2 * scores.unit * block.scores + np.log(shares)[:, None]).argmax(axis=0)
+        np.add.at(confusion, (looks, block.labels), block.weights)
+    parameters = Parameters(confusion, shares, scores.unit, scores.clarity)
+
+    def loss(vector: Floats, cores: int) -> tuple[float, Floats]:
+        mixture = parameters.mixture(vector)
+        reward = parameters.decisiveness
+        parts = list(in_parallel(lambda block: mixture.of_given(*block, reward), given, cores))
+        parts += [mixture.of_trusted(*block) for block in trusted]
+        value, gradient = parameters.log_posterior(vector, mixture, parts)
+        return -value, -gradient
+
+    # Each remembered step holds two copies of the C x C parameters.
+    options = {"maxiter": _ITERATIONS, "ftol": 1e-7, "maxcor": 30 if n_classes <= 100 else 8}
+    with serial_blas() as cores:
+        best = minimize(loss, parameters.start(), (cores,), "L-BFGS-B", jac=True, options=options)
+        mixture = parameters.mixture(best.x)
+        return _tempered(mixture, given, cores) if parameters.decisiveness else mixture
+
+
+def _tempered(mixture: Mixture, given: list[_Block], cores: int) -> Mixture:
+    """Takes back the sharpness that only the reward for decisiveness paid for.
+
+    With the noise held as it is, the labels alone do determine the sharpness.
+    """
+    from scipy.optimize import minimize_scalar
+
+    def loss(factor: float) -> float:
+        trial = replace(mixture, sharpness=mixture.sharpness * factor)
+        chances = in_parallel(lambda b: trial.likelihood(b.scores, b.labels), given, cores)
+        return -sum(float(b.weights @ np.log(each)) for each, b in zip(chances, given, strict=True))
+
+    factor = minimize_scalar(loss, bounds=(0.3, 1), options={"xatol": 0.02}).x
+    return replace(mixture, sharpness=mixture.sharpness * factor)
+
+
+def _sample(scores: Floats, labels: Integers) -> list[_Block]:
+    """Enough rows of each class, weighted to stand for all of it, in the order of their labels."""
+    n_classes = scores.shape[1]
+    sizes = np.bincount(labels, minlength=n_classes)
+    quotas = np.clip(sizes * _MOST_ROWS // max(len(labels), 1), _FEWEST_OF_A_CLASS, sizes)
+    members = np.split(np.argsort(labels, kind="stable"), sizes.cumsum()[:-1])
+    rng = np.random.default_rng(0)  # The same evidence must give the same estimate.
+    rows = np.concatenate([rng.permutation(m)[:q] for m, q in zip(members, quotas, strict=True)])
+    weights = sizes[labels[rows]] / quotas[labels[rows]]
+    dtype = np.dtype(np.float32 if len(rows) * n_classes > _MOST_SCORES_IN_DOUBLE else np.float64)
+    # A block fits the processor's cache, unless its C x C gradients would then outweigh it.
+    # With smaller ones, threads would mostly wait for the interpreter's lock.
+    least = 6 * n_classes if n_classes <= MOST_CLASSES_IN_FULL else 256
+    return [
+        _Block(by_class(scores[rows[b]], dtype), labels[rows[b]], weights[b])
+        for b in blocks(len(rows), max(2**20 // dtype.itemsize // n_classes, least))
+    ]

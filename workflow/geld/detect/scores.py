@@ -1,0 +1,91 @@
+"""Any learner's out-of-fold probabilities, on the one scale that the mixture's priors assume."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from geld.base.arrays import Floats, Integers, blocks, log_softmax
+from geld.detect.evidence import Evidence
+
+_CELLS_A_BLOCK = 2**21
+_MOST_SURVEYED = 20_000
+_MOST_SCORE = 16
+
+
+@dataclass(frozen=True)
+class Scores:
+    values: Floats
+    """(N + T, C). Each row has a mean of zero, and the mean of the rows' best scores is one."""
+    unit: float
+    """What one is in log-probability."""
+    clarity: float
+    """From 0 to 1: how plainly the rows fall into clusters, one for each class."""
+
+    @classmethod
+    def of(cls, evidence: Evidence) -> Self:
+        log_probs, n_rows = evidence.means.out_of_fold_log_probs, len(evidence.labels)
+        n_classes = log_probs.shape[1]
+        shares = class_shares(evidence.labels, n_classes)
+        surveyed = np.random.default_rng(0).permutation(n_rows)[:_MOST_SURVEYED]
+        floor = _floor(log_probs[surveyed])
+        values = np.empty(log_probs.shape, dtype=np.float32)
+        for block in blocks(len(values), _CELLS_A_BLOCK // n_classes):
+            # Dividing by the shares keeps sharpening from erasing small classes. The sum keeps
+            # a tree's exact zero from counting as certainty.
+            above = np.maximum(np.exp(log_softmax(log_probs[block])) - floor, 0) + floor / 30
+            lift = np.log(above / shares + 1e-3)
+            values[block] = lift - lift.mean(axis=1, keepdims=True)
+        unit = max(float(values[:n_rows].max(axis=1).mean(dtype=np.float64)), 1e-3)
+        values /= unit
+        np.clip(values, -_MOST_SCORE, _MOST_SCORE, out=values)
+        if len(evidence.trusted_labels):
+            values = values[:, _alignment(values[n_rows:], evidence.trusted_labels)]
+        return cls(values, unit, _valley(values[surveyed]))
+
+
+def class_shares(labels: Integers, n_classes: int) -> Floats:
+    """Half a row is added to each class, so that none is zero."""
+    sizes = np.bincount(labels, minlength=n_classes) + 0.5
+    shares: Floats = sizes / sizes.sum()
+    return shares
+
+
+def _floor(log_probs: Floats) -> Floats:
+    """The probability that each class keeps on rows that are plainly of another.
+
+    A flexible model learns the wrong labels as such a floor, which would flatten the scores of
+    unlikely classes. It counts only as far as rows pile up on it: a thinning tail has none.
+    """
+    lowest, low = np.quantile(np.exp(log_softmax(log_probs)), (0.005, 0.2), axis=0)
+    floor: Floats = np.maximum(2 * lowest - low, 0)
+    return floor
+
+
+def _alignment(scores: Floats, labels: Integers) -> Integers:
+    """For each true class, the label that the models learnt for it.
+
+    That is another label where most of a class is mislabelled. A class keeps its own unless
+    several trusted rows say otherwise.
+    """
+    from scipy.optimize import linear_sum_assignment
+
+    votes = 1.5 * np.eye(scores.shape[1])
+    np.add.at(votes, (labels, scores.argmax(axis=1)), 1)
+    columns: Integers = linear_sum_assignment(votes, maximize=True)[1]
+    return columns
+
+
+def _valley(scores: Floats) -> float:
+    """Whether few rows lie near a tie between their two best classes.
+
+    The lead of the best class is fitted as the size of a normal variable. Its mean is near zero
+    where classes run into each other, and several deviations where a valley parts them.
+    """
+    second, best = np.partition(scores, -2, axis=1)[:, -2:].T.astype(np.float64)
+    lead = best - second
+    mean, square = lead.mean(), np.square(lead).mean()
+    for _ in range(50):
+        variance = max(square - mean**2, 1e-9)
+        mean = (lead * np.tanh(mean * lead / variance)).mean()
+    return float(np.interp(mean / variance**0.5, (0.9, 1.3), (0, 1)))

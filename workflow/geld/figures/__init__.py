@@ -1,1 +1,0 @@
-"""Figures, all in the theme of `geld.figures.theme`."""

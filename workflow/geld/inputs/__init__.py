@@ -1,1 +1,0 @@
-"""From a user's own table, images or embeddings to prepared data."""

@@ -1,0 +1,77 @@
+"""The cheaper forms of GELD (section 6.5), and the warm start of its authors' code."""
+
+from dataclasses import replace
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from geld.base.arrays import Floats
+from geld.base.settings import Count, SettingError, Settings, Share
+from geld.learners.base import Learner, Task
+from geld.learners.coach import Coach, ConstantRate
+from geld.learners.epochs import EpochLearner, Rate
+
+
+class Form(Settings):
+    """How the K x M predictions come about. By default each is a new fit on all other folds."""
+
+    subset: Share = 1
+    """Each model trains on this random share of its rows."""
+    dropout: Annotated[float, Field(gt=0, lt=1)] | None = None
+    """Train only M models, with this rate of dropout. Each repeat is then a dropout pass."""
+    warm_start: bool = False
+    """As in the authors' code: fine-tune one model of all rows, on one split for all repeats."""
+    warm_rate: Rate = 1e-6
+    """The learning rate of that fine-tuning."""
+    warm_epochs: Count = 100
+    """Its epochs."""
+
+    @model_validator(mode="after")
+    def _one_way_to_reuse_weights(self) -> Self:
+        if self.dropout and self.warm_start:
+            raise SettingError("dropout", "cannot go with warm_start. Remove one.")
+        return self
+
+    @property
+    def reuses_weights(self) -> bool:
+        """Whether its fold jobs start from a pretrained network, and so share one split."""
+        return self.warm_start or self.dropout is not None
+
+    def start_of(self, m: int) -> int:
+        """The fold that is left out of the network which fold m starts from. 0 is none."""
+        return 0 if self.warm_start else m
+
+    def changes(self) -> dict[str, object]:
+        """The settings of the form alone that differ from the defaults."""
+        return self.model_dump(include=set(Form.model_fields), exclude_defaults=True)
+
+    def pretrain(self, learner: Learner, task: Task, rng: np.random.Generator) -> dict[str, Floats]:
+        """The weights that its fold jobs start from."""
+        assert isinstance(learner, EpochLearner)
+        if self.dropout is not None:
+            learner = learner.model_copy(update={"dropout": self.dropout})
+        return learner.fit(self._thinned(task, rng), rng, Coach()).weights()
+
+    def predict(self, learner: Learner, task: Task, rng: np.random.Generator) -> Floats:
+        """One of the K x M predictions, for every sample."""
+        if self.dropout is not None:
+            assert isinstance(learner, EpochLearner)
+            network = learner.model_copy(update={"dropout": self.dropout}).network(task, rng)
+            network.load(task.initial_weights or {})
+            return network.log_probs(task.data.features, rng)
+        task = self._thinned(task, rng)
+        if not self.warm_start:
+            return learner.fit(task, rng).log_probs(task.data.features)
+        assert isinstance(learner, EpochLearner)
+        tuning = {"epochs": self.warm_epochs, "learning_rate": self.warm_rate}
+        if "augment" in type(learner).model_fields:
+            tuning["augment"] = False
+        tuned = learner.model_copy(update=tuning).fit(task, rng, ConstantRate(self.warm_rate))
+        return tuned.log_probs(task.data.features)
+
+    def _thinned(self, task: Task, rng: np.random.Generator) -> Task:
+        if self.subset == 1:
+            return task
+        size = max(round(self.subset * len(task.rows)), 2)
+        return replace(task, rows=np.sort(rng.permutation(task.rows)[:size]))

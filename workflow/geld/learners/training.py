@@ -1,0 +1,100 @@
+"""The steps of Algorithm 1, each of which is a job of the workflow too."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from geld.base.arrays import Array, Integers, Mask
+from geld.base.errors import GeldError
+from geld.base.parallel import in_parallel
+from geld.base.seeds import Seeds
+from geld.base.settings import Device
+from geld.core.ensemble import Ensemble, Means
+from geld.core.folds import assign_folds
+from geld.core.predictions import Predictions
+from geld.core.prepared import Examples, Rows
+from geld.learners.base import Learner, Task
+from geld.learners.forms import Form
+
+
+def task_of(
+    data: Examples, rows: Rows, validation: Examples | None, device: Device, threads: int
+) -> Task:
+    """The task of learning from every row but the trusted ones."""
+    everything = np.arange(rows.n_scored)
+    return Task(
+        data, everything, rows.target, validation, rows.groups, device=device, threads=threads
+    )
+
+
+def precompute(learner: Learner, features: Array, seeds: Seeds) -> dict[str, Array]:
+    return learner.precompute(features, seeds.generator("shared"))
+
+
+def with_shared(task: Task, learner: Learner, shared: Mapping[str, Array]) -> Task:
+    """The task, on what the learner has precomputed."""
+    validation = task.validation
+    if validation:
+        validation = replace(validation, features=learner.transform(validation.features, shared))
+    data = replace(task.data, features=shared.get("features", task.data.features))
+    return replace(task, data=data, validation=validation, shared=shared)
+
+
+def split(rows: Rows, labels: Integers, folds: int, seeds: Seeds, k: int) -> Integers:
+    """Each row's fold in repeat k, from 1.
+
+    A trusted row that has a copy or a group among the others counts as held out only when they
+    are. The rest are in no fold, 0, and are always held out.
+    """
+    n_rows, groups = rows.n_scored, rows.groups
+    strata = rows.target.strata(labels[:n_rows])
+    own_groups = None if groups is None else groups[:n_rows]
+    assignment = 1 + assign_folds(strata, folds, seeds.generator("split", k), own_groups)
+    if groups is None:
+        return np.pad(assignment, (0, len(labels) - n_rows))
+    of_group = np.zeros(groups.max() + 1, dtype=np.int64)
+    of_group[groups[:n_rows]] = assignment
+    return of_group[groups]
+
+
+def without_fold(task: Task, assignment: Integers, m: int) -> tuple[Task, Mask]:
+    """The task on the other folds, and the rows that are held out. With m = 0 it has all folds."""
+    held_out = np.isin(assignment, (0, m))
+    return replace(task, rows=task.rows[~held_out[task.rows]]), held_out
+
+
+def train_fold(
+    learner: Learner,
+    task: Task,
+    assignment: Integers,
+    seeds: Seeds,
+    k: int,
+    m: int,
+    form: Form | None = None,
+) -> Predictions:
+    """Lines 6-8 of Algorithm 1: fit without fold m, select, and predict every sample."""
+    fold_task, held_out = without_fold(task, assignment, m)
+    log_probs = (form or Form()).predict(learner, fold_task, seeds.generator("fold", k, m))
+    # Predictions files hold single precision, and both entry points must give the same scores.
+    log_probs = log_probs.astype(np.float32, copy=False)
+    if not np.isfinite(log_probs).all():
+        raise GeldError(
+            f"{learner.kind} predicts values that are not finite. Lower its learning_rate, and "
+            "look for extreme values in the features."
+        )
+    return Predictions(log_probs, held_out)
+
+
+def train_all(learner: Learner, task: Task, repeats: int, folds: int, seeds: Seeds) -> Means:
+    """Those steps in this process. The rows of the data after `task.rows` are trusted."""
+    labels = task.data.labels
+    rows = Rows(np.arange(len(labels)), task.target, task.groups, len(labels) - len(task.rows))
+    task = with_shared(task, learner, precompute(learner, task.data.features, seeds))
+    splits = (split(rows, labels, folds, seeds, k) for k in range(1, repeats + 1))
+    jobs = ((each, seeds, k, m) for k, each in enumerate(splits, 1) for m in range(1, folds + 1))
+    ensemble = Ensemble(len(labels), task.target)
+    run = in_parallel if learner.thread_safe else map
+    for predictions in run(lambda job: train_fold(learner, task, *job), jobs):
+        ensemble.add(predictions.log_probs, predictions.held_out)
+    return ensemble.means()

@@ -1,0 +1,202 @@
+"""What every kind of data set provides, and the choice of its rows."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, ClassVar, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from geld.base.arrays import Array, Floats, Integers
+from geld.base.errors import GeldError
+from geld.base.files import StrPath
+from geld.base.settings import Count, SettingError, Titled
+from geld.core.classes import Classes
+from geld.core.prepared import Examples, Rows
+
+if TYPE_CHECKING:
+    from geld.data.samples import Samples
+
+
+@dataclass(frozen=True)
+class Part:
+    """The training or the validation rows, as their source has them."""
+
+    labels: Array
+    """Each row's class: a name or a number, or a position in `Source.classes`."""
+    features: Callable[[Integers], Array]
+    """The features of the rows asked for, so that a subset decodes no more than itself."""
+
+
+@dataclass(frozen=True)
+class Source:
+    train: Part
+    validation: Part | None = None
+    classes: Array | None = None
+    """Without them, the classes are the distinct labels in sorted order."""
+    ids: Array | None = None
+    """Without them, a row's id is its number, from 0."""
+    groups: Array | None = None
+    test: Part | None = None
+    """Without it, the test rows are the validation rows that are left over."""
+    uncertainty: Floats | None = None
+    """Ground truth: how much people disagree on each training row."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The rows of a source that the settings choose."""
+
+    rows: Rows
+    train: Examples
+    validation: Examples
+    """Empty if the source has none."""
+    positions: Integers
+    """Where each training row stands in the source."""
+    uncertainty: Floats | None
+
+    def samples(self) -> "Samples":
+        """The training rows, in the form in which a user's file is prepared too."""
+        import pandas as pd
+
+        from geld.data.samples import Samples
+
+        rows = pd.DataFrame({"id": self.rows.ids, "label": self.train.labels, "note": ""})
+        return Samples(rows, self.train.features, stated=self.rows)
+
+
+class Dataset(Titled):
+    limit: Count | None = None
+    """Use only this many training rows: a fixed random subset, in the source's order."""
+    validation_limit: Count | None = None
+    """The same for the validation rows. A weighting experiment tests on those left over."""
+    imbalance: Annotated[float, Field(ge=1)] | None = None
+    """Give the training rows a long tail, before `limit` applies. Class sizes fall exponentially,
+    and the first class has this many times the rows of the last."""
+    swap: bool = False
+    """Train on the source's validation rows, and validate on its training rows."""
+    group_copies: bool = False
+    """Keep copies and near copies in one fold, as `geld score` does. The paper does not."""
+    backbone: str | None = None
+    """A Hugging Face id or a folder. Learners then see its vectors in place of the images."""
+    backbone_side: Annotated[int, Field(ge=8, le=1024)] = 98
+    """The side in pixels at which the backbone sees them."""
+
+    unhashed = ("title", "backbone", "backbone_side")
+    holds_images: ClassVar[bool] = True
+    has_votes: ClassVar[bool] = False
+    has_test_rows: ClassVar[bool] = False
+
+    @model_validator(mode="after")
+    def _backbone_has_images(self) -> Self:
+        if self.backbone is not None and not self.holds_images:
+            raise SettingError("backbone", "needs images, but this kind holds vectors. Remove it.")
+        return self
+
+    def unavailable(self) -> str | None:
+        """How to get it, if it can be neither downloaded nor found."""
+        return None
+
+    @abstractmethod
+    def read(self, files: list[StrPath]) -> Source:
+        """The data set, from its download or from its local files."""
+
+    def _source_from(self, files: list[StrPath]) -> Source:
+        source = self.read(files)
+        if not self.swap:
+            return source
+        if source.validation is None:
+            raise GeldError(f"this {self.kind} data set has no validation rows to swap with.")
+        return Source(source.validation, source.train, source.classes, test=source.test)
+
+    def select(self, files: list[StrPath]) -> Selection:
+        source = self._source_from(files)
+        classes = _classes(source)
+        positions: Integers = np.arange(len(source.train.labels))
+        if self.imbalance is not None:
+            positions = long_tail(source.train.labels, self.imbalance)
+        positions = positions[_subset(len(positions), self.limit)]
+        train = _examples(source, source.train, positions, classes)
+        if len(np.unique(train.labels)) < 2:
+            raise GeldError("the training rows have fewer than two classes, so nothing to learn.")
+        validation = train.take(positions[:0])
+        if source.validation is not None:
+            chosen = _subset(len(source.validation.labels), self.validation_limit)
+            validation = _examples(source, source.validation, chosen, classes)
+        if validation.features.shape[1:] != train.features.shape[1:]:
+            raise GeldError(
+                f"a validation sample has shape {validation.features.shape[1:]}, but a training "
+                f"sample has {train.features.shape[1:]}. Prepare both in the same way."
+            )
+        ids = positions if source.ids is None else source.ids[positions]
+        groups = None
+        if source.groups is not None:
+            groups = np.unique(source.groups[positions], return_inverse=True)[1]
+        uncertainty = None if source.uncertainty is None else source.uncertainty[positions]
+        return Selection(
+            Rows(ids, Classes(classes), groups), train, validation, positions, uncertainty
+        )
+
+    def test_examples(self, files: list[StrPath]) -> Examples:
+        """The source's own, or those that `validation_limit` leaves over. No fit sees them."""
+        source = self._source_from(files)
+        if (test := source.test) is not None:
+            return _examples(source, test, np.arange(len(test.labels)), _classes(source))
+        if source.validation is None:
+            raise GeldError(
+                f"this {self.kind} data set has no validation rows to test on. Give it some."
+            )
+        length = len(source.validation.labels)
+        spare = np.setdiff1d(np.arange(length), _subset(length, self.validation_limit))
+        if not len(spare):
+            raise GeldError(
+                f"all {length} validation rows of this {self.kind} data set may select epochs, "
+                f"so none is left to test on. Set its validation_limit below {length}."
+            )
+        return _examples(source, source.validation, spare, _classes(source))
+
+
+def long_tail(labels: Array, imbalance: float) -> Integers:
+    """The rows that remain when class k of C keeps N / imbalance^(k / (C - 1)) of its rows.
+
+    N is the size of the first class. A class keeps at least one row, and all if it has too few.
+    """
+    members = [np.flatnonzero(labels == label) for label in np.unique(labels)]
+    kept = np.zeros(len(labels), dtype=bool)
+    for rows, divisor in zip(members, imbalance ** np.linspace(0, 1, len(members)), strict=True):
+        # A quotient that is whole must not fall short by a rounding error.
+        size = max(int(len(members[0]) / divisor + 1e-9), 1)
+        kept[rows[_subset(len(rows), size)]] = True
+    return np.flatnonzero(kept)
+
+
+def _subset(length: int, limit: int | None) -> Integers:
+    # Random, because sources are often sorted by class. Fixed, so that all trials share it.
+    return np.sort(np.random.default_rng(0).permutation(length)[:limit])
+
+
+def _classes(source: Source) -> Array:
+    if source.classes is not None:
+        return source.classes
+    classes = np.unique(source.train.labels)
+    if source.validation is not None:
+        unknown = set(source.validation.labels.tolist()) - set(classes.tolist())
+        if unknown:
+            raise GeldError(
+                f"the validation label {min(unknown)!r} is not among the training labels, such "
+                f"as {classes[:3].tolist()}. Write the classes of both in the same way."
+            )
+    return classes
+
+
+def _examples(source: Source, part: Part, rows: Integers, classes: Array) -> Examples:
+    labels = part.labels[rows]
+    if source.classes is None:
+        labels = np.searchsorted(classes, labels)
+    elif labels.dtype.kind not in "iu" or ((labels < 0) | (labels >= len(classes))).any():
+        raise GeldError(
+            f"with {len(classes)} class names, every label must be a whole number from 0 to "
+            f"{len(classes) - 1}."
+        )
+    return Examples(part.features(rows), labels.astype(np.int64))

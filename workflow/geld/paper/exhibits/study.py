@@ -1,0 +1,58 @@
+"""An experiment with its cases and their files: all that a table or a figure is made from."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import pandas as pd
+
+from geld.base.settings import restore
+from geld.paper.evaluation import over_trials
+from geld.paper.experiments import AnyExperiment
+from geld.paper.experiments.base import Exhibit
+from geld.paper.methods import AnyMethod
+
+_Kind = TypeVar("_Kind", bound=Exhibit)
+
+
+class Table(NamedTuple):
+    exact: pd.DataFrame
+    readable: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One case or, in an experiment without methods, one data set."""
+
+    names: dict[str, Any]
+    titles: dict[str, str]
+    files: dict[str, Any] = field(default_factory=dict)
+    method: dict[str, Any] = field(default_factory=dict)
+    has_own_learner: bool = False
+
+
+@dataclass(frozen=True)
+class Study(Generic[_Kind]):
+    experiment: _Kind
+    entries: list[Entry]
+
+    @staticmethod
+    def restore(values: Mapping[str, Any]) -> "Study[Any]":
+        entries = [Entry(**entry) for entry in values["entries"]]
+        return Study(restore(AnyExperiment, values["experiment"]), entries)
+
+    def titles(self, section: str) -> dict[str, str]:
+        """Those of the data sets, noises or methods, by name."""
+        return {entry.names[section]: entry.titles[section] for entry in self.entries}
+
+    def variants(self) -> dict[str, str]:
+        """What decides each method's colour, by name."""
+        settings = {entry.names["method"]: entry.method for entry in self.entries}
+        return {name: restore(AnyMethod, each).variant for name, each in settings.items()}
+
+    def summary(
+        self, measure: Callable[[Entry], pd.DataFrame], columns: Iterable[str]
+    ) -> pd.DataFrame:
+        """The mean and deviation of those columns of each case's measurements."""
+        names = [entry.names for entry in self.entries]
+        return over_trials(names, map(measure, self.entries), columns)

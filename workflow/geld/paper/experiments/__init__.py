@@ -1,0 +1,33 @@
+"""The kinds of experiment."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from geld.paper.experiments.detection import Detection, F1Table, Histograms, NoiseSamples, Timing
+from geld.paper.experiments.hardness import (
+    DatasetSizes,
+    Extremes,
+    LongTail,
+    SmallMargins,
+    Uncertainty,
+)
+from geld.paper.experiments.retraining import Cleaning, Weighting
+from geld.paper.experiments.theory import Theory
+
+AnyExperiment = Annotated[
+    Detection
+    | F1Table
+    | Histograms
+    | Timing
+    | NoiseSamples
+    | DatasetSizes
+    | SmallMargins
+    | Uncertainty
+    | Extremes
+    | LongTail
+    | Cleaning
+    | Weighting
+    | Theory,
+    Field(discriminator="kind"),
+]

@@ -1,0 +1,66 @@
+"""Experiments that train once more, with weights from the scores, and test that model."""
+
+from abc import abstractmethod
+from typing import Literal
+
+from geld.base.settings import Name, SettingError, Several
+from geld.paper.experiments.base import CleanGrid, Compared, Components, Part
+from geld.paper.weighting.schemes import UNIFORM, dropping, scheme_names
+
+
+class Retraining(CleanGrid):
+    methods: Several[Name] = ("geld",)
+    final_learner: Name | None = None
+    """The learner that is retrained. By default the one that gave the scores."""
+
+    reads = ("predictions", "test_labels")
+
+    @abstractmethod
+    def schemes(self) -> list[str]: ...
+
+    def check(self, config: Components) -> None:
+        super().check(config)
+        if self.final_learner is not None:
+            self.check_learner(config, "final_learner", self.final_learner)
+        for name in self.datasets:
+            dataset = config.datasets[name]
+            if dataset.validation_limit is None and not dataset.has_test_rows:
+                raise SettingError(
+                    "datasets",
+                    f"every validation row of '{name}' may select epochs, so none is left to "
+                    f"test on. Set datasets.{name}.validation_limit; the rest are the test rows.",
+                )
+
+
+class Weighting(Retraining):
+    """Test accuracy after retraining with weights from the scores, against uniform weights."""
+
+    kind: Literal["weighting"] = "weighting"
+    drop: Several[Part] = (0.1,)
+    """The share of the samples to drop, hardest first, such as 0.1. Each value trains a model."""
+
+    description = (
+        "Accuracy on test rows that no fit has seen, after training on all rows with each scheme "
+        "of weights. The gain is over uniform weights in the same trial."
+    )
+    makes = ("table", "figure")
+
+    def schemes(self) -> list[str]:
+        return scheme_names(self.drop)
+
+
+class Cleaning(Compared, Retraining):
+    """Test accuracy after each method's hardest samples are dropped (Table 7)."""
+
+    kind: Literal["cleaning"] = "cleaning"
+    drop: Part = 0.1
+    """The share of the samples to drop."""
+
+    description = (
+        "Test accuracy (%) after dropping the hardest share of {drop:g} and training again. "
+        "Samples that tie at the cut are kept."
+    )
+    makes = ("table",)
+
+    def schemes(self) -> list[str]:
+        return [UNIFORM, dropping(self.drop)]

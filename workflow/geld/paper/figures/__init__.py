@@ -1,0 +1,1 @@
+"""Figures, all in the theme of `geld.base.theme`."""

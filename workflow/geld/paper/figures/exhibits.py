@@ -1,0 +1,31 @@
+"""The figure of each kind of experiment."""
+
+from collections.abc import Callable
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from geld.paper.exhibits import make_table
+from geld.paper.exhibits.study import Study
+from geld.paper.figures import bars, images
+from geld.paper.figures.detection import detection_figure
+from geld.paper.figures.histograms import histograms_figure
+from geld.paper.figures.weighting import weighting_figure
+
+_FROM_SAMPLES: dict[str, Callable[[Study[Any]], Figure]] = {
+    "histograms": histograms_figure,
+    "noise_samples": images.noise_figure,
+    "extremes": images.extremes_figure,
+}
+_FROM_TABLE = {
+    "detection": detection_figure,
+    "small_margins": bars.margins_figure,
+    "long_tail": bars.long_tail_figure,
+    "weighting": weighting_figure,
+}
+
+
+def make_figure(study: Study[Any]) -> Figure:
+    if study.experiment.kind in _FROM_SAMPLES:
+        return _FROM_SAMPLES[study.experiment.kind](study)
+    return _FROM_TABLE[study.experiment.kind](make_table(study).exact, study)

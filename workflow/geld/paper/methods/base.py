@@ -1,0 +1,86 @@
+"""What every method provides."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+
+from geld.base.arrays import Array, Floats, Integers
+from geld.base.settings import Name, Titled
+from geld.core.settings import Splits
+from geld.learners.base import Learner, Task
+from geld.learners.epochs import EpochLearner
+
+Record = Mapping[str, Array]
+"""What training leaves for scoring: the means of the fold models, or a baseline's run."""
+
+NEEDS_EPOCHS = "needs a learner that trains by epochs. Give it one with its key 'learner'."
+NEEDS_HIDDEN_LAYERS = "needs a learner with a hidden layer to drop units from. Give it one."
+
+
+class Method(Titled):
+    learner: Name | None = None
+    """A name from `learners`, used in place of the experiment's."""
+
+    published_name: ClassVar[str]
+    unhashed = ("title", "learner")
+
+    @property
+    def variant(self) -> str:
+        """What decides its colour in figures."""
+        return self.kind
+
+    def title_as(self, name: str) -> str:
+        return self.title or (self.published_name if name == self.kind else name)
+
+    def objection(self, learner: Learner) -> str | None:
+        """Why it cannot work with this learner, and what to do about that."""
+        return None
+
+    @abstractmethod
+    def score(self, record: Record, labels: Integers) -> Floats:
+        """A score for each sample. Higher is harder."""
+
+
+class FoldMethod(Splits, Method):
+    """A method that reads the means of K x M fold models."""
+
+
+class Baseline(Method):
+    """A method that watches one training run on all rows."""
+
+    scoring_keys: ClassVar[frozenset[str]] = frozenset()
+    """The settings that `run` does not read."""
+
+    def run_settings(self, noise_rate: float | None) -> dict[str, Any]:
+        """The settings of a baseline with the same run. Those that agree in them share it.
+
+        `noise_rate` is the config's nominal one, for a method that is defined to know it.
+        """
+        return {key: value for key, value in self.dump().items() if key not in self.scoring_keys}
+
+    @abstractmethod
+    def run(self, learner: Learner, task: Task, rng: np.random.Generator) -> dict[str, Array]:
+        """Trains, and returns the record that `score` reads."""
+
+
+class EpochBaseline(Baseline):
+    """A baseline that steers or watches the shared training loop."""
+
+    def objection(self, learner: Learner) -> str | None:
+        return None if isinstance(learner, EpochLearner) else NEEDS_EPOCHS
+
+    def run(self, learner: Learner, task: Task, rng: np.random.Generator) -> dict[str, Array]:
+        assert isinstance(learner, EpochLearner)
+        return self.train(learner, task, rng)
+
+    @abstractmethod
+    def train(
+        self, learner: EpochLearner, task: Task, rng: np.random.Generator
+    ) -> dict[str, Array]: ...
+
+
+def varied(learner: EpochLearner, **settings: object) -> EpochLearner:
+    """The learner with those of the settings that are not None."""
+    return learner.model_copy(update={k: v for k, v in settings.items() if v is not None})

@@ -1,0 +1,23 @@
+"""The ranking that knows nothing."""
+
+from typing import Literal
+
+import numpy as np
+
+from geld.base.arrays import Array, Floats, Integers
+from geld.learners.base import Learner, Task
+from geld.paper.methods.base import Baseline, Record
+
+
+class Random(Baseline):
+    """Random scores, to show what chance achieves."""
+
+    kind: Literal["random"] = "random"
+
+    published_name = "Random"
+
+    def run(self, learner: Learner, task: Task, rng: np.random.Generator) -> dict[str, Array]:
+        return {"scores": rng.random(len(task.data))}
+
+    def score(self, record: Record, labels: Integers) -> Floats:
+        return record["scores"]

@@ -1,0 +1,92 @@
+"""The variance of gradients (Agarwal et al. 2022)."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from geld.base.arrays import Array, Floats, Integers, blocks
+from geld.core.prepared import Examples
+from geld.learners.base import Learner, Task
+from geld.learners.coach import Coach
+from geld.learners.epochs import EpochLearner
+from geld.learners.network import Network
+from geld.paper.methods.base import EpochBaseline, Record, varied
+
+
+class Vog(EpochBaseline):
+    """How much the gradient by each sample's input varies between epochs."""
+
+    kind: Literal["vog"] = "vog"
+    reading: Literal["original", "norms"] = "original"
+    """`original`: the mean over pixels of the deviation of the label's logit's gradient. `norms`,
+    as the GELD paper words it: the variance of the norm of the loss's gradient."""
+    snapshots: Annotated[int, Field(ge=2)] = 3
+    """How many epochs are compared."""
+    stage: Literal["early", "late", "spread"] = "late"
+    """Whether those are the first, the last, or evenly spread."""
+    normalise: bool = True
+    """Standardise the scores within each class. That hides whether a whole class is hard."""
+
+    published_name = "VoG"
+    scoring_keys = frozenset({"normalise"})
+
+    def objection(self, learner: Learner) -> str | None:
+        if isinstance(learner, EpochLearner) and self.snapshots > learner.epochs:
+            return f"has more snapshots than the learner's {learner.epochs} epochs. Lower them."
+        return super().objection(learner)
+
+    def snapshot_epochs(self, n_epochs: int) -> list[int]:
+        first = n_epochs - self.snapshots + 1 if self.stage == "late" else 1
+        last = self.snapshots if self.stage == "early" else n_epochs
+        return [round(epoch) for epoch in np.linspace(first, last, self.snapshots).tolist()]
+
+    def train(
+        self, learner: EpochLearner, task: Task, rng: np.random.Generator
+    ) -> dict[str, Array]:
+        snapshots = Snapshots(self, task.data, learner)
+        varied(learner, select="last").fit(task, rng, snapshots)
+        variance = snapshots.record["squares"] / self.snapshots
+        raw = np.sqrt(variance) if self.reading == "original" else variance
+        return {"raw": raw.mean(axis=1, dtype=np.float64)}
+
+    def score(self, record: Record, labels: Integers) -> Floats:
+        scores = record["raw"].copy()
+        for label in np.unique(labels) if self.normalise else ():
+            own = scores[labels == label]
+            scores[labels == label] = (own - own.mean()) / (own.std() or 1)
+        return scores
+
+
+class Snapshots(Coach):
+    """Keeps Welford's running mean and sum of squares, in place of the gradients themselves."""
+
+    def __init__(self, settings: Vog, data: Examples, learner: EpochLearner) -> None:
+        super().__init__()
+        self._settings, self._data, self._batch_size = settings, data, learner.batch_size
+        self._epochs = settings.snapshot_epochs(learner.epochs)
+
+    def after_epoch(self, networks: Sequence[Network], order: Integers) -> None:
+        if networks[0].epoch not in self._epochs:
+            return
+        count = self._epochs.index(networks[0].epoch) + 1
+        for block in blocks(len(self._data), self._batch_size):
+            values = self._values(networks[0], block)
+            if not self.record:
+                shape = (len(self._data), values.shape[1])
+                self.record = {name: np.zeros(shape, np.float32) for name in ("mean", "squares")}
+            change = values - self.record["mean"][block]
+            self.record["mean"][block] += change / count
+            self.record["squares"][block] += change**2 * (1 - 1 / count)
+
+    def _values(self, network: Network, block: slice) -> Floats:
+        features, labels = self._data.features[block], self._data.labels[block]
+        if self._settings.reading == "norms":
+            gradients = network.input_gradients(features, labels, "loss").reshape(len(labels), -1)
+            norms: Floats = np.linalg.norm(gradients, axis=1, keepdims=True)
+            return norms
+        gradients = network.input_gradients(features, labels, "logit")
+        return (gradients.mean(axis=3) if gradients.ndim == 4 else gradients).reshape(
+            len(labels), -1
+        )

@@ -1,0 +1,23 @@
+"""One fit on all rows, with sample weights."""
+
+from dataclasses import replace
+
+from geld.base.arrays import Array, Floats, Integers
+from geld.base.seeds import Seeds
+from geld.learners.base import Learner, Task
+
+
+def retrain(
+    learner: Learner, task: Task, weights: Floats, test_features: Array, seeds: Seeds
+) -> Integers:
+    """The classes that the weighted model predicts for the test rows.
+
+    The seed leaves the weights out, so the models of a trial start alike and compare in pairs.
+    """
+    # A row of weight zero would still shape the standardisation and the batch statistics.
+    rows = task.rows[weights[task.rows] > 0]
+    task = replace(task, rows=rows, sample_weights=weights)
+    model = learner.fit(task, seeds.generator("retrain"))
+    features = learner.transform(test_features, task.shared)
+    predicted: Integers = model.log_probs(features).argmax(axis=1)
+    return predicted

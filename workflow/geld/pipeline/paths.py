@@ -1,0 +1,167 @@
+"""Where each step's files lie, and which of them a job reads."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from geld.learners.forms import Form
+from geld.paper.remote import Remote
+from geld.paper.weighting.schemes import needs_scores
+from geld.pipeline.plan import Case, Plan
+
+Wildcards = Mapping[str, Any]
+Files = dict[str, Any]
+
+CASE = "{dataset}/{noise}/{learner}/{method}/trial-{trial}"
+CONSTRAINTS = {
+    **dict.fromkeys(
+        ["data", "labels", "split", "model", "run", "shared", "backbone"], r"[^/]+-[0-9a-f]{10}"
+    ),
+    **dict.fromkeys(["dataset", "noise", "learner", "method", "experiment", "shard"], r"[^/]+"),
+    **dict.fromkeys(["trial", "repeats", "k", "m"], r"\d+"),
+}
+
+
+def any_of(names: Iterable[str]) -> str:
+    """A wildcard constraint that admits just these names."""
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+class Paths:
+    """Its attributes are patterns. Its methods take a job's wildcards, as input functions do."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self.work = work = self.result("work")
+        self.logs = f"{work}/logs"
+        self.download = f"{work}/downloads/{{sha256}}"
+        self.backbone = f"{work}/backbones/{{backbone}}"
+        self.weights = f"{work}/weights/{{backbone}}.npz"
+        self.shard = {
+            "features": f"{work}/shards/{{shard}}.npy",
+            "rest": f"{work}/shards/{{shard}}.npz",
+        }
+        self.data = f"{work}/data/{{data}}"
+        self.rows, self.features = f"{self.data}/rows.npz", f"{self.data}/features.npy"
+        self.prepared = {"rows": self.rows, "features": self.features} | {
+            name: f"{self.data}/{name}.npy" for name in ("validation_features", "validation_labels")
+        }
+        self.ledger = f"{self.data}/ledger.parquet"
+        self.given_means = f"{self.data}/{{given}}.npz"
+        self.labelled = f"{self.data}/{{labels}}"
+        self.labels = f"{self.labelled}/labels.npy"
+        self.searched = f"{self.labelled}/searched/{{model}}"
+        self.split = f"{self.labelled}/{{split}}/k{{k}}.npy"
+        folds = f"{self.labelled}/{{split}}/{{model}}"
+        # These three have a benchmark file beside their output, so they lack the suffix.
+        self.pretrained, self.fold = f"{folds}/weights-m{{m}}", f"{folds}/k{{k}}-m{{m}}"
+        self.record = f"{self.labelled}/{{run}}/{{model}}/record"
+        self.means = f"{folds}/means-{{repeats}}.npz"
+        self.scores = self.result(f"scores/{CASE}.parquet")
+        self.retrained = f"{self.labelled}/retrained/{{model}}/{CASE}/{{scheme}}.npy"
+        truth = f"{work}/truth/{{data}}"
+        self.clean, self.truth = f"{truth}/clean.npz", f"{truth}/{{labels}}.npz"
+        self.test_labels, self.margins = f"{truth}/test_labels.npy", f"{truth}/margins.npy"
+
+    def result(self, path: str) -> str:
+        return str(self._plan.config.folder / path)
+
+    def own(self, pattern: str) -> str:
+        """The file of that pattern in the run on a user's own data."""
+        return pattern.format(**self._plan.own)
+
+    def settings(self, wildcard: str) -> Callable[[Wildcards], dict[str, Any]]:
+        """The settings behind one folder of a job's path."""
+        return lambda wildcards: self._plan.values(wildcards[wildcard])
+
+    def sources(self, key: str, mark: Callable[[str], str]) -> list[str]:
+        """The download of a data set or noise, with its `mark`, or its local files."""
+        component = self._plan.component(key)
+        if isinstance(component, Remote) and component.path is None:
+            return [mark(self.download.format(sha256=component.sha256.lower()))]
+        return self._plan.local_files(key)
+
+    def shards(self, wildcards: Wildcards) -> Files:
+        keys = self._plan.values(wildcards["data"])["shards"]
+        return {name: [path.format(shard=key) for key in keys] for name, path in self.shard.items()}
+
+    def shard_backbone(self, wildcards: Wildcards) -> Files:
+        key = self._plan.values(wildcards["shard"])["backbone"]
+        return {"backbone": self.backbone.format(backbone=key)} if key else {}
+
+    def clean_embedding(self, wildcards: Wildcards) -> list[str]:
+        """For images with noise: the clean ones and their vectors, to embed only the rest."""
+        data, _, labels = wildcards["folder"].partition("/")
+        names = ["features.npy", f"embedded/{wildcards['backbone']}/features.npy"] if labels else []
+        return [f"{self.work}/data/{data}/{name}" for name in names]
+
+    def precomputing(self, wildcards: Wildcards) -> Files:
+        files = {"features": f"{self.work}/data/{wildcards['folder']}/features.npy"}
+        if self._plan.component(wildcards["shared"]) is None:
+            files |= {"rows": self.own(self.rows), "ledger": self.own(self.ledger)}
+        return files
+
+    def searching(self, wildcards: Wildcards) -> Files:
+        """The data as a model sees it: with its noise, and embedded if it has a backbone."""
+        backbone = self._plan.values(wildcards["model"]).get("backbone")
+        embedded = f"embedded/{backbone}/" if backbone else ""
+        noise = self._plan.component(wildcards["labels"])
+        noisy = self.labelled if noise and noise.needs_images else self.data
+        files = self.prepared | {
+            "features": f"{noisy}/{embedded}features.npy",
+            "validation_features": f"{self.data}/{embedded}validation_features.npy",
+            "labels": self.labels,
+        }
+        return {name: path.format(**wildcards) for name, path in files.items()}
+
+    def training(self, wildcards: Wildcards) -> Files:
+        """All that a training job may read. None of it is ground truth."""
+        files, model = self.searching(wildcards), self._plan.values(wildcards["model"])
+        if model["shared"]:
+            folder = files["features"].removesuffix("features.npy")
+            files["shared"] = f"{folder}shared/{model['shared']}"
+        if "search" in model:
+            files["shared"] = self.searched.format(**wildcards)
+        if "pretrained" in model:
+            files["start"] = self.weights.format(backbone=model["pretrained"])
+        return files
+
+    def fold_training(self, wildcards: Wildcards) -> Files:
+        keys, files = dict(wildcards), self.training(wildcards)
+        form = Form(**self._plan.values(keys["model"]).get("form", {}))
+        if form.reuses_weights:
+            keys |= {"k": 1, "m": form.start_of(keys["m"])}
+            files["start"] = self.pretrained.format(**keys) + ".npz"
+        return files | {"folds": self.split.format(**keys)}
+
+    def retraining(self, wildcards: Wildcards) -> Files:
+        files = self.training(wildcards)
+        folder = files["validation_features"].removesuffix("validation_features.npy")
+        files["test_features"] = f"{folder}test_features.npy"
+        if needs_scores(wildcards["scheme"]):
+            files["scores"] = self.scores.format(**wildcards)
+        return files
+
+    def folds(self, wildcards: Wildcards, suffix: str) -> list[str]:
+        return [
+            self.fold.format(**wildcards, k=k + 1, m=m + 1) + suffix
+            for k in range(int(wildcards["repeats"]))
+            for m in range(self._plan.values(wildcards["split"])["folds"])
+        ]
+
+    def predictions(self, wildcards: Wildcards) -> list[str]:
+        return self.folds(wildcards, ".parquet")
+
+    def scoring(self, wildcards: Wildcards) -> Files:
+        keys = self._plan.wildcards(Case.of(wildcards))
+        record = f"{self.record}.npz" if "run" in keys else self.means
+        files = {"record": record, "rows": self.rows, "labels": self.labels}
+        return {name: path.format(**keys) for name, path in files.items()}
+
+    def own_scoring(self, _: Wildcards) -> Files:
+        files = {"rows": self.rows, "labels": self.labels, "ledger": self.ledger}
+        files["means"] = self.given_means if self._plan.survey.predictions else self.means
+        shared = self._plan.values(self._plan.own["model"])["shared"]
+        if shared and not self._plan.survey.predictions:
+            files["shared"] = f"{self.data}/shared/{shared}"
+        return {name: self.own(path) for name, path in files.items()}

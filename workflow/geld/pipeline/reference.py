@@ -1,0 +1,70 @@
+"""Writes the config's JSON schema and the key tables of config/README.md from the settings."""
+
+import json
+from pathlib import Path
+
+from pydantic.fields import FieldInfo
+from pydantic_core import to_jsonable_python
+
+from geld.base.files import save_text
+from geld.base.settings import Settings
+from geld.data.settings import Score
+from geld.pipeline.config import EXPERIMENTS, SECTIONS, Config
+from geld.pipeline.installation import workflow_root
+
+MARKER = "<!-- `make reference` writes all that follows. -->\n"
+
+
+def generated_files(root: Path) -> dict[Path, str]:
+    readme = root / "config" / "README.md"
+    introduction = readme.read_text(encoding="utf-8").partition(MARKER)[0]
+    parts = [introduction + MARKER, "## Top level\n", _table(Config), "## `score`\n", _table(Score)]
+    for section, kinds in (SECTIONS | {"experiments": EXPERIMENTS}).items():
+        parts.append(f"## `{section}`\n")
+        for name, kind in kinds.items():
+            parts += [f"### `{name}`\n", _one_line(kind.__doc__) + "\n", _table(kind)]
+    return {
+        readme: "\n".join(filter(None, parts)),
+        root / "workflow" / "schemas" / "config.schema.json": _schema(),
+    }
+
+
+def _schema() -> str:
+    schema = Config.model_json_schema()
+    schema["description"] = "The config of a GELD run, with every `kind` and list written out."
+    definitions = ",\n".join(
+        f"{json.dumps(name)}: {json.dumps(each)}" for name, each in schema.pop("$defs").items()
+    )
+    return f'{json.dumps(schema)[:-1]},\n"$defs": {{\n{definitions}\n}}}}\n'
+
+
+def _table(settings: type[Settings]) -> str:
+    rows = [
+        f"| `{key}` | {_default(field)} | {_description(settings, key)} |\n"
+        for key, field in settings.model_fields.items()
+        if key != "kind"
+    ]
+    return "".join(["| Key | Default | Meaning |\n|---|---|---|\n", *rows]) if rows else ""
+
+
+def _default(field: FieldInfo) -> str:
+    if field.is_required():
+        return "required"
+    value = to_jsonable_python(field.get_default(call_default_factory=True, validated_data={}))
+    text = json.dumps(value).replace('"', "")
+    return "" if value in (None, {}, []) else "upstream's" if len(text) > 60 else f"`{text}`"
+
+
+def _description(settings: type[Settings], key: str) -> str:
+    """That of the nearest class to describe the key: a new default needs no new description."""
+    fields = (each.model_fields.get(key) for each in settings.mro() if issubclass(each, Settings))
+    return _one_line(next(field.description for field in fields if field and field.description))
+
+
+def _one_line(text: str | None) -> str:
+    return " ".join((text or "").split())
+
+
+if __name__ == "__main__":
+    for path, text in generated_files(workflow_root()).items():
+        save_text(path, text)

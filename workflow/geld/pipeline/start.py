@@ -1,0 +1,31 @@
+"""What a run does once it is planned, before its first job."""
+
+import sys
+from pathlib import Path
+
+from geld.base.errors import NOTE
+from geld.base.limits import check_disk
+from geld.pipeline.paths import Paths
+from geld.pipeline.plan import Plan
+from geld.review.folder import make_way
+
+
+def note(text: str) -> None:
+    print(NOTE + text, file=sys.stderr)
+
+
+def predictions_files(plan: Plan) -> int:
+    """How many the run on a user's input writes."""
+    settings = plan.survey.settings
+    return 0 if settings.predictions else settings.repeats * settings.folds
+
+
+def start(plan: Plan, paths: Paths) -> None:
+    plan.backbones.save()
+    if not plan.own:
+        return
+    folder, survey = plan.config.folder, plan.survey
+    if survey.images and not Path(paths.own(paths.rows)).exists():
+        check_disk(folder, len(survey.images), survey.n_classes, predictions_files(plan))
+    if kept := make_way(folder, survey.state):
+        note(f"Your edited scores.csv is kept as {kept.resolve()}")

@@ -1,0 +1,93 @@
+"""The results folder: its files, and the guards against losing or mistaking any."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from geld.base.errors import GeldError
+from geld.base.files import StrPath, file_checksum, reading, save_text
+from geld.base.version import SUMMARY_VERSION
+
+if TYPE_CHECKING:
+    from geld.data.settings import Score
+
+RESULTS = ("scores.parquet", "scores.csv", "summary.json", "report.html", "report_pages")
+EXPERIMENTS_FORMAT = "experiments"
+SECOND_SUMMARY = "experiments.json"
+"""The name of the experiments' summary in a folder that holds scores too."""
+
+
+def mark_current(marker: Path) -> None:
+    """Leaves this run's marker as the only one."""
+    for other in marker.parent.iterdir():
+        other.unlink()
+    marker.touch()
+
+
+def write_summary(path: StrPath, summary: dict[str, Any]) -> None:
+    """A line for each key, so that a large transition matrix does not bury the rest."""
+    lines = (
+        f"  {json.dumps(key)}: {json.dumps(value, allow_nan=False)}"
+        for key, value in summary.items()
+    )
+    save_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def read_summary(folder: Path) -> dict[str, Any]:
+    path = folder / "summary.json"
+    if not path.is_file():
+        raise GeldError(f"{folder} has no summary.json. Give the --out of a finished `geld score`.")
+    with reading(path, "a summary"):
+        summary = json.loads(path.read_bytes())
+        if not isinstance(summary, dict) or summary.get("format") != "summary":
+            raise GeldError("was not written by `geld score`.")
+        if summary["version"] > SUMMARY_VERSION:
+            raise GeldError(f"has format version {summary['version']}. Upgrade geld to read it.")
+        return summary
+
+
+def summary_format(folder: Path) -> str | None:
+    """Tells the summary of scores from that of experiments. None if there is neither."""
+    try:
+        return str(json.loads((folder / "summary.json").read_bytes())["format"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def check_folder(folder: Path, settings: "Score") -> None:
+    """Refuses a folder in which the results would change an input or replace other files."""
+    folder = folder.resolve()
+    if folder.exists() and not folder.is_dir():
+        raise GeldError(f"{folder} is a file. Give --out a folder.")
+    for source in filter(None, (settings.input, settings.trusted, settings.predictions)):
+        if folder.is_relative_to(source):
+            raise GeldError(f"{folder} is inside the input {source}. Choose another --out.")
+        if any(source.is_relative_to(folder / name) for name in RESULTS):
+            raise GeldError(f"the results would replace {source}. Choose another --out.")
+    present = [name for name in RESULTS if (folder / name).exists()]
+    if summary_format(folder) == EXPERIMENTS_FORMAT:
+        present.remove("summary.json")
+    if present and not (folder / "work" / "current").is_dir():
+        try:
+            read_summary(folder)
+        except GeldError:
+            raise GeldError(
+                f"{folder / present[0]} is not from `geld score`, and would be lost. Choose "
+                "another --out."
+            ) from None
+
+
+def make_way(folder: Path, state: str) -> Path | None:
+    """Before a run: removes results of another input, and copies an edited scores.csv aside."""
+    if summary_format(folder) == EXPERIMENTS_FORMAT:
+        (folder / "summary.json").replace(folder / SECOND_SUMMARY)
+    summary = read_summary(folder) if (folder / "summary.json").is_file() else {}
+    sheet, kept = folder / "scores.csv", None
+    if sheet.is_file() and (checksum := file_checksum(sheet)) != summary.get("scores_csv_sha256"):
+        kept = folder / f"scores.edited-{checksum[:8]}.csv"
+        shutil.copy2(sheet, kept)
+    if summary and summary["input"]["state"] != state:
+        for path in (folder / name for name in RESULTS):
+            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+    return kept

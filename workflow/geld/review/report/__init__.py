@@ -1,0 +1,1 @@
+"""The offline HTML report in which a person reviews the scored rows."""
