@@ -9,7 +9,7 @@ import geld
 from samples import blobs, write_files
 
 COLUMNS = ["id", "label", "bias", "variance", "geld", "rank", "band", "error_probability"]
-COLUMNS += ["flagged", "suggested_label", "duplicate_group", "note"]
+COLUMNS += ["flagged", "suggested_label", "duplicate_group", "note", "audit_order", "verified"]
 FEATURES, TRUE = blobs(240)
 WRONG = np.arange(240) % 20 == 0
 GIVEN = (TRUE + WRONG) % 3
@@ -124,6 +124,9 @@ def test_a_users_pytorch_module_is_trained_reproducibly_and_checked(tmp_path):
         ({"X": FEATURES[:0], "y": []}, "a row of features"),
         ({"folds": 1}, "folds: should be greater than or equal to 2"),
         ({"seed": -1}, "seed must be"),
+        ({"verified": {240: 1}}, "240, which is no id"),
+        ({"verified": {0: 7}}, "verified label '7'"),
+        ({"verified": [1]}, "must map"),
         ({"groups": TRUE}, "3 groups"),
         ({"learner": "extra-trees"}, "Did you mean 'extra_trees'"),
         ({"learner": LogisticRegression}, "not an instance"),
@@ -135,3 +138,30 @@ def test_a_users_pytorch_module_is_trained_reproducibly_and_checked(tmp_path):
 def test_bad_arguments_are_refused_with_their_cause(changes, message):
     with pytest.raises(ValueError, match=message):
         geld.score(**{"X": FEATURES, "y": GIVEN} | changes)
+
+
+def test_verified_rows_measure_the_rate_and_train_nothing_again():
+    class Spy(LogisticRegression):
+        fits = 0
+
+        def fit(self, features, labels):
+            Spy.fits += 1
+            return super().fit(features, labels)
+
+    names, options = np.array(["a", "b", "c"]), {"learner": Spy(), **QUICK}
+    first = geld.score(FEATURES, names[GIVEN], **options)
+    assert first.attrs["noise_rate_interval"] is None
+    assert sorted(first["audit_order"]) == list(range(1, 241))
+    answers = {row: names[TRUE[row]] for row in first.query("audit_order <= 100")["id"]}
+    answers |= {20: names[GIVEN[20]], 1: "a"}
+    second = geld.score(FEATURES, names[GIVEN], verified=answers, **options)
+    assert Spy.fits == 3
+    assert second[["geld", "audit_order"]].equals(first[["geld", "audit_order"]])
+    assert set(second.query("verified")["id"]) == set(answers)
+    verdicts = second.loc[[20, 1], ["flagged", "error_probability", "suggested_label"]]
+    assert verdicts.to_numpy().tolist() == [[False, 0, names[GIVEN[20]]], [True, 1, "a"]]
+    low, high = second.attrs["noise_rate_interval"]
+    assert 0 < low <= WRONG.mean() <= high < 0.15
+    corrected = geld.score(FEATURES, names[TRUE], verified=answers, **options)
+    assert Spy.fits == 6
+    assert corrected.attrs["noise_rate_interval"] is None

@@ -80,6 +80,26 @@ def test_a_mark_in_the_report_becomes_a_correction(finished, tmp_path):
     )
 
 
+def test_an_audit_typed_into_the_spreadsheet_refits_without_training(finished, copy, capsys):
+    sheet = pd.read_csv(copy / "scores.csv", dtype=str, keep_default_na=False)
+    audited = sheet["audit_order"].astype(int) <= 60
+    sheet.loc[audited, "decision"] = np.where(WRONG[audited], "relabel", "keep")
+    sheet.loc[20, "decision"] = "keep"
+    sheet.to_csv(copy / "scores.csv", index=False)
+    trained = {file: file.stat().st_mtime_ns for file in copy.rglob("k1-m*.parquet")}
+    flags = ["--id", "name", "--seed", 3, "--decisions", copy / "scores.csv"]
+    assert score(finished / "t.csv", copy, *flags, "--", "--until", "score_own") == 0
+    assert "95% interval" in capsys.readouterr().out
+    assert {file: file.stat().st_mtime_ns for file in trained} == trained != {}
+    again = pd.read_csv(copy / "scores.csv", dtype=str, keep_default_na=False)
+    assert again["decision"].equals(sheet["decision"])
+    answers = {row: NAMES[TRUE[row]] for row in np.flatnonzero(audited)} | {20: LABELS[20]}
+    expected = geld.score(FRAME, LABELS, repeats=1, folds=2, seed=3, verified=answers)
+    found = pd.read_parquet(copy / "scores.parquet")
+    assert found[["flagged", "verified"]].equals(expected[["flagged", "verified"]])
+    assert not found["flagged"][20]
+
+
 def test_a_dry_run_prints_the_plan_and_a_new_mu_trains_nothing(finished, copy, capsys):
     assert score(finished / "t.csv", copy, "--id", "name", "--seed", 3, "--mu", 2, "--", "-n") == 0
     plan = capsys.readouterr().out

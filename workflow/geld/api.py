@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +17,8 @@ from geld.core.measure import Variant, bias_and_variance, check_variant, log_of
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from geld.core.target import Target
 
 # Wide enough for half precision, and for probabilities that were saved with few decimals.
 _SUM_TOLERANCE = 0.02
@@ -127,6 +129,7 @@ def score(
     groups: ArrayLike | None = None,
     trusted: tuple[Any, ArrayLike] | None = None,
     seed: int = 0,
+    verified: Mapping[int, Any] | None = None,
 ) -> "pd.DataFrame":
     """How hard each row is, and whether its label is wrong. Trains in the calling process.
 
@@ -141,12 +144,15 @@ def score(
         groups: Rows with equal values stay in one fold.
         trusted: ``(X, y)`` of samples whose labels are verified.
         seed: The root of all random streams.
+        verified: The true label of each row that a person has checked, by its ``id``. The rows
+            that come first in ``audit_order`` measure the share of wrong labels. If the last call
+            had the same data and options, its models' predictions are used again.
 
     Returns:
         A row for each row of `X`, with its index if it has one, and the columns ``id``,
         ``label``, ``bias``, ``variance``, ``geld``, ``rank``, ``band``, ``error_probability``,
-        ``flagged``, ``suggested_label``, ``duplicate_group`` and ``note``. ``attrs`` holds the
-        summary, with its ``warnings``.
+        ``flagged``, ``suggested_label``, ``duplicate_group``, ``note``, ``audit_order`` and
+        ``verified``. ``attrs`` holds the summary, with its ``warnings``.
 
     Raises:
         ValueError: If the data or an argument cannot be used. The message names the cause.
@@ -159,7 +165,8 @@ def score(
     from geld.detect.assembly import assemble
     from geld.detect.evidence import Evidence
     from geld.learners.choice import default_learner, given_learner
-    from geld.learners.training import task_of, train_all
+    from geld.learners.recall import train_or_recall
+    from geld.learners.training import task_of
 
     settings = load_settings(Ensembling, {"repeats": repeats, "folds": folds, "mu": mu})
     if not isinstance(seed, Integral) or seed < 0:
@@ -173,13 +180,31 @@ def score(
     if chosen.needs_images and data.features.ndim != 4:
         raise GeldError(f"'{learner}' needs X to be uint8 of shape (N, height, width, channels).")
     task = task_of(data, rows, None, "auto", os.cpu_count() or 1)
-    means = train_all(chosen, task, settings.repeats, settings.folds, Seeds(int(seed)))
+    decided = _decided({} if verified is None else verified, rows.target, len(samples.rows))
+    plan = (chosen, task, settings.repeats, settings.folds, Seeds(int(seed)))
+    means = train_or_recall(*plan, recall=verified is not None)
     name = chosen.kind if isinstance(learner, str | None) else type(learner).__name__
     method = {"learner": name, "backbone": None, "repeats": settings.repeats}
     method |= {"folds": settings.folds, "seed": int(seed)}
     evidence = Evidence.of(data.labels, rows.n_scored, means)
-    scores, summary = assemble(prepared.ledger, rows.target, evidence, settings, method)
+    scores, summary = assemble(prepared.ledger, rows.target, evidence, settings, method, decided)
     if hasattr(X, "iloc"):
         scores.index = X.index
     scores.attrs = summary | {"transition": _Shared(summary["transition"])}
     return scores
+
+
+def _decided(verified: Mapping[int, Any], target: "Target", n_rows: int) -> dict[int, str | None]:
+    import pandas as pd
+
+    if not hasattr(verified, "items"):
+        raise GeldError("verified must map the id of each checked row to its true label.")
+    answers = dict(verified.items())
+    for row in answers:
+        if isinstance(row, bool) or not isinstance(row, Integral) or not 0 <= int(row) < n_rows:
+            raise GeldError(
+                f"verified has the key {row!r}, which is no id. The column id of the scores has "
+                f"them: a row's position, from 0 to {n_rows - 1}."
+            )
+    labels = target.encode(pd.Series(list(answers.values()), dtype=object), "verified")
+    return dict(zip(map(int, answers), target.names[labels].tolist(), strict=True))

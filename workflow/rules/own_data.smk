@@ -5,7 +5,8 @@ from geld.base.files import digest
 from geld.pipeline.start import predictions_files
 from geld.pipeline.summaries import input_facts
 
-FACTS = input_facts(PLAN)
+with without_traceback():
+    FACTS = input_facts(PLAN)
 
 
 use rule prepare as prepare_own with:

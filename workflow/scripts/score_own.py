@@ -13,6 +13,7 @@ from geld.detect.evidence import Evidence
 from geld.learners.shared import load_shared
 from geld.pipeline.job import running
 from geld.pipeline.stages import package_versions
+from geld.review.decisions import decided_labels
 from geld.review.folder import mark_current, write_summary
 from geld.review.spreadsheet import write_scores_csv
 
@@ -20,17 +21,28 @@ with running(globals()) as job:
     files, output, facts = job.input, job.output, job.params.facts
     settings, rows = Score(**facts["config"]), Rows.load(files.rows)
     learner = load_shared(files.shared)[0].dump() if files.get("shared") else job.params.learner
+    ledger, decided = Ledger.load(files.ledger), {}
+    if settings.decisions:
+        # A reviewer agreed to the suggestion that their file shows, and not to a later one.
+        unjudged = ledger.rows.assign(suggested_label="")
+        names = {
+            "classes": rows.target.names.tolist(),
+            "run_id": facts["run_id"],
+            "columns": ledger.uses,
+        }
+        decided = decided_labels(settings.decisions, unjudged, names)
     scores, summary = assemble(
-        Ledger.load(files.ledger),
+        ledger,
         rows.target,
         Evidence.of(map_array(files.labels), rows.n_scored, Means(**load_arrays(files.means))),
         settings,
         {"learner": learner["kind"] if learner else "given predictions", **facts["method"]},
+        decided,
     )
     with atomic(output.parquet) as scratch:
         scores.to_parquet(scratch, index=False)
     samples = read_shown(settings, job.params.checksums)
-    write_scores_csv(output.csv, scores, samples, facts["run_id"])
+    write_scores_csv(output.csv, scores, samples, facts["run_id"], decided)
     summary["input"] |= facts["input"]
     summary |= {key: facts[key] for key in ("run_id", "config", "execution", "seeds", "checksums")}
     summary |= {"learner": learner, "packages": package_versions()}

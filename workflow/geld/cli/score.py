@@ -7,13 +7,14 @@ from typing import Any
 
 from geld.base.files import save_text
 from geld.cli.options import add_running_arguments, read_config, running_flags
+from geld.cli.outcome import outcome
 from geld.data.settings import Score
 from geld.learners.choice import named_learner
 from geld.learners.own import Python
 from geld.pipeline.config import load_config
 from geld.pipeline.launch import run_workflow
 from geld.pipeline.recovery import claimed
-from geld.review.folder import check_folder, read_summary
+from geld.review.folder import check_folder, keep_sheet, read_summary
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,6 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("input", metavar="INPUT", help="a table, a folder of images, or a .npz with X and y")
     add("--out", type=Path, required=True, metavar="DIR", help="folder for results")
+    add("--decisions", action="append", metavar="FILE", help="rows that people checked; repeatable")
     add = parser.add_argument_group("tables").add_argument
     add("--label", metavar="COL", help="column of labels (default: the one named label)")
     add("--id", metavar="COL", help="column of ids (default: the row's number, from 0)")
@@ -58,7 +60,7 @@ def run(options: Namespace) -> None:
         if options.passed_on and not (out / "summary.json").exists():
             print("Done, without scores. Run again without the options after -- to get them.")
         else:
-            print("\n".join(_outcome(read_summary(out), out)))
+            print("\n".join(outcome(read_summary(out), out)))
 
 
 def _config(options: Namespace, out: Path) -> dict[str, Any]:
@@ -71,6 +73,15 @@ def _config(options: Namespace, out: Path) -> dict[str, Any]:
     values |= {"score": section, "experiments": {}, "output": "."}
     values |= {"seed": options.seed} if "seed" in given else {}
     config = load_config(values)
+    assert config.score is not None
+    # The run replaces scores.csv, so decisions that were typed into it are read from a copy.
+    sheet = (out / "scores.csv").resolve()
+    files = tuple(
+        keep_sheet(out).resolve() if each == sheet else each for each in config.score.decisions
+    )
+    config = config.model_copy(
+        update={"score": config.score.model_copy(update={"decisions": files})}
+    )
     assert config.score is not None
     check_folder(out, config.score)
     resolved = config.model_dump(
@@ -86,23 +97,3 @@ def _config(options: Namespace, out: Path) -> dict[str, Any]:
         resolved["learners"] = {learner.kind: learner.dump()}
         resolved["score"]["learner"] = learner.kind
     return resolved
-
-
-def _outcome(summary: dict[str, Any], out: Path) -> list[str]:
-    lines = [
-        f"Scored {summary['scored']:,} of {summary['rows']:,} rows in {len(summary['classes']):,} "
-        f"classes. Held-out models agree with {summary['accuracy']:.1%} of the labels.",
-        f"Flagged {summary['flagged']:,}; an estimated {summary['noise_rate']:.1%} of the labels "
-        "are wrong.",
-    ]
-    if summary["unscored"]:
-        notes = ", ".join(f"{note} ({count:,})" for note, count in summary["unscored"].items())
-        lines.append(f"Not scored: {notes}.")
-    uses: dict[str, list[str]] = {}
-    for column in summary["columns"]:
-        uses.setdefault(column["use"].split(",")[0], []).append(column["name"])
-    for use, names in uses.items():
-        more = f" and {len(names) - 8:,} more" if len(names) > 8 else ""
-        lines.append(f"  {use}: {', '.join(map(repr, names[:8]))}{more}")
-    lines += [f"Warning: {warning}" for warning in summary["warnings"]]
-    return [*lines, f"Review: {out / 'report.html'}", f"Scores: {out / 'scores.csv'}"]

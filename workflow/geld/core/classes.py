@@ -89,6 +89,7 @@ class Classes(Target):
         order = np.argsort(-counts, kind="stable")[:_MOST_CONFUSIONS]
         return {
             "accuracy": float((predicted == labels).mean()),
+            "disputed": int((predicted != labels).sum()),
             "classes": names,
             "class_counts": np.bincount(labels).tolist(),
             "confusions": [

@@ -27,6 +27,11 @@ class Ledger:
     def scored(self) -> Mask:
         return (self.rows["note"] == "").to_numpy()
 
+    @property
+    def uses(self) -> list[dict[str, str]]:
+        """`columns`, as the summary has them."""
+        return [{"name": name, "use": use} for name, use in self.columns.items()]
+
     def spread(self, values: Any, dtype: Any = None) -> "pd.Series[Any]":
         """From a value for each scored row to one for each row, missing where there is no score."""
         series = pd.Series(values, dtype=dtype).set_axis(self.rows.index[self.scored])

@@ -50,11 +50,13 @@ class Score(Ensembling):
     """The side in pixels that images are resized to. By default it suits images and device."""
     predictions: ExistingPath | None = None
     """A folder of predictions files that were made elsewhere. Nothing is trained."""
+    decisions: tuple[ExistingPath, ...] = ()
+    """Files of rows that people have checked. They refine the estimate, and train nothing."""
 
     def reading(self) -> dict[str, Any]:
         """The settings that the prepared data depends on."""
         later = {"repeats", "mu", "variance", "learner", "backbone", "side", "predictions"}
-        return self.model_dump(mode="json", exclude=later)
+        return self.model_dump(mode="json", exclude=later | {"decisions"})
 
     @model_validator(mode="after")
     def _predictions_stand_alone(self) -> Self:

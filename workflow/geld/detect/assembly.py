@@ -1,35 +1,45 @@
 """The scores and the summary of a user's own data, from the evidence of its fold models."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from geld.base.arrays import Integers
 from geld.base.version import SUMMARY_VERSION, __version__
 from geld.core.bands import band_limits, trichotomy
 from geld.core.scores import ranks
 from geld.core.settings import Ensembling
 from geld.core.target import Target
 from geld.data.ledger import Ledger
+from geld.detect.audit import audit_order
 from geld.detect.estimation import estimate
-from geld.detect.evidence import Evidence
+from geld.detect.evidence import OTHER_CLASS, SET_ASIDE, UNCHECKED, Checks, Evidence
 
 
 def assemble(
-    ledger: Ledger, target: Target, evidence: Evidence, settings: Ensembling, method: dict[str, Any]
+    ledger: Ledger,
+    target: Target,
+    evidence: Evidence,
+    settings: Ensembling,
+    method: dict[str, Any],
+    decided: Mapping[int, str | None] | None = None,
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """A row for every row of the input, and the summary. `method` says what was trained."""
-    labels, first = evidence.labels, evidence.means
-    parts = target.decompose(first.mean_log_probs[: len(labels)], labels, settings.variance)
+    """A row for every row of the input, and the summary.
+
+    `method` says what was trained. `decided` has the true label of each row that a person has
+    settled, by its position in the input, or None for one that they dropped.
+    """
+    labels, means, decided = evidence.labels, evidence.means, decided or {}
+    parts = target.decompose(means.mean_log_probs[: len(labels)], labels, settings.variance)
     geld = parts.geld(settings.mu)
     limits = band_limits(geld)
-    verdict = estimate(evidence)
+    checks = Checks(_truth(ledger, target, decided), audit_order(labels, method["seed"]))
+    verdict = estimate(evidence, checks)
     probability, flagged, suggested = verdict.error_probability, verdict.flagged, verdict.suggested
-    if "verified" in ledger.rows:
-        verified = ledger.rows.loc[ledger.scored, "verified"].fillna(-1).to_numpy(dtype=np.int64)
-        suggested = np.where(verified < 0, suggested, verified)
-        flagged = np.where(verified < 0, flagged, verified != labels)
-        probability = np.where(verified < 0, probability, flagged)
+    verified = ledger.spread(checks.truth != UNCHECKED, "boolean").fillna(False).astype(bool)
+    verified.iloc[list(decided)] = True
     cells = ledger.rows.loc[ledger.scored, "label"]
     if not ledger.scored.all() and cells.dtype.kind in "biu":
         cells = cells.convert_dtypes()
@@ -44,6 +54,8 @@ def assemble(
         suggested_label=ledger.spread(target.decode(suggested, cells, labels)),
         duplicate_group=ledger.rows["duplicate_group"],
         note=ledger.rows["note"],
+        audit_order=ledger.spread(checks.order, "Int64"),
+        verified=verified,
     )
     summary = {
         "format": "summary",
@@ -56,12 +68,26 @@ def assemble(
         "trusted": len(evidence.trusted_labels),
         "flagged": int(flagged.sum()),
         "noise_rate": float(verdict.noise_rate),
+        "noise_rate_interval": verdict.interval and list(verdict.interval),
+        "audited": verdict.audited,
+        "verified": int(verified.sum()),
+        "corrected": int(flagged[checks.answered].sum()),
         "warnings": [*verdict.warnings, *ledger.warnings],
         "method": method | {"mu": settings.mu, "variance": settings.variance},
         "bands": dict(zip(("easy_up_to", "hard_above"), limits, strict=True)),
         "duplicates": ledger.duplicates,
-        "columns": [{"name": name, "use": use} for name, use in ledger.columns.items()],
-        **target.describe(first.out_of_fold_log_probs[: len(labels)], labels),
+        "columns": ledger.uses,
+        **target.describe(means.out_of_fold_log_probs[: len(labels)], labels),
         "transition": verdict.transition.astype(np.float64).round(5).tolist(),
     }
     return scores, summary
+
+
+def _truth(ledger: Ledger, target: Target, decided: Mapping[int, str | None]) -> Integers:
+    """Of each scored row. A decision overrules the trusted set."""
+    truth = np.full(len(ledger.rows), UNCHECKED)
+    if "verified" in ledger.rows:
+        truth[:] = ledger.rows["verified"].fillna(UNCHECKED).to_numpy(dtype=np.int64)
+    codes = {name: code for code, name in enumerate(target.names.tolist())} | {None: SET_ASIDE}
+    truth[list(decided)] = [codes.get(name, OTHER_CLASS) for name in decided.values()]
+    return truth[ledger.scored]

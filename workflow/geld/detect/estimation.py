@@ -1,13 +1,17 @@
 """Which labels are wrong, estimated from the fold models without a known noise rate."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from geld.base.arrays import Floats, Integers, Mask, at_labels, blocks
 from geld.base.parallel import in_parallel
-from geld.detect.evidence import Estimate, Evidence
+from geld.detect.audit import Audit
+from geld.detect.evidence import UNCHECKED, Checks, Estimate, Evidence
 from geld.detect.fitting import fit_mixture
 from geld.detect.limits import ambiguous_rows, beats_chance, unlearnt_classes
 from geld.detect.mixture import by_class
+from geld.detect.refinement import refined
 from geld.detect.scores import Scores
 from geld.detect.verdict import Judgement, verdict
 
@@ -15,11 +19,25 @@ _MOST_UNJUDGED_CHANCE = 0.2
 """Below any cut for a flag."""
 
 
-def estimate(evidence: Evidence) -> Estimate:
-    return verdict(evidence, _judge(evidence))
+def estimate(evidence: Evidence, checks: Checks | None = None) -> Estimate:
+    labels = evidence.labels
+    audit = None if checks is None else Audit.among(checks)
+    judgement = _judge(evidence, checks, audit)
+    if checks is None or (checks.truth == UNCHECKED).all():
+        return verdict(evidence, judgement)
+    posterior, answered, truth = judgement.posterior, checks.answered, checks.truth
+    if answered.any():
+        log_probs = evidence.means.out_of_fold_log_probs[: len(labels)]
+        posterior = refined(posterior, log_probs, labels, np.flatnonzero(answered), truth[answered])
+    chance = 1 - at_labels(posterior, labels)
+    found = verdict(evidence, replace(judgement, posterior=posterior), truth)
+    if audit is None:
+        return found
+    rate, interval = audit.rate(chance, truth != labels, answered)
+    return replace(found, noise_rate=rate, interval=interval, audited=len(audit.rows))
 
 
-def _judge(evidence: Evidence) -> Judgement:
+def _judge(evidence: Evidence, checks: Checks | None, audit: Audit | None) -> Judgement:
     labels, first = evidence.labels, evidence.means
     posterior = np.zeros((len(labels), first.mean_log_probs.shape[1]))
     unlearnt, ambiguous = unlearnt_classes(first, labels), ambiguous_rows(first, labels)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from geld.base.arrays import Floats, Integers, Mask, at_labels
-from geld.detect.evidence import Estimate, Evidence
+from geld.detect.evidence import OTHER_CLASS, SET_ASIDE, UNCHECKED, Estimate, Evidence
 
 _LEAST_FLAGGED_CHANCE = 0.25
 _MOST_MODEL_ERROR = 0.3
@@ -37,10 +37,17 @@ def flags(error_probability: Floats) -> Mask:
     return flagged
 
 
-def verdict(evidence: Evidence, judgement: Judgement) -> Estimate:
+def verdict(evidence: Evidence, judgement: Judgement, truth: Integers | None = None) -> Estimate:
     labels, posterior = evidence.labels, judgement.posterior
+    truth = np.full(len(labels), UNCHECKED) if truth is None else truth
+    known = np.flatnonzero(truth >= 0)
+    posterior[known] = 0
+    posterior[known, truth[known]] = 1
     wrong = np.clip(1 - at_labels(posterior, labels), 0, 1)
-    flagged = flags(wrong)
+    wrong[truth == OTHER_CLASS] = 1
+    flagged = (wrong == 1) & (truth != SET_ASIDE)
+    if (open_rows := truth == UNCHECKED).any():
+        flagged[open_rows] = flags(wrong[open_rows])
     suggested = posterior.argmax(axis=1)
     doubted = np.flatnonzero(flagged & (suggested == labels))
     others = posterior[doubted]

@@ -22,6 +22,8 @@ def input_facts(plan: Plan) -> dict[str, Any]:
     checksums: dict[str, Any] = dict(zip(("input", "trusted"), survey.checksums, strict=False))
     if survey.predictions:
         checksums["predictions"] = list(survey.predictions.values())
+    if settings.decisions:
+        checksums["decisions"] = list(map(file_checksum, settings.decisions))
     if code := plan.values(plan.own["model"]).get("code"):
         checksums["learner"] = code
     return {

@@ -47,7 +47,8 @@ def apply_decisions(folder: Path, decisions: list[Path], out: Path) -> str:
     scores = pd.read_parquet(folder / "scores.parquet")
     corrections = read_decisions(decisions, scores, summary)
     samples = read_samples(
-        Score(**stored | {"input": source, "trusted": None, "predictions": None}), source
+        Score(**stored | {"input": source, "trusted": None, "predictions": None, "decisions": ()}),
+        source,
     )
     if content_checksum(source) != summary["input"]["sha256"]:
         raise GeldError(f"{source} has changed since it was scored. Restore it, or score it again.")

@@ -89,10 +89,10 @@ class _Names:
         return self.alike.get(_loose(unguard(cell)), [])
 
 
-def read_decisions(
+def decided_labels(
     paths: Sequence[Path], scores: pd.DataFrame, summary: dict[str, Any]
-) -> Corrections:
-    """The decisions of all files. They must agree wherever they meet."""
+) -> dict[int, str | None]:
+    """The label that each decided row ends with, or None if it is dropped. The files must agree."""
     review = _Review(scores, summary)
     outcomes: dict[int, tuple[str | None, Path]] = {}
     conflicts = []
@@ -108,13 +108,19 @@ def read_decisions(
     if conflicts:
         more = f"; and {len(conflicts) - 5:,} more" if len(conflicts) > 5 else ""
         raise GeldError(f"the decisions conflict: {'; '.join(conflicts[:5])}{more}.")
-    if not outcomes:
+    if paths and not outcomes:
         raise GeldError(f"no row has a decision. Fill in the column with {', '.join(ACTIONS)}.")
-    corrections = Corrections()
-    for row, (label, _) in outcomes.items():
+    return {row: label for row, (label, _) in outcomes.items()}
+
+
+def read_decisions(
+    paths: Sequence[Path], scores: pd.DataFrame, summary: dict[str, Any]
+) -> Corrections:
+    corrections, given = Corrections(), as_text(scores["label"])
+    for row, label in decided_labels(paths, scores, summary).items():
         if label is None:
             corrections.dropped.add(row)
-        elif label == review.labels[row]:
+        elif label == given.iloc[row]:
             corrections.kept += 1
         else:
             corrections.labels[row] = label

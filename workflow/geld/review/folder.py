@@ -60,7 +60,9 @@ def check_folder(folder: Path, settings: "Score") -> None:
     folder = folder.resolve()
     if folder.exists() and not folder.is_dir():
         raise GeldError(f"{folder} is a file. Give --out a folder.")
-    for source in filter(None, (settings.input, settings.trusted, settings.predictions)):
+    for source in filter(
+        None, (settings.input, settings.trusted, settings.predictions, *settings.decisions)
+    ):
         if folder.is_relative_to(source):
             raise GeldError(f"{folder} is inside the input {source}. Choose another --out.")
         if any(source.is_relative_to(folder / name) for name in RESULTS):
@@ -78,15 +80,20 @@ def check_folder(folder: Path, settings: "Score") -> None:
             ) from None
 
 
+def keep_sheet(folder: Path) -> Path:
+    """A copy of scores.csv that no run replaces."""
+    sheet = folder / "scores.csv"
+    return Path(shutil.copy2(sheet, folder / f"scores.edited-{file_checksum(sheet)[:8]}.csv"))
+
+
 def make_way(folder: Path, state: str) -> Path | None:
     """Before a run: removes results of another input, and copies an edited scores.csv aside."""
     if summary_format(folder) == EXPERIMENTS_FORMAT:
         (folder / "summary.json").replace(folder / SECOND_SUMMARY)
     summary = read_summary(folder) if (folder / "summary.json").is_file() else {}
     sheet, kept = folder / "scores.csv", None
-    if sheet.is_file() and (checksum := file_checksum(sheet)) != summary.get("scores_csv_sha256"):
-        kept = folder / f"scores.edited-{checksum[:8]}.csv"
-        shutil.copy2(sheet, kept)
+    if sheet.is_file() and file_checksum(sheet) != summary.get("scores_csv_sha256"):
+        kept = keep_sheet(folder)
     if summary and summary["input"]["state"] != state:
         for path in (folder / name for name in RESULTS):
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)

@@ -1,5 +1,6 @@
 """CSV files that are opened in spreadsheets, where text must not turn into a formula."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -34,12 +35,24 @@ def unguard(text: str) -> str:
 
 
 def write_scores_csv(
-    path: StrPath, scores: pd.DataFrame, samples: Samples | None, run_id: str
+    path: StrPath,
+    scores: pd.DataFrame,
+    samples: Samples | None,
+    run_id: str,
+    decided: Mapping[int, str | None] | None = None,
 ) -> None:
-    """The scores, empty columns for the reviewer, and the input's own columns."""
+    """The scores, the reviewer's columns with what is `decided`, and the input's own columns."""
     columns: dict[str, Any] = {name: scores[name] for name in scores.columns}
     added = {"decision": "", "new_label": "", "row": scores.index, "run": run_id}
-    columns |= {str(name): column for name, column in pd.DataFrame(added).items()}
+    sheet = pd.DataFrame(added)
+    if decided:
+        ends = pd.Series(decided, dtype=object)
+        kept = ends == as_text(scores["label"])[ends.index]
+        sheet.loc[ends.index, "decision"] = np.select(
+            [ends.isna(), kept], ["drop", "keep"], "relabel"
+        )
+        sheet.loc[ends.index, "new_label"] = ends.mask(kept).fillna("").astype(str)
+    columns |= {str(name): column for name, column in sheet.items()}
     ours = set(columns)
     names = list(columns)
     cells = list(columns.values())

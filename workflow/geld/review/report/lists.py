@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from geld.base.arrays import Integers
+from geld.detect.audit import USUAL_ROWS
 
 _MOST_HARD = 100
 _MOST_LISTED = 2_000
@@ -37,6 +38,7 @@ def row_lists(scores: pd.DataFrame) -> list[RowList]:
     unflagged = ranked[~ranked["flagged"] & (ranked["band"] == "hard")]
     copies = scores.loc[scores["duplicate_group"].notna(), ["duplicate_group", "label"]]
     notes = scores.loc[scores["rank"].isna(), "note"]
+    audit = scores.get("audit_order", pd.Series(dtype=int)).dropna().nsmallest(USUAL_ROWS)
     lists = [
         RowList(
             "flagged",
@@ -44,7 +46,16 @@ def row_lists(scores: pd.DataFrame) -> list[RowList]:
             "Labels that are probably wrong, the likeliest error first.",
             suspects.index.to_numpy(),
             len(suspects),
-            opening_share=0.6,
+            opening_share=0.4,
+            continues=True,
+        ),
+        RowList(
+            "audit",
+            "Audit",
+            "A random sample. Check it from the top, skipping none, to measure the error rate.",
+            audit.index.to_numpy(),
+            len(audit),
+            opening_share=0.2,
             continues=True,
         ),
         RowList(

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from geld.base.arrays import Floats
 from geld.base.theme import theme
 from geld.core.bands import BANDS
+from geld.detect.findings import findings
 from geld.review.report.figures import BAND_COLOURS, MOST_POINTS, band_histogram, bias_variance_map
 from geld.review.report.previews import data_uri
 
@@ -32,6 +33,7 @@ def overview(scores: pd.DataFrame, summary: Mapping[str, Any]) -> dict[str, obje
     transition = np.nan_to_num(np.array(summary["transition"], dtype=np.float64))
     small = len(transition) <= _LARGEST_MATRIX
     return {
+        "findings": findings(summary),
         "map": scatter,
         "map_points": min(len(scored), MOST_POINTS),
         "histogram": histogram,

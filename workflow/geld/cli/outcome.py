@@ -1,0 +1,26 @@
+"""What `geld score` prints at its end."""
+
+from pathlib import Path
+from typing import Any
+
+from geld.detect.findings import findings
+
+
+def outcome(summary: dict[str, Any], out: Path) -> list[str]:
+    size = (
+        f"{summary['scored']:,} of {summary['rows']:,} rows in {len(summary['classes']):,} classes"
+    )
+    lines = [f"Scored {size}.", *findings(summary)]
+    if not summary["noise_rate_interval"]:
+        lines[-1] += " Then run this again with --decisions FILE."
+    if summary["unscored"]:
+        notes = ", ".join(f"{note} ({count:,})" for note, count in summary["unscored"].items())
+        lines.append(f"Not scored: {notes}.")
+    uses: dict[str, list[str]] = {}
+    for column in summary["columns"]:
+        uses.setdefault(column["use"].split(",")[0], []).append(column["name"])
+    for use, names in uses.items():
+        more = f" and {len(names) - 8:,} more" if len(names) > 8 else ""
+        lines.append(f"  {use}: {', '.join(map(repr, names[:8]))}{more}")
+    lines += [f"Warning: {warning}" for warning in summary["warnings"]]
+    return [*lines, f"Review: {out / 'report.html'}", f"Scores: {out / 'scores.csv'}"]

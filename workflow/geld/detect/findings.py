@@ -1,0 +1,37 @@
+"""The summary's findings in words, which the terminal and the report share."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from geld.detect.audit import USUAL_ROWS
+
+
+def findings(summary: Mapping[str, Any]) -> list[str]:
+    """What is known of the wrong labels, and no more. Nothing but an audit bounds them above."""
+    scored, rate = summary["scored"], summary["noise_rate"]
+    disputed = summary.get("disputed", round((1 - summary["accuracy"]) * scored))
+    flags = (
+        f"{summary['flagged']:,} are flagged"
+        if summary["flagged"]
+        else "none stands out enough to flag"
+    )
+    if corrected := summary.get("corrected"):
+        flags += f", counting {corrected:,} that you have corrected"
+    lines = [f"Held-out models dispute {disputed:,} labels ({disputed / scored:.1%}); {flags}."]
+    if interval := summary.get("noise_rate_interval"):
+        low, high = interval
+        return [
+            *lines,
+            f"By your audit of {summary['audited']:,} rows, {rate:.1%} of the given labels are "
+            f"wrong (95% interval: {low:.1%} to {high:.1%}).",
+        ]
+    least = (
+        f"By the estimate, at least {rate:.1%} of the labels are wrong"
+        if rate >= 0.0005
+        else "That does not clear the labels"
+    )
+    return [
+        *lines,
+        f"{least}: errors that follow a pattern look like hard rows, so there may be many more.",
+        f"To measure the rate, check the first {min(USUAL_ROWS, scored)} rows by audit_order.",
+    ]
