@@ -23,6 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("input", metavar="INPUT", help="a table, a folder of images, or a .npz with X and y")
     add("--out", type=Path, required=True, metavar="DIR", help="folder for results")
     add("--decisions", action="append", metavar="FILE", help="rows that people checked; repeatable")
+    add("--missing-label", action="append", metavar="VALUE", help="means no label; repeatable")
     add = parser.add_argument_group("tables").add_argument
     add("--label", metavar="COL", help="column of labels (default: the one named label)")
     add("--id", metavar="COL", help="column of ids (default: the row's number, from 0)")
@@ -37,6 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="the table has no column names, so COL is a position, from 1",
     )
     add("--sheet", metavar="NAME", help="sheet of a workbook")
+    add("--encoding", metavar="NAME", help="of text files, such as cp1252 (default: UTF-8)")
     add = parser.add_argument_group("models").add_argument
     add("--trusted", metavar="PATH", help="samples with verified labels, in the form of INPUT")
     add("--learner", metavar="NAME", help="a learner, or FILE.py:FACTORY (default: by the input)")

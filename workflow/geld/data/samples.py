@@ -69,7 +69,9 @@ def read_samples(settings: Score, path: Path, most_rows: int | None = None) -> S
     kind = layout(path)
     if kind == "table":
         label = settings.label or "label"
-        table = read_table(path, label if settings.header else None, settings.sheet, most_rows)
+        table = read_table(
+            path, label if settings.header else None, settings.sheet, most_rows, settings.encoding
+        )
         with reading(path, "a table"):
             if settings.sheet is not None and table.sheet is None and path == settings.input:
                 raise GeldError("is not a workbook, so --sheet does not apply.")

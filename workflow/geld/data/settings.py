@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
+from geld.base.errors import USUAL_ENCODINGS, GeldError
 from geld.base.settings import Count, LocalPath, SettingError
 from geld.core.settings import Ensembling
 
@@ -13,6 +14,14 @@ def _existing(path: Path) -> Path:
     if not path.exists():
         raise ValueError(f"{path} does not exist.")
     return path.resolve()
+
+
+def known_encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except LookupError:
+        raise GeldError(f"{name!r} is no encoding. The usual ones are {USUAL_ENCODINGS}.") from None
+    return name
 
 
 ExistingPath = Annotated[LocalPath, AfterValidator(_existing)]
@@ -39,6 +48,10 @@ class Score(Ensembling):
     """Whether the table has column names. Without them a column is named by its position from 1."""
     sheet: str | None = None
     """The sheet of a workbook."""
+    encoding: Annotated[str, AfterValidator(known_encoding)] | None = None
+    """Of the text in the input, the trusted set and the decisions. By default UTF-8."""
+    missing_label: tuple[str, ...] = ()
+    """Labels that stand for no label, such as `NA` or `-1`. Their rows are not scored."""
     trusted: ExistingPath | None = None
     """Samples whose labels are verified, in the same form as the input."""
     learner: str | None = None

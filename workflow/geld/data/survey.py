@@ -2,11 +2,13 @@
 
 import os
 import statistics
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from stat import S_ISREG
+from typing import Any
 
 from geld.base.errors import GeldError
 from geld.base.files import digest, file_checksum, file_stamps, reading
@@ -110,6 +112,12 @@ def read_shown(settings: Score, checksums: list[str]) -> Samples | None:
 def _check_unchanged(settings: Score, checksums: list[str]) -> None:
     if list(map(content_checksum, sources(settings))) != checksums:
         raise GeldError(f"{settings.input} changed during the run. Run again.")
+
+
+def check_as_scored(source: Path, samples: Samples, facts: Mapping[str, Any]) -> None:
+    """`samples` were read from `source`, and `facts` are the summary's `input`."""
+    if content_checksum(source) != facts["sha256"]:
+        raise GeldError(f"{source} has changed since it was scored. Restore it, or score it again.")
 
 
 def survey(settings: Score) -> Survey:

@@ -24,10 +24,12 @@ SEPARATORS = "\t,;| "
 _ORDINARY_COMMA = re.compile(r"(?<=\d),(?=\d)|, ")
 
 
-def read_delimited(path: Path, label: str | None, most_rows: int | None) -> Table:
+def read_delimited(
+    path: Path, label: str | None, most_rows: int | None, encoding: str | None = None
+) -> Table:
     csv.field_size_limit(2**31 - 1)
     try:
-        with path.open(encoding="utf-8-sig", newline="") as stream:
+        with path.open(encoding=encoding or "utf-8-sig", newline="") as stream:
             head = list(islice(stream, HEAD))
             fits = {separator: _fit(head, separator, label) for separator in SEPARATORS}
             separator = max(SEPARATORS, key=fits.__getitem__)
@@ -39,7 +41,7 @@ def read_delimited(path: Path, label: str | None, most_rows: int | None) -> Tabl
             lines = _lines(stream, dialect | {"skipinitialspace": spaced})
             lines = (line for line in islice(lines, most_rows) if any(map(str.strip, line[1])))
             first = list(islice(lines, HEAD))
-            quick = len(first) == HEAD and most_rows is None and not spaced
+            quick = len(first) == HEAD and most_rows is None and not spaced and not encoding
             table = _regular_table(path, first, label, dialect) if quick else None
             table = table or build_table(chain(first, lines), label, ragged=False)
     except UnicodeDecodeError:

@@ -26,7 +26,11 @@ def table_format(path: Path) -> Format:
 
 
 def read_table(
-    path: Path, label: str | None, sheet: str | None = None, most_rows: int | None = None
+    path: Path,
+    label: str | None,
+    sheet: str | None = None,
+    most_rows: int | None = None,
+    encoding: str | None = None,
 ) -> Table:
     """`label` is a column that the header has. Without it, the table has no header."""
     with reading(path, "a table"):
@@ -38,7 +42,7 @@ def read_table(
         return (
             parquet.read_parquet(path, most_rows)
             if kind == "parquet"
-            else read_delimited(path, label, most_rows)
+            else read_delimited(path, label, most_rows, encoding)
         )
 
 
