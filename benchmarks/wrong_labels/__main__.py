@@ -26,7 +26,6 @@ def _comparison(case: Case) -> Iterator[dict[str, Any]]:
             **measures(answer.flagged, answer.chance, answer.rate, case.wrong),
             "F1 of last 60%": unseen["F1"],
             "CPU s": answer.seconds,
-            "too weak": float(any("too weak" in warning for warning in answer.warnings)),
         }
 
 

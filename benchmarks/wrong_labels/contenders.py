@@ -37,7 +37,6 @@ class Answer:
     rate: float
     seconds: float
     """Of processor time, with the fits."""
-    warnings: tuple[str, ...] = ()
 
 
 def answers(problem: Problem) -> Iterator[Answer]:
@@ -81,9 +80,7 @@ def _ours(problem: Problem) -> Iterator[Answer]:
         fits = process_time() - start
         found = estimate(evidence)
         seconds = process_time() - start
-        yield Answer(
-            name, found.flagged, found.error_probability, found.noise_rate, seconds, found.warnings
-        )
+        yield Answer(name, found.flagged, found.error_probability, found.noise_rate, seconds)
         if learner is default:
             probs = np.exp(log_softmax(evidence.means.out_of_fold_log_probs[: problem.n_rows]))
             yield _cleanlab("cleanlab, our learner", problem.labels, probs, fits)

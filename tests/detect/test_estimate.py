@@ -1,5 +1,7 @@
 """The estimate of wrong labels, on data whose errors are known because they were put in."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -12,7 +14,8 @@ from geld.core.classes import Classes
 from geld.core.ensemble import Means
 from geld.core.measure import log_of
 from geld.core.prepared import Examples
-from geld.detect.estimation import estimate
+from geld.detect import estimation
+from geld.detect.cautions import cautions
 from geld.detect.evidence import Evidence
 from geld.detect.verdict import flags
 from geld.learners.base import Task
@@ -54,6 +57,14 @@ def predicted(probabilities, labels, n_trusted=0):
     return Evidence(labels[:n_rows], labels[n_rows:], Means(log_probs, log_probs))
 
 
+def estimate(evidence, checks=None):
+    """With the `warnings` that go with it."""
+    found = estimation.estimate(evidence, checks)
+    names = list(map(str, range(len(found.transition))))
+    warnings = cautions(evidence, found, names, lambda rows: list(map(str, rows)))
+    return SimpleNamespace(**vars(found), warnings=warnings)
+
+
 def too_weak(found):
     return any("too weak" in warning for warning in found.warnings)
 
@@ -87,7 +98,8 @@ def test_ideal_predictions_give_the_posterior_of_bayes(n_classes, distance, rng)
     joint = belief * channel[:, labels].T
     exact = 1 - joint[np.arange(len(true)), labels] / joint.sum(axis=1)
     found = estimate(predicted(belief @ channel, labels))
-    assert np.abs(found.error_probability - exact).mean() < 0.03
+    # Bayes knows that no error follows a pattern, and the estimate must allow for some.
+    assert np.abs(found.error_probability - exact).mean() < 0.04
 
 
 def test_errors_on_confusing_rows_are_counted(rng):
@@ -107,6 +119,7 @@ def test_only_trusted_rows_reveal_a_wrong_majority(rng):
     alone = estimate(fitted(features[:-80], labels[:-80]))
     assert f1_score(wrong, helped.flagged) > 0.97
     assert f1_score(wrong, alone.flagged) < 0.1
+    assert any("cannot show which side is right" in warning for warning in alone.warnings)
 
 
 def test_a_trusted_set_may_lack_classes(rng):
@@ -134,9 +147,10 @@ def test_a_class_that_stays_in_one_fold_is_not_flagged(rng):
     assert any("could not learn 1 of the classes" in warning for warning in found.warnings)
 
 
-def test_overlap_is_not_taken_for_noise_and_is_reported(rng):
+def test_overlap_is_never_surely_noise_and_is_reported(rng):
     found = estimate(fitted(*clusters([2000] * 3, 1, rng)))
-    assert found.flagged.mean() < 0.02
+    assert found.noise_rate < 0.02
+    assert found.error_probability.max() <= 0.5
     assert too_weak(found)
 
 

@@ -190,3 +190,12 @@ def test_a_fold_job_imports_no_heavy_library_until_it_needs_one():
     code = "import sys, geld.learners, geld.detect.estimation; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"scipy", "sklearn", "torch"} & set(loaded)
+
+
+@each_learner
+def test_a_fit_is_not_made_confident_by_the_copies_of_its_rows(learner):
+    features, labels = gaussians(300, distance=0, width=60)
+    rows = np.r_[np.tile(np.arange(200), 3), 200:300]
+    task = replace(prepared(learner, features[rows], labels[rows]), rows=np.arange(600))
+    found = probabilities(learner, replace(task, groups=rows))
+    assert found[600:].max(axis=1).mean() < 0.45

@@ -115,15 +115,15 @@ def theory(_):
 
 
 STORED = {
-    "prepare": (prepared, 1, [0.4205, 9.3791, 248.2345]),
+    "prepare": (prepared, 2, [0.4205, 9.3791, 248.2345]),
     "embed": (embedded, 1, [6.4021, -7.6724]),
     "backbone": (through_backbone, 1, [0.0721]),
     "corrupt": (corrupted, 1, [0.5616, 0.342]),
     "split": (splits, 1, [1.3833, 2.1398]),
-    "train": (trained, 1, [-0.016, 0.0029, 0.001, -0.0232, -0.0277, -0.0156]),
+    "train": (trained, 2, [-0.016, 0.0029, 0.001, -0.0232, -0.0277, -0.0156]),
     "baseline": (baselines, 1, [-0.0158, -0.0437]),
     "aggregate": (aggregated, 1, [1.3906, -1.1617]),
-    "score": (scored, 1, [-0.3573, 0.0104]),
+    "score": (scored, 2, [-0.3573, 0.0118]),
     "theory": (theory, 1, [0.0406]),
 }
 

@@ -162,8 +162,7 @@ def score(
     from geld.core.settings import Ensembling
     from geld.data.preparation import prepare
     from geld.data.samples import from_arrays
-    from geld.detect.assembly import assemble
-    from geld.detect.evidence import Evidence
+    from geld.detect.assembly import assemble, evidence_of
     from geld.learners.choice import default_learner, given_learner
     from geld.learners.recall import train_or_recall
     from geld.learners.training import task_of
@@ -186,7 +185,7 @@ def score(
     name = chosen.kind if isinstance(learner, str | None) else type(learner).__name__
     method = {"learner": name, "backbone": None, "repeats": settings.repeats}
     method |= {"folds": settings.folds, "seed": int(seed)}
-    evidence = Evidence.of(data.labels, rows.n_scored, means)
+    evidence = evidence_of(prepared.ledger, data.labels, means)
     scores, summary = assemble(prepared.ledger, rows.target, evidence, settings, method, decided)
     if hasattr(X, "iloc"):
         scores.index = X.index

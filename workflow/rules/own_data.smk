@@ -16,6 +16,7 @@ use rule prepare as prepare_own with:
         **PATHS.prepared,
         labels=PATHS.labels.replace("{labels}", PLAN.own["labels"]),
         ledger=PATHS.ledger,
+        terms=PATHS.terms,
     wildcard_constraints:
         data=r"own-[^/]+",
     threads: SOLE_THREADS

@@ -2,7 +2,7 @@
 
 from geld.base.files import map_array
 from geld.base.seeds import Seeds
-from geld.core.prepared import Rows
+from geld.core.prepared import Rows, load_terms
 from geld.learners.choice import default_learner, restore_learner
 from geld.learners.shared import save_shared
 from geld.learners.training import precompute
@@ -17,5 +17,6 @@ with running(globals()) as job:
 
         n_classes = Rows.load(job.input.rows).target.width
         learner = default_learner(Ledger.load(job.input.ledger).kind, len(features), n_classes)
-    arrays = precompute(learner, features, Seeds(**values["seeds"]))
+    terms = load_terms(job.input.terms) if job.input.get("terms") else None
+    arrays = precompute(learner, features, Seeds(**values["seeds"]), terms)
     save_shared(job.output[0], learner, arrays)

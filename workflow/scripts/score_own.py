@@ -8,8 +8,7 @@ from geld.core.prepared import Rows
 from geld.data.ledger import Ledger
 from geld.data.settings import Score
 from geld.data.survey import read_shown
-from geld.detect.assembly import assemble
-from geld.detect.evidence import Evidence
+from geld.detect.assembly import assemble, evidence_of
 from geld.learners.shared import load_shared
 from geld.pipeline.job import running
 from geld.pipeline.stages import package_versions
@@ -34,7 +33,7 @@ with running(globals()) as job:
     scores, summary = assemble(
         ledger,
         rows.target,
-        Evidence.of(map_array(files.labels), rows.n_scored, Means(**load_arrays(files.means))),
+        evidence_of(ledger, map_array(files.labels), Means(**load_arrays(files.means))),
         settings,
         {"learner": learner["kind"] if learner else "given predictions", **facts["method"]},
         decided,

@@ -8,7 +8,7 @@ import hashlib
 import json
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -62,12 +62,27 @@ def save_features(path: StrPath, features: Array) -> None:
             stream.write(features[block].tobytes())
 
 
+def save_terms(path: StrPath, terms: Any) -> None:
+    parts = () if terms is None else ("data", "indices", "indptr")
+    save_arrays(path, {name: getattr(terms, name) for name in parts})
+
+
+def load_terms(path: StrPath) -> Any:
+    if not (parts := load_arrays(path)):
+        return None
+    from scipy.sparse import csr_matrix
+
+    return csr_matrix((parts["data"], parts["indices"], parts["indptr"]))
+
+
 @dataclass(frozen=True)
 class Examples:
     """Vectors (N, D) or 8-bit images (N, height, width, channels), and their labels."""
 
     features: Array
     labels: Integers
+    terms: Any = None
+    """A sparse row for each, of the words in its text. A learner may use them as it precomputes."""
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -10,6 +10,8 @@ from geld.base.scaling import mean_and_scale
 
 NEAR = 0.2
 """A near copy is at most this share of the usual distance to the tenth neighbour away."""
+NEAR_VIEW = 1 / 3
+"""The same among embeddings, in which crops and other views of one thing lie this close."""
 _BY_CHANCE = 1e-3
 """In few dimensions the radius shrinks until about this share of ordinary rows has a row in it."""
 _SEARCHES, _WINDOW, _OUTLINE = 8, 6, 16
@@ -55,7 +57,9 @@ def is_coarse(columns: list[Floats], equal: Integers) -> bool:
     return by_chance >= max(0.1 * repeats, 2)
 
 
-def near_copies(vectors: Array, equal: Integers, *, standardise: bool) -> Integers:
+def near_copies(
+    vectors: Array, equal: Integers, *, standardise: bool, near: float = NEAR
+) -> Integers:
     """`equal`, with the numbers of rows that are nearly equal merged too.
 
     The search hashes rows by random hyperplanes, so its time grows as N log N, and it can miss a
@@ -76,7 +80,7 @@ def near_copies(vectors: Array, equal: Integers, *, standardise: bool) -> Intege
 
     for_each(fill, blocks(len(rows), _BLOCK))
     rng = np.random.default_rng(0)
-    radius = _radius(points, rng)
+    radius = _radius(points, near, rng)
     outline, keys = _hashes(points, rng)
     pairs = list(in_parallel(lambda each: _close_pairs(points, radius, outline, each), keys.T))
     return _components(len(rows), np.hstack(pairs))[equal]
@@ -101,7 +105,7 @@ def _components(size: int, pairs: Integers) -> Integers:
     return np.asarray(connected_components(graph, directed=False)[1], dtype=np.int64)
 
 
-def _radius(points: Floats, rng: np.random.Generator) -> float:
+def _radius(points: Floats, share: float, rng: np.random.Generator) -> float:
     near = min(10, len(points) // 5)
     probes = points[rng.permutation(len(points))[:64]].astype(np.float64)
 
@@ -118,7 +122,7 @@ def _radius(points: Floats, rng: np.random.Generator) -> float:
     distances = np.sqrt(np.maximum(np.sort(nearest, axis=1), 1e-30))
     # In d dimensions four times the neighbours lie within 4 ** (1 / d) times the distance.
     per_dimension = np.median(np.log(distances[:, 4 * near] / distances[:, near])) / np.log(4)
-    return float(np.median(distances[:, near]) * min(NEAR, (_BY_CHANCE / near) ** per_dimension))
+    return float(np.median(distances[:, near]) * min(share, (_BY_CHANCE / near) ** per_dimension))
 
 
 def _squared_lengths(rows: Floats) -> Floats:

@@ -14,9 +14,11 @@ from geld.data import copies
 from geld.data.embedding import Decoded, comparable
 from geld.data.encoders.base import Encoded
 from geld.data.encoders.table import TableEncoder
+from geld.data.encoders.text import joined_terms
 from geld.data.labels import check_samples, unlabelled_split_warnings
 from geld.data.leaks import leak_warnings
 from geld.data.ledger import Ledger
+from geld.data.regions import find_regions
 from geld.data.samples import Samples
 
 
@@ -56,9 +58,11 @@ def prepare(
         twins = _find_copies(features, labels, splits, ledger)
         rows = replace(rows, groups=_fold_groups([twins, rows.groups], n_rows, folds))
     own_groups = None if rows.groups is None else rows.groups[:n_rows]
+    if own_groups is not None:
+        ledger.rows["group"] = ledger.spread(own_groups, "Int64")
     if samples.stated is None:
         ledger.warnings += target.warnings(labels[:n_rows], own_groups, folds)
-    return Preparation(rows, Examples(features.values, labels), ledger)
+    return Preparation(rows, Examples(features.values, labels, features.terms), ledger)
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,11 @@ class _Features:
     is_table: bool = False
     columns: list[Floats] | None = None
     """Each column's part of that, unless one is too detailed for rows to be equal by chance."""
+    terms: Any = None
+
+    @property
+    def embedded(self) -> bool:
+        return not self.is_table and len(self.values.shape) == 2
 
 
 def _features(
@@ -92,7 +101,16 @@ def _find_copies(
     twins = equal = copies.equal_rows(likeness)
     coarse = features.columns is not None and copies.is_coarse(features.columns, equal)
     if not coarse:
-        twins = copies.near_copies(likeness, equal, standardise=features.is_table)
+        twins = (
+            equal
+            if features.embedded and features.likeness is None
+            else copies.near_copies(likeness, equal, standardise=features.is_table)
+        )
+    if features.embedded:
+        views = copies.near_copies(features.values, equal, standardise=False, near=copies.NEAR_VIEW)
+        twins = views if twins is equal else copies.join(twins, views)
+    vectors = features.values if len(features.values.shape) == 2 else likeness
+    ledger.rows["region"] = ledger.spread(find_regions(vectors[:n_rows]), "Int64")
     ledger.record_copies(twins[:n_rows], labels[:n_rows], splits, coarse=coarse)
     if not coarse:
         ledger.record_verified(equal, labels, n_rows)
@@ -127,7 +145,8 @@ def _joined(columns: dict[str, Encoded], labels: Integers, ledger: Ledger) -> _F
     ends = np.cumsum([part.shape[1] for part in parts])
     # Shuffling cannot break up the repeats of a text that is all that a row has.
     detailed = any(c.detailed or (c.use == "text" and len(columns) == 1) for c in columns.values())
-    return _Features(features, likeness, True, None if detailed else np.hsplit(likeness, ends[:-1]))
+    apart = None if detailed else np.hsplit(likeness, ends[:-1])
+    return _Features(features, likeness, True, apart, joined_terms(columns.values()))
 
 
 def _side_by_side(parts: list[Floats]) -> Floats:

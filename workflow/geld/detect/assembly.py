@@ -7,15 +7,28 @@ import numpy as np
 import pandas as pd
 
 from geld.base.arrays import Integers
+from geld.base.text import as_text
 from geld.base.version import SUMMARY_VERSION, __version__
 from geld.core.bands import band_limits, trichotomy
+from geld.core.ensemble import Means
 from geld.core.scores import ranks
 from geld.core.settings import Ensembling
 from geld.core.target import Target
 from geld.data.ledger import Ledger
 from geld.detect.audit import audit_order
+from geld.detect.cautions import cautions
 from geld.detect.estimation import estimate
 from geld.detect.evidence import OTHER_CLASS, SET_ASIDE, UNCHECKED, Checks, Evidence
+
+
+def evidence_of(ledger: Ledger, labels: Integers, means: Means) -> Evidence:
+    """From the labels of the scored rows, followed by those of the trusted ones."""
+    groups, regions = (
+        ledger.rows.loc[ledger.scored, name].to_numpy(np.int64) if name in ledger.rows else None
+        for name in ("group", "region")
+    )
+    given, trusted = np.split(labels, [int(ledger.scored.sum())])
+    return Evidence(given, trusted, means, groups, regions)
 
 
 def assemble(
@@ -57,6 +70,10 @@ def assemble(
         audit_order=ledger.spread(checks.order, "Int64"),
         verified=verified,
     )
+
+    def ids_of(rows: Integers) -> list[str]:
+        return as_text(ledger.rows["id"].iloc[np.flatnonzero(ledger.scored)[rows]]).tolist()
+
     summary = {
         "format": "summary",
         "version": SUMMARY_VERSION,
@@ -72,7 +89,7 @@ def assemble(
         "audited": verdict.audited,
         "verified": int(verified.sum()),
         "corrected": int(flagged[checks.answered].sum()),
-        "warnings": [*verdict.warnings, *ledger.warnings],
+        "warnings": [*cautions(evidence, verdict, target.names.tolist(), ids_of), *ledger.warnings],
         "method": method | {"mu": settings.mu, "variance": settings.variance},
         "bands": dict(zip(("easy_up_to", "hard_above"), limits, strict=True)),
         "duplicates": ledger.duplicates,

@@ -1,51 +1,73 @@
-"""Which labels are wrong, estimated from the fold models without a known noise rate."""
-
-from dataclasses import replace
+"""Which labels are wrong, estimated from the fold models and from any rows that people checked."""
 
 import numpy as np
 
-from geld.base.arrays import Floats, Integers, Mask, at_labels, blocks
+from geld.base.arrays import Floats, Integers, Mask, at_labels, blocks, log_softmax
 from geld.base.parallel import in_parallel
 from geld.detect.audit import Audit
+from geld.detect.contests import find_contests
 from geld.detect.evidence import UNCHECKED, Checks, Estimate, Evidence
 from geld.detect.fitting import fit_mixture
 from geld.detect.limits import ambiguous_rows, beats_chance, unlearnt_classes
 from geld.detect.mixture import by_class
+from geld.detect.patterns import MOST_CHANCE, pattern_chances
 from geld.detect.refinement import refined
 from geld.detect.scores import Scores
-from geld.detect.verdict import Judgement, verdict
+from geld.detect.verdict import verdict
 
 _MOST_UNJUDGED_CHANCE = 0.2
 """Below any cut for a flag."""
+_LEAST_MAJORITY = 0.8
+"""Models that are no better than chance dispute a label only if one class has this share of the
+rows. Slips from so large a class can outnumber a rare one's members, and drown what marks them."""
 
 
 def estimate(evidence: Evidence, checks: Checks | None = None) -> Estimate:
-    labels = evidence.labels
-    audit = None if checks is None else Audit.among(checks)
-    judgement = _judge(evidence, checks, audit)
-    if checks is None or (checks.truth == UNCHECKED).all():
-        return verdict(evidence, judgement)
-    posterior, answered, truth = judgement.posterior, checks.answered, checks.truth
+    labels, means = evidence.labels, evidence.means
+    checks = checks or Checks(np.full(len(labels), UNCHECKED), 1 + np.arange(len(labels)))
+    audit, truth, answered = Audit.among(checks), checks.truth, checks.answered
+    unlearnt, ambiguous = unlearnt_classes(means, labels), ambiguous_rows(means, labels)
+    unjudged, contests = unlearnt[labels] | ambiguous, []
+    if beats_chance(evidence):
+        audited = np.arange(0) if audit is None else audit.rows[truth[audit.rows] >= 0]
+        posterior, real, accuracy = _by_mixture(
+            evidence, Scores.of(evidence, audited, truth[audited])
+        )
+        contests = find_contests(evidence)
+    else:
+        posterior, real, accuracy = np.exp(log_softmax(evidence.held_out)), 0.0, None
+        unjudged |= evidence.class_sizes.max() < _LEAST_MAJORITY * evidence.class_sizes.sum()
+
+    right = at_labels(posterior, labels)
+    slips = _without_label(posterior, labels)
+    log_odds = None if accuracy is None else np.log(slips) - np.log(right + 1e-300)
+    slips = real * _withheld(np.minimum(slips, 1), unjudged)
+    chances = np.maximum(slips, pattern_chances(evidence, slips, log_odds, ~unjudged))
+    for contest in contests:
+        for label, other in (contest.classes, contest.classes[::-1]):
+            rows = contest.rows[labels[contest.rows] == label]
+            chances[rows], posterior[rows] = MOST_CHANCE, np.eye(1, len(posterior[0]), other)
+    posterior *= chances[:, None]
+    posterior[np.arange(len(labels)), labels] = 1 - chances
+
     if answered.any():
-        log_probs = evidence.means.out_of_fold_log_probs[: len(labels)]
-        posterior = refined(posterior, log_probs, labels, np.flatnonzero(answered), truth[answered])
-    chance = 1 - at_labels(posterior, labels)
-    found = verdict(evidence, replace(judgement, posterior=posterior), truth)
-    if audit is None:
-        return found
-    rate, interval = audit.rate(chance, truth != labels, answered)
-    return replace(found, noise_rate=rate, interval=interval, audited=len(audit.rows))
+        checked = np.flatnonzero(answered)
+        posterior = refined(posterior, evidence.held_out, labels, checked, truth[checked])
+    # Without an audit, the rate is what the labels give away, or what people found if that is more.
+    rate, interval = float(max(slips.mean(), np.mean(answered & (truth != labels)))), None
+    if audit is not None:
+        rate, interval = audit.rate(1 - at_labels(posterior, labels), truth != labels, answered)
+    wrong, flagged, suggested, transition = verdict(posterior, labels, truth)
+    doubts = (accuracy, unlearnt, ambiguous, contests)
+    n_audited = 0 if audit is None else len(audit.rows)
+    return Estimate(wrong, flagged, suggested, rate, transition, *doubts, interval, n_audited)
 
 
-def _judge(evidence: Evidence, checks: Checks | None, audit: Audit | None) -> Judgement:
-    labels, first = evidence.labels, evidence.means
-    posterior = np.zeros((len(labels), first.mean_log_probs.shape[1]))
-    unlearnt, ambiguous = unlearnt_classes(first, labels), ambiguous_rows(first, labels)
-    if not beats_chance(first, labels):
-        posterior[np.arange(len(labels)), labels] = 1
-        return Judgement(posterior, None, unlearnt, ambiguous)
-    scores = Scores.of(evidence)
-    mixture = fit_mixture(evidence, scores)
+def _by_mixture(evidence: Evidence, scores: Scores) -> tuple[Floats, float, float | None]:
+    """Each row's chances of the true classes, the chance that such noise is real, and how often
+    the features alone should give the true class."""
+    labels, (mixture, real) = evidence.labels, fit_mixture(evidence, scores)
+    posterior = np.zeros(evidence.held_out.shape)
 
     def judge_block(block: slice) -> float:
         columns = by_class(scores.values[: len(labels)][block])
@@ -54,15 +76,19 @@ def _judge(evidence: Evidence, checks: Checks | None, audit: Audit | None) -> Ju
         return float(at_labels(posterior[block], likeliest).sum())
 
     size = min(max(2**18 // posterior.shape[1], 256), 4096)
-    hits = sum(in_parallel(judge_block, blocks(len(labels), size)))
-    _withhold(posterior, labels, unlearnt[labels] | ambiguous)
-    return Judgement(posterior, hits / len(labels), unlearnt, ambiguous)
+    return posterior, real, sum(in_parallel(judge_block, blocks(len(labels), size))) / len(labels)
 
 
-def _withhold(posterior: Floats, labels: Integers, unjudged: Mask) -> None:
+def _without_label(posterior: Floats, labels: Integers) -> Floats:
+    """Leaves the chances of the other classes if the label is wrong, and returns that it is."""
+    posterior += 1e-300
+    posterior[np.arange(len(labels)), labels] = 0
+    wrong: Floats = posterior.sum(axis=1)
+    posterior /= wrong[:, None]
+    return wrong
+
+
+def _withheld(wrong: Floats, unjudged: Mask) -> Floats:
     """Leaves these rows no more suspect than the average of the others."""
-    wrong = 1 - at_labels(posterior, labels)
-    usual = 0.0 if unjudged.all() else np.clip(wrong[~unjudged].mean(), 0, _MOST_UNJUDGED_CHANCE)
-    rows = np.flatnonzero(unjudged & (wrong > usual))
-    posterior[rows] *= (usual / wrong[rows])[:, None]
-    posterior[rows, labels[rows]] = 1 - usual
+    usual = 0.0 if unjudged.all() else min(wrong[~unjudged].mean(), _MOST_UNJUDGED_CHANCE)
+    return np.where(unjudged, np.minimum(wrong, usual), wrong)

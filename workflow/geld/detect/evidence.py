@@ -1,11 +1,12 @@
 """What the estimate of wrong labels starts from, and what it ends with."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from geld.base.arrays import Floats, Integers, Mask
+from geld.base.arrays import Floats, Integers, Mask, at_labels
 from geld.core.ensemble import Means
 
 UNCHECKED, SET_ASIDE, OTHER_CLASS = -1, -2, -3
@@ -22,10 +23,35 @@ class Evidence:
     trusted_labels: Integers
     """(T,) verified labels. Empty without a trusted set."""
     means: Means
-    copies: Integers | None = None
-    """(N,) a number that copies share. Together they count as one row."""
+    groups: Integers | None = None
+    """(N,) a number that copies share, and the rows of a group."""
     regions: Integers | None = None
     """(N,) a number that rows with similar features share."""
+
+    @cached_property
+    def weights(self) -> Floats:
+        """What each row is worth: less in a group, as far as the rows of groups fare alike.
+
+        This is Kish's design effect. Exact copies are worth one row together.
+        """
+        if self.groups is None:
+            return np.ones(len(self.labels))
+        own = np.exp(at_labels(self.held_out, self.labels))
+        own -= own.mean()
+        others = np.bincount(self.groups)[self.groups] - 1
+        shared = own @ (np.bincount(self.groups, own)[self.groups] - own)
+        likeness = np.clip((shared + 1e-12) / (others @ own**2 + 1e-12), 0, 1)
+        weights: Floats = 1 / (1 + others * likeness)
+        return weights
+
+    @cached_property
+    def class_sizes(self) -> Floats:
+        return np.bincount(self.labels, self.weights, self.held_out.shape[1]).astype(float)
+
+    @property
+    def held_out(self) -> Floats:
+        """(N, C) mean log-probabilities from the models that did not see each row."""
+        return self.means.out_of_fold_log_probs[: len(self.labels)]
 
     @classmethod
     def of(cls, labels: Integers, n_rows: int, means: Means) -> Self:
@@ -49,6 +75,16 @@ class Checks:
 
 
 @dataclass(frozen=True)
+class Contest:
+    """Similar rows that are split between two labels."""
+
+    rows: Integers
+    """Those that have one of the two labels, the most evenly disputed first."""
+    classes: tuple[int, int]
+    """The more frequent label there, and the other."""
+
+
+@dataclass(frozen=True)
 class Estimate:
     error_probability: Floats
     """(N,) chance that each given label is wrong."""
@@ -59,8 +95,13 @@ class Estimate:
     """As an audit measures it. Without one, the errors that the labels alone give away."""
     transition: Floats
     """(C, C) chance of each given label (column) for each true class (row)."""
-    warnings: tuple[str, ...] = ()
-    """Plain sentences for the user, such as that the models are too weak to be trusted."""
+    accuracy: float | None
+    """How often the features alone should give the true class. None if no better than chance."""
+    unlearnt: Mask
+    """(C,) classes whose rows were not judged."""
+    ambiguous: Mask
+    """(N,) rows that were not judged, because their copies disagree."""
+    contests: list[Contest]
     interval: tuple[float, float] | None = None
     """For `noise_rate`, at 95%. Only an audit gives one."""
     audited: int = 0

@@ -12,6 +12,8 @@ from geld.detect.mixture import MOST_CLASSES_IN_FULL, Mixture, by_class
 from geld.detect.parameters import Parameters
 from geld.detect.scores import Scores, class_shares
 
+_MOST_ROWS_IN_DOUBT = 10_000
+"""With more, the noise that a fit finds is beyond chance, and the second fit is saved."""
 _ITERATIONS = 50
 _MOST_ROWS = 60_000
 _FEWEST_OF_A_CLASS = 50
@@ -25,21 +27,44 @@ class _Block(NamedTuple):
     weights: Floats
 
 
-def fit_mixture(evidence: Evidence, scores: Scores) -> Mixture:
-    """Maximises the chance of the given and the trusted labels, under the priors."""
-    from scipy.optimize import minimize
+def fit_mixture(evidence: Evidence, scores: Scores) -> tuple[Mixture, float]:
+    """The fit to the given and the trusted labels, and the chance that its noise is real.
+
+    That is its weight against a fit without any noise, which few rows cannot rule out. Where rows
+    fall into plain clusters, the two fit alike, and a cluster is taken to be one class.
+    """
+    from scipy.special import expit
 
     n_rows, n_classes = len(evidence.labels), scores.values.shape[1]
-    given = _sample(scores.values[:n_rows], evidence.labels)
-    trusted = _sample(scores.values[n_rows:], evidence.trusted_labels)
+    given = _sample(scores.values[:n_rows], evidence.labels, evidence.weights)
+    trusted = _sample(
+        scores.values[n_rows:], evidence.trusted_labels, np.ones(len(evidence.trusted_labels))
+    )
     shares = class_shares(evidence.labels, n_classes)
     confusion = np.zeros((n_classes, n_classes))
     for block in given:
         looks = (2 * scores.unit * block.scores + np.log(shares)[:, None]).argmax(axis=0)
         np.add.at(confusion, (looks, block.labels), block.weights)
     parameters = Parameters(confusion, shares, scores.unit, scores.clarity)
+    with serial_blas() as cores:
+        mixture = _best(parameters, given, trusted, cores)
+        if parameters.decisiveness:
+            mixture = _tempered(mixture, given, cores)
+        if evidence.weights.sum() > _MOST_ROWS_IN_DOUBT or trusted or scores.clarity == 1:
+            return mixture, 1.0
+        plain = _best(Parameters(confusion, shares, scores.unit, 0, noisy=False), given, [], cores)
+        gain = _log_likelihood(mixture, given, cores) - _log_likelihood(plain, given, cores)
+    return mixture, scores.clarity + (1 - scores.clarity) * float(
+        expit(gain - parameters.cost_of_noise)
+    )
 
-    def loss(vector: Floats, cores: int) -> tuple[float, Floats]:
+
+def _best(
+    parameters: Parameters, given: list[_Block], trusted: list[_Block], cores: int
+) -> Mixture:
+    from scipy.optimize import minimize
+
+    def loss(vector: Floats) -> tuple[float, Floats]:
         mixture = parameters.mixture(vector)
         reward = parameters.decisiveness
         parts = list(in_parallel(lambda block: mixture.of_given(*block, reward), given, cores))
@@ -48,11 +73,17 @@ def fit_mixture(evidence: Evidence, scores: Scores) -> Mixture:
         return -value, -gradient
 
     # Each remembered step holds two copies of the C x C parameters.
-    options = {"maxiter": _ITERATIONS, "ftol": 1e-7, "maxcor": 30 if n_classes <= 100 else 8}
-    with serial_blas() as cores:
-        best = minimize(loss, parameters.start(), (cores,), "L-BFGS-B", jac=True, options=options)
-        mixture = parameters.mixture(best.x)
-        return _tempered(mixture, given, cores) if parameters.decisiveness else mixture
+    memory = 30 if len(given[0].scores) <= 100 else 8
+    options = {"maxiter": _ITERATIONS, "ftol": 1e-7, "maxcor": memory}
+    best = minimize(loss, parameters.start(), method="L-BFGS-B", jac=True, options=options)
+    return parameters.mixture(best.x)
+
+
+def _log_likelihood(mixture: Mixture, given: list[_Block], cores: int) -> float:
+    chances = in_parallel(
+        lambda block: mixture.likelihood(block.scores, block.labels), given, cores
+    )
+    return sum(float(b.weights @ np.log(each)) for each, b in zip(chances, given, strict=True))
 
 
 def _tempered(mixture: Mixture, given: list[_Block], cores: int) -> Mixture:
@@ -63,15 +94,15 @@ def _tempered(mixture: Mixture, given: list[_Block], cores: int) -> Mixture:
     from scipy.optimize import minimize_scalar
 
     def loss(factor: float) -> float:
-        trial = replace(mixture, sharpness=mixture.sharpness * factor)
-        chances = in_parallel(lambda b: trial.likelihood(b.scores, b.labels), given, cores)
-        return -sum(float(b.weights @ np.log(each)) for each, b in zip(chances, given, strict=True))
+        return -_log_likelihood(
+            replace(mixture, sharpness=mixture.sharpness * factor), given, cores
+        )
 
     factor = minimize_scalar(loss, bounds=(0.3, 1), options={"xatol": 0.02}).x
     return replace(mixture, sharpness=mixture.sharpness * factor)
 
 
-def _sample(scores: Floats, labels: Integers) -> list[_Block]:
+def _sample(scores: Floats, labels: Integers, worth: Floats) -> list[_Block]:
     """Enough rows of each class, weighted to stand for all of it, in the order of their labels."""
     n_classes = scores.shape[1]
     sizes = np.bincount(labels, minlength=n_classes)
@@ -79,7 +110,7 @@ def _sample(scores: Floats, labels: Integers) -> list[_Block]:
     members = np.split(np.argsort(labels, kind="stable"), sizes.cumsum()[:-1])
     rng = np.random.default_rng(0)  # The same evidence must give the same estimate.
     rows = np.concatenate([rng.permutation(m)[:q] for m, q in zip(members, quotas, strict=True)])
-    weights = sizes[labels[rows]] / quotas[labels[rows]]
+    weights = worth[rows] * sizes[labels[rows]] / quotas[labels[rows]]
     dtype = np.dtype(np.float32 if len(rows) * n_classes > _MOST_SCORES_IN_DOUBLE else np.float64)
     # A block fits the processor's cache, unless its C x C gradients would then outweigh it.
     # With smaller ones, threads would mostly wait for the interpreter's lock.

@@ -4,6 +4,7 @@ import numpy as np
 
 from geld.base.arrays import Floats, Integers, Mask, at_labels, blocks, log_sum_exp
 from geld.core.ensemble import Means
+from geld.detect.evidence import Evidence
 from geld.detect.scores import class_shares
 
 FEWEST_MEMBERS = 3
@@ -12,9 +13,9 @@ _LEAST_SHARE_OF_COPIES = 0.25
 _STANDARD_ERRORS = 2.5
 
 
-def beats_chance(means: Means, labels: Integers) -> bool:
+def beats_chance(evidence: Evidence) -> bool:
     """Whether held-out rows score higher on their own label than on a random row's."""
-    log_probs = means.out_of_fold_log_probs[: len(labels)]
+    log_probs, labels = evidence.held_out, evidence.labels
     shares = np.bincount(labels, minlength=log_probs.shape[1]) / len(labels)
     usual, own, on_others = np.zeros(len(shares)), np.zeros(len(labels)), np.zeros(len(labels))
     for block in blocks(len(labels), 4096):
@@ -22,7 +23,9 @@ def beats_chance(means: Means, labels: Integers) -> bool:
         usual += probs.sum(axis=0) / len(labels)
         own[block], on_others[block] = at_labels(probs, labels[block]), probs @ shares
     gains = own - usual[labels] - on_others + usual @ shares
-    return bool(gains.mean() > _STANDARD_ERRORS * gains.std() / len(gains) ** 0.5 + 1e-12)
+    return bool(
+        gains.mean() > _STANDARD_ERRORS * gains.std() / evidence.weights.sum() ** 0.5 + 1e-12
+    )
 
 
 def unlearnt_classes(means: Means, labels: Integers) -> Mask:

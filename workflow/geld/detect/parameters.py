@@ -24,19 +24,28 @@ _USUAL_LEVEL = -2.0
 """The log-odds of a wrong label that the prior centres on: about 12%, as in crowd labels."""
 _USUAL_SHARPENING = 1.5
 """Models that learnt some wrong labels are too unsure of the true class by about this factor."""
+_MOST_SHARPENING = (2.5, 8.0)
+"""Either way, without clusters and with them. More would discard the models' own doubt."""
 _CLASSES_FOR_RESEMBLANCE = 8
 """With this many third classes, errors that follow resemblance can be told from overlap."""
 _DECISIVENESS_A_ROW, _DECISIVENESS_IN_ALL = 0.02, 10
 """The reward for a sure verdict: a tie-break in each row, and a prior's worth for few rows."""
-_RESEMBLANCE_IN_ALL, _RESEMBLANCE_A_ROW = 10, 0.01
-"""Its cost. It must gain a prior's worth, and where there are no clusters a part for each row."""
+_COST_OF_RESEMBLANCE = 10
+"""In log-likelihood, so that a few rows cannot bring it in by chance."""
 _UNEQUAL_IF_CLEAR, _UNEQUAL_IF_NOT = 0.01, 0.1
 """The cost for each row of rates that differ by class. Overlap would otherwise pass for them."""
 _EQUAL_WITHIN = 0.03
 """Rates this close count as equal, which rounds the corner of that cost for the optimiser."""
 _PAIR_DEVIATIONS = 3
 """A pair's term starts away from zero only if its count is this many standard errors off."""
-_MOST_UNSEEN = 0.01
+_SHARE_FOR_A_PAIR, _FOR_A_PAIR = 0.2, (4, 20)
+"""The share of a class that a pair needs for a term of its own, within these counts, unless
+its errors run one way. Other terms would explain each of the models' mistakes as a wrong label."""
+_FEWEST_FOR_MIXING = 4
+"""The rows for each of its C x C terms, for the same reason."""
+_FLOW_DEVIATIONS = 2
+"""Errors count as running one way only beyond this many standard errors of their balance."""
+_MOST_UNSEEN = 0.1
 """The share of rows that may resemble nothing of their class. It keeps a label from certainty."""
 _IMAGINED_WRONG, _IMAGINED_RIGHT = 1.5, 3.0
 """Rows added to the error rate, so that it is neither none nor all where nothing else says."""
@@ -63,21 +72,22 @@ class _Term:
 
 
 class Parameters:
-    def __init__(self, confusion: Floats, shares: Floats, unit: float, clarity: float) -> None:
+    def __init__(
+        self, confusion: Floats, shares: Floats, unit: float, clarity: float, *, noisy: bool = True
+    ) -> None:
         """`confusion` counts the rows by the class that they look like and by their label."""
         n_classes, n_rows = len(shares), float(confusion.sum())
         self._n_rows, self._log_shares = n_rows, np.log(shares)
         self._usual_sharpness = _USUAL_SHARPENING * unit
+        self._reach = float(np.log(np.interp(clarity, (0, 1), _MOST_SHARPENING)))
         self._full = n_classes <= MOST_CLASSES_IN_FULL
         self._wrong = 1 - np.eye(n_classes)
         # Only labels of a third class show that errors follow resemblance. With two classes
-        # nothing would tell it from overlap, and with a few little does.
+        # nothing would tell it from overlap, and with a few little does. Nor does anything
+        # without clusters, where it would turn every mistake of the models into the labeller's.
         room = min((n_classes - 2) / _CLASSES_FOR_RESEMBLANCE, 1)
-        self._most_resemblance = _MOST_RESEMBLANCE * room
+        self._most_resemblance = _MOST_RESEMBLANCE * room * clarity
         self.decisiveness = clarity * (_DECISIVENESS_A_ROW * room + _DECISIVENESS_IN_ALL / n_rows)
-        self._cost_of_resemblance = (
-            _RESEMBLANCE_IN_ALL + _RESEMBLANCE_A_ROW * (1 - clarity) * n_rows
-        )
         self._cost_of_unequal_rates = (_UNEQUAL_IF_CLEAR + _UNEQUAL_IF_NOT * (1 - clarity)) * n_rows
 
         counts = confusion + np.eye(n_classes) + shares
@@ -86,6 +96,12 @@ class Parameters:
         typical, overall = np.median(np.exp(odds[self._wrong > 0])), errors.sum() / counts.trace()
         level = np.log(typical / 2 + overall / 4)
         pairs = np.where(np.abs(odds - level) * np.sqrt(errors) > _PAIR_DEVIATIONS, odds - level, 0)
+        one_way = confusion - confusion.T - _FLOW_DEVIATIONS * np.sqrt(confusion + confusion.T)
+        enough = np.clip(_SHARE_FOR_A_PAIR * confusion.sum(axis=1, keepdims=True), *_FOR_A_PAIR)
+        self._paired = self._wrong * ((one_way > 0) | (confusion >= enough))
+        self._highest_odds = 50 if noisy else -50
+        self.cost_of_noise = 1 + self._paired.sum() / 2
+        """What its terms would gain in log-likelihood by chance alone."""
         each, sizes = np.zeros(n_classes), n_rows * shares
         # Starts and curvatures only speed the optimiser. A width is how far a term goes without
         # evidence: a factor of two in sharpness, nearly any level, and little for one class or
@@ -96,12 +112,13 @@ class Parameters:
             "level": _Term(np.array([level - _USUAL_LEVEL]), errors.sum() / 2, 3, 4),
             "true": _Term(each, errors.sum(axis=1) / 2, 0.5, 2),
             "given": _Term(each, errors.sum(axis=0) / 2, 0.5, 2),
-            "pair": _Term(pairs, errors / 2, max(2 / n_classes, 0.2), 2),
+            "pair": _Term(pairs * self._paired, errors / 2, max(2 / n_classes, 0.2), 2),
         }
+        self._mixes = n_rows >= _FEWEST_FOR_MIXING * n_classes**2
         if self._full:
             # Errors that run one way are what bends the scores. Two numbers undo them for all
             # classes at once, which few rows can afford.
-            flow = np.maximum(errors - errors.T, 0) / counts.sum(axis=1, keepdims=True)
+            flow = np.maximum(one_way, 0) / counts.sum(axis=1, keepdims=True)
             self._flows = np.array([flow, flow.T])
             of_mixing = sizes[:, None] * self._usual_sharpness**2 / (10 * n_classes)
             self._terms |= {
@@ -119,17 +136,26 @@ class Parameters:
         terms = self._unpack(vector)
         mixing, resemblance = None, 0.0
         if self._full:
-            mixing = terms["mixing"] + np.tensordot(terms["flows"], self._flows, axes=1)
+            mixing = terms["mixing"] * self._mixes + np.tensordot(
+                terms["flows"], self._flows, axes=1
+            )
             # A squared sine keeps it within its limits without a constrained optimiser.
             resemblance = self._most_resemblance * float(np.sin(terms["resemblance"][0])) ** 2
         # With half the resemblance added, the level is that of a row of middling clarity.
         level = _USUAL_LEVEL + terms["level"] + resemblance / 2
-        odds = level + self._log_shares + terms["true"][:, None] + terms["given"] + terms["pair"]
+        odds = (
+            level
+            + self._log_shares
+            + terms["true"][:, None]
+            + terms["given"]
+            + terms["pair"] * self._paired
+        )
         return Mixture(
-            sharpness=self._usual_sharpness * float(np.exp(np.clip(terms["sharpness"][0], -9, 9))),
+            sharpness=self._usual_sharpness
+            * float(np.exp(self._reach * np.tanh(terms["sharpness"][0] / self._reach))),
             mixing=mixing,
             bias=self._log_shares + terms["bias"],
-            odds=np.clip(odds, -50, 50) * self._wrong,
+            odds=np.clip(odds, -50, self._highest_odds) * self._wrong,
             resemblance=resemblance,
             unseen=min(1 / self._n_rows, _MOST_UNSEEN / len(odds)),
         )
@@ -140,20 +166,23 @@ class Parameters:
         """The sum of the likelihood's parts and the priors, with its gradient by the vector."""
         terms = self._unpack(vector)
         value, by_odds = self._rate_prior(mixture.table)
-        value += sum(part.value for part in parts) - self._cost_of_resemblance * mixture.resemblance
+        value += sum(part.value for part in parts) - _COST_OF_RESEMBLANCE * mixture.resemblance
         by_odds = self._wrong * (by_odds + mixture.by_odds(parts))
         slopes: dict[str, Floats | float] = {
-            "sharpness": mixture.sharpness * sum(part.sharpness for part in parts),
+            "sharpness": mixture.sharpness
+            * sum(part.sharpness for part in parts)
+            * (1 - np.tanh(terms["sharpness"] / self._reach) ** 2),
             "bias": sum(part.bias for part in parts),
             "level": float(by_odds.sum()),
             "true": by_odds.sum(axis=1),
             "given": by_odds.sum(axis=0),
-            "pair": by_odds,
+            "pair": by_odds * self._paired,
         }
         if self._full:
             slopes["mixing"] = sum(part.mixing for part in parts)
             slopes["flows"] = np.tensordot(self._flows, slopes["mixing"], axes=2)
-            slope = sum(part.resemblance for part in parts) - self._cost_of_resemblance
+            slopes["mixing"] *= self._mixes
+            slope = sum(part.resemblance for part in parts) - _COST_OF_RESEMBLANCE
             by_angle = self._most_resemblance * np.sin(2 * terms["resemblance"])
             slopes["resemblance"] = (slope + by_odds.sum() / 2) * by_angle
         gradient = []

@@ -15,9 +15,10 @@ from geld.base.parallel import serial_blas
 _PARTS = 5
 _MOST_ROWS = 5000
 _MOST_CLASSES_IN_PAIRS = 128
-_COMMON_WIDTH = 1.0
-_CLASS_WIDTHS = (0.1, 0.5, 1.5)
-"""Of the priors on the terms for single classes. The rows that are held out choose among them."""
+_DOUBT = 0.05
+"""Spread over the classes at the start, so that checked rows can overrule a sure verdict."""
+_CLASS_WIDTHS = (0.1, 0.4, 1.2)
+"""Of the priors on the terms for single classes. Held-out rows weigh the fits of each."""
 
 
 @dataclass(frozen=True)
@@ -35,20 +36,20 @@ class _Terms:
     """The logits as a linear function of the weights, for some rows."""
 
     def __init__(self, rows: _Rows) -> None:
-        self._start = np.log(rows.start + 1e-3 / rows.start.shape[1])
+        self._start = np.log(rows.start + _DOUBT / rows.start.shape[1])
         log_probs = np.maximum(log_softmax(rows.log_probs), -10)
         given = np.equal.outer(rows.labels, np.arange(log_probs.shape[1]))
         probs, best = np.exp(log_probs), log_probs.max(axis=1, keepdims=True)
         self._common = np.stack([self._start / 2, log_probs, 3 * given, given * (log_probs - best)])
         # A true class may be hidden under one label, or under the models' belief in another class.
-        self._by_class = np.hstack([np.ones_like(best), given, 2 * probs])
+        self._by_class = np.hstack([np.ones_like(best), 2 * given, probs])
         if log_probs.shape[1] > _MOST_CLASSES_IN_PAIRS:
             self._by_class = self._by_class[:, :1]
         self.size = len(self._common) + self._by_class.shape[1] * log_probs.shape[1]
 
     def log_posterior(self, weights: Floats, width: float) -> Floats:
         common, by_class = np.split(weights, [len(self._common)])
-        logits = self._start + _COMMON_WIDTH * np.tensordot(common, self._common, axes=1)
+        logits = self._start + np.tensordot(common, self._common, axes=1)
         logits += width * self._by_class @ by_class.reshape(self._by_class.shape[1], -1)
         return log_softmax(logits)
 
@@ -60,7 +61,7 @@ class _Terms:
             posterior = np.exp(self.log_posterior(weights, width))
             chance = (posterior * allowed).sum(axis=1, keepdims=True) + 1e-300
             errors = posterior - posterior * allowed / chance
-            common = _COMMON_WIDTH * np.tensordot(self._common, errors, axes=2)
+            common = np.tensordot(self._common, errors, axes=2)
             slopes = np.r_[common, width * (self._by_class.T @ errors).ravel()]
             return weights @ weights / 2 - np.log(chance).sum(), slopes + weights
 
@@ -92,12 +93,16 @@ def refined(
             )
         return np.exp(found)
 
+    result = np.zeros_like(posterior)
     with serial_blas():
-        trials = {width: held_out(width) for width in _CLASS_WIDTHS}
-        width = max(trials, key=lambda each: np.log((trials[each] * allowed).sum(axis=1)).sum())
-        weights = _Terms(rows[checked]).fit(allowed, width)
-        result = np.empty_like(posterior)
+        trials = np.array([held_out(width) for width in _CLASS_WIDTHS])
+        # Half of the log-likelihood, since the parts share most of their training rows.
+        merits = np.log((trials * allowed).sum(axis=2) + 1e-300).sum(axis=1) / 2
+        shares = np.exp(log_softmax(merits[None]))[0]
+        fits = [_Terms(rows[checked]).fit(allowed, width) for width in _CLASS_WIDTHS]
         for block in blocks(len(labels), max(2**18 // len(classes), 64)):
-            result[block] = np.exp(_Terms(rows[block]).log_posterior(weights, width))
-    result[checked] = trials[width]
+            terms = _Terms(rows[block])
+            for weights, width, share in zip(fits, _CLASS_WIDTHS, shares, strict=True):
+                result[block] += share * np.exp(terms.log_posterior(weights, width))
+    result[checked] = np.tensordot(shares, trials, axes=1)
     return result

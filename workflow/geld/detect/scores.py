@@ -23,7 +23,8 @@ class Scores:
     """From 0 to 1: how plainly the rows fall into clusters, one for each class."""
 
     @classmethod
-    def of(cls, evidence: Evidence) -> Self:
+    def of(cls, evidence: Evidence, audited: Integers, truth: Integers) -> Self:
+        """`truth` has the true classes of the `audited` rows, which are a random sample."""
         log_probs, n_rows = evidence.means.out_of_fold_log_probs, len(evidence.labels)
         n_classes = log_probs.shape[1]
         shares = class_shares(evidence.labels, n_classes)
@@ -39,9 +40,9 @@ class Scores:
         unit = max(float(values[:n_rows].max(axis=1).mean(dtype=np.float64)), 1e-3)
         values /= unit
         np.clip(values, -_MOST_SCORE, _MOST_SCORE, out=values)
-        if len(evidence.trusted_labels):
-            values = values[:, _alignment(values[n_rows:], evidence.trusted_labels)]
-        return cls(values, unit, _valley(values[surveyed]))
+        if len(truth := np.r_[truth, evidence.trusted_labels].astype(np.int64)):
+            values = values[:, _alignment(np.vstack([values[audited], values[n_rows:]]), truth)]
+        return cls(values, unit, _valley(values[surveyed], evidence.weights[surveyed]))
 
 
 def class_shares(labels: Integers, n_classes: int) -> Floats:
@@ -76,7 +77,7 @@ def _alignment(scores: Floats, labels: Integers) -> Integers:
     return columns
 
 
-def _valley(scores: Floats) -> float:
+def _valley(scores: Floats, weights: Floats) -> float:
     """Whether few rows lie near a tie between their two best classes.
 
     The lead of the best class is fitted as the size of a normal variable. Its mean is near zero
@@ -84,8 +85,9 @@ def _valley(scores: Floats) -> float:
     """
     second, best = np.partition(scores, -2, axis=1)[:, -2:].T.astype(np.float64)
     lead = best - second
-    mean, square = lead.mean(), np.square(lead).mean()
+    weights = weights / weights.sum()
+    mean, square = weights @ lead, weights @ np.square(lead)
     for _ in range(50):
         variance = max(square - mean**2, 1e-9)
-        mean = (lead * np.tanh(mean * lead / variance)).mean()
+        mean = weights @ (lead * np.tanh(mean * lead / variance))
     return float(np.interp(mean / variance**0.5, (0.9, 1.3), (0, 1)))

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Protocol
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
@@ -69,6 +69,12 @@ class Learner(Component):
         and `transform` must then do the same to outside rows.
         """
         return {}
+
+    def with_terms(
+        self, shared: dict[str, Array], terms: Any, rng: np.random.Generator
+    ) -> dict[str, Array]:
+        """What `precompute` made, and whatever it makes of the terms of a text."""
+        return shared
 
     def transform(self, features: Array, shared: Mapping[str, Array]) -> Array:
         """Rows from outside the data, such as a validation set's, as fits and models take them."""

@@ -11,9 +11,12 @@ from geld.base.settings import Count
 from geld.learners.base import Model, Task
 from geld.learners.calibration import Scorer, TrainingRows, calibrate
 from geld.learners.kernel import KernelLearner
-from geld.learners.ridge import ridge_scorer
+from geld.learners.ridge import all_moments, ridge_scorer
+from geld.learners.terms import term_design
 
 _LEAF = 5
+_MOST_ALIKE = 4
+"""The rows of a group may be copies, so a leaf needs up to this many times as many."""
 _MOST_ROWS_A_TREE = 30_000
 _MOST_LEAF_VALUES = 2**18
 _MOST_ROWS_UNSCREENED = 50_000
@@ -22,7 +25,10 @@ _SCOUTS, _ROWS_A_SCOUT, _SCOUT_LEAF = 4, 10_000, 25
 
 
 class Blend(KernelLearner):
-    """Randomised trees and kernel ridge regression, weighted by their errors on unseen rows."""
+    """Randomised trees and kernel ridge regression, weighted by their errors on unseen rows.
+
+    A table with text gets a third part: ridge regression on its words and runs of characters.
+    """
 
     kind: Literal["blend"] = "blend"
     trees: Count = 60
@@ -34,33 +40,51 @@ class Blend(KernelLearner):
         design[:, -width:] = features.reshape(len(features), -1)
         return design
 
+    def with_terms(
+        self, shared: dict[str, Array], terms: Any, rng: np.random.Generator
+    ) -> dict[str, Array]:
+        design = term_design(terms, rng)
+        features = np.hstack([shared["features"], design])
+        return shared | {"features": features, "term_moments": all_moments(design)}
+
     def fit(self, task: Task, rng: np.random.Generator) -> Model:
         training = TrainingRows.of(task, rng)
-        return calibrate(
-            training, [ridge_scorer(training), _forest_scorer(training, self.trees, rng)]
-        )
+        scorers = [ridge_scorer(training), _forest_scorer(training, self.trees, rng)]
+        if (moments := task.shared.get("term_moments")) is not None:
+            start = task.data.features.shape[1] - len(moments)
+            scorers.append(ridge_scorer(training, moments, start))
+        return calibrate(training, scorers)
 
 
 def _forest_scorer(training: TrainingRows, n_trees: int, rng: np.random.Generator) -> Scorer:
-    """scikit-learn's forests would score every row out of bag, where a few thousand are enough."""
+    """scikit-learn's forests would score every row out of bag, and put groups on both sides."""
     task = training.task
-    columns: Integers = np.arange(len(task.shared["moments"]), task.data.features.shape[1])
+    end = task.data.features.shape[1] - len(task.shared.get("term_moments", ()))
+    columns: Integers = np.arange(len(task.shared["moments"]), end)
     if len(task.rows) > _MOST_ROWS_UNSCREENED and len(columns) > _SCREENED_COLUMNS:
         columns = _useful_columns(training, columns, rng)
     usable = np.flatnonzero(training.weights)
     size = min(max(2 * len(usable) // 3, 1), _MOST_ROWS_A_TREE)
     # Leaves of a few rows outvote a wrong label. They grow where each holds very many classes.
-    leaf = max(min(_LEAF, size // 8), 1, size * task.n_classes // _MOST_LEAF_VALUES)
+    units = np.arange(len(task.rows))
+    if training.aside is not None and task.groups is not None:
+        units = np.unique(task.groups[task.rows], return_inverse=True)[1]
+    few = round(_LEAF * min(len(units) / (units.max() + 1), _MOST_ALIKE))
+    leaf = max(min(few, size // 8), 1, size * task.n_classes // _MOST_LEAF_VALUES)
     probes = _cells(task, training.probe_rows, columns)
     votes, voters = np.zeros((len(probes), task.n_classes)), np.zeros((len(probes), 1))
     trees: list[tuple[Any, Floats]] = []
     for _ in range(n_trees):
-        bag = np.sort(rng.choice(usable, size, replace=False))
+        if training.aside is None:
+            bag = np.sort(rng.choice(usable, size, replace=False))
+        else:  # Whole groups, but for the last.
+            turns = rng.permutation(units.max() + 1)[units[usable]]
+            bag = np.sort(usable[np.argpartition(turns, size - 1)[:size]])
         tree = _tree(training, bag, columns, leaf, rng)
         leaves = np.zeros((tree.tree_.node_count, task.n_classes), dtype=np.float32)
         leaves[:, tree.classes_] = tree.tree_.value[:, 0]
         trees.append((tree.tree_, leaves))
-        outside = ~np.isin(training.probes, bag)
+        outside = ~np.isin(units[training.probes], units[bag])
         votes[outside] += leaves[tree.tree_.apply(probes[outside])]
         voters[outside] += 1
     forest = _Forest(trees, columns, training.shares)

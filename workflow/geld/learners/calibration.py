@@ -6,11 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from geld.base.arrays import Array, Floats, Integers, blocks, log_softmax
+from geld.base.arrays import Array, Floats, Integers, Mask, blocks, log_softmax
+from geld.core.folds import assign_folds
 from geld.learners.base import Task
 
 _CALIBRATION_ROWS = 2000
 _MOST_NEWTON_STEPS = 30
+_LEAST_SINGLE = 0.9
+_PARTS = 4
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,10 @@ class TrainingRows:
     shares: Floats
     """Each class's part of the targets. Half a row is added, so that none is zero."""
     probes: Integers
-    """The positions in `task.rows` on which a fit is calibrated."""
+    """The positions in `task.rows` on which a fit is tuned and calibrated."""
+    aside: Mask | None = None
+    """The probes' whole groups, which a fit must leave out to judge them. If most rows are in no
+    group, the probes are such rows, and leaving each out alone is enough."""
 
     @classmethod
     def of(cls, task: Task, rng: np.random.Generator) -> "TrainingRows":
@@ -31,12 +37,32 @@ class TrainingRows:
         weights = np.ones(len(rows)) if task.sample_weights is None else task.sample_weights[rows]
         weights = weights / weights.mean()
         totals = np.bincount(task.data.labels[rows], weights, task.n_classes)
-        probes = np.sort(rng.permutation(np.flatnonzero(weights))[:_CALIBRATION_ROWS])
-        return cls(task, weights, (totals + 0.5) / (totals + 0.5).sum(), probes)
+        candidates, aside = _probe_candidates(task, weights > 0, rng)
+        probes = np.sort(rng.permutation(np.flatnonzero(candidates))[:_CALIBRATION_ROWS])
+        return cls(task, weights, (totals + 0.5) / (totals + 0.5).sum(), probes, aside)
 
     @property
     def probe_rows(self) -> Integers:
         return self.task.rows[self.probes]
+
+
+def _probe_candidates(
+    task: Task, usable: Mask, rng: np.random.Generator
+) -> tuple[Mask, Mask | None]:
+    if task.groups is None:
+        return usable, None
+    groups = task.groups[task.rows]
+    single = usable & (np.bincount(groups)[groups] == 1)
+    if single.sum() >= _LEAST_SINGLE * usable.sum():
+        return single, None
+    numbers, first = np.unique(groups[usable], return_index=True)
+    if len(numbers) < 2:
+        return usable, None
+    # Each group goes by the label of its first row.
+    strata = task.target.strata(task.data.labels[task.rows[usable][first]])
+    n_parts = min(max(_PARTS, len(numbers) // _CALIBRATION_ROWS), len(numbers))
+    aside = np.isin(groups, numbers[assign_folds(strata, n_parts, rng) == rng.integers(n_parts)])
+    return aside & usable, aside
 
 
 Scores = Callable[[Array], Floats]

@@ -5,8 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from geld.base.arrays import Array, Floats, Integers, blocks
-from geld.base.parallel import for_each, in_parallel
+from geld.base.arrays import Array, Floats, blocks
+from geld.base.clusters import find_centres, squared_distances
+from geld.base.parallel import for_each
 from geld.base.settings import Count
 from geld.learners.base import Learner, Model, Task
 from geld.learners.calibration import TrainingRows, calibrate
@@ -30,7 +31,7 @@ class KernelLearner(Learner):
         rows = rng.permutation(len(features))[: _ROWS_A_LANDMARK * self.landmarks]
         sample = standardised(features[rows], shared)
         reach = max(2 * float(sample.var(axis=0).sum()), 1e-6)
-        landmarks = _centres(sample, self.landmarks)
+        landmarks = find_centres(sample, self.landmarks, _KMEANS_STEPS)
         spreads, axes = np.linalg.eigh(_similarity(landmarks, landmarks, reach).astype(np.float64))
         # Smaller directions are rounding error in single precision.
         kept = spreads > 1e-6 * spreads[-1]
@@ -69,30 +70,8 @@ class Kernel(KernelLearner):
         return calibrate(training, [ridge_scorer(training)])
 
 
-def _squared_distances(rows: Floats, landmarks: Floats) -> Floats:
-    distances = rows @ (-2 * landmarks.T)
-    distances += np.square(rows).sum(axis=1, keepdims=True)
-    distances += np.square(landmarks).sum(axis=1)
-    return np.maximum(distances, 0, out=distances)
-
-
 def _similarity(rows: Floats, landmarks: Floats, reach: float) -> Floats:
     """The Cauchy kernel, whose long tail still tells apart rows that are far from all landmarks."""
-    distances = _squared_distances(rows, landmarks)
+    distances = squared_distances(rows, landmarks)
     distances += np.float32(reach)
     return np.divide(np.float32(reach), distances, out=distances)
-
-
-def _centres(sample: Floats, count: int) -> Floats:
-    """A few steps of k-means from the first rows. Importing scikit-learn's would cost as much."""
-    centres = sample[:count].copy()
-
-    def nearest_centres(block: slice) -> Integers:
-        nearest: Integers = _squared_distances(sample[block], centres).argmin(axis=1)
-        return nearest
-
-    for _ in range(_KMEANS_STEPS if len(sample) > count else 0):
-        nearest = np.concatenate(list(in_parallel(nearest_centres, blocks(len(sample), _BLOCK))))
-        for centre in np.unique(nearest):
-            centres[centre] = sample[nearest == centre].mean(axis=0)
-    return centres

@@ -41,7 +41,7 @@ def _learner_key(learner: Learner) -> object:
 
 def _data_key(task: Task) -> bytes:
     checksum = hashlib.sha256()
-    for array in (*vars(task.data).values(), task.groups):
+    for array in (task.data.features, task.data.labels, task.groups):
         if array is not None:
             checksum.update(f"{array.dtype}{array.shape}".encode())
             for block in blocks(len(array), 4096):

@@ -1,17 +1,18 @@
 """Ridge regression on the classes, which is a solve and not a descent, and so cheap to repeat."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from geld.base.arrays import Array, Floats, Integers, blocks
+from geld.base.arrays import Array, Floats, blocks
 from geld.base.errors import GeldError
 from geld.base.parallel import for_each, in_parallel
 from geld.base.scaling import mean_and_scale
 from geld.learners.base import Learner, Model, Task
 from geld.learners.calibration import Scorer, TrainingRows, calibrate
+from geld.learners.ridge_fits import Fits
 
 _BLOCK = 2048
 _CACHED_ROWS = 512
@@ -86,47 +87,42 @@ def all_moments(design: Array) -> Floats:
     return total
 
 
-def ridge_scorer(training: TrainingRows) -> Scorer:
-    """The fit on the columns that `shared["moments"]` covers, of which the first is all ones."""
+def ridge_scorer(training: TrainingRows, moments: Array | None = None, start: int = 0) -> Scorer:
+    """The fit on the columns from `start` that `moments` covers, of which the first is all ones."""
     task = training.task
     if task.initial_weights is not None:
         raise GeldError("a ridge fit cannot start from initial weights. Use a neural learner.")
-    width = len(task.shared["moments"])
-    design = task.data.features[:, :width]
-    second, cross, squares = _sums(training, design)
-    count = second[0, 0]
-    centre, mean_target = second[0, 1:] / count, cross[0] / count
-    scatter = second[1:, 1:] - count * np.outer(centre, centre)
-    spreads, axes = np.linalg.eigh(scatter)
-    spreads = np.maximum(spreads, 0)
-    along = axes.T @ (cross[1:] - count * np.outer(centre, mean_target))
-    variation = squares - count * mean_target @ mean_target
-    n_rows = int(np.count_nonzero(training.weights))
-    damping = 1 / (spreads + _penalty(spreads, along, variation, n_rows))
-    slopes = axes @ (along * damping[:, None])
-    coefficients = np.vstack([mean_target - centre @ slopes, slopes]).astype(np.float32)
-
-    probes, targets = design[training.probe_rows], task.targets(training.probe_rows)
-    whitened = (probes[:, 1:] - centre.astype(np.float32)) @ axes.astype(np.float32)
-    distances = np.square(whitened, out=whitened) @ damping.astype(np.float32)
-    leverage = training.weights[training.probes] * (1 / count + distances)
-    leverage = np.minimum(leverage, 0.999)[:, None]
-    unseen = (probes @ coefficients - leverage * targets) / (1 - leverage)
+    moments = task.shared["moments"] if moments is None else moments
+    columns = slice(start, start + len(moments))
+    fits = Fits(task, training.weights, moments, columns)
+    probes = task.data.features[training.probe_rows, columns]
+    targets, weights = task.targets(training.probe_rows), training.weights[training.probes]
+    if training.aside is None:
+        penalty = fits.cross_validated_penalty()
+        coefficients = fits.coefficients(penalty)
+        leverage = np.minimum(weights * fits.leverage(probes, penalty), 0.999)[:, None]
+        unseen = (probes @ coefficients - leverage * targets) / (1 - leverage)
+    else:
+        blind = Fits(task, training.weights * ~training.aside, moments, columns)
+        penalty = blind.best_penalty(probes, targets, weights)
+        coefficients, unseen = fits.coefficients(penalty), probes @ blind.coefficients(penalty)
 
     floor, width_of_noise = _background(unseen, targets, training.shares)
     scaled = np.vstack([coefficients[0] - floor, coefficients[1:]]) / width_of_noise
-    return Scorer(_Ridge(scaled), np.arcsinh((unseen - floor) / width_of_noise))
+    return Scorer(_Ridge(scaled, start), np.arcsinh((unseen - floor) / width_of_noise))
 
 
 @dataclass(frozen=True)
 class _Ridge:
     coefficients: Floats
+    start: int
 
     def __call__(self, features: Array) -> Floats:
         width, n_classes = self.coefficients.shape
+        rows = features[:, self.start : self.start + width]
         values = np.empty((n_classes, len(features)), dtype=np.float32)
         for block in blocks(len(features), _CACHED_ROWS):
-            np.matmul(self.coefficients.T, features[block, :width].T, out=values[:, block])
+            np.matmul(self.coefficients.T, rows[block].T, out=values[:, block])
         return _arcsinh(values.T)
 
 
@@ -137,62 +133,6 @@ def _arcsinh(values: Floats) -> Floats:
     np.sqrt(sizes, out=sizes)
     sizes += np.abs(values)
     return np.copysign(np.log(sizes, out=sizes), values, out=values)
-
-
-def _sums(training: TrainingRows, design: Array) -> tuple[Floats, Floats, float]:
-    """The products of features with features, features with targets and targets with targets."""
-    task = training.task
-    weights = np.bincount(task.rows, training.weights, len(design))
-    left_out = np.flatnonzero(weights == 0)
-    if weights.max() == 1 and len(left_out) < len(task.rows):
-        second = task.shared["moments"] - _moments(task, left_out)
-    else:
-        second = _moments(task, task.rows, training.weights)
-    return second, _class_sums(training), float(training.weights.sum())
-
-
-def _gathered(task: Task, rows: Integers, size: int) -> Iterator[tuple[slice, Floats]]:
-    """These rows of the fit's columns, a block at a time in the same memory, which stays cached."""
-    features = task.data.features
-    room = np.empty((size, features.shape[1]), dtype=features.dtype)
-    for block in blocks(len(rows), size):
-        # In its default mode, `take` would go through a copy.
-        values = features.take(rows[block], 0, room[: len(rows[block])], mode="clip")
-        yield block, values[:, : len(task.shared["moments"])]
-
-
-def _moments(task: Task, rows: Integers, weights: Floats | None = None) -> Floats:
-    """The weighted sum of the outer products of these rows."""
-    total = np.zeros(task.shared["moments"].shape)
-    for block, values in _gathered(task, rows, _BLOCK):
-        if weights is not None:
-            values *= np.sqrt(weights[block, None])
-        total += values.T @ values
-    return total
-
-
-def _class_sums(training: TrainingRows) -> Floats:
-    """The products with one-hot targets. In the order of the labels, a block meets few classes."""
-    task = training.task
-    labels = task.data.labels[task.rows]
-    order = np.argsort(labels.astype(np.min_scalar_type(task.n_classes)), kind="stable")
-    rows, labels, weights = task.rows[order], labels[order], training.weights[order]
-    sums = np.zeros((task.n_classes, len(task.shared["moments"])))
-    for block, values in _gathered(task, rows, _CACHED_ROWS):
-        present = np.arange(int(labels[block][0]), int(labels[block][-1]) + 1)
-        targets = np.equal.outer(present, labels[block]) * weights[block]
-        sums[present] += targets.astype(np.float32) @ values
-    return sums.T
-
-
-def _penalty(spreads: Floats, along: Floats, variation: float, n_rows: int) -> float:
-    """The penalty of least generalised cross-validation error."""
-    penalties = max(spreads.mean(), 1e-6) * np.logspace(-3, 4, 29)
-    damping = 1 / (spreads + penalties[:, None])
-    explained = (damping * (2 - spreads * damping)) @ np.square(along).sum(axis=1)
-    # Counting each degree of freedom more than once keeps it from interpolating small samples.
-    freedom = np.maximum(n_rows - 1 - 1.4 * damping @ spreads, 1e-3)
-    return float(penalties[np.argmin(np.maximum(variation - explained, 1e-6) / freedom**2)])
 
 
 def _background(unseen: Floats, targets: Floats, shares: Floats) -> tuple[Floats, Floats]:

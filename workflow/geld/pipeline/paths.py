@@ -46,7 +46,7 @@ class Paths:
         self.prepared = {"rows": self.rows, "features": self.features} | {
             name: f"{self.data}/{name}.npy" for name in ("validation_features", "validation_labels")
         }
-        self.ledger = f"{self.data}/ledger.parquet"
+        self.ledger, self.terms = f"{self.data}/ledger.parquet", f"{self.data}/terms.npz"
         self.given_means = f"{self.data}/{{given}}.npz"
         self.labelled = f"{self.data}/{{labels}}"
         self.labels = f"{self.labelled}/labels.npy"
@@ -97,8 +97,8 @@ class Paths:
 
     def precomputing(self, wildcards: Wildcards) -> Files:
         files = {"features": f"{self.work}/data/{wildcards['folder']}/features.npy"}
-        if self._plan.component(wildcards["shared"]) is None:
-            files |= {"rows": self.own(self.rows), "ledger": self.own(self.ledger)}
+        if wildcards["folder"] == self._plan.own.get("data"):
+            files |= {name: self.own(getattr(self, name)) for name in ("rows", "ledger", "terms")}
         return files
 
     def searching(self, wildcards: Wildcards) -> Files:

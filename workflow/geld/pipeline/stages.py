@@ -13,15 +13,15 @@ from typing import Any
 _NUMERIC = ("numpy", "scikit-learn", "scipy")
 
 STAGES: dict[str, tuple[int, tuple[str, ...]]] = {
-    "prepare": (1, (*_NUMERIC, "pandas", "pillow")),
+    "prepare": (2, (*_NUMERIC, "pandas", "pillow")),
     "embed": (1, ("pillow",)),
     "backbone": (1, ("torch", "transformers")),
     "corrupt": (1, ("numpy",)),
     "split": (1, ("numpy",)),
-    "train": (1, _NUMERIC),
+    "train": (2, _NUMERIC),
     "baseline": (1, ()),
     "aggregate": (1, ()),
-    "score": (1, ("numpy", "scipy")),
+    "score": (2, ("numpy", "scipy")),
     "theory": (1, _NUMERIC),
     "present": (1, ("matplotlib", "pandas")),
 }

@@ -34,5 +34,7 @@ class Encoded:
     warnings: list[str] = field(default_factory=list)
     likeness: Floats | None = None
     """What to compare rows by in the search for copies, if not the values."""
+    terms: Any = None
+    """Of a text, a sparse row of all its words and runs of characters. The values keep its gist."""
     detailed: bool = False
     """Whether equal values in it cannot be chance."""

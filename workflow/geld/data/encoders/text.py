@@ -1,5 +1,6 @@
 """A column of categories, names, codes or free text as vectors."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,9 @@ from geld.data.encoders.cells import Cells
 MOST_CATEGORIES = 40
 """A column with more distinct values than this is encoded as text."""
 _MOST_CHARACTERS = 5000
+MOST_ROWS_WITH_TERMS = 500_000
+_MOST_CHARACTERS_IN_RUNS = 10_000_000
+"""Runs take 30 bytes for each character. With more text than this, its words are enough."""
 _WIDTH = 64
 _SAMPLE = 20_000
 _MOST_TERMS = 50_000
@@ -82,10 +86,41 @@ def _fit_topics(cells: Cells, *, by_word: bool) -> Encoded:
     likeness = weighted @ rng.standard_normal((_HASHES, 16), dtype=np.float32)
     long = bool(documents.str.len().mean() > 25)
     values = coder.of(known)[codes]
-    return Encoded("text", Encoder(Cells, coder), values, likeness=likeness[codes], detailed=long)
+    encoded = Encoded(
+        "text", Encoder(Cells, coder), values, likeness=likeness[codes], detailed=long
+    )
+    if by_word or long:
+        encoded.terms = _all_terms(documents, codes, counts if by_word else None)
+    return encoded
 
 
-def term_counts(documents: "pd.Series[str]", *, by_word: bool) -> Any:
+def _all_terms(documents: "pd.Series[str]", codes: Integers, words: Any) -> Any:
+    """TF-IDF of the words and of the runs of characters in them, with equal weight."""
+    from scipy.sparse import hstack
+    from sklearn.feature_extraction.text import TfidfTransformer
+
+    kinds = [] if words is None else [words]
+    if documents.str.len().to_numpy()[codes].sum() <= _MOST_CHARACTERS_IN_RUNS:
+        kinds.append(term_counts(documents, by_word=False, longest=5))
+    if not kinds or len(codes) > MOST_ROWS_WITH_TERMS:
+        return None
+    weighted = (TfidfTransformer(sublinear_tf=True).fit_transform(counts) for counts in kinds)
+    terms = hstack(list(weighted), format="csr")
+    # A term of one document alone tells nothing of any other.
+    return terms[:, np.flatnonzero(terms.getnnz(axis=0) > 1)][codes]
+
+
+def joined_terms(columns: Iterable[Encoded]) -> Any:
+    """Those of all the columns of text, or None."""
+    parts = [each.terms for each in columns if each.terms is not None and each.terms.nnz]
+    if not parts:
+        return None
+    from scipy.sparse import hstack
+
+    return hstack(parts, format="csr")
+
+
+def term_counts(documents: "pd.Series[str]", *, by_word: bool, longest: int = 3) -> Any:
     """A sparse row of hashed terms for each. No term spans a space, so each word is read once."""
     from scipy.sparse import csr_matrix
     from sklearn.feature_extraction.text import HashingVectorizer
@@ -93,7 +128,7 @@ def term_counts(documents: "pd.Series[str]", *, by_word: bool) -> Any:
     terms = (
         {"token_pattern": r"\w+|[^\w\s]"}
         if by_word
-        else {"analyzer": "char_wb", "ngram_range": (2, 3)}
+        else {"analyzer": "char_wb", "ngram_range": (2, longest)}
     )
     hashing = HashingVectorizer(
         n_features=_HASHES, alternate_sign=False, norm=None, dtype=np.float32, **terms

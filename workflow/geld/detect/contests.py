@@ -1,0 +1,58 @@
+"""Regions of similar rows whose labels are split, where the models side with the larger part."""
+
+import numpy as np
+
+from geld.base.arrays import Floats, Integers, Mask
+from geld.detect.evidence import Contest, Evidence
+
+_FEWEST_ROWS = 15
+_LEAST_SPLIT = 0.2
+"""The share of a region's rows of two labels that the models take for the other of the two."""
+_LEAST_RATIO = 6
+"""Of that share to the one in other regions. Classes that merely overlap reach about five."""
+_MOST_OF_A_LABEL = 0.4
+"""Where more of a label's rows are split, it is the class that is noisy, and not a region."""
+_BY_CHANCE = 0.01
+
+
+def find_contests(evidence: Evidence) -> list[Contest]:
+    """One for each pair of classes that has such regions, the largest first."""
+    labels, regions = evidence.labels, evidence.regions
+    if regions is None:
+        return []
+    predicted = evidence.held_out.argmax(axis=1)
+    counts = np.zeros((regions.max() + 1, evidence.held_out.shape[1]))
+    np.add.at(counts, (regions, labels), evidence.weights)
+    pairs = np.sort(np.argsort(-counts, axis=1, kind="stable")[:, :2], axis=1)
+    contests = []
+    for pair in np.unique(pairs, axis=0):
+        rows = np.flatnonzero(np.isin(labels, pair))
+        crossed = evidence.weights[rows] * (predicted[rows] == pair.sum() - labels[rows])
+        splits = np.bincount(regions[rows], crossed, len(counts))
+        split = _split_regions(splits, counts[:, pair].sum(axis=1), (pairs == pair).all(axis=1))
+        inside = counts[split][:, pair].sum(axis=0)
+        if inside.all() and (inside < _MOST_OF_A_LABEL * evidence.class_sizes[pair]).all():
+            major, minor = pair[np.argsort(-inside)].tolist()
+            contests.append(_contest(evidence, rows[split[regions[rows]]], major, minor))
+    return sorted((each for each in contests if len(each.rows)), key=lambda each: -len(each.rows))
+
+
+def _split_regions(splits: Floats, sizes: Floats, candidates: Mask) -> Mask:
+    from scipy.special import betainc
+
+    split: Mask = candidates & (sizes >= _FEWEST_ROWS) & (splits >= _LEAST_SPLIT * sizes)
+    usual = (splits[~split].sum() + 0.5) / (sizes[~split].sum() + 1)
+    seen, size = splits[split].sum(), sizes[split].sum()
+    by_chance = betainc(seen, size - seen + 1, usual) if seen else 1
+    return split & bool(seen >= _LEAST_RATIO * usual * size and by_chance < _BY_CHANCE / len(sizes))
+
+
+def _contest(evidence: Evidence, rows: Integers, major: int, minor: int) -> Contest:
+    """Without the rows on which the models are surer than on nearly any of the other label."""
+    leads = evidence.held_out[rows, major] - evidence.held_out[rows, minor]
+    of_major = evidence.labels[rows] == major
+    mixed = (np.quantile(leads[of_major], 0.05) <= leads) & (
+        leads <= np.quantile(leads[~of_major], 0.95)
+    )
+    order = np.argsort(np.abs(leads[mixed]), kind="stable")
+    return Contest(rows[mixed][order], (major, minor))
