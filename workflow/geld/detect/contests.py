@@ -28,7 +28,7 @@ def find_contests(evidence: Evidence) -> list[Contest]:
     for pair in np.unique(pairs, axis=0):
         rows = np.flatnonzero(np.isin(labels, pair))
         crossed = evidence.weights[rows] * (predicted[rows] == pair.sum() - labels[rows])
-        splits = np.bincount(regions[rows], crossed, len(counts))
+        splits = np.bincount(regions[rows], crossed, len(counts)).astype(float)
         split = _split_regions(splits, counts[:, pair].sum(axis=1), (pairs == pair).all(axis=1))
         inside = counts[split][:, pair].sum(axis=0)
         if inside.all() and (inside < _MOST_OF_A_LABEL * evidence.class_sizes[pair]).all():
@@ -48,11 +48,10 @@ def _split_regions(splits: Floats, sizes: Floats, candidates: Mask) -> Mask:
 
 
 def _contest(evidence: Evidence, rows: Integers, major: int, minor: int) -> Contest:
-    """Without the rows on which the models are surer than on nearly any of the other label."""
+    """Without the rows whose label the models favour more than on nearly all the others."""
     leads = evidence.held_out[rows, major] - evidence.held_out[rows, minor]
     of_major = evidence.labels[rows] == major
-    mixed = (np.quantile(leads[of_major], 0.05) <= leads) & (
-        leads <= np.quantile(leads[~of_major], 0.95)
-    )
+    highest, lowest = np.quantile(leads[~of_major], 0.95), np.quantile(leads[of_major], 0.05)
+    mixed = np.where(of_major, leads <= highest, leads >= lowest)
     order = np.argsort(np.abs(leads[mixed]), kind="stable")
     return Contest(rows[mixed][order], (major, minor))

@@ -6,7 +6,7 @@ from geld.base.arrays import Floats, Integers, Mask, at_labels, blocks, log_soft
 from geld.base.parallel import in_parallel
 from geld.detect.audit import Audit
 from geld.detect.contests import find_contests
-from geld.detect.evidence import UNCHECKED, Checks, Estimate, Evidence
+from geld.detect.evidence import UNCHECKED, Checks, Contest, Estimate, Evidence
 from geld.detect.fitting import fit_mixture
 from geld.detect.limits import ambiguous_rows, beats_chance, unlearnt_classes
 from geld.detect.mixture import by_class
@@ -27,7 +27,8 @@ def estimate(evidence: Evidence, checks: Checks | None = None) -> Estimate:
     checks = checks or Checks(np.full(len(labels), UNCHECKED), 1 + np.arange(len(labels)))
     audit, truth, answered = Audit.among(checks), checks.truth, checks.answered
     unlearnt, ambiguous = unlearnt_classes(means, labels), ambiguous_rows(means, labels)
-    unjudged, contests = unlearnt[labels] | ambiguous, []
+    unjudged = unlearnt[labels] | ambiguous
+    contests: list[Contest] = []
     if beats_chance(evidence):
         audited = np.arange(0) if audit is None else audit.rows[truth[audit.rows] >= 0]
         posterior, real, accuracy = _by_mixture(
@@ -44,9 +45,9 @@ def estimate(evidence: Evidence, checks: Checks | None = None) -> Estimate:
     slips = real * _withheld(np.minimum(slips, 1), unjudged)
     chances = np.maximum(slips, pattern_chances(evidence, slips, log_odds, ~unjudged))
     for contest in contests:
-        for label, other in (contest.classes, contest.classes[::-1]):
-            rows = contest.rows[labels[contest.rows] == label]
-            chances[rows], posterior[rows] = MOST_CHANCE, np.eye(1, len(posterior[0]), other)
+        rows = contest.rows
+        chances[rows], posterior[rows] = MOST_CHANCE, 0
+        posterior[rows, sum(contest.classes) - labels[rows]] = 1
     posterior *= chances[:, None]
     posterior[np.arange(len(labels)), labels] = 1 - chances
 
@@ -75,7 +76,7 @@ def _by_mixture(evidence: Evidence, scores: Scores) -> tuple[Floats, float, floa
         likeliest = mixture.true_classes(columns).argmax(axis=0)
         return float(at_labels(posterior[block], likeliest).sum())
 
-    size = min(max(2**18 // posterior.shape[1], 256), 4096)
+    size = min(max(2**18 // len(mixture.bias), 256), 4096)
     return posterior, real, sum(in_parallel(judge_block, blocks(len(labels), size))) / len(labels)
 
 
