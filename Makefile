@@ -1,14 +1,18 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+LOWEST ?= .venv-lowest
 
-.PHONY: run test test-conda test-slurm lint reference install
+.PHONY: run test test-lowest test-conda test-slurm lint reference install
 
 run: install  ## The default pipeline. Pass Snakemake flags as ARGS="...".
 	$(BIN)/snakemake --cores all $(ARGS)
 
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+test-lowest: $(LOWEST)/.installed  ## With the lowest version of each library that pyproject.toml allows.
+	$(LOWEST)/bin/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 test-conda: install  ## Needs conda on the path, and the internet.
 	$(BIN)/pytest -m conda tests/pipeline/test_conda.py $(ARGS)
@@ -31,5 +35,12 @@ install: $(VENV)/.installed
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --editable ".[test,lint]"
+	$(BIN)/python -m pip install --editable ".[test,lint,slurm]"
+	touch $@
+
+# Without the SLURM plugin, which needs a newer NumPy and pandas.
+$(LOWEST)/.installed: pyproject.toml
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/python -m pip install uv
+	$(LOWEST)/bin/uv pip install --python $(LOWEST) --resolution lowest-direct --editable ".[test]"
 	touch $@

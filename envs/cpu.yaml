@@ -5,6 +5,7 @@ dependencies:
   - python=3.11
   - filelock=4.2.0
   - jinja2=3.1.6
+  - liac-arff=2.5.0
   - matplotlib-base=3.11.2
   - numpy=2.4.6
   - openpyxl=3.1.5

@@ -12,7 +12,7 @@ import numpy as np
 import yaml
 from PIL import Image
 
-from geld.data.samples import read_samples
+from geld.data.from_files import read_samples
 from geld.data.settings import Score
 from geld.learners.coach import Coach
 

@@ -17,7 +17,7 @@ QUICK = {"repeats": 1, "folds": 3}
 
 
 def test_a_mixed_frame_comes_back_row_for_row_with_its_wrong_labels_flagged():
-    frame = pd.DataFrame(FEATURES, columns=list("abcdef"), index=np.arange(240)[::-1] * 2)
+    frame = pd.DataFrame(FEATURES, columns=list("abcdef"), index=np.arange(240)[::-1] * 2).copy()
     frame["colour"] = pd.Categorical(np.where(np.arange(240) % 7, "red", None))
     frame["seen"] = pd.date_range("2024-01-01", periods=240)
     frame.iloc[::11, 3] = np.nan
@@ -61,6 +61,18 @@ def test_a_class_of_one_row_and_labels_that_look_alike_are_scored_and_reported()
     warnings = " ".join(scores.attrs["warnings"])
     assert "different classes: 'Cat ', 'cat'" in warnings
     assert "fewer rows than the 3 folds" in warnings
+
+
+def test_rare_classes_get_one_warning_that_names_each_once():
+    features = np.vstack([FEATURES, blobs(30, 6)[0][[3, 4, 10, 16, 22]]])
+    labels = [*TRUE, "lone", *["few"] * 4]
+    warnings = geld.score(features, labels, learner="linear", repeats=1).attrs["warnings"]
+    (warning,) = (each for each in warnings if "'lone'" in each or "'few'" in each)
+    assert (
+        "could not learn 1 of the classes, which have fewer rows than the 6 folds: 'lone'."
+        in warning
+    )
+    assert warning.endswith("check their flags with care: 'few'.")
 
 
 def test_a_column_that_gives_the_label_away_is_reported():

@@ -12,7 +12,7 @@ from geld.base.arrays import log_softmax
 from geld.core.classes import Classes
 from geld.core.predictions import Predictions, write_predictions
 from geld.core.prepared import Rows
-from geld.pipeline.backbones import CPU_SIDES
+from geld.data.sides import CPU_SIDES, DEFAULT_BACKBONE
 
 Lines = Iterator[str]
 
@@ -89,7 +89,6 @@ def _classes(bench: Bench) -> Lines:
 
 def _photos(bench: Bench) -> Lines:
     from geld.data.backbone import fetch_backbone
-    from geld.data.survey import DEFAULT_BACKBONE
 
     backbone, count = bench.scratch / "backbone", max(bench.rows(128), 32)
     fetch_backbone(DEFAULT_BACKBONE, CPU_SIDES[False], backbone)

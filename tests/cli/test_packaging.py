@@ -13,6 +13,7 @@ from samples import ROOT
 
 
 def test_the_wheel_carries_a_workflow_that_runs_outside_the_checkout(tmp_path):
+    pytest.importorskip("snakemake_executor_plugin_slurm")
     build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT]
     subprocess.run(build, check=True, capture_output=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:

@@ -16,8 +16,8 @@ from geld.base.errors import GeldError
 from geld.base.limits import check_disk
 from geld.cli import main
 from geld.core.predictions import aggregate
+from geld.data.from_python import from_arrays
 from geld.data.preparation import prepare
-from geld.data.samples import from_arrays
 from geld.pipeline.progress import Tally
 from samples import blobs, coloured_images, encoded, snakemake, tiny_backbone, write_files
 

@@ -4,8 +4,8 @@ from PIL import Image
 
 from geld.data.copies import equal_rows, join, near_copies
 from geld.data.embedding import embed_images
+from geld.data.from_python import from_arrays
 from geld.data.preparation import prepare
-from geld.data.samples import from_arrays
 from samples import encoded, read, write_files
 
 

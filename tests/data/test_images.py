@@ -65,7 +65,7 @@ def test_an_unclear_tree_is_refused(tmp_path, names, message):
 
 
 def test_a_table_of_paths_notes_the_images_that_cannot_be_read(tmp_path, monkeypatch):
-    monkeypatch.setattr("geld.data.readers.images.MOST_PIXELS", 200)
+    monkeypatch.setattr("geld.data.readers.pictures.MOST_PIXELS", 200)
     files = {"a.png": PNG, "cut.png": PNG[:60], "big.png": encoded(np.zeros((20, 20), np.uint8))}
     table = "file,label\n" + "".join(f"img/{name},x\n" for name in [*files, "gone.png"]) + ",x\n"
     write_files(tmp_path, {"t.csv": table} | {f"img/{name}": each for name, each in files.items()})

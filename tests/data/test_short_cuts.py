@@ -23,9 +23,10 @@ from geld.core.predictions import Predictions, aggregate, write_predictions
 from geld.core.prepared import Rows
 from geld.data import copies
 from geld.data.encoders.text import term_counts
+from geld.data.from_python import from_arrays
 from geld.data.readers import delimited
 from geld.data.readers.regular_text import read_regular
-from geld.data.samples import from_arrays
+from geld.data.readers.tables import read_table
 from geld.detect.mixture import Mixture
 from geld.review.spreadsheet import write_scores_csv
 
@@ -74,7 +75,7 @@ def test_a_long_regular_file_is_left_to_arrow(file, monkeypatch, separator):
 def test_a_faulty_line_far_down_is_still_named(file, line, message):
     file.write_bytes(b"x,label\n" + (b"1," + b"a" * 99 + b"\n") * 300 + line + b"\n")
     with pytest.raises(GeldError, match=message):
-        delimited.read_delimited(file, "label", None)
+        read_table(file, "label")
 
 
 def test_a_short_line_far_down_is_still_kept(file):

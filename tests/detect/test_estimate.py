@@ -61,7 +61,7 @@ def estimate(evidence, checks=None):
     """With the `warnings` that go with it."""
     found = estimation.estimate(evidence, checks)
     names = list(map(str, range(len(found.transition))))
-    warnings = cautions(evidence, found, names, lambda rows: list(map(str, rows)))
+    warnings = cautions(evidence, found, names, lambda rows: list(map(str, rows)), 6)
     return SimpleNamespace(**vars(found), warnings=warnings)
 
 

@@ -106,8 +106,8 @@ def test_a_run_survives_a_kill_at_each_stage_and_keeps_its_finished_jobs(
 
 def test_recovery_leaves_alone_what_may_belong_to_a_live_run(tmp_path):
     lock = ".snakemake/locks/0.output.lock"
-    nested = {"inner/work/run.lock": "", "inner/work/.partial-1-a": ""}
-    write_files(tmp_path, {lock: "by hand", "work/.partial-2-a": "", **nested})
+    nested = {"inner/work/run.lock": "", "inner/work/.partial-0123abc1-a": ""}
+    write_files(tmp_path, {lock: "by hand", "work/.partial-0123abc2-a": "", **nested})
     for _ in range(2):
         with recovered(tmp_path, tmp_path / "absent.log"):
             assert (tmp_path / lock).exists()
@@ -116,7 +116,7 @@ def test_recovery_leaves_alone_what_may_belong_to_a_live_run(tmp_path):
         (tmp_path / lock).write_text("ours")
     with recovered(tmp_path, tmp_path / "absent.log"):
         assert not (tmp_path / lock).exists()
-    assert halves(tmp_path) == [tmp_path / "inner/work/.partial-1-a"]
+    assert halves(tmp_path) == [tmp_path / "inner/work/.partial-0123abc1-a"]
 
 
 FILL_THE_DISK = """

@@ -31,6 +31,7 @@ CONFIG = {
 
 
 def test_every_job_has_memory_and_time_and_only_pytorchs_training_a_gpu(tmp_path):
+    pytest.importorskip("snakemake_executor_plugin_slurm")
     output = snakemake(tmp_path, CONFIG, "--dry-run", f"--profile={ROOT}/profiles/slurm").stdout
     jobs = re.findall(r"^(?:local)?rule (\w+):\n((?: .*\n)+)", output, re.MULTILINE)
     assert len(jobs) > 15

@@ -18,8 +18,8 @@ from geld.core.ensemble import Ensemble, Means
 from geld.core.prepared import Examples, Rows
 from geld.data.backbone import Backbone, fetch_backbone
 from geld.data.embedding import embed_images
+from geld.data.from_python import from_arrays
 from geld.data.preparation import prepare
-from geld.data.samples import from_arrays
 from geld.learners.base import Task
 from geld.learners.blend import Blend
 from geld.learners.kernel import Kernel
@@ -115,8 +115,8 @@ def theory(_):
 
 
 STORED = {
-    "prepare": (prepared, 2, [0.4205, 9.3791, 248.2345]),
-    "embed": (embedded, 1, [6.4021, -7.6724]),
+    "prepare": (prepared, 3, [0.4205, 9.3791, 248.2345]),
+    "embed": (embedded, 2, [6.4021, -7.6724]),
     "backbone": (through_backbone, 1, [0.0721]),
     "corrupt": (corrupted, 1, [0.5616, 0.342]),
     "split": (splits, 1, [1.3833, 2.1398]),

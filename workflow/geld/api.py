@@ -58,14 +58,16 @@ def decompose(
     """
     import pandas as pd  # Fold jobs import this package too, and have no use for pandas.
 
+    from geld.data.from_python import plain
+
     check_variant(variance)
     if not (isinstance(mu, Real) and 0 <= float(mu) < math.inf):
         raise GeldError(f"mu must be a finite number, zero or more, but is {mu!r}.")
-    given = _as_labels(labels)
+    given = _as_labels(plain(labels))
     ensemble = None
     for number, model in enumerate(probabilities):
         try:
-            log_probs = log_of(_as_probabilities(model))
+            log_probs = log_of(_as_probabilities(plain(model)))
             if ensemble is None:
                 ensemble = Ensemble(len(given), Classes.numbered(log_probs.shape[1]))
             ensemble.add(log_probs)
@@ -130,12 +132,14 @@ def score(
     trusted: tuple[Any, ArrayLike] | None = None,
     seed: int = 0,
     verified: Mapping[int, Any] | None = None,
+    backbone: str | None = None,
 ) -> "pd.DataFrame":
     """How hard each row is, and whether its label is wrong. Trains in the calling process.
 
     Args:
-        X: A DataFrame with columns of any kind, or an array with a row for each sample.
-        y: The labels, of any type. Rows are matched by position.
+        X: A frame with columns of any kind; an array, tensor or sparse matrix with a row for each
+            sample; or a list of texts, PIL images or paths of images.
+        y: The labels, of any type or one-hot. Rows are matched by position.
         learner: A learner's name such as ``"linear"``, or a scikit-learn classifier, which gets
             the encoded features. By default it suits `X`.
         repeats: K, the number of independent splits.
@@ -147,6 +151,8 @@ def score(
         verified: The true label of each row that a person has checked, by its ``id``. The rows
             that come first in ``audit_order`` measure the share of wrong labels. If the last call
             had the same data and options, its models' predictions are used again.
+        backbone: What embeds a list of images: a Hugging Face id, a folder, or ``"none"`` to
+            train on the pixels. By default ``facebook/dinov2-small``.
 
     Returns:
         A row for each row of `X`, with its index if it has one, and the columns ``id``,
@@ -160,8 +166,10 @@ def score(
     from geld.base.seeds import Seeds
     from geld.base.validation import load_settings
     from geld.core.settings import Ensembling
+    from geld.data.from_python import from_arrays
+    from geld.data.in_process import embed_sets
+    from geld.data.labels import check_samples
     from geld.data.preparation import prepare
-    from geld.data.samples import from_arrays
     from geld.detect.assembly import assemble, evidence_of
     from geld.learners.choice import default_learner, given_learner
     from geld.learners.recall import train_or_recall
@@ -173,7 +181,14 @@ def score(
     if trusted is not None and not (isinstance(trusted, tuple | list) and len(trusted) == 2):
         raise GeldError("trusted must be a pair (X, y).")
     samples, chosen = from_arrays(X, y, groups=groups), given_learner(learner)
-    prepared = prepare(samples, None if trusted is None else from_arrays(*trusted), settings.folds)
+    checked = None if trusted is None else from_arrays(*trusted)
+    if samples.kind == "images":  # A fault in the labels need not wait for their embedding.
+        check_samples(samples, checked, settings.folds)
+    on_pixels = bool(chosen and chosen.needs_images)
+    decoded, backbone = embed_sets(
+        [*filter(None, (samples, checked))], backbone, on_pixels=on_pixels
+    )
+    prepared = prepare(samples, checked, settings.folds, decoded)
     rows, data = prepared.rows, prepared.data
     chosen = chosen or default_learner(samples.kind, len(data), rows.target.width)
     if chosen.needs_images and data.features.ndim != 4:
@@ -183,7 +198,7 @@ def score(
     plan = (chosen, task, settings.repeats, settings.folds, Seeds(int(seed)))
     means = train_or_recall(*plan, recall=verified is not None)
     name = chosen.kind if isinstance(learner, str | None) else type(learner).__name__
-    method = {"learner": name, "backbone": None, "repeats": settings.repeats}
+    method = {"learner": name, "backbone": backbone, "repeats": settings.repeats}
     method |= {"folds": settings.folds, "seed": int(seed)}
     evidence = evidence_of(prepared.ledger, data.labels, means)
     scores, summary = assemble(prepared.ledger, rows.target, evidence, settings, method, decided)
@@ -196,9 +211,11 @@ def score(
 def _decided(verified: Mapping[int, Any], target: "Target", n_rows: int) -> dict[int, str | None]:
     import pandas as pd
 
+    from geld.data.from_python import plain
+
     if not hasattr(verified, "items"):
         raise GeldError("verified must map the id of each checked row to its true label.")
-    answers = dict(verified.items())
+    answers = {plain(row): plain(label) for row, label in verified.items()}
     for row in answers:
         if isinstance(row, bool) or not isinstance(row, Integral) or not 0 <= int(row) < n_rows:
             raise GeldError(

@@ -11,7 +11,7 @@ from geld.core.prepared import save_features, save_terms
 from geld.data.embedding import Decoded
 from geld.data.preparation import prepare
 from geld.data.settings import Score
-from geld.data.survey import read_sets
+from geld.data.survey import image_facts, read_sets
 from geld.paper.datasets import AnyDataset
 from geld.paper.truth import Truth
 from geld.pipeline.job import running
@@ -21,7 +21,10 @@ with running(globals()) as job:
     if "reading" in source:
         settings = Score(**source["reading"])
         decoded = Decoded.load(files.features, files.rest) if source["shards"] else None
-        prepared = prepare(*read_sets(settings, source["checksums"]), settings.folds, decoded)
+        samples, trusted = read_sets(settings, source["checksums"])
+        prepared = prepare(samples, trusted, settings.folds, decoded)
+        prepared.ledger.source |= image_facts(samples)
+        del samples, trusted
         rows, n_files = prepared.rows, job.resources.predictions_files
         check_disk(Path(output.rows).parent, len(rows.ids), rows.target.width, n_files)
         validation = prepared.data.take(np.arange(0))

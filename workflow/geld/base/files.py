@@ -3,10 +3,12 @@
 import errno
 import hashlib
 import json
+import lzma
 import os
 import pickle
 import re
 import secrets
+import shutil
 import tarfile
 import zipfile
 import zlib
@@ -31,6 +33,8 @@ _DAMAGE = (
     ValueError,
     EOFError,
     zlib.error,
+    lzma.LZMAError,
+    RecursionError,
     zipfile.BadZipFile,
     tarfile.TarError,
     pickle.UnpicklingError,
@@ -57,6 +61,18 @@ def atomic(path: StrPath) -> Iterator[Path]:
         raise
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_folder(path: Path) -> Iterator[Path]:
+    """A scratch folder, which becomes `path` only if the block succeeds."""
+    scratch = path.with_name(f"{PARTIAL}{secrets.token_hex(4)}-{path.name}")
+    try:
+        scratch.mkdir(parents=True)
+        yield scratch
+        scratch.replace(path)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 @contextmanager
@@ -104,8 +120,11 @@ def save_array(path: StrPath, array: Array) -> None:
 
 
 def save_arrays(path: StrPath, arrays: dict[str, Array]) -> None:
-    with atomic(path) as scratch:
-        np.savez(scratch, allow_pickle=False, **arrays)
+    """As `np.savez`, which cannot be told to pickle nothing before NumPy 2.2."""
+    with atomic(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, np.asarray(array), allow_pickle=False)
 
 
 def map_array(path: StrPath) -> Array:

@@ -12,6 +12,18 @@ MOST_PROBABILITIES = 2_000_000_000
 """Rows times classes."""
 MOST_PIXELS = 170_000_000
 """Of one image. A larger one is not decoded, and its row gets a note."""
+MOST_LINE = 2**24
+"""Characters, in the lines of delimited text that decide its layout."""
+MOST_UNPACKED, MOST_RATIO = 2**28, 200
+"""A compressed file may unpack to that many bytes, or to that many times its size."""
+
+
+def check_unpacked(size: int, packed: int) -> None:
+    if size > max(MOST_UNPACKED, MOST_RATIO * packed):
+        raise GeldError(
+            f"unpacks to more than {MOST_RATIO} times its size, which is the limit. If that is "
+            "right, save it without compression."
+        )
 
 
 def check_size(count: int, limit: int, what: str) -> None:

@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,10 @@ from pandas.tseries.api import guess_datetime_format
 from geld.base.arrays import Floats
 
 _SPELT_OUT = "na n/a n.a. nan nat null none nil missing unknown <na> ? - -- . \\n"
-_NOT_FINITE = "inf -inf +inf infinity -infinity #n/a #div/0! #value! #ref! #name? #num! #null!"
+_ERRORS = "#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL!"
+_NOT_FINITE = f"inf -inf +inf infinity -infinity {_ERRORS.lower()}"
+SPREADSHEET_ERRORS = frozenset([*_ERRORS.split(), "#SPILL!", "#CALC!", "#NV", "#N/D", "#N/B"])
+"""What a failed look-up leaves in a cell. The last are #N/A in other languages."""
 MISSING = frozenset(["", *_SPELT_OUT.split(), *_NOT_FINITE.split()])
 """What stands for no value in a column of numbers or dates."""
 
@@ -23,6 +27,14 @@ _UNIT = rf"(?:{_CURRENCY}|%| [^\d\s.,/:+-][^\d\s]{{0,7}}|[kmc]?[gml]|ms|kb|mb|gb
 _SPREADSHEET_DATE = re.compile(
     r"\d\d?([./ -])(\d\d?|[A-Z]{3})\1(\d{4}|\d\d)( \d\d?:\d\d(:\d\d)?( [AP]M)?)?"
 )
+_DECIMAL = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+([eE][+-]?[0-9]{1,2})?|,00?)")
+
+
+def whole_number(text: str) -> str:
+    """1 for 1.0, and any other text as it is: 007 and 1.10 may be codes. It takes raw text."""
+    if _DECIMAL.fullmatch(text) and (value := Decimal(text.replace(",", "."))) == int(value):
+        return str(int(value))
+    return text
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from geld.review.folder import check_folder, keep_sheet, read_summary
 def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = "What follows -- goes to Snakemake: geld score INPUT --out DIR -- --dry-run"
     add = parser.add_argument
-    add("input", metavar="INPUT", help="a table, a folder of images, or a .npz with X and y")
+    add("input", metavar="INPUT", help="a table, a folder of images, or a .npz file")
     add("--out", type=Path, required=True, metavar="DIR", help="folder for results")
     add("--decisions", action="append", metavar="FILE", help="rows that people checked; repeatable")
     add("--missing-label", action="append", metavar="VALUE", help="means no label; repeatable")

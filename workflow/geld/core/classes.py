@@ -50,10 +50,10 @@ class Classes(Target):
         rows[list(corrections)] = [first[name] for name in corrections.values()]
         return rows
 
-    def warnings(self, labels: Array, groups: Integers | None, folds: int) -> list[str]:
+    def warnings(self, labels: Array) -> list[str]:
         from geld.core.class_names import class_warnings
 
-        return class_warnings(self.names, labels, groups, folds)
+        return class_warnings(self.names, labels)
 
     def strata(self, labels: Array) -> Integers:
         return labels

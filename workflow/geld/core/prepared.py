@@ -42,14 +42,19 @@ class Rows:
         return hashlib.sha256(json.dumps(names).encode()).hexdigest()
 
     def save(self, path: StrPath) -> None:
-        arrays = {"ids": self.ids, "names": self.target.names, "task": np.array(self.target.task)}
+        names = self.target.names
+        if names.dtype == object:  # As bytes of JSON, since an array pads all to the longest.
+            names = np.array(json.dumps(names.tolist()).encode())
+        arrays = {"ids": self.ids, "names": names, "task": np.array(self.target.task)}
         arrays["n_trusted"] = np.array(self.n_trusted)
         save_arrays(path, arrays if self.groups is None else arrays | {"groups": self.groups})
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
         arrays = load_arrays(path)
-        target = _TARGETS[str(arrays["task"])](arrays["names"])
+        names = arrays["names"]
+        names = names if names.ndim else np.array(json.loads(names.item()), dtype=object)
+        target = _TARGETS[str(arrays["task"])](names)
         return cls(arrays["ids"], target, arrays.get("groups"), int(arrays["n_trusted"]))
 
 

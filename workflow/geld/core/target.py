@@ -44,7 +44,7 @@ class Target(ABC):
         """For each row, a row whose cell says what this one should say after the corrections."""
 
     @abstractmethod
-    def warnings(self, labels: Array, groups: Integers | None, folds: int) -> list[str]:
+    def warnings(self, labels: Array) -> list[str]:
         """What is odd about the labels, without being wrong."""
 
     @abstractmethod

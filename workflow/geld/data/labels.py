@@ -1,5 +1,6 @@
 """The target of an input, and what is wrong with its labels and ids."""
 
+import shlex
 from typing import Any
 
 import numpy as np
@@ -64,6 +65,6 @@ def unlabelled_split_warnings(
     by_split = as_text(cells).groupby(splits.to_numpy()).agg(["first", "nunique", "size"])
     return [
         f"Every row of the split {name!r} has the label {label!r}. If that stands for no label, "
-        "score the other splits alone."
+        f"give --missing-label={shlex.quote(label)}, or score the other splits alone."
         for name, label in by_split.query("nunique == 1 and size > 1")["first"].items()
     ]

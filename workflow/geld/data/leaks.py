@@ -4,27 +4,49 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from geld.base.arrays import Floats, Integers
+from geld.base.arrays import Integers
+from geld.data.copies import equal_rows
+from geld.data.encoders.base import Encoded
 
 _SAMPLE = 4000
 _TELLING = 0.97
+_MOST_CODES = 25
+_FEWEST_DISTINCT = 30
+_FEWEST_TESTED = 3
 
 
-def leak_warnings(columns: Mapping[str, Floats], labels: Integers) -> list[str]:
-    """One for each column from which alone a tree predicts every class almost without fault."""
+def leak_warnings(columns: Mapping[str, Encoded], labels: Integers) -> list[str]:
+    """One for each column from which alone a small tree predicts every class almost without fault.
+
+    Prose and embeddings are what a label is about, so they are expected to.
+    """
+    if len(columns) < 2:
+        return []
     rows = np.random.default_rng(0).permutation(len(labels))[:_SAMPLE]
-    train, test = rows[len(rows) // 3 :], rows[: len(rows) // 3]
+    sample = {name: np.asarray(column.values)[rows] for name, column in columns.items()}
+    labels = labels[rows]
+    # A tree knows the copy of a row that it has learnt by any column at all.
+    first = np.unique(equal_rows(np.hstack(list(sample.values()))), return_index=True)[1]
+    kept = first if len(first) >= _FEWEST_DISTINCT else np.arange(len(rows))
+    train, test = kept[len(kept) // 3 :], kept[: len(kept) // 3]
     test = test[np.isin(labels[test], labels[train])]
     sizes = np.bincount(labels[test])
-    if len(columns) < 2 or len(test) < 10 or np.count_nonzero(sizes) < 2:
+    if len(test) < 10 or np.count_nonzero(sizes >= _FEWEST_TESTED) < 2:
         return []
     from sklearn.tree import DecisionTreeClassifier  # Embeddings and images do without it.
 
     warnings = []
-    for name, values in columns.items():
-        tree = DecisionTreeClassifier(random_state=0, max_depth=40).fit(
-            values[train], labels[train]
+    for name, values in sample.items():
+        if columns[name].detailed:
+            continue
+        # Nor may it learn a measurement by heart, which rows of one patient or place share.
+        is_measured = columns[name].use.startswith(("number", "date", "vector"))
+        is_code = not is_measured or (
+            (values % 1 == 0).all() and len(np.unique(values)) <= _MOST_CODES
         )
+        leaves = None if is_code else 2 * len(np.unique(labels))
+        tree = DecisionTreeClassifier(random_state=0, max_depth=40, max_leaf_nodes=leaves)
+        tree.fit(values[train], labels[train])
         right = tree.predict(values[test]) == labels[test]
         if np.average(right, weights=1 / sizes[labels[test]]) >= _TELLING:
             warnings.append(

@@ -21,6 +21,8 @@ class Ledger:
     warnings: list[str]
     columns: dict[str, str] = field(default_factory=dict)
     """How each column of a table was used."""
+    source: dict[str, str] = field(default_factory=dict)
+    """For the summary's `input`: how it was read."""
     duplicates: dict[str, int] = field(default_factory=dict)
 
     @property

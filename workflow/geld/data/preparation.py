@@ -20,6 +20,7 @@ from geld.data.leaks import leak_warnings
 from geld.data.ledger import Ledger
 from geld.data.regions import find_regions
 from geld.data.samples import Samples
+from geld.data.sparse import is_sparse, reduce_sparse
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ def prepare(
     scored = samples.usable
     n_rows = int(scored.sum())
     ledger = Ledger(samples.rows[["id", "label", "note"]].copy(), samples.kind, [*samples.warnings])
+    ledger.source = {"layout": samples.layout} if samples.layout else {}
     if trusted is not None and (lost := int((~trusted.usable).sum())):
         ledger.warnings.append(f"{lost:,} trusted rows lack a label or features, and are not used.")
     features = _features(sets, decoded, labels[:n_rows], ledger)
@@ -61,7 +63,7 @@ def prepare(
     if own_groups is not None:
         ledger.rows["group"] = ledger.spread(own_groups, "Int64")
     if samples.stated is None:
-        ledger.warnings += target.warnings(labels[:n_rows], own_groups, folds)
+        ledger.warnings += target.warnings(labels[:n_rows])
     return Preparation(rows, Examples(features.values, labels, features.terms), ledger)
 
 
@@ -86,7 +88,7 @@ def _features(
     if sets[0].kind == "table":
         return _joined(_table_columns(sets, ledger), labels, ledger)
     if decoded is None:
-        return _Features(_vectors(sets))
+        return _Features(_vectors(sets, ledger))
     usable = np.concatenate([each.usable for each in sets])
     return _Features(decoded.features[usable], decoded.sketches[usable])
 
@@ -130,14 +132,16 @@ def _table_columns(sets: list[Samples], ledger: Ledger) -> dict[str, Encoded]:
     ledger.warnings += [warning for column in encoded.values() for warning in column.warnings]
     columns = {name: each for name, each in encoded.items() if each.values is not None}
     if not columns:
-        raise GeldError("no column is left to learn from. Check the separator, and --ignore.")
+        raise GeldError(
+            "no column is left to learn from. Check the separator, and --ignore. For a column that "
+            "names images, give --image."
+        )
     return columns
 
 
 def _joined(columns: dict[str, Encoded], labels: Integers, ledger: Ledger) -> _Features:
     values = {name: np.asarray(column.values) for name, column in columns.items()}
-    own = {name: each[: len(labels)] for name, each in values.items()}
-    ledger.warnings += leak_warnings(own, labels)
+    ledger.warnings += leak_warnings(columns, labels)
     parts = [values[n] if c.likeness is None else c.likeness for n, c in columns.items()]
     features = likeness = _side_by_side(list(values.values()))
     if any(column.likeness is not None for column in columns.values()):
@@ -171,7 +175,7 @@ def _stacked(own: pd.DataFrame, trusted: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _vectors(sets: list[Samples]) -> Array:
+def _vectors(sets: list[Samples], ledger: Ledger) -> Array:
     arrays: list[Any] = [each.content for each in sets]  # Perhaps images that decode on demand.
     if arrays[0].shape[1:] != arrays[-1].shape[1:]:
         raise GeldError(
@@ -182,6 +186,13 @@ def _vectors(sets: list[Samples]) -> Array:
         array if each.usable.all() else array[each.usable]
         for array, each in zip(arrays, sets, strict=True)
     ]
+    if any(map(is_sparse, parts)):
+        reduced = reduce_sparse(parts)
+        ledger.source["layout"] = (
+            f"a sparse matrix of {parts[0].shape[1]:,} columns, reduced to {reduced.shape[1]} by "
+            "truncated SVD"
+        )
+        return reduced
     vectors: Array = parts[0] if len(parts) == 1 else np.concatenate(parts)
     return (
         vectors if vectors.dtype in (np.int8, np.uint8) else vectors.astype(np.float32, copy=False)

@@ -1,7 +1,6 @@
 """What must be known of an input before its jobs can be planned."""
 
 import os
-import statistics
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -13,13 +12,14 @@ from typing import Any
 from geld.base.errors import GeldError
 from geld.base.files import digest, file_checksum, file_stamps, reading
 from geld.base.text import normalise
+from geld.data.from_files import read_samples
 from geld.data.labels import check_samples
-from geld.data.readers import folders, parquet
+from geld.data.readers import folders, metadata, parquet
 from geld.data.readers.images import ImageRef, load_images
-from geld.data.samples import Samples, layout, read_samples
+from geld.data.readers.layouts import layout, table_files
+from geld.data.samples import Samples
 from geld.data.settings import Score
-
-DEFAULT_BACKBONE = "facebook/dinov2-small"
+from geld.data.sides import DEFAULT_BACKBONE, are_small
 
 
 @dataclass(frozen=True)
@@ -66,21 +66,38 @@ class Survey:
         return name or DEFAULT_BACKBONE
 
 
-def content_checksum(path: Path) -> str:
-    """Of a file's bytes, of the parts of a table, or of the names and sizes in a tree."""
+def content_checksum(path: Path, label: str | None = None) -> str:
+    """Of a file's bytes, of the parts of a table, or of a tree's names, sizes and metadata."""
     if not path.is_dir():
         return file_checksum(path)
-    if layout(path) == "folders":
-        names = map(str, folders.scan(path).images)
-        return digest((name, _size(f"{path}/{name}")) for name in names)
-    return digest(
-        (str(part.relative_to(path)), file_checksum(part)) for part in parquet.parts(path)
-    )
+    if (kind := layout(path, label)) == "table":
+        return digest((str(f.relative_to(path)), file_checksum(f)) for f in table_files(path))
+    images, others = folders.files_in(path)
+    lists = metadata.files(others) if kind == "metadata" else []
+    sizes = [(name, _size(f"{path}/{name}")) for name in map(str, images)]
+    return digest([*sizes, *((str(file), file_checksum(path / file)) for file in lists)])
+
+
+def image_facts(samples: Samples) -> dict[str, str]:
+    """For the summary's `input`: a checksum of the bytes of the image files, if there are any."""
+
+    def checksum(file: str) -> str | None:
+        with suppress(OSError, ValueError):
+            return file_checksum(Path(file)) if _size(file) else None
+        return None
+
+    refs = samples.content if isinstance(samples.content, list) else []
+    files = [ref.path for ref in refs if ref.column is None]
+    return {"images_sha256": digest(map(checksum, files))} if files else {}
+
+
+def _checksums(settings: Score) -> list[str]:
+    return [content_checksum(path, settings.label) for path in sources(settings)]
 
 
 def _size(file: str) -> int:
     """False for what is not a file, such as a broken link."""
-    with suppress(OSError):
+    with suppress(OSError, ValueError):
         found = os.stat(file)  # noqa: PTH116 (a Path costs more than the call)
         return S_ISREG(found.st_mode) and found.st_size
     return False
@@ -104,27 +121,33 @@ def _read(settings: Score) -> tuple[Samples, Samples | None]:
 
 def read_shown(settings: Score, checksums: list[str]) -> Samples | None:
     """The input, for the results to show its cells or images. Embeddings have neither."""
-    own = None if layout(settings.input) == "npz" else read_samples(settings, settings.input)
+    own = (
+        None
+        if layout(settings.input, settings.label) == "npz"
+        else read_samples(settings, settings.input)
+    )
     _check_unchanged(settings, checksums)
     return own
 
 
 def _check_unchanged(settings: Score, checksums: list[str]) -> None:
-    if list(map(content_checksum, sources(settings))) != checksums:
+    if _checksums(settings) != checksums:
         raise GeldError(f"{settings.input} changed during the run. Run again.")
 
 
 def check_as_scored(source: Path, samples: Samples, facts: Mapping[str, Any]) -> None:
     """`samples` were read from `source`, and `facts` are the summary's `input`."""
-    if content_checksum(source) != facts["sha256"]:
+    # Results from before the images' bytes were summed have only their names and sizes.
+    same_images = "images_sha256" not in facts or image_facts(samples).items() <= facts.items()
+    if not same_images or content_checksum(source, samples.columns.get("label")) != facts["sha256"]:
         raise GeldError(f"{source} has changed since it was scored. Restore it, or score it again.")
 
 
 def survey(settings: Score) -> Survey:
     """Of a table it reads only the first rows, unless they show that it lists images."""
     with reading(settings.input, "an input"):
-        checksums = list(map(content_checksum, sources(settings)))
-    kind = layout(settings.input)
+        checksums = _checksums(settings)
+        kind = layout(settings.input, settings.label)
     if kind == "npz" or (
         kind == "table" and read_samples(settings, settings.input, 1000).kind != "images"
     ):
@@ -138,5 +161,4 @@ def survey(settings: Score) -> Survey:
         ref for each in (own, trusted) if each for ref in each.content if isinstance(ref, ImageRef)
     ]
     sample = load_images(refs[:: max(len(refs) // 9, 1)], side=128)
-    sides = [min(image.size) for image in sample if not isinstance(image, str)]
-    return Survey(settings, checksums, refs, statistics.median(sides or [0]) <= 64, target.width)
+    return Survey(settings, checksums, refs, are_small(sample), target.width)

@@ -19,7 +19,11 @@ _TOO_WEAK = "The models are too weak for the flags to be trusted"
 
 
 def cautions(
-    evidence: Evidence, found: Estimate, names: list[str], ids: Callable[[Integers], list[str]]
+    evidence: Evidence,
+    found: Estimate,
+    names: list[str],
+    ids: Callable[[Integers], list[str]],
+    folds: int,
 ) -> list[str]:
     """`names` are those of the classes, and `ids` gives those of any rows."""
     unsettled = found.interval is None and not len(evidence.trusted_labels)
@@ -47,18 +51,39 @@ def cautions(
             "which is right, so the rows of both labels are in doubt. Among the cluster's "
             f"ids are {listing(ids(contest.rows[:5]))}."
         )
-    if classes := int(found.unlearnt.sum()):
-        lines.append(
-            f"The models could not learn {classes:,} of the classes, which have too few rows or "
-            f"have them all in one fold. They give no reason to flag a row with such a label "
-            f"({found.unlearnt[evidence.labels].sum():,} in all)."
-        )
+    lines += _rare_classes(evidence, found, names, folds)
     if rows := int(found.ambiguous.sum()):
         lines.append(
             f"{rows:,} rows look the same to the models as many under another label. They count "
             "as ambiguous, and are not flagged for that."
         )
     return lines
+
+
+def _rare_classes(evidence: Evidence, found: Estimate, names: list[str], folds: int) -> list[str]:
+    """One warning, in which each class has one fate."""
+    labels, groups, width = evidence.labels, evidence.groups, len(names)
+    units = labels if groups is None else np.unique(groups * width + labels) % width
+    small = np.bincount(units, minlength=width) < folds
+    what = "rows" if (np.bincount(labels, minlength=width)[small] < folds).all() else "groups"
+    sentences = []
+    if (unlearnt := found.unlearnt).any():
+        cause = (
+            f"have fewer {what} than the {folds} folds"
+            if small[unlearnt].all()
+            else "have few rows, lie in one fold or look like other classes"
+        )
+        sentences.append(
+            f"The models could not learn {unlearnt.sum():,} of the classes, which {cause}: "
+            f"{listing([names[at] for at in np.flatnonzero(unlearnt)])}. They give no reason to "
+            f"flag a row with such a label ({unlearnt[labels].sum():,} in all)."
+        )
+    if judged := [names[at] for at in np.flatnonzero(small & ~unlearnt)]:
+        sentences.append(
+            f"These {'other ' * bool(sentences)}classes are judged, but on fewer {what} than the "
+            f"{folds} folds, so check their flags with care: {listing(judged)}."
+        )
+    return [" ".join(sentences)] * bool(sentences)
 
 
 def _strength(evidence: Evidence, found: Estimate) -> list[str]:

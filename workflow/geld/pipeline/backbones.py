@@ -9,10 +9,7 @@ from typing import Any
 from geld.base.files import file_stamps, save_text
 from geld.base.gpu_slots import count_gpus
 from geld.base.settings import Device
-
-GPU_SIDE = 224
-CPU_SIDES = {False: 140, True: 98}
-"""For large and small images. Time grows faster than the area, and enlarging soon stops paying."""
+from geld.data.sides import CPU_SIDES, GPU_SIDE
 
 
 class Backbones:

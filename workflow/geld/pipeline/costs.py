@@ -129,12 +129,13 @@ class Estimates:
     @cached_property
     def _own_mb(self) -> float:
         """The user's tables, and one predictions file. A folder of images counts by its shards."""
+        from geld.data.readers.arrow import shards
         from geld.data.readers.parquet import parts
 
         if self._own is None:
             return 0
         tables = filter(None, (self._own.input, self._own.trusted))
-        files = [file for path in tables for file in (parts(path) if path.is_dir() else [path])]
+        files = [file for path in tables for file in shards(path) or parts(path)]
         files += parts(self._own.predictions)[:1] if self._own.predictions else []
         return sum(map(_megabytes, files))
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from geld.base.errors import GeldError
 from geld.base.files import atomic
+from geld.base.home import redirect_caches
 from geld.pipeline.installation import workflow_root
 from geld.pipeline.progress import Tally, follow
 from geld.pipeline.recovery import claimed, recovered
@@ -43,6 +44,7 @@ def run_workflow(
             *_with_profile_folders(passed_on),
         ]
         log.parent.mkdir(parents=True, exist_ok=True)
+        redirect_caches(folder / "work" / "home")
         shows_log = False
         try:
             with log.open("wb", buffering=0) as copy, supervised(list(map(str, command))) as run:

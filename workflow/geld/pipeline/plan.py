@@ -15,6 +15,7 @@ from geld.base.files import digest, file_stamps, sizes_and_times
 from geld.base.seeds import Seeds
 from geld.base.settings import Component
 from geld.core.settings import Splits
+from geld.data.sides import PIXEL_SIDE
 from geld.learners.base import Learner
 from geld.learners.choice import named_learner
 from geld.learners.forms import Form
@@ -30,8 +31,6 @@ from geld.pipeline.stages import stage
 
 if TYPE_CHECKING:
     from geld.data.survey import Survey
-
-PIXEL_SIDE = 32
 
 Keys = dict[str, Any]
 """The wildcards of one run of the steps, from its data to its models."""

@@ -42,7 +42,7 @@ def recovered(folder: Path, log: Path) -> Iterator[None]:
         _cancel_cluster_jobs(log)
         shutil.rmtree(locks, ignore_errors=True)
         work = folder / "work"
-        halves = (*folder.rglob(f"{PARTIAL}*"), *work.glob("downloads/tmp*"))
+        halves = (*folder.rglob(f"{PARTIAL}{'[0-9a-f]' * 8}-*"), *work.glob("downloads/tmp*"))
         # The folder may hold the results of other runs, and those may be alive.
         others = [lock.parents[1] for lock in folder.glob("*/**/work/run.lock")]
         for file in halves:

@@ -13,8 +13,8 @@ from typing import Any
 _NUMERIC = ("numpy", "scikit-learn", "scipy")
 
 STAGES: dict[str, tuple[int, tuple[str, ...]]] = {
-    "prepare": (2, (*_NUMERIC, "pandas", "pillow")),
-    "embed": (1, ("pillow",)),
+    "prepare": (3, (*_NUMERIC, "pandas", "pillow")),
+    "embed": (2, ("pillow", "pillow-heif", "pydicom")),
     "backbone": (1, ("torch", "transformers")),
     "corrupt": (1, ("numpy",)),
     "split": (1, ("numpy",)),

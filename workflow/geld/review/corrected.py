@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from geld.base.errors import GeldError
-from geld.data.samples import layout, read_samples
+from geld.data.from_files import read_samples
+from geld.data.readers.layouts import layout
 from geld.data.settings import Score
 from geld.data.survey import check_as_scored
 from geld.review.decisions import read_decisions
@@ -37,10 +38,13 @@ def apply_decisions(folder: Path, decisions: list[Path], out: Path) -> str:
         source,
     )
     check_as_scored(source, samples, summary["input"])
+    if len(samples.rows) != len(scores):
+        raise GeldError(f"an earlier version found other rows in {source}. Score it again.")
+    samples.rows["label"] = scores["label"]  # Decisions name the classes as that run did.
     keep = ~np.isin(np.arange(len(scores)), list(corrections.dropped))
     done = f"{len(corrections.labels):,} relabelled, {len(corrections.dropped):,} dropped"
     done += f", {corrections.kept:,} confirmed"
-    if layout(source) == "folders":
+    if layout(source, stored.get("label")) == "folders":
         unusable = ~scores["note"].isin(["", "missing label"]) | (
             scores["label"] == ""
         ) & ~scores.index.isin(list(corrections.labels))

@@ -1,6 +1,7 @@
 """The results folder: its files, and the guards against losing or mistaking any."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,12 +17,16 @@ RESULTS = ("scores.parquet", "scores.csv", "summary.json", "report.html", "repor
 EXPERIMENTS_FORMAT = "experiments"
 SECOND_SUMMARY = "experiments.json"
 """The name of the experiments' summary in a folder that holds scores too."""
+_HEX = "[0-9a-f]"
+_WORKING_FILES = ("config.json", "backbones.json", "unfinished", "logs/*.log")
+"""All that a run writes under `work/` by a name that a user's file could have."""
 
 
 def mark_current(marker: Path) -> None:
     """Leaves this run's marker as the only one."""
-    for other in marker.parent.iterdir():
-        other.unlink()
+    for other in marker.parent.glob(16 * _HEX):
+        if other.is_file() and not other.stat().st_size:
+            other.unlink()
     marker.touch()
 
 
@@ -67,17 +72,22 @@ def check_folder(folder: Path, settings: "Score") -> None:
             raise GeldError(f"{folder} is inside the input {source}. Choose another --out.")
         if any(source.is_relative_to(folder / name) for name in RESULTS):
             raise GeldError(f"the results would replace {source}. Choose another --out.")
-    present = [name for name in RESULTS if (folder / name).exists()]
+    present = [name for name in RESULTS if os.path.lexists(folder / name)]
     if summary_format(folder) == EXPERIMENTS_FORMAT:
         present.remove("summary.json")
-    if present and not (folder / "work" / "current").is_dir():
-        try:
-            read_summary(folder)
-        except GeldError:
-            raise GeldError(
-                f"{folder / present[0]} is not from `geld score`, and would be lost. Choose "
-                "another --out."
-            ) from None
+    if summary_format(folder) == "summary":
+        return
+    work = folder / "work"
+    has_run = (work / "running" / "config.json").is_file() or any(work.glob(f"*/*-{10 * _HEX}"))
+    # A run that was killed as it wrote its results has left their log, but no summary.
+    was_writing = has_run and (work / "logs" / "score_own.log").is_file()
+    lost = [] if was_writing else [folder / name for name in present]
+    if not (has_run or summary_format(folder) == EXPERIMENTS_FORMAT):
+        lost += [file for pattern in _WORKING_FILES for file in work.glob(pattern)]
+    if lost:
+        raise GeldError(
+            f"{lost[0]} is not from `geld score`, and would be lost. Choose another --out."
+        )
 
 
 def keep_sheet(folder: Path) -> Path:

@@ -85,7 +85,9 @@ def _cells(column: "pd.Series[Any]") -> pa.Array:
         return pa.array(column)
     if column.dtype.kind == "b":
         return pc.if_else(pa.array(column), "True", "False")
-    return _quoted(column.astype(str) if column.dtype.kind in "mM" else guard(as_text(column)))
+    if column.dtype.kind in "mM":
+        return _quoted(column.astype(str).mask(column.isna(), ""))
+    return _quoted(guard(as_text(column)))
 
 
 def _quoted(texts: "pd.Series[str]") -> pa.Array:

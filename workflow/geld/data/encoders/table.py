@@ -18,10 +18,12 @@ from geld.data.encoders.base import Encoded, Encoder
 from geld.data.encoders.cells import Cells, read_dates, read_numbers
 from geld.data.encoders.numbers import calendar, fit_numbers, read_typed
 from geld.data.encoders.text import fit_words
+from geld.data.encoders.vectors import fit_vectors
 
 _ID_NAME = re.compile(
     r"(?i:(.*[ _])?(id|uuid|key)|index|idx|no\.?|row|unnamed: \d+|__index_level_\d+__)|.*[a-z]I[Dd]"
 )
+_PLACEHOLDER = r"^(?:9999|0001)-\d\d-\d\d|^\d\d?[./-]\d\d?[./-](?:9999|0001)"
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,9 @@ def _read(
         return _typed(column), 0
     if (values := plain_numbers(written := as_text(column))) is not None:
         return fit_numbers(read_numbers, values[:, None], "number"), -1
-    text = Cells(written.rename(str(column.name)))
+    if vectors := fit_vectors(written := written.rename(str(column.name))):
+        return vectors, 0
+    text = Cells(written)
     numeric = 2 * text.numbers.count > text.present.sum()
     return text, int(np.sign(text.numbers.comma_votes)) if numeric else 0
 
@@ -87,10 +91,14 @@ def _is_id(name: str, column: "pd.Series[Any]", names: list[str]) -> bool:
     if _ID_NAME.fullmatch(name.strip()):
         return column.is_unique
     head = as_text(column.head(200))
-    if len(head) < 20 or not head.str.fullmatch("[0-9]{1,18}").all():
-        return False
-    counts_up = (head.astype("int64").diff() == 1).mean() > 0.8
     unnamed = name.isdecimal() and not all(map(str.isdecimal, names))
+    if len(head) < 20:
+        return False
+    if not head.str.fullmatch("[0-9]{1,18}").all():
+        # R's row names are words, unlike the numbers, times and prose of an unnamed index.
+        worded = head.str.fullmatch(r"[A-Za-z]\S*( \S+){0,2}").mean() > 0.9
+        return bool(name == "1" and unnamed and worded) and column.is_unique
+    counts_up = (head.astype("int64").diff() == 1).mean() > 0.8
     return bool(counts_up or unnamed) and column.is_unique
 
 
@@ -123,7 +131,9 @@ def _from_text(text: Cells, comma_votes: int) -> Encoded:
             )
         return encoded
     dates, form, two_ways = parse_dates(text.values[text.present])
-    if text.mostly(parsed := dates.notna().to_numpy()):
+    # pandas 2 cannot hold the years of placeholders, which count as missing anyway.
+    placeholders = text.values[text.present].str.contains(_PLACEHOLDER) & bool(dates.notna().any())
+    if text.mostly(parsed := (dates.notna() | placeholders).to_numpy()):
         encoded = fit_numbers(partial(read_dates, form=form), text.spread(calendar(dates)), "date")
         encoded.warnings = text.slips(parsed, "dates")
         if two_ways:

@@ -10,14 +10,15 @@ import statistics
 from collections.abc import Iterable, Iterator
 from itertools import chain, dropwhile, islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import numpy as np
 
 from geld.base.errors import GeldError
-from geld.base.limits import MOST_ROWS, check_size
+from geld.base.limits import MOST_LINE, MOST_ROWS, check_size
 from geld.data.readers.grid import HEAD, Line, Table, build_table, names_column
 from geld.data.readers.regular_text import read_regular
+from geld.data.readers.streams import read_lines
 
 SEPARATORS = "\t,;| "
 """In the order of preference, where several fit."""
@@ -28,26 +29,22 @@ def read_delimited(
     path: Path, label: str | None, most_rows: int | None, encoding: str | None = None
 ) -> Table:
     csv.field_size_limit(2**31 - 1)
-    try:
-        with path.open(encoding=encoding or "utf-8-sig", newline="") as stream:
-            head = list(islice(stream, HEAD))
-            fits = {separator: _fit(head, separator, label) for separator in SEPARATORS}
-            separator = max(SEPARATORS, key=fits.__getitem__)
-            dialect: dict[str, Any] = {"delimiter": separator}
-            if separator == "\t" and _quotes_are_text(stream):
-                dialect |= {"quoting": csv.QUOTE_NONE, "quotechar": None}
-            stream.seek(0)
-            spaced = _is_spaced(head, separator)
-            lines = _lines(stream, dialect | {"skipinitialspace": spaced})
-            lines = (line for line in islice(lines, most_rows) if any(map(str.strip, line[1])))
-            first = list(islice(lines, HEAD))
-            quick = len(first) == HEAD and most_rows is None and not spaced and not encoding
-            table = _regular_table(path, first, label, dialect) if quick else None
-            table = table or build_table(chain(first, lines), label, ragged=False)
-    except UnicodeDecodeError:
-        raise GeldError(
-            "is not UTF-8 text. Save it as UTF-8 (in Excel, 'CSV UTF-8'), .xlsx or Parquet."
-        ) from None
+    head = list(islice(read_lines(path, encoding), HEAD))
+    check_size(max(map(len, head), default=0), MOST_LINE, "characters in a line")
+    if head and "\0" in head[0]:
+        raise UnicodeError  # UTF-16 passes for UTF-8 as long as it holds only ASCII.
+    fits = {separator: _fit(head, separator, label) for separator in SEPARATORS}
+    separator = max(SEPARATORS, key=fits.__getitem__)
+    dialect: dict[str, Any] = {"delimiter": separator}
+    if separator == "\t" and _quotes_are_text(read_lines(path, encoding)):
+        dialect |= {"quoting": csv.QUOTE_NONE, "quotechar": None}
+    spaced = _is_spaced(head, separator)
+    lines = _lines(read_lines(path, encoding), dialect | {"skipinitialspace": spaced})
+    lines = (line for line in islice(lines, most_rows) if any(map(str.strip, line[1])))
+    first = list(islice(lines, HEAD))
+    quick = len(first) == HEAD and most_rows is None and not spaced and not encoding
+    table = _regular_table(path, first, label, dialect) if quick else None
+    table = table or build_table(chain(first, lines), label, ragged=False)
     table.dialect = dialect
     if rivals := [
         each for each in SEPARATORS if each != separator and fits[each] == fits[separator]
@@ -92,12 +89,11 @@ def _fit(head: list[str], separator: str, label: str | None) -> tuple[float, ...
     return usual > 1, named and (plain or regular > 0.9), plain, regular, not incidental
 
 
-def _quotes_are_text(stream: TextIO) -> bool:
+def _quotes_are_text(stream: Iterable[str]) -> bool:
     """Many tab-separated files quote nothing, and have a row in each line whatever it holds.
 
     This is one if its lines have equally many tabs, and yet a quotation would run past its field.
     """
-    stream.seek(0)
     counts, stray = set(), False
     for line in dropwhile(lambda line: "\t" not in line, filter(str.strip, stream)):
         counts.add(line.count("\t"))

@@ -1,9 +1,11 @@
 """From rows of cells, as in a text file or a sheet, to a table: header, titles and empty rows."""
 
+import re
 import statistics
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -26,10 +28,19 @@ class Table:
     frame: pd.DataFrame
     """Columns have distinct text names."""
     header: list[str] | None = None
-    """The names as the file has them, if it has a row of them."""
+    """Each column's name as the file has it, if it has a row of them."""
+    top_row: list[str] | None = None
+    """That row itself, where it has a cell more or less than there are columns."""
     dialect: dict[str, Any] = field(default_factory=dict)
     """For a text file, the arguments with which `csv` writes another like it."""
+    encoding: str = "utf-8"
     sheet: str | None = None
+    class_names: dict[str, list[str]] = field(default_factory=dict)
+    """What the numbers stand for, in the columns of which the file says so."""
+    uncomputed: dict[str, str] = field(default_factory=dict)
+    """For a column with formulas that were saved without their values, the first such cell."""
+    parts: "dict[Path, Table]" = field(default_factory=dict)
+    """The tables that this one was joined from, if each lists the images beside it."""
     splits: list[str] | None = None
     """Each row's split, if the names of the parts give them."""
     cut_short: Mask | None = None
@@ -42,7 +53,28 @@ def filled(cells: Sequence[Any]) -> int:
 
 
 def names_column(cells: Sequence[Any], name: str) -> bool:
-    return any(normalise(cell_text(cell)) == normalise(name) for cell in cells)
+    texts = list(map(cell_text, cells))
+    return normalise(name) in map(normalise, texts + column_names(texts[:1]))
+
+
+def column_names(header: Sequence[str]) -> list[str]:
+    """Without the # that NumPy writes before the first, or a byte-order mark."""
+    return [*(re.sub(r"^# ?(?=\S+$)|^\ufeff", "", name) for name in header[:1]), *header[1:]]
+
+
+def typed_frame(columns: Iterable[tuple[Any, "pd.Series[Any]"]]) -> pd.DataFrame:
+    """From Python's objects. Whole numbers do not pass through floats, which round long ids."""
+    names, typed = [], []
+    for name, cells in columns:
+        kind, gaps = pd.api.types.infer_dtype(cells), cells.isna().any()
+        if kind in ("floating", "mixed-integer-float"):
+            cells = cells.astype(float)
+        elif kind in ("integer", "boolean") and cells.dropna().map(abs).max() < 2**63:
+            nullable = "Int64" if kind == "integer" else "boolean"
+            cells = pd.Series(cells.tolist(), dtype=nullable if gaps else None)
+        names.append(name)
+        typed.append(cells.infer_objects() if kind == "string" else cells)
+    return pd.DataFrame(dict(zip(distinct_names(names), typed, strict=True)))
 
 
 def distinct_names(names: Iterable[object]) -> list[str]:
@@ -70,10 +102,15 @@ def build_table(lines: Iterable[Line], label: str | None, *, ragged: bool) -> Ta
     if not body:
         raise GeldError("has column names, but no rows.")
     header = None if label is None else [cell_text(cell) for cell in head[start][1]]
+    top_row = None
     if header is not None and not ragged:
         longest = max(len(cells) for _, cells in body)
         while len(header) > longest and not header[-1].strip():
             header.pop()
+        if header[0] == "#" and len(header) == longest + 1:
+            top_row, header = header, header[1:]
+        elif _has_row_names(header, body):
+            top_row, header = header, ["", *header]
     lengths = [len(cells) for _, cells in head[start:]]
     width = max(lengths) if ragged else len(header) if header else statistics.mode(lengths)
     check_size(width, MOST_COLUMNS, "columns")
@@ -89,18 +126,33 @@ def build_table(lines: Iterable[Line], label: str | None, *, ragged: bool) -> Ta
         header += [""] * (width - len(header))
     cut_short: list[bool] = []
     rows = _fitted(chain(body, rest), width, cut_short)
-    names = distinct_names(header or [""] * width)
+    names = distinct_names(column_names(header or [""] * width))
     chunks = []
     while chunk := list(islice(rows, max(500_000 // width, 1))):
         check_size(len(cut_short), MOST_ROWS, "rows")
         chunks.append(pd.DataFrame(chunk, columns=names, dtype=object if ragged else str))
-    table = Table(pd.concat(chunks, ignore_index=True), header)
+    table = Table(pd.concat(chunks, ignore_index=True), header, top_row)
+    if top_row and len(top_row) < width:
+        table.warnings.append(
+            "Each row has one field more than there are column names, so its first was taken for "
+            "the row's name, as R writes them. If that is wrong, name every column."
+        )
     table.cut_short = None if ragged else np.array(cut_short)
     if start:
         table.warnings.append(
             f"The column names are on line {head[start][0]}. What is above them was not read."
         )
     return table
+
+
+def _has_row_names(header: list[str], body: list[Line]) -> bool:
+    """R gives them no heading. A separator at the end of every line is something else."""
+    rows = [cells for _, cells in body]
+    return (
+        all(len(cells) == len(header) + 1 for cells in rows)
+        and any(filled(cells[-1:]) for cells in rows)
+        and len({cells[0] for cells in rows}) == len(rows) > 1
+    )
 
 
 def _header_position(head: list[Line], label: str) -> int:

@@ -1,31 +1,30 @@
-"""Decodes images of any size and mode, from files or from Parquet cells."""
+"""Images in files, in the cells of Parquet or Arrow, or in memory. None can stop a run."""
 
 import io
+import os
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 from geld.base.arrays import Array
 from geld.base.errors import GeldError
-from geld.base.limits import MOST_PIXELS
+from geld.data.readers import arrow
+from geld.data.readers.pictures import read_picture, upright_rgb
 
-_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF", "PPM", "AVIF", "JPEG2000")
-"""Pillow's other readers are left out: some of them start outside programs."""
-
-_ENDINGS = "jpg jpeg jpe jfif png webp bmp gif tif tiff ppm pgm pbm avif jp2 heic"
+_ENDINGS = "jpg jpeg jpe jfif png webp bmp gif tif tiff ppm pgm pbm avif jp2 heic heif dcm dicom"
 SUFFIXES = frozenset(f".{ending}" for ending in _ENDINGS.split())
 SKETCH_SIDE = 16
 
 
 @dataclass(frozen=True, slots=True)
 class ImageRef:
-    """An image file, or a cell of a Parquet file."""
+    """An image file, or a cell of a Parquet or Arrow file."""
 
     path: str
     row: int | None = None
@@ -34,41 +33,30 @@ class ImageRef:
 
 def decode(source: Any, side: int | None = None) -> Image.Image:
     """An upright RGB image from a path, a cell or pixels. With `side`, a JPEG may be reduced."""
-    if isinstance(source, np.ndarray):
-        return Image.fromarray(source if source.shape[-1] > 1 else source[..., 0]).convert("RGB")
-    source = source.get("bytes") if isinstance(source, dict) else source
-    if not source:
-        raise GeldError("missing image")
-    stream: IO[bytes] | Path = io.BytesIO(source) if isinstance(source, bytes) else Path(source)
-    if isinstance(stream, Path) and not stream.is_file():
-        raise GeldError("missing image")
     try:
-        with (
-            warnings.catch_warnings(action="ignore"),
-            Image.open(stream, formats=_FORMATS) as image,
-        ):
-            if image.width * image.height > MOST_PIXELS:
-                raise Image.DecompressionBombError
-            if side is not None:
-                image.draft("RGB", (2 * side, 2 * side))
-            return _rgb(ImageOps.exif_transpose(image))
-    except Image.DecompressionBombError:
+        with warnings.catch_warnings(action="ignore"):
+            return _decode(source.get("bytes") if isinstance(source, dict) else source, side)
+    except GeldError:
+        raise
+    except (Image.DecompressionBombError, MemoryError):
         raise GeldError("image too large") from None
-    except (OSError, ValueError, SyntaxError, EOFError):
+    except Exception:  # The decoders raise almost anything at a malformed file.
         raise GeldError("unreadable image") from None
 
 
-def _rgb(image: Image.Image) -> Image.Image:
-    if image.mode[0] in "IF":
-        # Pillow would clip these at 255. Few scans use their whole range, so it is stretched.
-        values = np.nan_to_num(np.asarray(image, dtype=np.float64), posinf=0, neginf=0)
-        scaled = 255 * (values - values.min()) / (np.ptp(values) or 1)
-        image = Image.fromarray(np.rint(scaled).astype(np.uint8))
-    if image.has_transparency_data:
-        # What lies under a transparent pixel is arbitrary, and grey hides neither ink nor chalk.
-        backdrop = Image.new("RGBA", image.size, (128, 128, 128, 255))
-        image = Image.alpha_composite(backdrop, image.convert("RGBA"))
-    return image.convert("RGB")
+def _decode(source: Any, side: int | None) -> Image.Image:
+    if isinstance(source, np.ndarray):
+        return Image.fromarray(source[..., 0] if source.shape[2:] == (1,) else source).convert(
+            "RGB"
+        )
+    if isinstance(source, Image.Image):
+        return upright_rgb(source.copy())
+    if source and isinstance(source, bytes):
+        return read_picture(io.BytesIO(source), side)
+    if not (isinstance(source, str | Path) and os.path.isfile(source)):  # noqa: PTH113 (never raises)
+        raise GeldError("missing image")
+    with Path(source).open("rb") as stream:
+        return read_picture(stream, side)
 
 
 def load_images(refs: Sequence[ImageRef], side: int | None) -> Iterator[Image.Image | str]:
@@ -91,21 +79,32 @@ def image_or_note(source: Any, side: int | None) -> Image.Image | str:
 
 
 def _cells(path: str, column: str, rows: list[int]) -> Iterator[Any]:
-    """The cells of these ascending rows, reading only the row groups that hold them."""
+    """The cells of these ascending rows."""
+    wanted = np.array(rows)
+    for start, cells in _runs(Path(path), column, wanted):
+        inside = wanted[(start <= wanted) & (wanted < start + len(cells))] - start
+        yield from (_linked(cells[at].as_py(), Path(path).parent) for at in inside.tolist())
+        if start + len(cells) > rows[-1]:
+            return
+
+
+def _runs(path: Path, column: str, wanted: Array) -> Iterator[tuple[int, Any]]:
+    """Runs of cells, each with its first row. Of Parquet, only the row groups that are wanted."""
     import pyarrow.parquet as pq
 
-    wanted, start = np.array(rows), 0
+    start = 0
+    if arrow.form(path):
+        for batch in arrow.batches(path):
+            yield start, batch.column(column)
+            start += len(batch)
+        return
     with pq.ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
         for group in range(file.num_row_groups):
             end = start + file.metadata.row_group(group).num_rows
             if ((start <= wanted) & (wanted < end)).any():
                 for batch in file.iter_batches(64, row_groups=[group], columns=[column]):
-                    inside = wanted[(start <= wanted) & (wanted < start + len(batch))] - start
-                    cells = (batch.column(0)[at].as_py() for at in inside.tolist())
-                    yield from (_linked(cell, Path(path).parent) for cell in cells)
+                    yield start, batch.column(0)
                     start += len(batch)
-                    if start > rows[-1]:
-                        return
             start = end
 
 

@@ -2,14 +2,10 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from geld.base.errors import GeldError
 from geld.base.files import natural
-from geld.base.limits import MOST_ROWS, check_size
-
-if TYPE_CHECKING:
-    from geld.data.readers.grid import Table
 
 SUFFIXES = (".parquet", ".pq")
 
@@ -21,8 +17,8 @@ def parts(path: Path) -> list[Path]:
     found = []
     for folder, subfolders, names in os.walk(path):
         subfolders[:] = [name for name in subfolders if name[0] not in "._"]
-        files = (Path(folder, name) for name in names if name[0] not in "._")
-        found += [file for file in files if file.suffix.lower() in SUFFIXES]
+        visible = (name for name in names if name[0] not in "._")
+        found += [Path(folder, name) for name in visible if name.lower().endswith(SUFFIXES)]
     return sorted(found, key=lambda file: natural(str(file)))
 
 
@@ -49,48 +45,3 @@ def dataset(path: Path) -> Any:
         partitioning=ds.partitioning(pa.schema(partitions), flavor="hive"),
         partition_base_dir=str(path),
     )
-
-
-def read_parquet(path: Path, most_rows: int | None) -> "Table":
-    """Columns of bytes stay on disk: their cells are the row's (part, number in that part)."""
-    import pandas as pd
-    import pyarrow as pa
-
-    from geld.data.readers.folders import split_in
-    from geld.data.readers.grid import Table
-    from geld.data.readers.images import ImageRef
-
-    data = dataset(path)
-    sizes = {fragment.path: fragment.count_rows() for fragment in data.get_fragments()}
-    check_size(sum(sizes.values()), MOST_ROWS, "rows")
-    if not sum(sizes.values()):
-        raise GeldError("has no rows.")
-
-    def holds_bytes(kind: Any) -> bool:
-        if pa.types.is_struct(kind):
-            return bool(kind.get_field_index("bytes") >= 0)
-        return kind in (pa.binary(), pa.large_binary(), pa.binary_view())
-
-    columns: dict[str, Any] = {}
-    for field in data.schema:
-        if holds_bytes(field.type) and _is_large(data, field.name):
-            refs = [
-                ImageRef(f, row, field.name)
-                for f, size in sizes.items()
-                for row in range(size)[:most_rows]
-            ][:most_rows]
-            columns[field.name] = pd.Series(refs, dtype=object)
-        else:
-            column = data.head(most_rows or MOST_ROWS, columns=[field.name]).column(0)
-            # Whole numbers with gaps must not pass through floats, which would round long ids.
-            exact = pa.types.is_integer(field.type) and column.null_count
-            columns[field.name] = column.to_pandas(types_mapper=pd.ArrowDtype if exact else None)
-    names = {part: split_in(os.path.relpath(part, path)) for part in sizes}
-    splits = [names[part] for part, size in sizes.items() for _ in range(size)[:most_rows]]
-    return Table(pd.DataFrame(columns), splits=splits[:most_rows] if all(names.values()) else None)
-
-
-def _is_large(data: Any, column: str) -> bool:
-    """Tells encoded files from short binary values such as ids."""
-    cells = data.head(20, columns=[column]).column(0).to_pylist()
-    return any(isinstance(cell, dict) or len(cell or b"") > 40 for cell in cells)

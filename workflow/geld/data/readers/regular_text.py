@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from geld.data.readers.grid import filled
+from geld.data.readers.streams import open_bytes
 
 
 def read_regular(path: Path, names: list[str], dialect: dict[str, Any]) -> pd.DataFrame | None:
@@ -28,7 +29,7 @@ def read_regular(path: Path, names: list[str], dialect: dict[str, Any]) -> pd.Da
     try:
         if quoted and not _quotes_are_sound(path, dialect["delimiter"]):
             return None
-        with path.open("rb") as stream:
+        with open_bytes(path) as stream:
             columns = pyarrow.csv.read_csv(stream, reading, parsing, as_text).columns
     except pa.ArrowInvalid:
         return None
@@ -43,7 +44,7 @@ def _quotes_are_sound(path: Path, separator: str) -> bool:
     """Arrow passes over a stray or an unclosed mark, which can swallow rows."""
     end = re.escape(separator) + r"\r\n"
     cell = f'(?:[^"{end}]*|"(?:[^"]|"")*")'
-    with path.open("rb") as stream:
+    with open_bytes(path) as stream:
         content = stream.read().removeprefix(b"\xef\xbb\xbf")
     if b'"' not in content:
         return True

@@ -6,27 +6,62 @@ from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 import openpyxl
+from openpyxl.utils import get_column_letter
 
 from geld.base.errors import GeldError, suggest
+from geld.base.limits import check_unpacked
 from geld.base.text import listing, normalise
 from geld.data.readers.grid import HEAD, Line, Table, build_table, filled, names_column
+from geld.data.readers.sheet_marks import Marks, read_marks
 
 
 def read_workbook(path: Path, label: str | None, sheet: str | None, most_rows: int | None) -> Table:
-    with path.open("rb") as stream, warnings.catch_warnings():
+    with path.open("rb") as stream, ZipFile(path) as archive, warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # About styles and extensions, not values.
+        check_unpacked(sum(each.file_size for each in archive.infolist()), path.stat().st_size)
         try:
             book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
         except KeyError as error:
             raise GeldError(f"is not an Excel workbook ({error.args[0]}).") from None
         with closing(book):
-            sheets = {each.title: each for each in book.worksheets}
+            sheets: dict[str, Any] = {each.title: each for each in book.worksheets}
             chosen = _choose(sheets, label) if sheet is None else _named(sheets, sheet)
-            table = build_table(islice(_lines(sheets[chosen]), most_rows), label, ragged=True)
+            books = (name for name in archive.namelist() if name.endswith("workbook.xml"))
+            marks = read_marks(
+                archive.read(sheets[chosen]._worksheet_path),
+                awaits_calculation=any(b'fullCalcOnLoad="1"' in archive.read(n) for n in books),
+            )
+            lines = _unmerged(_lines(sheets[chosen]), marks, label)
+            table = build_table(islice(lines, most_rows), label, ragged=True)
     table.sheet = chosen
+    table.uncomputed = {
+        name: f"{get_column_letter(at)}{min(marks.uncomputed[at])}"
+        for at, name in enumerate(table.frame.columns, start=1)
+        if at in marks.uncomputed
+    }
     return table
+
+
+def _unmerged(lines: Iterator[Line], marks: Marks, label: str | None) -> Iterator[Line]:
+    """A merged cell's value is that of each of its rows, though only the first one holds it."""
+    spans: dict[int, tuple[int, Any]] = {}
+    for number, cells in lines:
+        for column, last in marks.merged.get(number, ()):
+            spans[column] = last, cells[column - 1] if column <= len(cells) else None
+        spans = {column: span for column, span in spans.items() if span[0] >= number}
+        # Of a header of several rows, the last has the names.
+        if label and names_column(
+            [value for last, value in spans.values() if last > number], label
+        ):
+            continue
+        if spans and filled(cells):
+            cells = [*cells, *[None] * (max(spans) - len(cells))]
+            for column, (_, value) in spans.items():
+                cells[column - 1] = value
+        yield number, cells
 
 
 def _named(sheets: dict[str, Any], name: str) -> str:

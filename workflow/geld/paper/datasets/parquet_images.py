@@ -9,7 +9,7 @@ from geld.base.arrays import Array, Integers
 from geld.base.errors import GeldError, suggest
 from geld.base.files import StrPath, reading
 from geld.base.settings import LocalPath
-from geld.data.readers.parquet import parts, read_parquet
+from geld.data.readers.parquet import parts
 from geld.paper.datasets.base import Dataset, Part, Source
 
 
@@ -35,6 +35,7 @@ class ParquetImages(Dataset):
         return Source(train, validation[0] if validation else None)
 
     def _part(self, path: Path) -> Part:
+        from geld.data.readers.columnar import read_parquet
         from geld.data.readers.images import ImageRef, load_images
 
         with reading(path, "Parquet"):

@@ -1,0 +1,118 @@
+"""A text file's bytes and lines, whether it is compressed or not."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import re
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import pyarrow as pa
+
+from geld.base.errors import GeldError
+from geld.base.limits import MOST_ROWS, check_size, check_unpacked
+from geld.base.text import listing
+
+
+def _arrow(codec: str) -> Callable[[Path, str], Any]:
+    def opened(path: Path, mode: str) -> Any:
+        kind = pa.CompressedInputStream if mode == "rb" else pa.CompressedOutputStream
+        return kind(path.open(mode), codec)
+
+    return opened
+
+
+_CODECS: dict[str, tuple[bytes, Callable[[Path, str], Any]]] = {
+    ".gz": (rb"\x1f\x8b", gzip.open),
+    ".bz2": (rb"BZh\d1AY&SY", bz2.open),
+    ".xz": (rb"\xfd7zXZ", lzma.open),
+    ".zst": (rb"\x28\xb5\x2f\xfd", _arrow("zstd")),
+    ".lz4": (rb"\x04\x22\x4d\x18", _arrow("lz4")),
+}
+"""By suffix: how such a file starts, and what opens it."""
+
+
+def compression(path: Path) -> str:
+    """The suffix that the file's content calls for, or nothing if it is not compressed."""
+    with path.open("rb") as stream:
+        start = stream.read(10)
+    found = (suffix for suffix, (mark, _) in _CODECS.items() if re.match(mark, start))
+    return ".zip" if start.startswith(b"PK\x03\x04") else next(found, "")
+
+
+def without_compression(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() in (*_CODECS, ".zip") else path
+
+
+def inner_suffix(path: Path) -> str:
+    """That of the file that unpacking would give."""
+    if compression(path) == ".zip":
+        with zipfile.ZipFile(path) as archive:
+            return PurePosixPath(_only_member(archive)).suffix.lower()
+    return without_compression(path).suffix.lower()
+
+
+def _only_member(archive: zipfile.ZipFile) -> str:
+    litter = re.compile(r"(^|/)(\.[^/]|__MACOSX)|/$")
+    names = [name for name in archive.namelist() if not litter.search(name)]
+    if len(names) != 1:
+        raise GeldError(f"holds {listing(names, 3) or 'nothing'}, not one table. Unpack it.")
+    if archive.getinfo(names[0]).flag_bits & 1:
+        raise GeldError("has a password. Unpack it.")
+    return names[0]
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[Any]:
+    if (kind := compression(path)) == ".zip":
+        with zipfile.ZipFile(path) as archive, archive.open(_only_member(archive)) as member:
+            yield member
+    else:
+        with _CODECS[kind][1](path, "rb") if kind else path.open("rb") as stream:
+            yield stream
+
+
+def check_compressed(path: Path) -> None:
+    """Refuses what unpacks to more than the limits, before any of it is parsed or kept."""
+    if compression(path):
+        size, lines, packed = 0, 0, path.stat().st_size
+        with open_bytes(path) as stream:
+            while block := stream.read(2**22):
+                check_unpacked(size := size + len(block), packed)
+                check_size((lines := lines + block.count(b"\n")) - 1, MOST_ROWS, "lines")
+
+
+def is_marked(path: Path) -> bool:
+    """Whether the file declares itself UTF-8, as scores.csv does."""
+    with open_bytes(path) as stream:
+        return bool(stream.read(3) == codecs.BOM_UTF8)
+
+
+def text_encoding(path: Path, encoding: str | None) -> str:
+    return "utf-8-sig" if is_marked(path) else encoding or "utf-8"
+
+
+def read_lines(path: Path, encoding: str | None) -> Iterator[str]:
+    """With their endings as they are."""
+    with open_bytes(path) as stream:
+        yield from io.TextIOWrapper(stream, text_encoding(path, encoding), newline="")
+
+
+@contextmanager
+def create_text(path: Path, name: Path, encoding: str) -> Iterator[io.TextIOWrapper]:
+    """A file at `path` that will be called `name`, and is compressed as that says."""
+    suffix = name.suffix.lower()
+    if suffix == ".zip":
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            member = archive.open(name.stem, "w", force_zip64=True)
+            with io.TextIOWrapper(member, encoding, newline="") as text:
+                yield text
+    else:
+        stream = _CODECS[suffix][1](path, "wb") if suffix in _CODECS else path.open("wb")
+        with io.TextIOWrapper(stream, encoding, newline="") as text:
+            yield text

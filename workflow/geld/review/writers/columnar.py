@@ -1,0 +1,136 @@
+"""Parquet and Arrow, with their schemas."""
+
+import json
+import shutil
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from geld.base.arrays import Mask
+from geld.base.files import atomic, digest, file_checksum
+from geld.base.text import cell_text
+from geld.data.readers import arrow, parquet
+from geld.data.readers.grid import Table, distinct_names
+from geld.review.writers.edits import Edits
+
+
+def write_parquet(out: Path, source: Path, table: Table, edits: Edits) -> None:
+    """All parts as one file."""
+    import pyarrow.parquet as pq
+
+    data = parquet.dataset(source)
+    schema, columns = _changes(data, edits)
+    with atomic(out) as scratch, pq.ParquetWriter(scratch, schema) as writer:
+        for each in _edited(data.to_batches(batch_size=8192), schema, columns, edits.keep):
+            writer.write_table(each)
+
+
+def write_arrow(out: Path, source: Path, table: Table, edits: Edits) -> None:
+    with atomic(out) as scratch:
+        _write_shards({source: scratch}, source, edits)
+
+
+def write_saved_set(out: Path, source: Path, edits: Edits) -> None:
+    """A folder that Hugging Face's `load_from_disk` opens."""
+    from geld.data.readers.columnar import hub_features, hub_header
+
+    targets = {file: out / file.relative_to(source) for file in arrow.shards(source)}
+    for folder in {source, *(file.parent for file in targets)}:
+        (out / folder.relative_to(source)).mkdir(exist_ok=True)
+        for file in folder.glob("*.json"):
+            shutil.copyfile(file, out / file.relative_to(source))
+    features = hub_features(hub_header(_write_shards(targets, source, edits)))
+    for folder in {file.parent for file in targets.values()}:
+        # The library finds its cached results by the fingerprint.
+        fingerprint = digest(map(file_checksum, sorted(folder.glob("*.arrow"))))[:16]
+        _update(folder / "state.json", {"_fingerprint": fingerprint})
+        _update(folder / "dataset_info.json", {"features": features or None})
+
+
+def _update(path: Path, values: dict[str, Any]) -> None:
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | values, indent=2), encoding="utf-8")
+
+
+def _write_shards(targets: dict[Path, Path], source: Path, edits: Edits) -> Any:
+    import pyarrow.dataset as ds
+
+    from geld.data.readers.columnar import joined
+
+    tables = arrow.tables(source)
+    whole = joined(list(tables.values())).unify_dictionaries()
+    (schema, columns), start = _changes(ds.dataset(whole), edits), 0
+    for file, target in targets.items():
+        rows = slice(start, start := start + len(tables.get(str(file), ())))
+        own = {name: column[rows] for name, column in columns.items()}
+        create = pa.ipc.new_stream if arrow.form(file) == arrow.STREAM else pa.ipc.new_file
+        with create(str(target), schema) as writer:
+            for each in _edited(whole[rows].to_batches(8192), schema, own, edits.keep[rows]):
+                writer.write_table(each)
+    return schema
+
+
+def _edited(
+    batches: Iterable[Any], schema: Any, columns: dict[str, Any], keep: Mask
+) -> Iterator[Any]:
+    start = 0
+    for batch in batches:
+        rows = slice(start, start := start + len(batch))
+        cells = [columns[n][rows] if n in columns else batch[n] for n in schema.names]
+        whole = pa.Table.from_arrays(cells, schema=schema)
+        # Arrow cannot filter every type, but it can slice them all.
+        runs = np.flatnonzero(np.diff(keep[rows], prepend=False, append=False)).reshape(-1, 2)
+        if len(runs):
+            yield pa.concat_tables([whole[first:end] for first, end in runs]).combine_chunks()
+
+
+def _changes(data: Any, edits: Edits) -> tuple[Any, dict[str, Any]]:
+    """The new schema, and the whole of each column that changes."""
+    schema, edits = _with_codes(data.schema, edits)
+    columns = {}
+    for name, cells in edits.cells.items():
+        if cells and name in schema.names:
+            columns[name] = _column(data.to_table(columns=[name]).column(0), cells)
+            field = schema.field(name)
+            if columns[name].type != field.type:  # What the metadata says of it is untrue now.
+                at = schema.get_field_index(name)
+                schema = schema.set(at, field.with_type(columns[name].type)).remove_metadata()
+    return schema, columns
+
+
+def _with_codes(schema: Any, edits: Edits) -> tuple[Any, Edits]:
+    """Where the file names its classes, a class that no row has gets its number, or the next."""
+    from geld.data.readers.columnar import HUB_KEY, hub_features, hub_header
+
+    header = hub_header(schema)
+    feature = hub_features(header).get(edits.label)
+    if not (isinstance(feature, dict) and feature.get("_type") == "ClassLabel"):
+        return schema, edits
+    cells, names = edits.cells[edits.label], distinct_names(feature["names"])
+    texts = {row: cell for row, cell in cells.items() if isinstance(cell, str)}
+    added = [name for name in dict.fromkeys(texts.values()) if name not in names]
+    feature["names"] += added
+    codes = {row: (names + added).index(name) for row, name in texts.items()}
+    schema = schema.with_metadata(schema.metadata | {HUB_KEY: json.dumps(header)})
+    return schema, replace(edits, cells=edits.cells | {edits.label: cells | codes})
+
+
+def _column(old: Any, changes: dict[int, Any]) -> Any:
+    kind, cells = old.type, old.to_pylist()
+    for row, cell in changes.items():
+        cells[row] = cells[row] | {"path": cell} if pa.types.is_struct(kind) else cell
+    try:
+        if not pa.types.is_dictionary(kind):
+            return pa.array(cells, kind)
+        # The categories keep their order, and new ones follow.
+        levels = old.combine_chunks().dictionary.to_pylist()
+        levels = [each for each in dict.fromkeys(levels + cells) if each is not None]
+        places = {level: at for at, level in enumerate(levels)}
+        indices = pa.array(list(map(places.get, cells)), kind.index_type)
+        levels = pa.array(levels, kind.value_type)
+        return pa.DictionaryArray.from_arrays(indices, levels, ordered=kind.ordered)
+    except (pa.ArrowException, OverflowError):  # A new class does not fit the column's type.
+        return pa.array([cell if cell is None else cell_text(cell) for cell in cells])
