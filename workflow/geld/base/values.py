@@ -23,6 +23,8 @@ MISSING = frozenset(["", *_SPELT_OUT.split(), *_NOT_FINITE.split()])
 """What stands for no value in a column of numbers or dates."""
 
 _CURRENCY = "[$\u00a3\u00a5\u20ac\u20b9]"
+_AMOUNT = rf"{_CURRENCY}?[0-9]+(?:[.,][0-9]+)+"
+"""Accountants negate one by brackets, or by a minus after it."""
 _UNIT = rf"(?:{_CURRENCY}|%| [^\d\s.,/:+-][^\d\s]{{0,7}}|[kmc]?[gml]|ms|kb|mb|gb)"
 _SPREADSHEET_DATE = re.compile(
     r"\d\d?([./ -])(\d\d?|[A-Z]{3})\1(\d{4}|\d\d)( \d\d?:\d\d(:\d\d)?( [AP]M)?)?"
@@ -70,9 +72,11 @@ def plain_numbers(texts: "pd.Series[str]") -> Floats | None:
 
 
 def parse_numbers(texts: "pd.Series[str]", unit: str | None = None) -> Numbers:
-    bare = texts.str.replace("\u2212", "-").str.replace(
-        rf"^([+-]?){_CURRENCY} ?", r"\1", regex=True
-    )
+    signed = texts.str.replace("\u2212", "-")
+    if signed.str.endswith((")", "-")).any():
+        signed = signed.str.replace(rf"^\(({_AMOUNT})\)$", r"-\1", regex=True)
+        signed = signed.str.replace(rf"^({_AMOUNT})-$", r"-\1", regex=True)
+    bare = signed.str.replace(rf"^([+-]?){_CURRENCY} ?", r"\1", regex=True)
     # A unit is taken off only if the column has just that one: 2 kg and 2 g are not the same.
     if unit is None:
         units = bare.iloc[:: max(len(bare) // 50, 1)].str.extract(rf"\d({_UNIT})$")[0].mode()

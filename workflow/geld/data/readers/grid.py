@@ -148,9 +148,10 @@ def build_table(lines: Iterable[Line], label: str | None, *, ragged: bool) -> Ta
 def _has_row_names(header: list[str], body: list[Line]) -> bool:
     """R gives them no heading. A separator at the end of every line is something else."""
     rows = [cells for _, cells in body]
+    named = max(at for at, name in enumerate(header, start=1) if name.strip())
     return (
         all(len(cells) == len(header) + 1 for cells in rows)
-        and any(filled(cells[-1:]) for cells in rows)
+        and any(filled(cells[named:]) for cells in rows)
         and len({cells[0] for cells in rows}) == len(rows) > 1
     )
 
