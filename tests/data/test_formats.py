@@ -102,7 +102,7 @@ FORMATS = {
     "hub.parquet": lambda path: pq.write_table(NUMBERED, path),
     "saved": saved_set,
     "r.txt": lambda path: TABLE.rename("Tree {}".format).to_csv(path, sep=" ", index_label=False),
-    "r.tsv": TABLE.to_csv(sep="\t", index_label=False).replace("\n", "\t\n"),
+    "r.tsv": TABLE.rename(float).to_csv(sep="\t", index_label=False).replace("\n", "\t\n"),
     "r.csv": lambda path: TABLE.rename("T{}".format).to_csv(path, quoting=2),
     "numpy.csv": numpy_text(","),
     "numpy.txt": numpy_text(" "),

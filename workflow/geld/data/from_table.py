@@ -34,6 +34,8 @@ def from_table(table: Table, settings: Score, path: Path) -> Samples:
         columns["image"], images = name, image_refs(frame[name], folders)
     if images is not None:
         roles.setdefault(columns["image"], "image")
+    if table.top_row and len(table.top_row) < frame.shape[1]:
+        roles.setdefault(frame.columns[0], "left out: it names the rows (see --id)")
     splits: Any = table.splits
     for column in frame.columns.difference(list(roles)):
         if normalise(column) in ("split", "set", "subset"):

@@ -8,9 +8,9 @@ import lzma
 import re
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, BinaryIO
 
 import pyarrow as pa
 
@@ -19,15 +19,15 @@ from geld.base.limits import MOST_ROWS, check_size, check_unpacked
 from geld.base.text import listing
 
 
-def _arrow(codec: str) -> Callable[[Path, str], Any]:
-    def opened(path: Path, mode: str) -> Any:
+def _arrow(codec: str) -> Callable[[BinaryIO, str], Any]:
+    def opened(raw: BinaryIO, mode: str) -> Any:
         kind = pa.CompressedInputStream if mode == "rb" else pa.CompressedOutputStream
-        return kind(path.open(mode), codec)
+        return kind(raw, codec)
 
     return opened
 
 
-_CODECS: dict[str, tuple[bytes, Callable[[Path, str], Any]]] = {
+_CODECS: dict[str, tuple[bytes, Callable[[BinaryIO, str], Any]]] = {
     ".gz": (rb"\x1f\x8b", gzip.open),
     ".bz2": (rb"BZh\d1AY&SY", bz2.open),
     ".xz": (rb"\xfd7zXZ", lzma.open),
@@ -69,21 +69,24 @@ def _only_member(archive: zipfile.ZipFile) -> str:
 
 @contextmanager
 def open_bytes(path: Path) -> Iterator[Any]:
-    if (kind := compression(path)) == ".zip":
-        with zipfile.ZipFile(path) as archive, archive.open(_only_member(archive)) as member:
-            yield member
-    else:
-        with _CODECS[kind][1](path, "rb") if kind else path.open("rb") as stream:
-            yield stream
+    with path.open("rb") as raw, _unpacked(raw, compression(path)) as stream:
+        yield stream
+
+
+def _unpacked(raw: BinaryIO, kind: str) -> Any:
+    if kind == ".zip":
+        with zipfile.ZipFile(raw) as archive:
+            return archive.open(_only_member(archive))
+    return _CODECS[kind][1](raw, "rb") if kind else raw
 
 
 def check_compressed(path: Path) -> None:
     """Refuses what unpacks to more than the limits, before any of it is parsed or kept."""
-    if compression(path):
-        size, lines, packed = 0, 0, path.stat().st_size
-        with open_bytes(path) as stream:
+    if kind := compression(path):
+        size, lines = 0, 0
+        with path.open("rb") as raw, _unpacked(raw, kind) as stream:
             while block := stream.read(2**22):
-                check_unpacked(size := size + len(block), packed)
+                check_unpacked(size := size + len(block), raw.tell())
                 check_size((lines := lines + block.count(b"\n")) - 1, MOST_ROWS, "lines")
 
 
@@ -107,12 +110,13 @@ def read_lines(path: Path, encoding: str | None) -> Iterator[str]:
 def create_text(path: Path, name: Path, encoding: str) -> Iterator[io.TextIOWrapper]:
     """A file at `path` that will be called `name`, and is compressed as that says."""
     suffix = name.suffix.lower()
-    if suffix == ".zip":
-        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-            member = archive.open(name.stem, "w", force_zip64=True)
-            with io.TextIOWrapper(member, encoding, newline="") as text:
-                yield text
-    else:
-        stream = _CODECS[suffix][1](path, "wb") if suffix in _CODECS else path.open("wb")
-        with io.TextIOWrapper(stream, encoding, newline="") as text:
-            yield text
+    with ExitStack() as stack:
+        stream: Any = stack.enter_context(path.open("wb"))
+        if suffix == ".zip":
+            archive = stack.enter_context(zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED))
+            stream = archive.open(name.stem, "w", force_zip64=True)
+        elif suffix == ".gz":  # It notes a name to unpack to, which must not be that of `path`.
+            stream = gzip.GzipFile(name.name, "wb", 6, stream)
+        elif suffix in _CODECS:
+            stream = _CODECS[suffix][1](stream, "wb")
+        yield stack.enter_context(io.TextIOWrapper(stream, encoding, newline=""))
