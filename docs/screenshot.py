@@ -11,7 +11,7 @@ from geld.cli import main
 from geld.paper.datasets import Digits
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from browser import open_report
+from browser import browser, review_command
 
 with TemporaryDirectory() as scratch:
     digits, out = Path(scratch, "digits"), Path(scratch, "review")
@@ -21,10 +21,11 @@ with TemporaryDirectory() as scratch:
         (folder := digits / str(label % 10)).mkdir(parents=True, exist_ok=True)
         Image.fromarray(pixels[..., 0]).save(folder / f"{row:04}.png")
     main(["score", str(digits), "--out", str(out), "--backbone", "none", "--repeats", "1"])
-    with open_report(out / "report.html", size=(1360, 700)) as page:
-        page.click("text=Review")
-        page.focus("#items .item")
-        for key in "rr":
-            page.keyboard.press(key)
-        page.click("text=Review")
-        page.screenshot(path=Path(__file__).with_name("report.png"))
+    with review_command(out) as (_, address), browser("chromium", scratch) as page:
+        page.resize(1360, 700)
+        page.open(address)
+        page.shows(".reason", "nearest rows")
+        page.press("rr")
+        page.shows("#tally", "2 relabelled")
+        page.js("document.querySelector('#announcement').remove(); scrollTo(0, 0)")
+        page.driver.save_screenshot(str(Path(__file__).with_name("report.png")))

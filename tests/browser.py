@@ -1,80 +1,162 @@
-"""Opens a report in headless Chromium."""
+"""Drives the review page in headless Chromium and Firefox, as a person would."""
 
 import os
 import shutil
-from collections.abc import Iterator
+import subprocess
+import sys
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
 
 import pytest
+from selenium import webdriver
+from selenium.common.exceptions import StaleElementReferenceException
+from selenium.webdriver import ActionChains
+from selenium.webdriver.support.wait import WebDriverWait
 
-if TYPE_CHECKING:
-    from playwright.sync_api import Browser, Page
+PROGRAMS = {
+    "chromium": (("chromium", "chromium-browser", "google-chrome"), "chromedriver"),
+    "firefox": (("firefox-esr", "firefox"), "geckodriver"),
+}
+_QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
+_WATCH = """window.faults = [];
+    addEventListener("error", (event) => faults.push(event.message));
+    addEventListener("unhandledrejection", (event) => faults.push(String(event.reason)));
+    addEventListener("securitypolicyviolation", (event) => faults.push(event.blockedURI));"""
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome")
-_FLAGS = ["--disable-gpu", "--disable-quic"]
+
+def programs(name):
+    """The browser and its driver, from PATH. Selenium would otherwise try to download them."""
+    browsers, driver = PROGRAMS[name]
+    found = next(filter(None, map(shutil.which, browsers)), None), shutil.which(driver)
+    if not all(found):
+        reason = f"{browsers[0]} and {driver} are not both on PATH (.ci/run installs them)."
+        if os.environ.get("CI"):
+            pytest.fail(f"{reason} CI is set, so the browser tests may not be skipped.")
+        pytest.skip(reason)
+    return found
 
 
-def _unavailable(reason: str) -> NoReturn:
-    if os.environ.get("CI"):
-        pytest.fail(f"{reason} CI is set, so the browser tests may not be skipped.")
-    pytest.skip(reason)
+def _chromium(program, driver, downloads):
+    options = webdriver.ChromeOptions()
+    options.binary_location = program
+    as_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    for flag in ["--headless", *_QUIET, *["--no-sandbox"] * as_root]:
+        options.add_argument(flag)
+    options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
+    return webdriver.Chrome(options, webdriver.ChromeService(driver))
+
+
+def _firefox(program, driver, downloads):
+    options = webdriver.FirefoxOptions()
+    options.binary_location = program
+    options.add_argument("-headless")
+    options.set_preference("browser.download.folderList", 2)
+    options.set_preference("browser.download.dir", str(downloads))
+    options.set_preference("browser.download.alwaysOpenPanel", False)
+    return webdriver.Firefox(options, webdriver.FirefoxService(driver))
 
 
 @contextmanager
-def chromium() -> Iterator["Browser"]:
-    """The Chromium on PATH. Only one can be open at a time, and many reports can share it."""
-    executable = next(filter(None, map(shutil.which, _NAMES)), None)
-    if executable is None:
-        _unavailable("Chromium is not on PATH (on Debian: apt-get install chromium).")
-    try:
-        from playwright.sync_api import sync_playwright
-    except ImportError:
-        _unavailable("Playwright is not installed (pip install playwright).")
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=executable, args=_FLAGS) as browser,
-    ):
-        yield browser
+def browser(name, downloads):
+    start = {"chromium": _chromium, "firefox": _firefox}[name]
+    with start(*programs(name), downloads) as driver:
+        yield Page(driver, downloads)
+
+
+class Page:
+    def __init__(self, driver, downloads):
+        self.driver, self.downloads = driver, Path(downloads)
+        self.js = driver.execute_script
+        self.resize(1280, 640)
+
+    def resize(self, width, height):
+        self.driver.set_window_size(width, height)
+        self.driver.set_window_size(width, 2 * height - self.js("return innerHeight"))
+
+    def open(self, address, view=""):
+        """A served page by its address, or a report by its path."""
+        self.driver.get("about:blank")
+        self.driver.get(f"{address.as_uri() if isinstance(address, Path) else address}#{view}")
+        self.js(_WATCH)
+        self.settle()
+
+    def faults(self):
+        """Script errors, and requests that the page's own policy has blocked."""
+        return self.js("return window.faults ?? []")
+
+    def until(self, holds):
+        wait = WebDriverWait(self.driver, 20, 0.03, [StaleElementReferenceException])
+        return wait.until(lambda _: holds())
+
+    def settle(self):
+        self.until(lambda: self.all('main[aria-busy="false"]'))
+
+    def all(self, selector):
+        return self.driver.find_elements("css selector", selector)
+
+    def find(self, selector):
+        return self.until(lambda: self.all(selector))[0]
+
+    def texts(self, selector):
+        script = "return [...document.querySelectorAll(arguments[0])].map((e) => e.textContent)"
+        return self.js(script, selector)
+
+    def shows(self, selector, words):
+        self.until(lambda: any(words in text for text in self.texts(selector)))
+
+    def reach(self, target):
+        element = self.find(target) if isinstance(target, str) else target
+        self.js('arguments[0].scrollIntoView({ block: "center" })', element)
+        return element
+
+    def click(self, target):
+        self.reach(target).click()
+
+    def double_click(self, selector):
+        ActionChains(self.driver, 0).double_click(self.reach(selector)).perform()
+
+    def press(self, *keys):
+        ActionChains(self.driver, 0).send_keys(*keys).perform()
+
+    def cards(self, deck):
+        """Each card's row and state, once none is still being saved."""
+        script = """return [...document.querySelectorAll(arguments[0] + " > .card")]
+            .map(({ dataset }) => [Number(dataset.row), dataset.state])"""
+        self.until(lambda: not self.all('[data-state="saving"]'))
+        return dict(self.js(script, deck))
+
+    def decided(self, deck):
+        return {row: state for row, state in self.cards(deck).items() if state != "open"}
+
+    def export(self, path):
+        self.click("#finish")
+        self.click("#export")
+        saved = self.downloads / "decisions.csv"
+        self.until(lambda: saved.exists() and saved.stat().st_size)
+        self.click("#files [data-close]")
+        return Path(shutil.move(saved, path))
+
+    def load(self, path):
+        """What the page says of the file."""
+        self.click("#finish")
+        self.find("#load").send_keys(str(path))
+        said = self.until(lambda: self.texts("#loaded")[0])
+        self.click("#files [data-close]")
+        return said
+
+    def call_me(self, name):
+        self.click("#finish")
+        self.js('document.querySelector("#reviewer").select()')
+        self.press(name, "\t")
+        self.click("#files [data-close]")
 
 
 @contextmanager
-def open_report(
-    path: Path,
-    browser: "Browser | None" = None,
-    *,
-    size: tuple[int, int] = (1360, 900),
-    init_script: str = "",
-) -> Iterator["Page"]:
-    """The report, with empty storage. A script error or a network request fails the test.
-
-    `init_script` runs before each page's own script.
-    """
-    if browser is None:
-        with chromium() as own, open_report(path, own, size=size, init_script=init_script) as page:
-            yield page
-        return
-    faults: list[str] = []
-    with browser.new_context(viewport={"width": size[0], "height": size[1]}) as context:
-        context.on("weberror", lambda fault: faults.append(str(fault.error)))
-        # A request that the page's own policy blocks shows up as an error on the console.
-        context.on("console", lambda line: faults.extend([line.text] * (line.type == "error")))
-        requests: list[str] = []
-        context.on("request", lambda request: requests.append(request.url))
-        if init_script:
-            context.add_init_script(init_script)
-        page = context.new_page()
-        page.goto(path.resolve().as_uri())
-        yield page
-    faults += [url for url in requests if not url.startswith(("file:", "data:", "blob:"))]
-    assert not faults, faults
-
-
-def export_decisions(page: "Page", path: Path) -> Path:
-    """Presses the export button, and saves the download as `path`."""
-    with page.expect_download() as download:
-        page.click("#export")
-    assert download.value.suggested_filename == "decisions.csv"
-    download.value.save_as(path)
-    return path
+def review_command(folder):
+    """`geld review` in a process of its own, and the address that it prints."""
+    command = [sys.executable, "-m", "geld", "review", str(folder), "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process, process.stdout.readline().split()[-1]
+        finally:
+            process.kill()

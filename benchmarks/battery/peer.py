@@ -25,6 +25,12 @@ def cleanlab_answer(data: Data, labels: Integers, seed: int) -> tuple[Mask, Floa
     from cleanlab.filter import find_label_issues
     from cleanlab.rank import get_label_quality_scores
 
+    probs, labels = probabilities(data, labels, seed), np.unique(labels, return_inverse=True)[1]
+    return find_label_issues(labels, probs, n_jobs=1), 1 - get_label_quality_scores(labels, probs)
+
+
+def probabilities(data: Data, labels: Integers, seed: int) -> Floats:
+    """Out of sample, from the model that fits the given labels best."""
     strengths = {"text": (1, 10), "embeddings": (30 / len(labels),), "table": (1,)}[data.kind]
     models = [LogisticRegression(C=strength, max_iter=1000) for strength in strengths]
     if data.kind == "table":
@@ -35,5 +41,4 @@ def cleanlab_answer(data: Data, labels: Integers, seed: int) -> tuple[Mask, Floa
     tried = (
         cross_val_predict(m, features, labels, cv=folds, method="predict_proba") for m in models
     )
-    probs = min(tried, key=lambda probs: log_loss(labels, probs))
-    return find_label_issues(labels, probs, n_jobs=1), 1 - get_label_quality_scores(labels, probs)
+    return min(tried, key=lambda probs: log_loss(labels, probs))

@@ -58,7 +58,8 @@ def test_conda_pins_cover_the_requirements_and_lie_within_their_ranges(environme
     pins = (pin.split("=") for pin in yaml.safe_load(environment.read_text())["dependencies"])
     pinned = {renamed.get(name, name).removesuffix("-base"): version for name, version in pins}
     for requirement in map(Requirement, project["dependencies"]):
-        if requirement.name not in ("snakemake", "pyyaml", "rich"):  # These never run in a job.
+        # These never run in a job.
+        if requirement.name not in ("snakemake", "pyyaml", "rich", "starlette", "uvicorn"):
             assert pinned[requirement.name] in requirement.specifier
 
 

@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+import threading
+import time
 from collections import namedtuple
 from pathlib import Path
 
@@ -11,7 +13,6 @@ import pandas as pd
 import pytest
 
 import geld
-from browser import export_decisions, open_report
 from geld.base.errors import GeldError
 from geld.base.limits import check_disk
 from geld.cli import main
@@ -19,6 +20,7 @@ from geld.core.predictions import aggregate
 from geld.data.from_python import from_arrays
 from geld.data.preparation import prepare
 from geld.pipeline.progress import Tally
+from geld.review.loop.desk import Desk, RowAnswer
 from samples import blobs, coloured_images, encoded, snakemake, tiny_backbone, write_files
 
 FEATURES, TRUE = blobs(120)
@@ -64,20 +66,25 @@ def test_the_rules_and_the_python_api_give_the_same_scores(finished):
     )
 
 
-def test_a_mark_in_the_report_becomes_a_correction(finished, tmp_path):
-    with open_report(finished / "out" / "report.html") as page:
-        for row, key in [(20, "r"), (40, "d")]:
-            page.focus(f'[data-row="{row}"]')
-            page.keyboard.press(key)
-        page.reload()
-        export_decisions(page, tmp_path / "decisions.csv")
-    arguments = [finished / "out", tmp_path / "decisions.csv", "--out", tmp_path / "new.csv"]
-    assert main(["apply", *map(str, arguments)]) == 0
-    expected = pd.read_csv(finished / "t.csv", dtype=str)
-    expected.loc[20, "label"] = "=1+1"
-    assert pd.read_csv(tmp_path / "new.csv", dtype=str).equals(
-        expected.drop(40).reset_index(drop=True)
-    )
+def test_a_rerun_uses_the_saved_decisions_and_keeps_a_sheet_saved_meanwhile(finished, copy):
+    desk = Desk(copy)
+    assert (desk.notices(), len(desk.neighbours([20])[20])) == ([], 6)
+    desk.decide("ann", RowAnswer(row=20, decision="keep"))
+    sheet, started = copy / "scores.csv", copy / "work/review/scores.csv.sha256"
+    edited = sheet.read_bytes().replace(b",,,0,", b",drop,,0,")
+    started.unlink()
+
+    def save_once_started():
+        while not started.exists():
+            time.sleep(0.01)
+        sheet.write_bytes(edited)
+
+    threading.Thread(target=save_once_started, daemon=True).start()
+    assert score(finished / "t.csv", copy, "--id", "name", "--seed", 3) == 0
+    assert [file.read_bytes() for file in copy.glob("scores.edited-*.csv")] == [edited]
+    found = pd.read_parquet(copy / "scores.parquet")
+    assert (found.index[found["verified"]].tolist(), found["flagged"][20]) == ([20], False)
+    assert '"reviewer":"ann"' in (copy / "report.html").read_text("utf-8")
 
 
 def test_an_audit_typed_into_the_spreadsheet_refits_without_training(finished, copy, capsys):

@@ -4,9 +4,11 @@
 from geld.base.files import digest
 from geld.pipeline.start import predictions_files
 from geld.pipeline.summaries import input_facts
+from geld.review.store import Store
 
 with without_traceback():
     FACTS = input_facts(PLAN)
+    SAVED_DECISIONS = Store(CONFIG.folder).stamp()
 
 
 use rule prepare as prepare_own with:
@@ -45,9 +47,11 @@ rule score_own:
     """GELD, the estimate of wrong labels, and the summary."""
     input:
         unpack(PATHS.own_scoring),
+        features=PATHS.own(PATHS.features),
     output:
         parquet=PATHS.result("scores.parquet"),
-        csv=PATHS.result("scores.csv"),
+        # Or Snakemake would remove it first, with whatever was saved into it during the run.
+        csv=update(PATHS.result("scores.csv")),
         summary=PATHS.result("summary.json"),
         # Only the latest run's marker exists, so going back to earlier settings is noticed too.
         marker=f"{PATHS.work}/current/{digest([PLAN.own, FACTS])[:16]}",
@@ -60,6 +64,7 @@ rule score_own:
         **needs("score_own"),
     params:
         facts=lambda wildcards: FACTS,
+        saved_decisions=SAVED_DECISIONS,
         checksums=PLAN.survey.checksums,
         learner=lambda wildcards: PLAN.values(PLAN.own["model"]).get("settings"),
         stage=stage("score"),
@@ -68,11 +73,10 @@ rule score_own:
 
 
 rule report_own:
-    """The offline report in which reviewers mark their decisions."""
+    """The review page as a file, to hand to someone."""
     input:
         scores=rules.score_own.output.parquet,
         summary=rules.score_own.output.summary,
-        ledger=PATHS.own(PATHS.ledger),
     output:
         report=PATHS.result("report.html"),
         pages=directory(PATHS.result("report_pages")),
@@ -83,7 +87,6 @@ rule report_own:
     resources:
         **needs("report_own"),
     params:
-        checksums=PLAN.survey.checksums,
         stage=stage("present"),
     script:
         "../scripts/report_own.py"

@@ -4,16 +4,17 @@ import argparse
 import io
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from geld.base.errors import GeldError, cause
 from geld.base.version import __version__
-from geld.cli import apply, demo, reproduce, score
+from geld.cli import apply, demo, export, reproduce, review, score
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     cut = words.index("--") if "--" in words else len(words)
-    options = _parser().parse_args(words[:cut])
+    options = _parsed(words[:cut])
     options.passed_on = words[cut + 1 :]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -28,6 +29,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
+def _parsed(words: list[str]) -> argparse.Namespace:
+    parser = _parser()
+    options, rest = parser.parse_known_args(words)
+    # Before Python 3.12, argparse leaves out the optional files of `apply` that follow a flag.
+    if options.run is apply.run and not any(word.startswith("-") for word in rest):
+        options.decisions = [*options.decisions, *map(Path, rest)]
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    return options
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="geld", description="Find the hard and the mislabelled samples in a data set."
@@ -36,7 +48,9 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, module in {
         "score": score,
+        "review": review,
         "apply": apply,
+        "export": export,
         "demo": demo,
         "reproduce": reproduce,
     }.items():

@@ -1,28 +1,45 @@
 """Write the scored data again, with reviewers' decisions applied."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from geld.base.errors import GeldError
+from geld.cli.options import add_results_folder, results_folder
+from geld.data.settings import known_encoding
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, metavar="DIR", help="the --out of `geld score`")
-    parser.add_argument(
+    add_results_folder(parser)
+    add = parser.add_argument
+    add(
         "decisions",
         type=Path,
-        nargs="+",
+        nargs="*",
         metavar="DECISIONS.csv",
-        help="exports of the report, or copies of scores.csv with the decisions filled in",
+        help="exports of the report or of Label Studio, or copies of scores.csv with the decisions "
+        "filled in; those made in `geld review` count without any",
     )
-    parser.add_argument(
-        "--out", type=Path, required=True, metavar="PATH", help="a new file, or folder of images"
+    add("--out", type=Path, required=True, metavar="PATH", help="a new file, or folder of images")
+    add(
+        "--new-class",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a new_label that the data does not have yet; repeatable",
     )
+    add("--encoding", metavar="NAME", help="of the decisions files (default: UTF-8)")
 
 
 def run(options: Namespace) -> None:
     from geld.review.corrected import apply_decisions
 
-    if options.passed_on:
-        raise GeldError("apply does not run Snakemake, so it takes nothing after --.")
-    print(apply_decisions(options.folder, options.decisions, options.out.expanduser()))
+    try:
+        encoding = options.encoding and known_encoding(options.encoding)
+    except ValueError as error:
+        raise GeldError(f"--encoding: {error}") from None
+    folder, out = results_folder(options), options.out.expanduser()
+    done, warnings = apply_decisions(folder, options.decisions, out, options.new_class, encoding)
+    for warning in warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
+    print(done)

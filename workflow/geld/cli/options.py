@@ -1,4 +1,4 @@
-"""The flags of every command that runs the workflow."""
+"""The flags that several commands share."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -30,6 +30,16 @@ def running_flags(options: Namespace) -> list[str]:
     for name in options.profile or ():
         flags += ["--profile", profile_folder(name)]
     return flags
+
+
+def add_results_folder(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="DIR", help="the --out of `geld score`")
+
+
+def results_folder(options: Namespace) -> Path:
+    if options.passed_on:
+        raise GeldError("this command does not run Snakemake, so it takes nothing after --.")
+    return Path(options.folder).expanduser()
 
 
 def read_config(path: Path) -> dict[str, Any]:

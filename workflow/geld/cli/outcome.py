@@ -1,5 +1,6 @@
 """What `geld score` prints at its end."""
 
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,10 @@ def outcome(summary: dict[str, Any], out: Path) -> list[str]:
     size = (
         f"{summary['scored']:,} of {summary['rows']:,} rows in {len(summary['classes']):,} classes"
     )
-    lines = [f"Scored {size}.", *findings(summary)]
+    layout = summary["input"].get("layout")
+    lines = [*[f"Read as: {layout}"] * bool(layout), f"Scored {size}.", *findings(summary)]
     if not summary["noise_rate_interval"]:
-        lines[-1] += " Then run this again with --decisions FILE."
+        lines[-1] += " `geld review` asks for them, 100 at a time."
     if summary["unscored"]:
         notes = ", ".join(f"{note} ({count:,})" for note, count in summary["unscored"].items())
         lines.append(f"Not scored: {notes}.")
@@ -23,4 +25,9 @@ def outcome(summary: dict[str, Any], out: Path) -> list[str]:
         more = f" and {len(names) - 8:,} more" if len(names) > 8 else ""
         lines.append(f"  {use}: {', '.join(map(repr, names[:8]))}{more}")
     lines += [f"Warning: {warning}" for warning in summary["warnings"]]
-    return [*lines, f"Review: {out / 'report.html'}", f"Scores: {out / 'scores.csv'}"]
+    return [
+        *lines,
+        f"Review: geld review {shlex.quote(str(out))}",
+        f"Report: {out / 'report.html'}",
+        f"Scores: {out / 'scores.csv'}",
+    ]

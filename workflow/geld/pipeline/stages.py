@@ -23,7 +23,7 @@ STAGES: dict[str, tuple[int, tuple[str, ...]]] = {
     "aggregate": (1, ()),
     "score": (2, ("numpy", "scipy")),
     "theory": (1, _NUMERIC),
-    "present": (1, ("matplotlib", "pandas")),
+    "present": (2, ("matplotlib", "pandas")),
 }
 """Each stage's number, and the libraries that its arithmetic or its random draws come from."""
 

@@ -8,6 +8,7 @@ from geld.base.limits import check_disk
 from geld.pipeline.paths import Paths
 from geld.pipeline.plan import Plan
 from geld.review.folder import make_way
+from geld.review.sheet_edits import note_sheet
 
 
 def note(text: str) -> None:
@@ -29,3 +30,4 @@ def start(plan: Plan, paths: Paths) -> None:
         check_disk(folder, len(survey.images), survey.n_classes, predictions_files(plan))
     if kept := make_way(folder, survey.state):
         note(f"Your edited scores.csv is kept as {kept.resolve()}")
+    note_sheet(folder)

@@ -1,57 +1,75 @@
 """Writes the data set again with the reviewers' corrections. The input stays as it is."""
 
 import os
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from geld.base.errors import GeldError
-from geld.data.from_files import read_samples
 from geld.data.readers.layouts import layout
-from geld.data.settings import Score
-from geld.data.survey import check_as_scored
-from geld.review.decisions import read_decisions
+from geld.review.catalogue import Catalogue
 from geld.review.folder import read_summary
+from geld.review.gathering import gather, gather_as_scored, refuse_conflicts
+from geld.review.new_classes import check_new_class
+from geld.review.results import find_input, read_input, read_scores
 from geld.review.writers import write_file, write_tree
 
 
-def apply_decisions(folder: Path, decisions: list[Path], out: Path) -> str:
-    """Writes `out`, and returns a line that says what changed."""
+def apply_decisions(
+    folder: Path,
+    files: Sequence[Path],
+    out: Path,
+    new_classes: Sequence[str] = (),
+    encoding: str | None = None,
+) -> tuple[str, list[str]]:
+    """Writes `out`. Returns a line that says what changed, and warnings."""
     summary = read_summary(folder)
-    stored = summary["config"]
-    source = Path(stored["input"])
-    if not source.exists():  # The input and the results may have moved together.
-        source = (folder / summary["input"]["relative_path"]).resolve()
-    if not source.exists():
-        raise GeldError(
-            f"the scored input {stored['input']} is gone. Put it back, or score it again."
-        )
+    source = find_input(folder, summary)
     if os.path.lexists(out) and not (out.is_dir() and not any(out.iterdir())):
         raise GeldError(f"{out} exists already. Choose a new --out.")
     if out.resolve().is_relative_to(source):
         raise GeldError(f"{out} is inside the input {source}. Choose another --out.")
-    scores = pd.read_parquet(folder / "scores.parquet")
-    corrections = read_decisions(decisions, scores, summary)
-    samples = read_samples(
-        Score(**stored | {"input": source, "trusted": None, "predictions": None, "decisions": ()}),
-        source,
-    )
-    check_as_scored(source, samples, summary["input"])
-    if len(samples.rows) != len(scores):
-        raise GeldError(f"an earlier version found other rows in {source}. Score it again.")
-    samples.rows["label"] = scores["label"]  # Decisions name the classes as that run did.
-    keep = ~np.isin(np.arange(len(scores)), list(corrections.dropped))
-    done = f"{len(corrections.labels):,} relabelled, {len(corrections.dropped):,} dropped"
-    done += f", {corrections.kept:,} confirmed"
-    if layout(source, stored.get("label")) == "folders":
+    scores = read_scores(folder)
+    samples = read_input(source, summary, scores)
+    catalogue = Catalogue.of(scores, samples, summary["run_id"])
+    if files:
+        found = gather(
+            folder,
+            catalogue,
+            summary,
+            files,
+            new_classes=new_classes,
+            suggested=scores["suggested_label"],
+            encoding=encoding,
+        )
+    else:
+        found = gather_as_scored(folder, catalogue, summary)
+    refuse_conflicts(found.record.conflicts(), catalogue)
+    if not (settled := found.record.settled()):
+        advice = "Run `geld review` on it, or name a file of decisions."
+        raise GeldError(" ".join([f"{folder} has no decisions.", *found.warnings, advice]))
+    labels = {each.row: each.label for each in settled if each.action == "relabel"}
+    is_tree = layout(source, summary["config"].get("label")) == "folders"
+    classes = list(summary["classes"])
+    for name in sorted(set(labels.values()) - set(classes)):
+        check_new_class(name, classes, names_folder=is_tree)
+        classes.append(name)
+    keep = np.ones(len(scores), dtype=bool)
+    keep[[each.row for each in settled if each.action == "drop"]] = False
+    counts = Counter(each.action for each in settled)
+    done = f"{len(labels):,} relabelled, {counts['drop']:,} dropped, {counts['keep']:,} confirmed"
+    if counts["unsure"]:
+        done += f", {counts['unsure']:,} unsure and left as they were"
+    if is_tree:
         unusable = ~scores["note"].isin(["", "missing label"]) | (
             scores["label"] == ""
-        ) & ~scores.index.isin(list(corrections.labels))
+        ) & ~scores.index.isin(list(labels))
         if left_out := int((keep & unusable).sum()):
             done += f", {left_out:,} left out as unreadable or without a class"
         keep = keep & ~unusable.to_numpy()
-        write_tree(out, source, corrections.labels, keep)
+        write_tree(out, source, labels, keep)
     else:
-        write_file(out, source, samples, corrections.labels, keep)
-    return f"Wrote {keep.sum():,} rows to {out}: {done}."
+        write_file(out, source, samples, labels, keep)
+    return f"Wrote {keep.sum():,} rows to {out}: {done}.", found.warnings

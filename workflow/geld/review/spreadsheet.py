@@ -1,6 +1,6 @@
 """CSV files that are opened in spreadsheets, where text must not turn into a formula."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from geld.base.text import as_text, normalise
 from geld.data.readers.grid import distinct_names
 from geld.data.readers.images import ImageRef
 from geld.data.samples import Samples
+from geld.review.decisions import Decision
 
 _RISKY = tuple("=+-@\t\r'")
 _NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
@@ -39,19 +40,16 @@ def write_scores_csv(
     scores: pd.DataFrame,
     samples: Samples | None,
     run_id: str,
-    decided: Mapping[int, str | None] | None = None,
+    decided: Sequence[Decision] = (),
 ) -> None:
     """The scores, the reviewer's columns with what is `decided`, and the input's own columns."""
     columns: dict[str, Any] = {name: scores[name] for name in scores.columns}
     added = {"decision": "", "new_label": "", "row": scores.index, "run": run_id}
     sheet = pd.DataFrame(added)
     if decided:
-        ends = pd.Series(decided, dtype=object)
-        kept = ends == as_text(scores["label"])[ends.index]
-        sheet.loc[ends.index, "decision"] = np.select(
-            [ends.isna(), kept], ["drop", "keep"], "relabel"
-        )
-        sheet.loc[ends.index, "new_label"] = ends.mask(kept).fillna("").astype(str)
+        rows = [each.row for each in decided]
+        sheet.loc[rows, "decision"] = [each.action for each in decided]
+        sheet.loc[rows, "new_label"] = [each.label for each in decided]
     columns |= {str(name): column for name, column in sheet.items()}
     ours = set(columns)
     names = list(columns)

@@ -1,0 +1,88 @@
+"""Results folders that are made in process, from predictions that know the truth."""
+
+import numpy as np
+import pandas as pd
+
+from geld.base.files import save_arrays
+from geld.cli import main
+from geld.data.embedding import embed_images
+from geld.data.preparation import prepare
+from geld.data.settings import Score
+from geld.data.survey import survey
+from geld.review.loop.desk import Desk, RowAnswer
+from geld.review.loop.selection import Query
+from geld.review.page.offline import write_report
+from geld.review.results import Results
+from geld.review.scoring import write_scores
+from samples import blobs, read
+
+CLASSES = np.array(["ankle boot", "sandal", "sneaker"])
+FEATURES, TRUE = blobs(300)
+WRONG = np.arange(300) % 5 == 0
+GIVEN = (TRUE + WRONG) % 3
+"""So each of three confusions has 20 rows."""
+
+
+def shoes():
+    frame = pd.DataFrame(FEATURES.astype(float).round(3), columns=list("abcdef"))
+    return frame.assign(name=[f"shoe-{n:03}" for n in range(300)], label=CLASSES[GIVEN])
+
+
+def scored_table(folder, frame=None, true=TRUE, out="out", **flags):
+    (shoes() if frame is None else frame).to_csv(folder / f"{out}.csv", index=False)
+    return scored(folder / f"{out}.csv", folder / out, true, **{"id": "name"} | flags)
+
+
+def scored(source, folder, true, **flags):
+    """`true` has the position of each row's class."""
+    settings, samples = Score(input=source, **flags), read(source, **flags)
+    decoded = embed_images(samples.content, 8, None) if samples.kind == "images" else None
+    prepared, found = prepare(samples, None, 2, decoded), survey(settings)
+    names = ["rows.npz", "labels.npy", "ledger.parquet", "means.npz", "features.npy"]
+    files = {name.split(".")[0]: str(folder / "work" / name) for name in names}
+    prepared.rows.save(files["rows"])
+    prepared.data.save(files["features"], files["labels"])
+    prepared.ledger.save(files["ledger"])
+    width, true = prepared.rows.target.width, np.asarray(true)[prepared.ledger.scored]
+    doubt = np.random.default_rng(0).dirichlet([3] * width, len(true))
+    log_probs = np.log(0.3 * doubt + 0.7 * np.eye(width)[true])
+    save_arrays(files["means"], {"mean_log_probs": log_probs, "out_of_fold_log_probs": log_probs})
+    facts = {"run_id": found.run_id, "config": settings.model_dump(mode="json")}
+    facts["input"] = {"name": source.name, "sha256": found.checksums[0], "state": found.state}
+    facts["input"]["relative_path"] = f"../{source.name}"
+    facts["method"] = {"learner": "linear", "backbone": None, "repeats": 1, "folds": 2, "seed": 0}
+    write_scores(folder, files, samples, facts)
+    return folder
+
+
+def report(folder):
+    write_report(folder / "report.html", folder / "report_pages", Results.open(folder))
+    return folder / "report.html"
+
+
+def decide(desk, row, decision, label="", reviewer="ann", **more):
+    desk = desk if isinstance(desk, Desk) else Desk(desk)
+    desk.decide(reviewer, RowAnswer(row=row, decision=decision, label=label, **more))
+
+
+def listed(desk, **query):
+    stamp = str(np.random.default_rng().random())
+    return desk.page(Query(**query), stamp, 0, 500)["items"]
+
+
+def applied(folder, *arguments):
+    """The label of each id after `geld apply`, or None if that refuses."""
+    out = folder.parent / "corrected.csv"
+    out.unlink(missing_ok=True)
+    if main(["apply", str(folder), "--out", str(out), *map(str, arguments)]):
+        return None
+    frame = pd.read_csv(out, dtype=str, keep_default_na=False)
+    return dict(zip(frame["name"], frame["label"], strict=True))
+
+
+def changes(folder, *arguments):
+    """What `geld apply` does to the shoes, by row: a new label, or None for a dropped row."""
+    if (labels := applied(folder, *arguments)) is None:
+        return None
+    before = enumerate(shoes()[["name", "label"]].to_numpy())
+    return {row: labels.get(name) for row, (name, label) in before if labels.get(name) != label}

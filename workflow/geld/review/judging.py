@@ -1,0 +1,64 @@
+"""The scores, with what reviewers have settled. A run and a review both come here."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from geld.base.files import StrPath, load_arrays, map_array
+from geld.base.text import as_text
+from geld.core.ensemble import Means
+from geld.core.prepared import Rows
+from geld.core.settings import Ensembling
+from geld.data.ledger import Ledger
+from geld.detect.assembly import assemble, evidence_of
+from geld.review.decisions import Decision
+
+NEEDED = ("rows", "labels", "ledger", "means")
+
+
+class Judge:
+    """Holds a run's predictions, and judges them under any decisions without training."""
+
+    def __init__(self, files: Mapping[str, StrPath], settings: Ensembling) -> None:
+        rows = Rows.load(Path(files["rows"]))
+        self.ledger, self.target, self._settings = (
+            Ledger.load(files["ledger"]),
+            rows.target,
+            settings,
+        )
+        means = Means(**load_arrays(files["means"]))
+        self._evidence = evidence_of(self.ledger, map_array(files["labels"]), means)
+
+    def scores(
+        self, method: dict[str, Any], settled: Sequence[Decision]
+    ) -> tuple[pd.DataFrame, dict[str, Any]]:
+        """A decision for a whole group settles its rows, and teaches nothing.
+
+        It mostly repeats the models' own suggestion, and would make an audit confirm them.
+        """
+        firm = [each for each in settled if each.action != "unsure"]
+        labels = as_text(self.ledger.rows["label"].iloc[[each.row for each in firm]])
+        decided = {
+            each.row: None if each.in_group or each.action == "drop" else each.label or label
+            for each, label in zip(firm, labels.tolist(), strict=True)
+        }
+        scores, summary = assemble(
+            self.ledger, self.target, self._evidence, self._settings, method, decided
+        )
+        scored = self.ledger.scored
+        if grouped := [e for e in firm if e.in_group and e.label and scored[e.row]]:
+            self._flag(scores, grouped)
+            summary["flagged"] += len(grouped)
+            summary["corrected"] += len(grouped)
+        return scores, summary
+
+    def _flag(self, scores: pd.DataFrame, relabelled: list[Decision]) -> None:
+        rows, labels = np.array([each.row for each in relabelled]), self._evidence.labels
+        scores.loc[rows, "flagged"] = True
+        codes = pd.Index(self.target.names).get_indexer(pd.Index([e.label for e in relabelled]))
+        cells = self.ledger.rows.loc[self.ledger.scored, "label"]
+        written = self.target.decode(codes[codes >= 0], cells, labels)
+        scores.loc[rows[codes >= 0], "suggested_label"] = written.to_numpy()

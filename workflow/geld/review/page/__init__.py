@@ -1,0 +1,1 @@
+"""The review page, as `geld review` serves it and as `report.html` holds it."""

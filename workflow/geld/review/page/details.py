@@ -1,0 +1,84 @@
+"""The figures and tables behind the findings, none of which grows with the number of rows."""
+
+import io
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from geld.base.arrays import Floats
+from geld.base.text import as_text
+from geld.base.theme import theme
+from geld.core.bands import BANDS
+from geld.detect.findings import findings
+from geld.review.page.figures import BAND_COLOURS, MOST_POINTS, band_histogram, bias_variance_map
+from geld.review.page.templating import environment
+from geld.review.pictures import data_uri
+
+_MOST_TABLE_ROWS = 1_000
+_LARGEST_MATRIX = 12
+_MOST_ENTRIES = 30
+
+
+def render_details(scores: pd.DataFrame, summary: Mapping[str, Any]) -> str:
+    template = environment().get_template("details.html.j2")
+    return template.render(summary=summary, overview=_overview(scores, summary))
+
+
+def _overview(scores: pd.DataFrame, summary: Mapping[str, Any]) -> dict[str, object]:
+    """What the template needs beside the summary."""
+    scored = scores.loc[
+        scores["rank"].notna(), ["label", "bias", "variance", "geld", "band", "flagged"]
+    ]
+    limits = summary["bands"]["easy_up_to"], summary["bands"]["hard_above"]
+    with theme():
+        scatter = _png(bias_variance_map(scored, limits, summary["method"]["mu"]))
+        histogram = _png(band_histogram(scored, limits))
+    classes = _class_difficulty(scored)
+    transition = np.nan_to_num(np.array(summary["transition"], dtype=np.float64))
+    small = len(transition) <= _LARGEST_MATRIX
+    return {
+        "findings": findings(summary),
+        "map": scatter,
+        "map_points": min(len(scored), MOST_POINTS),
+        "histogram": histogram,
+        "band_colours": BAND_COLOURS,
+        "band_counts": {band: int(classes[band].sum()) for band in BANDS},
+        "classes": classes.reset_index().to_dict("records"),
+        "matrix": transition.tolist() if small else None,
+        "entries": None if small else _largest_entries(transition, summary["classes"]),
+        "notes": sorted(summary["unscored"].items(), key=lambda note: -note[1]),
+        "most_rows": _MOST_TABLE_ROWS,
+        "most_entries": _MOST_ENTRIES,
+    }
+
+
+def _png(figure: Figure) -> str:
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", dpi=200)
+    return data_uri(buffer.getvalue())
+
+
+def _class_difficulty(scored: pd.DataFrame) -> pd.DataFrame:
+    """By given label, the hardest class first."""
+    counts = {band: scored["band"] == band for band in BANDS}
+    columns = scored[["label", "geld", "flagged"]].assign(rows=1, **counts)
+    table = columns.groupby("label").sum()
+    table.index = pd.Index(as_text(table.index.to_series()), name="label")
+    table["geld"] /= table["rows"]
+    return table.sort_values("geld", ascending=False, kind="stable")
+
+
+def _largest_entries(transition: Floats, classes: list[str]) -> list[tuple[str, str, float]]:
+    """True class, given label and chance, off the diagonal."""
+    wrong = transition.copy()
+    np.fill_diagonal(wrong, 0)
+    largest = np.argpartition(wrong, -_MOST_ENTRIES, axis=None)[-_MOST_ENTRIES:]
+    entries = [
+        (classes[true], classes[given], float(wrong[true, given]))
+        for true, given in zip(*np.unravel_index(np.sort(largest), wrong.shape), strict=True)
+        if wrong[true, given] > 0
+    ]
+    return sorted(entries, key=lambda entry: -entry[2])

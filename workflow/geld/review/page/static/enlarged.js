@@ -1,0 +1,55 @@
+// One row in full, with its neighbours, typical rows and history. It is decided like its card.
+
+function measuresOf(item) {
+  if (!("geld" in item)) return "";
+  const [geld, bias, variance] = [item.geld, item.bias, item.variance].map((n) => n.toFixed(2));
+  const words = `Difficulty (GELD) ${geld}, from bias ${bias} and variance ${variance}`;
+  const rank = ` · rank ${thousands(item.rank)}${item.hard ? ", hard" : ""}`;
+  return make("p.caption", {}, words, rank);
+}
+
+function historyOf(item) {
+  const line = (entry) => {
+    const when = new Date(entry.time).toLocaleString();
+    return make("li", {}, `${decisionInWords(entry)} by ${entry.reviewer}, ${when}`);
+  };
+  const entries = item.blind ? item.history.filter((entry) => !entry.inGroup) : item.history;
+  return (
+    entries.length > 0 &&
+    make("section", {}, make("h3", {}, "History"), make("ol.history", {}, entries.map(line)))
+  );
+}
+
+/** The audit gets no neighbours, whose labels would be a suggestion too. */
+async function comparisonsOf(item) {
+  if (!item.blind) item.near ??= (await review.call("neighbours", { rows: [item.row] }))[item.row];
+  const title = make("h3", {}, "Its nearest rows, and their labels");
+  const near =
+    item.near?.length > 0 &&
+    make("section", { id: "near" }, title, examples(item.near, item.label));
+  const labels = [item.label, suggestionOf(item)].filter(Boolean);
+  const typical = labels.map((label) => typicalOf(label, facts.images ? 6 : 3));
+  return [near, ...(await Promise.all(typical))];
+}
+
+function enlarge(deck) {
+  const [dialog, item] = [$("#enlarged"), deck.item];
+  const card = cardOf("div", item, "large", (action, label) => deck.act(action, label));
+  const comparisons = make("div.comparisons");
+  $(".about", card).append(measuresOf(item), historyOf(item) || "");
+  for (const button of card.querySelectorAll("button")) button.tabIndex = 0;
+  fill($("#whole"), card, comparisons);
+  comparisonsOf(item).then(
+    (parts) => fill(comparisons, parts),
+    () => {},
+  );
+  $("#place").textContent = `${deck.at + 1} of ${deck.items.length}`;
+  for (const button of dialog.querySelectorAll("[data-move]")) {
+    button.disabled = !deck.items[deck.at + Number(button.dataset.move)];
+    button.onclick = () => deck.moveTo(deck.at + Number(button.dataset.move));
+  }
+  dialog.onclose = () => dialog.open || deck.finished || deck.moveTo(deck.at);
+  if (!dialog.open) dialog.showModal();
+  $("#whole").focus();
+  dialog.scrollTop = 0;
+}

@@ -1,0 +1,34 @@
+// Numbers and decisions in words.
+
+function thousands(count) {
+  return count.toLocaleString("en");
+}
+
+function counted(count, noun) {
+  return `${thousands(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+function percent(share) {
+  return share > 0 && share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`;
+}
+
+/** A model is never certain, so neither end is shown. */
+function chanceInWords(chance) {
+  if (chance >= 0.995) return "over 99%";
+  return chance < 0.005 ? "under 1%" : `${Math.round(100 * chance)}%`;
+}
+
+/** Two significant digits, which is all that an estimate has. */
+function roughly(count) {
+  return thousands(Number(count.toPrecision(2)));
+}
+
+function decisionInWords({ decision, label }) {
+  const past = { keep: "Kept", drop: "Dropped", unsure: "Unsure", "": "Cleared" };
+  return decision === "relabel" ? `Relabelled “${label}”` : past[decision];
+}
+
+/** Without the differences that a reader does not see or mean. */
+function folded(text) {
+  return text.normalize("NFKC").toLowerCase().trim().replace(/\s+/g, " ");
+}

@@ -1,1 +1,0 @@
-"""The offline HTML report in which a person reviews the scored rows."""

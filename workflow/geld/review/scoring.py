@@ -1,0 +1,41 @@
+"""The last step of `geld score`: the scores under all decisions so far, in their files."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from geld.base.files import atomic, file_checksum
+from geld.data.samples import Samples
+from geld.data.settings import Score
+from geld.review.catalogue import Catalogue
+from geld.review.folder import write_summary
+from geld.review.gathering import gather_for_scores
+from geld.review.judging import Judge
+from geld.review.results import leave_cache
+from geld.review.sheet_edits import note_sheet, replacing_sheet
+from geld.review.spreadsheet import write_scores_csv
+
+
+def write_scores(
+    folder: Path, cached: Mapping[str, str], samples: Samples | None, facts: Mapping[str, Any]
+) -> None:
+    """`cached` are the run's files, as `Results` names them. `facts` go into the summary."""
+    settings, run = Score(**facts["config"]), facts["run_id"]
+    with replacing_sheet(folder) as (sheet, kept):
+        judge = Judge(cached, settings)
+        catalogue = Catalogue.of(judge.ledger.rows, samples, run)
+        known = {"classes": judge.target.names.tolist(), "columns": judge.ledger.uses}
+        found = gather_for_scores(folder, catalogue, {**facts, **known}, settings.decisions)
+        scores, summary = judge.scores(facts["method"], found.record.settled())
+        write_scores_csv(sheet, scores, samples, run, found.for_the_sheet())
+        checksum = file_checksum(sheet)
+    note_sheet(folder, checksum)
+    with atomic(folder / "scores.parquet") as scratch:
+        scores.to_parquet(scratch, index=False)
+    summary["input"] |= facts["input"]
+    summary["warnings"] += found.warnings
+    summary["warnings"] += [f"scores.csv was saved during the run. Kept as {k.name}." for k in kept]
+    summary |= {key: value for key, value in facts.items() if key not in summary}
+    summary["scores_csv_sha256"] = checksum
+    leave_cache(folder, summary, catalogue, cached)
+    write_summary(folder / "summary.json", summary)
