@@ -71,7 +71,16 @@ def embedded(_):
 
 
 def through_backbone(folder):
-    fetch_backbone(str(tiny_backbone(folder / "net")), 28, folder / "fetched")
+    from safetensors.numpy import load_file, save_file
+
+    # Each version of transformers draws other initial weights.
+    file = tiny_backbone(folder / "net") / "model.safetensors"
+    weights = {
+        name: np.random.default_rng(each.size).normal(0, 0.3, each.shape).astype(np.float32)
+        for name, each in load_file(file).items()
+    }
+    save_file(weights, file, {"format": "pt"})
+    fetch_backbone(str(folder / "net"), 28, folder / "fetched")
     return [Backbone(folder / "fetched", "cpu", 1).embed(coloured_images(TRUE[:3], side=28))]
 
 
@@ -117,7 +126,7 @@ def theory(_):
 STORED = {
     "prepare": (prepared, 3, [0.4205, 9.3791, 248.2345]),
     "embed": (embedded, 2, [6.4021, -7.6724]),
-    "backbone": (through_backbone, 1, [0.0721]),
+    "backbone": (through_backbone, 1, [-0.0376]),
     "corrupt": (corrupted, 1, [0.5616, 0.342]),
     "split": (splits, 1, [1.3833, 2.1398]),
     "train": (trained, 2, [-0.016, 0.0029, 0.001, -0.0232, -0.0277, -0.0156]),

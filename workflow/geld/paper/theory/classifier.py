@@ -63,10 +63,10 @@ class Wave:
         signed = bumps(self.points) * (2 * self.labels[..., None] - 1)
         path = np.zeros((steps + 1, len(signed), len(_CENTRES)))
         for step in range(steps):
-            probabilities = 1 / (1 + np.exp(-np.matvec(signed, path[step])))
+            probabilities = 1 / (1 + np.exp(-(signed @ path[step, ..., None])[..., 0]))
             weights = focal_weights(probabilities, gamma)
             pull = (1 - probabilities) * weights / weights.sum(axis=1, keepdims=True)
-            path[step + 1] = path[step] + np.vecmat(pull, signed)
+            path[step + 1] = path[step] + (pull[..., None, :] @ signed)[..., 0, :]
         return path[1:]
 
     def terms(self, coefficients: Floats) -> Decomposition:
@@ -96,5 +96,5 @@ def draw_wave(seeds: Seeds) -> Wave:
 
 def error_rates(coefficients: Floats, points: Floats, labels: Integers) -> Floats:
     """Each model's share of wrong answers, on its own points or on points common to all."""
-    rates: Floats = ((np.matvec(bumps(points), coefficients) > 0) != labels).mean(axis=1)
+    rates: Floats = (((bumps(points) @ coefficients[..., None])[..., 0] > 0) != labels).mean(axis=1)
     return rates
