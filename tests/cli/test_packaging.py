@@ -42,11 +42,12 @@ def test_the_wheel_carries_a_workflow_that_runs_outside_the_checkout(tmp_path):
     assert (tmp_path / "my {demo}" / target).is_file()
 
 
-def test_the_demo_never_overwrites_a_users_config(tmp_path, capsys):
-    (tmp_path / "config.yaml").write_text("mine")
+@pytest.mark.parametrize("name", ["config.yaml", "report.html"])
+def test_the_demo_never_overwrites_a_users_file(tmp_path, capsys, name):
+    (tmp_path / name).write_text("mine")
     assert main(["demo", "--out", str(tmp_path)]) == 1
     assert "Choose another folder" in capsys.readouterr().err
-    assert (tmp_path / "config.yaml").read_text() == "mine"
+    assert (tmp_path / name).read_text() == "mine"
 
 
 @pytest.mark.parametrize(

@@ -129,3 +129,14 @@ def test_names_of_absent_images_are_not_scored_as_text(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(GeldError, match="images in X were not found"):
         geld.score([f"cat/{row}.jpg" for row in range(90)], GIVEN)
+
+
+def test_pairs_such_as_genus_and_species_are_classes():
+    pairs = pd.Series([("oak", "red"), ("oak", "holm"), ("elm", "wych")] * 30)
+    assert prepare(from_arrays(FEATURES, pairs), None, 2).rows.target.width == 3
+
+
+def test_pixels_are_images_to_embed_only_if_their_sizes_differ():
+    pixels = list(coloured_images(TRUE[:3], side=8))
+    assert from_arrays(pd.DataFrame({"p": pixels}), TRUE[:3]).kind == "table"
+    assert from_arrays([pixels[0][:5], *pixels[1:]], TRUE[:3]).kind == "images"

@@ -158,7 +158,7 @@ def image_task(side, device="cpu", n_rows=12):
     ("kind", "side", "rate"),
     [
         (ResNet34, 8, 1e-3),
-        (ResNet101, 40, 1e-6),
+        (ResNet101, 40, 1e-7),
         (AlexNet, 32, 3e-2),
         (Cnn9, 28, 1e-3),
         (Convnet, 9, 0.1),

@@ -14,6 +14,7 @@ from geld.pipeline.config import SECTIONS, load_config
 from geld.pipeline.installation import workflow_root
 from geld.pipeline.launch import run_workflow
 from geld.pipeline.recovery import claimed
+from geld.review.folder import summary_format
 
 
 def run_bundled(name: str, command: str, options: Namespace) -> bool:
@@ -27,6 +28,9 @@ def run_bundled(name: str, command: str, options: Namespace) -> bool:
         raise GeldError(
             f"{config} is not from `geld {command}`, and would be lost. Choose another folder."
         )
+    if not config.exists() and summary_format(out) is None:
+        for file in filter(Path.exists, (out / "report.html", out / "summary.json")):
+            raise GeldError(f"{file} is not from geld, and would be lost. Choose another folder.")
     values = read_config(workflow_root() / "config" / f"{name}.yaml")
     if options.config is not None:
         values = _merged(values, read_config(options.config))

@@ -148,15 +148,24 @@ def _objects(values: Sequence[Any]) -> "pd.Series[Any]":
 
 
 def _is_image(cell: object) -> bool:
-    pixels = isinstance(cell, np.ndarray) and cell.dtype == np.uint8 and cell.ndim in (2, 3)
-    return pixels or isinstance(cell, Image.Image) or (isinstance(cell, dict) and "bytes" in cell)
+    return isinstance(cell, Image.Image) or (isinstance(cell, dict) and "bytes" in cell)
+
+
+def _are_images(cells: "pd.Series[Any]") -> bool:
+    """Pixels of one shape are features as they stand."""
+    first = cells.iloc[0]
+    if isinstance(first, np.ndarray) and first.dtype == np.uint8 and first.ndim in (2, 3):
+        return len({cell.shape for cell in cells if isinstance(cell, np.ndarray)}) > 1
+    return any(map(_is_image, cells.head(10)))
 
 
 def _images_or_table(frame: pd.DataFrame) -> tuple[Any, list[str]]:
     """Paths start from the working folder."""
     here, head = [Path.cwd()], frame.head(10).select_dtypes(exclude="number")
     names = [
-        n for n in head.columns if any(_is_image(c) or is_image_file(c, here) for c in head[n])
+        n
+        for n in head.columns
+        if _are_images(frame[n]) or any(is_image_file(c, here) for c in head[n])
     ]
     if frame.shape[1] == 1 and all(map(names_image, frame.iloc[:10, 0])):
         names = list(frame.columns)
@@ -166,7 +175,7 @@ def _images_or_table(frame: pd.DataFrame) -> tuple[Any, list[str]]:
         return frame, []
     warnings = unused_warnings(list(frame.columns.drop(names)), f"drop {names[0]!r}")
     cells = frame[names[0]]
-    if any(map(_is_image, cells.head(10))):
+    if _are_images(cells):
         return [_linked(cell) for cell in cells], warnings
     paths = find_images(as_text(cells).str.strip().tolist(), here)
     if not any(is_image_file(path, here) for path in paths):

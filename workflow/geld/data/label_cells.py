@@ -72,12 +72,22 @@ def _from_lists(cells: "pd.Series[Any]") -> "pd.Series[Any]":
     rows = [list(c) if isinstance(c, _LISTS) else [] if pd.isna(c) else [c] for c in cells]
     lengths = set(map(len, rows)) - {0}
     if len(lengths) == 1 and (width := min(lengths)) > 1:
+        if all(isinstance(cell, tuple) for cell in cells) and _are_composite(rows):
+            return cells
         marks = pd.DataFrame([row or [0] * width for row in rows])
         return from_one_hot(marks).set_axis(cells.index)
     if lengths - {1}:
         longest = max(rows, key=len)
         raise _multilabel(list(map(cell_text, longest)))
     return pd.Series([row[0] if row else None for row in rows], cells.index).convert_dtypes()
+
+
+def _are_composite(rows: list[list[Any]]) -> bool:
+    """Whether each position has values of its own, as in (genus, species), which is one class."""
+    if len(set(map(len, rows))) > 1:
+        return False
+    places = [set(map(cell_text, place)) for place in zip(*rows, strict=True)]
+    return sum(map(len, places)) == len(set[str]().union(*places))
 
 
 def from_one_hot(marks: pd.DataFrame) -> "pd.Series[Any]":
@@ -103,7 +113,8 @@ def _refuse_written_lists(texts: list[str]) -> None:
     found = [_WRITTEN_LIST.fullmatch(text.strip()) for text in texts if text]
     lists = [_ITEM.findall(each[1] or each[2] or "") for each in found if each]
     longest = max(lists, key=len, default=[])
-    if 2 * len(lists) > len(found) and len(longest) > 1:
+    composite = all(text.startswith("(") for text in texts if text) and _are_composite(lists)
+    if 2 * len(lists) > len(found) and len(longest) > 1 and not composite:
         quoted = longest[0][0] in "'\""
         alone = {each[0] for each in lists if len(each) == 1}
         if quoted or any(alone.intersection(each) for each in lists if len(each) > 1):

@@ -127,6 +127,7 @@ class Tally:
 def follow(lines: Iterable[str], tally: Tally, log: BinaryIO) -> None:
     """Shows the bar, on a terminal, until the lines end. Those that are no events go to `log`."""
     console = Console(stderr=True)
+    console.quiet = not console.is_terminal  # Older versions of rich end even no bar with a line.
     columns = (
         TextColumn("{task.description}"),
         BarColumn(),

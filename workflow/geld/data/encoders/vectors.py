@@ -1,5 +1,6 @@
 """Vectors that were saved as text, such as an embedding in a cell of a CSV file."""
 
+import re
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -19,6 +20,7 @@ from geld.data.encoders.numbers import fit_numbers
 # What Python, NumPy, PyTorch, R and PostgreSQL write around the numbers and between them.
 _NOTATION = r"(np\.float\d+|tensor|array|\bc)\(|\w+=[^,)]*|[][(){},;|]"
 _NUMBER = r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|nan|inf)$"
+_TWO_NUMBERS = re.compile(r"\d[.)]?[\s,;|]\D{0,30}\d")
 _LONG = 16
 
 
@@ -27,7 +29,7 @@ def fit_vectors(column: "pd.Series[Any]") -> Encoded | None:
     texts = as_text(column)
     sample = texts.iloc[:: max(len(texts) // 100, 1)]
     sample = sample[~sample.str.lower().isin(MISSING)]
-    if sample.empty:
+    if not any(map(_TWO_NUMBERS.search, sample.head(10))):
         return None
     lengths, _ = _parse(sample.str.replace("...", " ", regex=False))
     width = int(pd.Series(lengths).mode().iloc[-1])
