@@ -7,30 +7,26 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from benchmarks.battery.sets import Data, load
+from benchmarks.wrong_labels.contenders import trained
 from benchmarks.wrong_labels.measures import calibration_error
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
 from geld.base.arrays import Integers, log_softmax
 from geld.base.seeds import Seeds
-from geld.data.from_python import from_arrays
 from geld.data.preparation import prepare
-from geld.detect.assembly import evidence_of
+from geld.data.samples import from_arrays
 from geld.detect.audit import USUAL_ROWS, audit_order
 from geld.detect.estimation import estimate
 from geld.detect.evidence import UNCHECKED, Checks
-from geld.learners.choice import default_learner
-from geld.learners.training import task_of, train_all
 
 
 def audits(data: Data, labels: Integers, count: int) -> Iterator[dict[str, float]]:
     """The models are trained once, as by `geld.score`. Each audit draws another order."""
     prepared = prepare(from_arrays(data.features, labels), None, 6)
-    learner = default_learner(prepared.ledger.kind, len(labels), prepared.rows.target.width)
-    task = task_of(prepared.data, prepared.rows, None, "cpu", 1)
-    evidence = evidence_of(prepared.ledger, labels, train_all(learner, task, 5, 6, Seeds(0)))
+    evidence = trained(prepared)
     wrong, before = labels != data.true, estimate(evidence).flagged
-    terms = np.hstack([log_softmax(evidence.held_out), task.target.vectors(labels)])
+    terms = np.hstack([log_softmax(evidence.held_out), prepared.rows.target.vectors(labels)])
     for seed in range(count):
         order = audit_order(labels, seed)
         rest = order > USUAL_ROWS

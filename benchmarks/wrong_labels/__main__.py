@@ -6,14 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from benchmarks.wrong_labels.cases import EMBEDDING_CASES, TABLES, Case, embedding_case, table_cases
+from benchmarks.wrong_labels.cases import EMBEDDING_CASES, Case, embedding_case
 from benchmarks.wrong_labels.contenders import answers
 from benchmarks.wrong_labels.measures import measures
-
-
-def _cases(folder: Path, names: list[str]) -> Iterator[Case]:
-    for name in names:
-        yield from table_cases(folder, name) if name in TABLES else [embedding_case(folder, name)]
 
 
 def _comparison(case: Case) -> Iterator[dict[str, Any]]:
@@ -30,7 +25,7 @@ def _comparison(case: Case) -> Iterator[dict[str, Any]]:
 
 
 def main() -> None:
-    known = [*EMBEDDING_CASES, *TABLES]
+    known = list(EMBEDDING_CASES)
     parser = argparse.ArgumentParser(description="Compares the flags with cleanlab's.")
     parser.add_argument("names", nargs="*", help=f"default: all of {', '.join(known)}")
     parser.add_argument("--data", type=Path, required=True, help="the folder of data sets")
@@ -41,7 +36,8 @@ def main() -> None:
 
     options.out.parent.mkdir(parents=True, exist_ok=True)
     rows: list[dict[str, Any]] = []
-    for case in _cases(options.data, options.names or known):
+    for name in options.names or known:
+        case = embedding_case(options.data, name)
         found = _comparison(case)
         rows += [{"case": case.name, "seed": case.problem.seed, **row} for row in found]
         pd.DataFrame(rows).to_csv(options.out, index=False)
