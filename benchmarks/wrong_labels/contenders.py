@@ -16,8 +16,8 @@ from sklearn.preprocessing import scale
 
 from geld.base.arrays import Array, Floats, Integers, Mask, log_softmax
 from geld.base.seeds import Seeds
+from geld.data.from_python import from_arrays
 from geld.data.preparation import Preparation, prepare
-from geld.data.samples import from_arrays
 from geld.detect.assembly import evidence_of
 from geld.detect.estimation import estimate
 from geld.detect.evidence import Evidence

@@ -37,6 +37,14 @@ def find_contests(evidence: Evidence) -> list[Contest]:
     return sorted((each for each in contests if len(each.rows)), key=lambda each: -len(each.rows))
 
 
+def is_local(contest: Contest, posterior: Floats, labels: Integers) -> bool:
+    """Whether it has more rows than the two classes have errors between them elsewhere."""
+    errors = np.zeros(len(labels))
+    for label, true in (contest.classes, contest.classes[::-1]):
+        errors[labels == label] = posterior[labels == label, true]
+    return bool(len(contest.rows) > errors.sum() - errors[contest.rows].sum())
+
+
 def _split_regions(splits: Floats, sizes: Floats, candidates: Mask) -> Mask:
     from scipy.special import betainc
 

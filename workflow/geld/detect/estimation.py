@@ -5,7 +5,7 @@ import numpy as np
 from geld.base.arrays import Floats, Integers, Mask, at_labels, blocks, log_softmax
 from geld.base.parallel import in_parallel
 from geld.detect.audit import Audit
-from geld.detect.contests import find_contests
+from geld.detect.contests import find_contests, is_local
 from geld.detect.evidence import UNCHECKED, Checks, Contest, Estimate, Evidence
 from geld.detect.fitting import fit_mixture
 from geld.detect.limits import ambiguous_rows, beats_chance, unlearnt_classes
@@ -34,7 +34,7 @@ def estimate(evidence: Evidence, checks: Checks | None = None) -> Estimate:
         posterior, real, accuracy = _by_mixture(
             evidence, Scores.of(evidence, audited, truth[audited])
         )
-        contests = find_contests(evidence)
+        contests = [each for each in find_contests(evidence) if is_local(each, posterior, labels)]
     else:
         posterior, real, accuracy = np.exp(log_softmax(evidence.held_out)), 0.0, None
         unjudged |= evidence.class_sizes.max() < _LEAST_MAJORITY * evidence.class_sizes.sum()
