@@ -90,6 +90,16 @@ def test_a_cluster_with_a_wrong_majority_is_pointed_at(rng):
     assert scores["error_probability"].max() <= 0.5
 
 
+def test_noise_throughout_a_class_is_not_taken_for_a_split_cluster(rng):
+    cluster = np.arange(2400) % 24
+    true = cluster // 8
+    # One of the class's eight clusters has more of the errors than the others.
+    rate = np.where(cluster == 0, 0.4, 0.12) * (true == 0)
+    labels = np.where(rng.random(2400) < rate, 1, true)
+    scores = geld.score(embedded(cluster, 12, rng), labels, learner="linear", **QUICK)
+    assert not any("cluster" in each for each in scores.attrs["warnings"])
+
+
 def test_text_is_told_apart_by_words_too_rare_for_its_topics(rng):
     """Each class has 150 words of its own, and a row has one of them among common ones."""
     letters = np.array(list("abcdefghijklmnopqrstuvwxyz"))
@@ -98,3 +108,12 @@ def test_text_is_told_apart_by_words_too_rare_for_its_topics(rng):
     texts = [" ".join([words[word], *rng.choice(words[300:], 5)]) for word in chosen]
     scores = geld.score(pd.DataFrame({"text": texts}), chosen % 2, **QUICK)
     assert scores.attrs["accuracy"] > 0.85
+
+
+def test_plain_errors_are_sure_and_one_kept_row_does_not_clear_the_others(rng):
+    true = np.arange(300) % 3
+    wrong = np.arange(300) < 12
+    features, labels = rng.normal(size=(300, 5)) + 8 * np.eye(3, 5)[true], (true + wrong) % 3
+    assert geld.score(features, labels, **QUICK)["error_probability"][wrong].min() > 0.7
+    again = geld.score(features, labels, verified={0: labels[0]}, **QUICK)
+    assert np.flatnonzero(again["flagged"]).tolist() == list(range(1, 12))

@@ -38,11 +38,12 @@ def find_contests(evidence: Evidence) -> list[Contest]:
 
 
 def is_local(contest: Contest, posterior: Floats, labels: Integers) -> bool:
-    """Whether it has more rows than the two classes have errors between them elsewhere."""
+    """Whether its rarer label has more rows than the two classes have such errors elsewhere."""
     errors = np.zeros(len(labels))
     for label, true in (contest.classes, contest.classes[::-1]):
         errors[labels == label] = posterior[labels == label, true]
-    return bool(len(contest.rows) > errors.sum() - errors[contest.rows].sum())
+    fewer = np.count_nonzero(labels[contest.rows] == contest.classes[1])
+    return bool(fewer > errors.sum() - errors[contest.rows].sum())
 
 
 def _split_regions(splits: Floats, sizes: Floats, candidates: Mask) -> Mask:

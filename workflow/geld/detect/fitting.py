@@ -45,11 +45,11 @@ def fit_mixture(evidence: Evidence, scores: Scores) -> tuple[Mixture, float]:
     for block in given:
         looks = (2 * scores.unit * block.scores + np.log(shares)[:, None]).argmax(axis=0)
         np.add.at(confusion, (looks, block.labels), block.weights)
-    parameters = Parameters(confusion, shares, scores.unit, scores.clarity)
+    parameters = Parameters(confusion, shares, scores.unit, scores.clarity, scores.apart)
     with serial_blas() as cores:
         mixture = _best(parameters, given, trusted, cores)
         if parameters.decisiveness:
-            mixture = _tempered(mixture, given, cores)
+            mixture = _tempered(mixture, given, scores.apart, cores)
         if evidence.weights.sum() > _MOST_ROWS_IN_DOUBT or trusted or scores.clarity == 1:
             return mixture, 1.0
         plain = _best(Parameters(confusion, shares, scores.unit, 0, noisy=False), given, [], cores)
@@ -86,10 +86,11 @@ def _log_likelihood(mixture: Mixture, given: list[_Block], cores: int) -> float:
     return sum(float(b.weights @ np.log(each)) for each, b in zip(chances, given, strict=True))
 
 
-def _tempered(mixture: Mixture, given: list[_Block], cores: int) -> Mixture:
+def _tempered(mixture: Mixture, given: list[_Block], apart: float, cores: int) -> Mixture:
     """Takes back the sharpness that only the reward for decisiveness paid for.
 
-    With the noise held as it is, the labels alone do determine the sharpness.
+    With the noise held as it is, the labels alone do determine the sharpness. Clusters that
+    are `apart` keep it: what the models doubt there, they have learnt from wrong labels.
     """
     from scipy.optimize import minimize_scalar
 
@@ -98,7 +99,7 @@ def _tempered(mixture: Mixture, given: list[_Block], cores: int) -> Mixture:
             replace(mixture, sharpness=mixture.sharpness * factor), given, cores
         )
 
-    factor = minimize_scalar(loss, bounds=(0.3, 1), options={"xatol": 0.02}).x
+    factor = minimize_scalar(loss, bounds=(0.3, 1), options={"xatol": 0.02}).x ** (1 - apart)
     return replace(mixture, sharpness=mixture.sharpness * factor)
 
 

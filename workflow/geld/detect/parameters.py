@@ -30,6 +30,8 @@ _CLASSES_FOR_RESEMBLANCE = 8
 """With this many third classes, errors that follow resemblance can be told from overlap."""
 _DECISIVENESS_A_ROW, _DECISIVENESS_IN_ALL = 0.02, 10
 """The reward for a sure verdict: a tie-break in each row, and a prior's worth for few rows."""
+_DECISIVENESS_IF_APART = 0.3
+"""More for each row where nothing lies between the clusters, since no doubt is then left."""
 _COST_OF_RESEMBLANCE = 10
 """In log-likelihood, so that a few rows cannot bring it in by chance."""
 _UNEQUAL_IF_CLEAR, _UNEQUAL_IF_NOT = 0.01, 0.1
@@ -73,7 +75,14 @@ class _Term:
 
 class Parameters:
     def __init__(
-        self, confusion: Floats, shares: Floats, unit: float, clarity: float, *, noisy: bool = True
+        self,
+        confusion: Floats,
+        shares: Floats,
+        unit: float,
+        clarity: float,
+        apart: float = 0,
+        *,
+        noisy: bool = True,
     ) -> None:
         """`confusion` counts the rows by the class that they look like and by their label."""
         n_classes, n_rows = len(shares), float(confusion.sum())
@@ -88,6 +97,7 @@ class Parameters:
         room = min((n_classes - 2) / _CLASSES_FOR_RESEMBLANCE, 1)
         self._most_resemblance = _MOST_RESEMBLANCE * room * clarity
         self.decisiveness = clarity * (_DECISIVENESS_A_ROW * room + _DECISIVENESS_IN_ALL / n_rows)
+        self.decisiveness += apart * _DECISIVENESS_IF_APART
         self._cost_of_unequal_rates = (_UNEQUAL_IF_CLEAR + _UNEQUAL_IF_NOT * (1 - clarity)) * n_rows
 
         counts = confusion + np.eye(n_classes) + shares

@@ -15,6 +15,8 @@ from geld.base.parallel import serial_blas
 _PARTS = 5
 _MOST_ROWS = 5000
 _MOST_CLASSES_IN_PAIRS = 128
+_HALF_SAY = 30
+"""Checked rows. A handful, picked for being odd, must not overturn the verdict on the others."""
 _DOUBT = 0.05
 """Spread over the classes at the start, so that checked rows can overrule a sure verdict."""
 _CLASS_WIDTHS = (0.1, 0.4, 1.2)
@@ -27,16 +29,19 @@ class _Rows:
     """(N, C) logits of the unaudited verdict."""
     log_probs: Floats
     labels: Integers
+    say: float
+    """From 0 to 1: how freely the checked rows may move that verdict."""
 
     def __getitem__(self, rows: slice | Integers) -> "_Rows":
-        return _Rows(self.start[rows], self.log_probs[rows], self.labels[rows])
+        return _Rows(self.start[rows], self.log_probs[rows], self.labels[rows], self.say)
 
 
 class _Terms:
     """The logits as a linear function of the weights, for some rows."""
 
     def __init__(self, rows: _Rows) -> None:
-        self._start = np.log(rows.start + _DOUBT / rows.start.shape[1])
+        self._start = np.log(rows.start + rows.say * _DOUBT / rows.start.shape[1])
+        self._say = rows.say**0.5
         log_probs = np.maximum(log_softmax(rows.log_probs), -10)
         given = np.equal.outer(rows.labels, np.arange(log_probs.shape[1]))
         probs, best = np.exp(log_probs), log_probs.max(axis=1, keepdims=True)
@@ -48,7 +53,7 @@ class _Terms:
         self.size = len(self._common) + self._by_class.shape[1] * log_probs.shape[1]
 
     def log_posterior(self, weights: Floats, width: float) -> Floats:
-        common, by_class = np.split(weights, [len(self._common)])
+        common, by_class = np.split(self._say * weights, [len(self._common)])
         logits = self._start + np.tensordot(common, self._common, axes=1)
         logits += width * self._by_class @ by_class.reshape(self._by_class.shape[1], -1)
         return log_softmax(logits)
@@ -63,7 +68,7 @@ class _Terms:
             errors = posterior - posterior * allowed / chance
             common = np.tensordot(self._common, errors, axes=2)
             slopes = np.r_[common, width * (self._by_class.T @ errors).ravel()]
-            return weights @ weights / 2 - np.log(chance).sum(), slopes + weights
+            return weights @ weights / 2 - np.log(chance).sum(), self._say * slopes + weights
 
         found = minimize(
             loss, np.zeros(self.size), jac=True, method="L-BFGS-B", options={"maxiter": 100}
@@ -78,7 +83,8 @@ def refined(
 
     A negative `truth` says only that the label is wrong.
     """
-    rows, classes = _Rows(posterior, log_probs, labels), np.arange(posterior.shape[1])
+    say = len(checked) / (len(checked) + _HALF_SAY)
+    rows, classes = _Rows(posterior, log_probs, labels, say), np.arange(posterior.shape[1])
     chosen = np.random.default_rng(0).permutation(len(checked))[:_MOST_ROWS]
     checked, truth = checked[chosen], truth[chosen, None]
     allowed = np.where(truth >= 0, classes == truth, classes != labels[checked, None]) * 1.0

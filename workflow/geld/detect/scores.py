@@ -11,6 +11,8 @@ from geld.detect.evidence import Evidence
 _CELLS_A_BLOCK = 2**21
 _MOST_SURVEYED = 20_000
 _MOST_SCORE = 16
+_CLEAR, _APART = (0.9, 1.3), (2.5, 4.5)
+"""Depths of the valley, in deviations. Well-learnt photographs and texts reach about two."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,8 @@ class Scores:
     """What one is in log-probability."""
     clarity: float
     """From 0 to 1: how plainly the rows fall into clusters, one for each class."""
+    apart: float
+    """From 0 to 1: whether those lie so far apart that no row is between them."""
 
     @classmethod
     def of(cls, evidence: Evidence, audited: Integers, truth: Integers) -> Self:
@@ -42,7 +46,9 @@ class Scores:
         np.clip(values, -_MOST_SCORE, _MOST_SCORE, out=values)
         if len(truth := np.r_[truth, evidence.trusted_labels].astype(np.int64)):
             values = values[:, _alignment(np.vstack([values[audited], values[n_rows:]]), truth)]
-        return cls(values, unit, _valley(values[surveyed], evidence.weights[surveyed]))
+        depth = _valley(values[surveyed], evidence.weights[surveyed])
+        clarity, apart = (float(np.interp(depth, each, (0, 1))) for each in (_CLEAR, _APART))
+        return cls(values, unit, clarity, apart)
 
 
 def class_shares(labels: Integers, n_classes: int) -> Floats:
@@ -78,7 +84,7 @@ def _alignment(scores: Floats, labels: Integers) -> Integers:
 
 
 def _valley(scores: Floats, weights: Floats) -> float:
-    """Whether few rows lie near a tie between their two best classes.
+    """How few rows lie near a tie between their two best classes.
 
     The lead of the best class is fitted as the size of a normal variable. Its mean is near zero
     where classes run into each other, and several deviations where a valley parts them.
@@ -90,4 +96,4 @@ def _valley(scores: Floats, weights: Floats) -> float:
     for _ in range(50):
         variance = max(square - mean**2, 1e-9)
         mean = weights @ (lead * np.tanh(mean * lead / variance))
-    return float(np.interp(mean / variance**0.5, (0.9, 1.3), (0, 1)))
+    return float(mean / variance**0.5)
