@@ -69,7 +69,7 @@ class Desk:
         measured = None if learning.possible else plain_audit(ranking, states)
         undo = self.journal.undoable(reviewer)
         return progress(ranking, states, measured or ranking.summary) | {
-            "edition": ranking.edition,
+            "edition": f"{ranking.summary.get('scores_csv_sha256')} {ranking.edition}",
             "learning": busy,
             "step": self.journal.last_step,
             "added": sorted(states.new_labels - set(ranking.classes)),
