@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import load_digits
+from sklearn.datasets import load_digits, make_classification
 from sklearn.metrics import f1_score
 
 import geld
@@ -117,3 +117,35 @@ def test_plain_errors_are_sure_and_one_kept_row_does_not_clear_the_others(rng):
     assert geld.score(features, labels, **QUICK)["error_probability"][wrong].min() > 0.7
     again = geld.score(features, labels, verified={0: labels[0]}, **QUICK)
     assert np.flatnonzero(again["flagged"]).tolist() == list(range(1, 12))
+
+
+@pytest.mark.parametrize("handed_in", ["corrections", "right rows", "applied", "trusted"])
+def test_rows_that_were_chosen_by_their_answer_do_not_move_the_other_flags(handed_in, rng):
+    features, true = DIGITS.data[:900], DIGITS.target[:900]
+    labels = slipped(true, 0.15, rng)
+    chosen = {"corrections": labels != true, "applied": np.ones(900)}.get(handed_in, labels == true)
+    rows = rng.permutation(np.flatnonzero(chosen))[: 60 if handed_in == "corrections" else 200]
+    if handed_in == "applied":
+        labels[rows] = true[rows]
+    known = {"verified": dict(zip(rows, true[rows], strict=True))}
+    if handed_in == "trusted":
+        known = {"trusted": (features[rows], true[rows])}
+    others = geld.score(features, labels, learner="linear", **known, **QUICK).query("~verified")
+    wrong = (labels != true)[others["id"]]
+    assert f1_score(wrong, others["flagged"]) > 0.9
+    assert others["error_probability"].sum() == pytest.approx(wrong.sum(), rel=0.2)
+
+
+def test_small_tight_classes_are_no_copies_and_their_errors_are_found(rng):
+    true = np.arange(400) % 40
+    labels = slipped(true, 0.1, rng)
+    scores = geld.score(embedded(true, 60, rng), labels, **QUICK)
+    assert scores.attrs["duplicates"]["groups"] == 0
+    assert f1_score(labels != true, scores["flagged"]) > 0.9
+
+
+def test_a_boundary_between_clean_classes_is_no_split_cluster():
+    shape = {"n_informative": 6, "n_clusters_per_class": 1, "flip_y": 0, "class_sep": 0.7}
+    features, labels = make_classification(1500, 8, **shape, random_state=1)
+    warnings = geld.score(features, labels, repeats=1, folds=3).attrs["warnings"]
+    assert not any("cluster" in warning for warning in warnings)

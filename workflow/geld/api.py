@@ -148,9 +148,10 @@ def score(
         groups: Rows with equal values stay in one fold.
         trusted: ``(X, y)`` of samples whose labels are verified.
         seed: The root of all random streams.
-        verified: The true label of each row that a person has checked, by its ``id``. The rows
-            that come first in ``audit_order`` measure the share of wrong labels. If the last call
-            had the same data and options, its models' predictions are used again.
+        verified: The true label of each row that a person has checked, by its ``id``. None is
+            no answer. The rows that come first in ``audit_order`` measure the share of wrong
+            labels. If the last call had the same data and options, and at most 2**24 rows times
+            classes, its models' predictions are used again.
         backbone: What embeds a list of images: a Hugging Face id, a folder, or ``"none"`` to
             train on the pixels. By default ``facebook/dinov2-small``.
 
@@ -194,6 +195,7 @@ def score(
     if chosen.needs_images and data.features.ndim != 4:
         raise GeldError(f"'{learner}' needs X to be uint8 of shape (N, height, width, channels).")
     task = task_of(data, rows, None, "auto", os.cpu_count() or 1)
+    _refuse_other_index(verified, X)
     decided = _decided({} if verified is None else verified, rows.target, len(samples.rows))
     plan = (chosen, task, settings.repeats, settings.folds, Seeds(int(seed)))
     means = train_or_recall(*plan, recall=verified is not None)
@@ -206,6 +208,18 @@ def score(
         scores.index = X.index
     scores.attrs = summary | {"transition": _Shared(summary["transition"])}
     return scores
+
+
+def _refuse_other_index(verified: Any, X: Any) -> None:
+    """A Series that was cut from a shuffled frame has that frame's keys, which look like ids."""
+    if not (hasattr(verified, "iloc") and hasattr(X, "iloc")) or verified.index.name == "id":
+        return
+    places = X.index.get_indexer_for(verified.index).tolist()
+    if -1 not in places and places != verified.index.tolist():
+        raise GeldError(
+            "verified is a Series whose keys could be ids, which are positions, or from the index "
+            "of X, which differs. Give a dict by the column id of the scores."
+        )
 
 
 def _decided(verified: Mapping[int, Any], target: "Target", n_rows: int) -> dict[int, str | None]:
@@ -222,5 +236,7 @@ def _decided(verified: Mapping[int, Any], target: "Target", n_rows: int) -> dict
                 f"verified has the key {row!r}, which is no id. The column id of the scores has "
                 f"them: a row's position, from 0 to {n_rows - 1}."
             )
-    labels = target.encode(pd.Series(list(answers.values()), dtype=object), "verified")
-    return dict(zip(map(int, answers), target.names[labels].tolist(), strict=True))
+    cells = pd.Series(list(answers.values()), list(map(int, answers)), dtype=object)
+    named = cells.dropna()
+    names = target.names[target.encode(named, "verified")].tolist()
+    return dict(zip(named.index.tolist(), names, strict=True))

@@ -22,6 +22,9 @@ from geld.data.regions import find_regions
 from geld.data.samples import Samples
 from geld.data.sparse import is_sparse, reduce_sparse
 
+_FEWEST_GROUPS = 3
+"""For each class. If near copies leave fewer, they are tight classes, and no copies."""
+
 
 @dataclass(frozen=True)
 class Preparation:
@@ -111,6 +114,8 @@ def _find_copies(
     if features.embedded:
         views = copies.near_copies(features.values, equal, standardise=False, near=copies.NEAR_VIEW)
         twins = views if twins is equal else copies.join(twins, views)
+    if twins.max() + 1 < _FEWEST_GROUPS * (labels.max() + 1):
+        twins = equal
     vectors = features.values if len(features.values.shape) == 2 else likeness
     ledger.rows["region"] = ledger.spread(find_regions(vectors[:n_rows]), "Int64")
     ledger.record_copies(twins[:n_rows], labels[:n_rows], splits, coarse=coarse)

@@ -52,7 +52,7 @@ def cautions(
             f"ids are {listing(ids(contest.rows[:5]))}."
         )
     lines += _rare_classes(evidence, found, names, folds)
-    if rows := int(found.ambiguous.sum()):
+    if found.accuracy is not None and (rows := int(found.ambiguous.sum())):
         lines.append(
             f"{rows:,} rows look the same to the models as many under another label. They count "
             "as ambiguous, and are not flagged for that."

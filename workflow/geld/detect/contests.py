@@ -9,7 +9,9 @@ _FEWEST_ROWS = 15
 _LEAST_SPLIT = 0.2
 """The share of a region's rows of two labels that the models take for the other of the two."""
 _LEAST_RATIO = 6
-"""Of that share to the one in other regions. Classes that merely overlap reach about five."""
+"""Of that share to the one in other regions."""
+_LEAST_MIXED = 0.6
+"""The share of their rows that the models cannot sort. On a mere boundary they sort more."""
 _MOST_OF_A_LABEL = 0.4
 """Where more of a label's rows are split, it is the class that is noisy, and not a region."""
 _BY_CHANCE = 0.01
@@ -33,8 +35,11 @@ def find_contests(evidence: Evidence) -> list[Contest]:
         inside = counts[split][:, pair].sum(axis=0)
         if inside.all() and (inside < _MOST_OF_A_LABEL * evidence.class_sizes[pair]).all():
             major, minor = pair[np.argsort(-inside)].tolist()
-            contests.append(_contest(evidence, rows[split[regions[rows]]], major, minor))
-    return sorted((each for each in contests if len(each.rows)), key=lambda each: -len(each.rows))
+            rows = rows[split[regions[rows]]]
+            contest = _contest(evidence, rows, major, minor)
+            if len(contest.rows) >= _LEAST_MIXED * len(rows):
+                contests.append(contest)
+    return sorted(contests, key=lambda each: -len(each.rows))
 
 
 def is_local(contest: Contest, posterior: Floats, labels: Integers) -> bool:

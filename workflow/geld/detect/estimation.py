@@ -26,14 +26,13 @@ def estimate(evidence: Evidence, checks: Checks | None = None) -> Estimate:
     labels, means = evidence.labels, evidence.means
     checks = checks or Checks(np.full(len(labels), UNCHECKED), 1 + np.arange(len(labels)))
     audit, truth, answered = Audit.among(checks), checks.truth, checks.answered
+    audited = np.arange(0) if audit is None else audit.rows
     unlearnt, ambiguous = unlearnt_classes(means, labels), ambiguous_rows(means, labels)
     unjudged = unlearnt[labels] | ambiguous
     contests: list[Contest] = []
     if beats_chance(evidence):
-        audited = np.arange(0) if audit is None else audit.rows[truth[audit.rows] >= 0]
-        posterior, real, accuracy = _by_mixture(
-            evidence, Scores.of(evidence, audited, truth[audited])
-        )
+        known = audited[truth[audited] >= 0]
+        posterior, real, accuracy = _by_mixture(evidence, Scores.of(evidence, known, truth[known]))
         contests = [each for each in find_contests(evidence) if is_local(each, posterior, labels)]
     else:
         posterior, real, accuracy = np.exp(log_softmax(evidence.held_out)), 0.0, None
@@ -52,16 +51,14 @@ def estimate(evidence: Evidence, checks: Checks | None = None) -> Estimate:
     posterior[np.arange(len(labels)), labels] = 1 - chances
 
     if answered.any():
-        checked = np.flatnonzero(answered)
-        posterior = refined(posterior, evidence.held_out, labels, checked, truth[checked])
+        posterior = refined(posterior, evidence.held_out, labels, truth, answered, audited)
     # Without an audit, the rate is what the labels give away, or what people found if that is more.
     rate, interval = float(max(slips.mean(), np.mean(answered & (truth != labels)))), None
     if audit is not None:
         rate, interval = audit.rate(1 - at_labels(posterior, labels), truth != labels, answered)
     wrong, flagged, suggested, transition = verdict(posterior, labels, truth)
     doubts = (accuracy, unlearnt, ambiguous, contests)
-    n_audited = 0 if audit is None else len(audit.rows)
-    return Estimate(wrong, flagged, suggested, rate, transition, *doubts, interval, n_audited)
+    return Estimate(wrong, flagged, suggested, rate, transition, *doubts, interval, len(audited))
 
 
 def _by_mixture(evidence: Evidence, scores: Scores) -> tuple[Floats, float, float | None]:

@@ -49,6 +49,8 @@ _FLOW_DEVIATIONS = 2
 """Errors count as running one way only beyond this many standard errors of their balance."""
 _MOST_UNSEEN = 0.1
 """The share of rows that may resemble nothing of their class. It keeps a label from certainty."""
+_UNSEEN_BY_APART = (0, 0.25), (1, 0.1)
+"""Classes with no stragglers between them hardly have members that lie right inside another."""
 _IMAGINED_WRONG, _IMAGINED_RIGHT = 1.5, 3.0
 """Rows added to the error rate, so that it is neither none nor all where nothing else says."""
 
@@ -87,6 +89,8 @@ class Parameters:
         """`confusion` counts the rows by the class that they look like and by their label."""
         n_classes, n_rows = len(shares), float(confusion.sum())
         self._n_rows, self._log_shares = n_rows, np.log(shares)
+        self._unseen = min(1 / n_rows, _MOST_UNSEEN / n_classes)
+        self._unseen *= float(np.interp(apart, *_UNSEEN_BY_APART))
         self._usual_sharpness = _USUAL_SHARPENING * unit
         self._reach = float(np.log(np.interp(clarity, (0, 1), _MOST_SHARPENING)))
         self._full = n_classes <= MOST_CLASSES_IN_FULL
@@ -167,7 +171,7 @@ class Parameters:
             bias=self._log_shares + terms["bias"],
             odds=np.clip(odds, -50, self._highest_odds) * self._wrong,
             resemblance=resemblance,
-            unseen=min(1 / self._n_rows, _MOST_UNSEEN / len(odds)),
+            unseen=self._unseen,
         )
 
     def log_posterior(
