@@ -10,6 +10,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import geld
@@ -196,7 +198,7 @@ def test_predictions_that_do_not_fit_the_input_are_refused(tmp_path, spoil, mess
     spoil(next(own_predictions())).to_parquet(tmp_path / "a.parquet")
     prepared = prepare(from_arrays(FEATURES, LABELS), None, 2)
     with pytest.raises(GeldError, match=message):
-        aggregate([tmp_path / "a.parquet"], prepared.rows, prepared.ledger.locate)
+        aggregate([tmp_path / "a.parquet"], prepared.rows, prepared.ledger)
 
 
 @pytest.mark.parametrize(
@@ -253,3 +255,22 @@ def test_a_job_that_dies_without_a_word_in_its_log_is_explained(tmp_path, output
         tally.read(line)
     tally.hear({"event": "job_error", "log": ["job.log"]}, 0)
     assert tally.failure(tmp_path, Path("all.log")).endswith(expected.format(tmp_path))
+
+
+def test_predictions_and_decisions_may_give_a_named_class_by_its_number(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names, given = ["zebra", "cat", "dog"], (TRUE + WRONG) % 3
+    hub = {"info": {"features": {"label": {"_type": "ClassLabel", "names": names}}}}
+    table = pa.table({"x": FEATURES[:, 0], "label": given})
+    pq.write_table(table.replace_schema_metadata({"huggingface": json.dumps(hub)}), "t.parquet")
+    Path("mine").mkdir()
+    sure = {f"log_p_{c}": np.log(np.where(c == TRUE, 0.9, 0.05)) for c in range(3)}
+    pd.DataFrame({"id": range(len(TRUE)), "held_out": True} | sure).to_parquet("mine/0.parquet")
+    Path("d.csv").write_text(f"id,decision,new_label\n1,relabel,{(given[1] + 1) % 3}\n")
+    assert (
+        main(["score", "t.parquet", "--out", "o", "--predictions", "mine", "--decisions", "d.csv"])
+        == 0
+    )
+    expected = np.array(names)[TRUE]
+    expected[1] = names[(given[1] + 1) % 3]
+    assert pd.read_parquet("o/scores.parquet")["suggested_label"].tolist() == expected.tolist()

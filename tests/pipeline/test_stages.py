@@ -124,7 +124,7 @@ def theory(_):
 
 
 STORED = {
-    "prepare": (prepared, 3, [0.4205, 9.3791, 248.2345]),
+    "prepare": (prepared, 4, [0.4205, 9.3791, 248.2345]),
     "embed": (embedded, 2, [6.4021, -7.6724]),
     "backbone": (through_backbone, 1, [-0.0376]),
     "corrupt": (corrupted, 1, [0.5616, 0.342]),
@@ -132,7 +132,7 @@ STORED = {
     "train": (trained, 2, [-0.016, 0.0029, 0.001, -0.0232, -0.0277, -0.0156]),
     "baseline": (baselines, 1, [-0.0158, -0.0437]),
     "aggregate": (aggregated, 1, [1.3906, -1.1617]),
-    "score": (scored, 2, [-0.3573, 0.0118]),
+    "score": (scored, 3, [-0.3573, 0.0118]),
     "theory": (theory, 1, [0.0406]),
 }
 

@@ -6,10 +6,10 @@ from geld.core.prepared import Rows
 from geld.pipeline.job import running
 
 with running(globals()) as job:
-    files, locate = job.input.get("predictions"), None
+    files, source = job.input.get("predictions"), None
     if job.input.get("ledger"):  # Files that were made elsewhere name their rows by id.
         from geld.data.ledger import Ledger
 
-        files, locate = job.params.files, Ledger.load(job.input.ledger).locate
-    ensemble = aggregate(files, Rows.load(job.input.rows), locate)
+        files, source = job.params.files, Ledger.load(job.input.ledger)
+    ensemble = aggregate(files, Rows.load(job.input.rows), source)
     save_arrays(job.output[0], vars(ensemble.means()))

@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -19,8 +19,14 @@ from geld.core.target import Target
 
 FORMAT_VERSION = 1
 
-Locate = Callable[[Any], Integers]
-"""From a file's ids to the position in that file of each row to score."""
+
+class Input(Protocol):
+    """What it takes to read a file that was made elsewhere."""
+
+    class_codes: dict[str, str]
+
+    def locate(self, ids: Any) -> Integers:
+        """From a file's ids to the position in that file of each row to score."""
 
 
 @dataclass(frozen=True)
@@ -44,10 +50,10 @@ def write_predictions(path: StrPath, predictions: Predictions, rows: Rows) -> No
         )
 
 
-def read_predictions(path: StrPath, rows: Rows, locate: Locate | None = None) -> Predictions:
+def read_predictions(path: StrPath, rows: Rows, source: Input | None = None) -> Predictions:
     """The file's content, provided that it is whole and was made for these rows and classes.
 
-    A file from elsewhere has a column `id` in place of the fingerprint, and `locate` reads that.
+    A file from elsewhere has a column `id` in place of the fingerprint, and `source` reads that.
     """
     with (
         reading(path, "a predictions file"),
@@ -57,13 +63,22 @@ def read_predictions(path: StrPath, rows: Rows, locate: Locate | None = None) ->
         if header.get("version", FORMAT_VERSION) != FORMAT_VERSION:
             raise GeldError(f"has format version {header['version']}. Upgrade geld to read it.")
         table = file.read()
-        if locate is not None and "id" in table.column_names:
-            table = table.take(locate(table["id"].to_pandas()))
+        if source is not None and "id" in table.column_names:
+            table = _by_name(table.take(source.locate(table["id"].to_pandas())), source.class_codes)
         elif header.get("format") != "predictions":
             raise GeldError("is not a predictions file: it has no column 'id', and no fingerprint.")
         elif header.get("fingerprint") != rows.fingerprint or len(table) != len(rows.ids):
             raise GeldError("was made for other rows or classes. Delete it, and run again.")
         return _content(table, rows.target)
+
+
+def _by_name(table: pa.Table, class_codes: dict[str, str]) -> pa.Table:
+    """Renames the columns of a file that gives every class by its number."""
+    names = {f"log_p_{code}": f"log_p_{name}" for code, name in class_codes.items()}
+    given = {name for name in table.column_names if name.startswith("log_p_")}
+    if given <= set(names) and not given <= set(names.values()):
+        return table.rename_columns([names.get(name, name) for name in table.column_names])
+    return table
 
 
 def _content(table: pa.Table, target: Target) -> Predictions:
@@ -97,11 +112,11 @@ def _values(column: pa.ChunkedArray) -> Array:
     return np.from_dlpack(whole.cast(pa.uint8()) if column.type == pa.bool_() else whole)
 
 
-def aggregate(paths: Iterable[StrPath], rows: Rows, locate: Locate | None = None) -> Ensemble:
+def aggregate(paths: Iterable[StrPath], rows: Rows, source: Input | None = None) -> Ensemble:
     """Streams the files, one in memory at a time."""
     ensemble = Ensemble(len(rows.ids), rows.target)
     for path in paths:
-        predictions = read_predictions(path, rows, locate)
+        predictions = read_predictions(path, rows, source)
         ensemble.add(predictions.log_probs, predictions.held_out)
         del predictions  # Or it would stay in memory while the next file is read.
     return ensemble

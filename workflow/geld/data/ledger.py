@@ -24,6 +24,8 @@ class Ledger:
     source: dict[str, str] = field(default_factory=dict)
     """For the summary's `input`: how it was read."""
     duplicates: dict[str, int] = field(default_factory=dict)
+    class_codes: dict[str, str] = field(default_factory=dict)
+    """As in `Samples`. Users' predictions and decisions may give a class by its number."""
 
     @property
     def scored(self) -> Mask:

@@ -51,6 +51,7 @@ def prepare(
     scored = samples.usable
     n_rows = int(scored.sum())
     ledger = Ledger(samples.rows[["id", "label", "note"]].copy(), samples.kind, [*samples.warnings])
+    ledger.class_codes = samples.class_codes
     ledger.source = {"layout": samples.layout} if samples.layout else {}
     if trusted is not None and (lost := int((~trusted.usable).sum())):
         ledger.warnings.append(f"{lost:,} trusted rows lack a label or features, and are not used.")

@@ -12,7 +12,7 @@ from geld.base.errors import GeldError
 from geld.base.text import as_text, is_blank
 from geld.core.prepared import Rows
 from geld.data.label_cells import tidy_labels
-from geld.data.readers.grid import Table
+from geld.data.readers.grid import Table, distinct_names
 
 
 @dataclass
@@ -33,6 +33,8 @@ class Samples:
     """The table's column, or the archive's array, for each role such as `label` and `image`."""
     layout: str = ""
     """How a folder or an archive was understood, in words."""
+    class_codes: dict[str, str] = field(default_factory=dict)
+    """The class that each number stands for, if the file numbers its classes and names them."""
 
     @property
     def kind(self) -> Literal["table", "images", "embeddings"]:
@@ -63,6 +65,7 @@ def labelled(
     labels, warnings = tidy_labels(labels, missing, names)
     rows = pd.DataFrame({"id": range(len(labels)) if ids is None else ids, "label": labels})
     samples = Samples(rows.assign(note=""), content, warnings=warnings)
+    samples.class_codes = {str(code): name for code, name in enumerate(distinct_names(names or []))}
     if groups is not None:
         samples.rows["group"] = as_text(groups)
     samples.leave_out(is_blank(as_text(labels)), "missing label")

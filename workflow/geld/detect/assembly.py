@@ -97,6 +97,7 @@ def assemble(
         "bands": dict(zip(("easy_up_to", "hard_above"), limits, strict=True)),
         "duplicates": ledger.duplicates,
         "columns": ledger.uses,
+        "class_codes": ledger.class_codes,
         **target.describe(means.out_of_fold_log_probs[: len(labels)], labels),
         "transition": verdict.transition.astype(np.float64).round(5).tolist(),
     }

@@ -13,7 +13,7 @@ from typing import Any
 _NUMERIC = ("numpy", "scikit-learn", "scipy")
 
 STAGES: dict[str, tuple[int, tuple[str, ...]]] = {
-    "prepare": (3, (*_NUMERIC, "pandas", "pillow")),
+    "prepare": (4, (*_NUMERIC, "pandas", "pillow")),
     "embed": (2, ("pillow", "pillow-heif", "pydicom")),
     "backbone": (1, ("torch", "transformers")),
     "corrupt": (1, ("numpy",)),
@@ -21,7 +21,7 @@ STAGES: dict[str, tuple[int, tuple[str, ...]]] = {
     "train": (2, _NUMERIC),
     "baseline": (1, ()),
     "aggregate": (1, ()),
-    "score": (2, ("numpy", "scipy")),
+    "score": (3, ("numpy", "scipy")),
     "theory": (1, _NUMERIC),
     "present": (2, ("matplotlib", "pandas")),
 }

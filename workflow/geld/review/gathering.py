@@ -61,6 +61,7 @@ def reader(
         labelled[0] if labelled else "label",
         None if suggested is None else as_text(suggested),
         encoding,
+        summary.get("class_codes", {}),
     )
 
 

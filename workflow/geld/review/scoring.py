@@ -24,7 +24,11 @@ def write_scores(
     with replacing_sheet(folder) as (sheet, kept):
         judge = Judge(cached, settings)
         catalogue = Catalogue.of(judge.ledger.rows, samples, run)
-        known = {"classes": judge.target.names.tolist(), "columns": judge.ledger.uses}
+        known: dict[str, Any] = {
+            "classes": judge.target.names.tolist(),
+            "columns": judge.ledger.uses,
+        }
+        known |= {"class_codes": judge.ledger.class_codes}
         found = gather_for_scores(folder, catalogue, {**facts, **known}, settings.decisions)
         scores, summary = judge.scores(facts["method"], found.record.settled())
         write_scores_csv(sheet, scores, samples, run, found.for_the_sheet())

@@ -12,6 +12,7 @@ import pandas as pd
 from geld.base.errors import GeldError, suggest
 from geld.base.files import reading
 from geld.base.text import as_text, listing, normalise
+from geld.base.values import whole_number
 from geld.data.readers.tables import find_column, read_table
 from geld.review import label_studio
 from geld.review.catalogue import Catalogue, same_content
@@ -41,11 +42,15 @@ class Sheets:
     suggested: "pd.Series[str] | None" = None
     """What `relabel` means in a file that shows no suggestion."""
     encoding: str | None = None
+    class_codes: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
     def read(self, path: Path, author: str) -> list[Decision]:
         """A line that names no reviewer is the `author`'s, made when the file was last saved."""
         frame = self._frame(path)
+        codes = {code: name for code, name in self.class_codes.items() if code not in self.classes}
+        for key in ("label", "new_label", "suggested_label") if codes else ():
+            frame[key] = frame[key].map(lambda cell: codes.get(whole_number(cell.strip()), cell))
         with reading(path, "decisions"):
             saved = path.stat().st_mtime_ns // 10**6
             located = list(self._located(frame))
