@@ -11,7 +11,6 @@ from geld.base.arrays import Mask
 from geld.base.errors import GeldError
 from geld.base.text import as_text, cell_text, listing
 from geld.base.values import SPREADSHEET_ERRORS, whole_number
-from geld.data.readers.grid import distinct_names
 
 _LISTS = (list, tuple, set, frozenset, np.ndarray)
 _WRITTEN_LIST = re.compile(r"[\[{](.*)[\]}]|\((['\"].*)\)", re.DOTALL)
@@ -19,7 +18,7 @@ _ITEM = re.compile(r"""'[^']*'|"[^"]*"|[^\s,]+""")
 
 
 def tidy_labels(
-    cells: "pd.Series[Any]", missing: Sequence[str] = (), names: list[str] | None = None
+    cells: "pd.Series[Any]", missing: Sequence[str] = (), names: dict[str, str] | None = None
 ) -> tuple["pd.Series[Any]", list[str]]:
     """The labels, and warnings. `names` are what the file says that its numbers stand for."""
     if cells.dtype == object and any(isinstance(cell, _LISTS) for cell in cells):
@@ -31,7 +30,7 @@ def tidy_labels(
     meant = ["" if whole_number(text.strip()) in absent else text for text in written]
     warnings: list[str] = []
     if names is not None:
-        named = _named(meant, distinct_names(names))
+        named = _named(meant, names)
         meant = ["" if name in absent else name for name in named]
     else:
         meant, warnings = _one_spelling(meant)
@@ -43,11 +42,11 @@ def tidy_labels(
     return pd.Series(meant, dtype=str).take(codes).set_axis(cells.index), warnings
 
 
-def _named(texts: list[str], names: list[str]) -> list[str]:
+def _named(texts: list[str], names: dict[str, str]) -> list[str]:
     """On the Hugging Face hub, -1 is no label."""
-    by_code = {str(code): name for code, name in enumerate(names)} | {"-1": "", "": ""}
+    by_code = names | {"-1": "", "": ""}
     for text in texts:
-        if text not in by_code and text not in names:
+        if text not in by_code and text not in names.values():
             raise GeldError(
                 f"the label {text} is none of the {len(names):,} classes that the file names. If "
                 f"it means no label, give --missing-label {text}."

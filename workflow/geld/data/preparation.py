@@ -106,12 +106,9 @@ def _find_copies(
         likeness = comparable(features.values)
     twins = equal = copies.equal_rows(likeness)
     coarse = features.columns is not None and copies.is_coarse(features.columns, equal)
-    if not coarse:
-        twins = (
-            equal
-            if features.embedded and features.likeness is None
-            else copies.near_copies(likeness, equal, standardise=features.is_table)
-        )
+    # For embeddings with no other likeness, the wider search for views below finds these too.
+    if not coarse and not (features.embedded and features.likeness is None):
+        twins = copies.near_copies(likeness, equal, standardise=features.is_table)
     if features.embedded:
         views = copies.near_copies(features.values, equal, standardise=False, near=copies.NEAR_VIEW)
         twins = views if twins is equal else copies.join(twins, views)

@@ -62,10 +62,10 @@ def labelled(
     """`missing` are labels that mean none, and `names` are what numbered labels stand for."""
     if labels is None:
         raise GeldError("there are no labels.")
-    labels, warnings = tidy_labels(labels, missing, names)
+    codes = {str(code): name for code, name in enumerate(distinct_names(names or []))}
+    labels, warnings = tidy_labels(labels, missing, None if names is None else codes)
     rows = pd.DataFrame({"id": range(len(labels)) if ids is None else ids, "label": labels})
-    samples = Samples(rows.assign(note=""), content, warnings=warnings)
-    samples.class_codes = {str(code): name for code, name in enumerate(distinct_names(names or []))}
+    samples = Samples(rows.assign(note=""), content, warnings=warnings, class_codes=codes)
     if groups is not None:
         samples.rows["group"] = as_text(groups)
     samples.leave_out(is_blank(as_text(labels)), "missing label")
