@@ -29,16 +29,18 @@ def test_any_part_of_the_rows_gets_the_features_that_it_had_among_all(rows):
     """Alone, row 3 has a date and a weight that could be read the other way, and row 9 a gap."""
     assert len(ENCODER.encoders) == TABLE.shape[1]
     expected = np.hstack([column.values for column in COLUMNS.values()])[rows]
-    np.testing.assert_allclose(ENCODER.transform(TABLE.iloc[rows, ::-1]), expected, atol=1e-6)
+    features, terms = ENCODER.transform(TABLE.iloc[rows, ::-1])
+    np.testing.assert_allclose(features, expected, atol=1e-6)
+    np.testing.assert_allclose(terms.toarray(), COLUMNS["note"].terms[rows].toarray(), atol=1e-6)
 
 
 def test_an_unseen_category_is_none_of_the_old_ones_and_another_unit_is_missing():
-    assert ENCODER.encoders["kind"].transform(pd.Series(["b ", "z"])).tolist() == [
+    assert ENCODER.encoders["kind"].transform(pd.Series(["b ", "z"]))[0].tolist() == [
         [0, 1, 0],
         [0, 0, 0],
     ]
     median = np.median(COLUMNS["weight"].values)
-    assert ENCODER.encoders["weight"].transform(pd.Series(["900 g"])) == pytest.approx(median)
+    assert ENCODER.encoders["weight"].transform(pd.Series(["900 g"]))[0] == pytest.approx(median)
 
 
 def test_a_lacking_column_is_named():

@@ -129,7 +129,7 @@ def test_a_vector_saved_as_text_is_that_vector(spell):
     assert (column.use, column.warnings) == ("vector", [])
     np.testing.assert_allclose(column.values, FEATURES, atol=1e-5)
     assert np.array_equal(
-        column.encoder.transform(pd.Series([spell(FEATURES[7])])), column.values[[7]]
+        column.encoder.transform(pd.Series([spell(FEATURES[7])]))[0], column.values[[7]]
     )
 
 

@@ -124,7 +124,7 @@ def theory(_):
 
 
 STORED = {
-    "prepare": (prepared, 4, [0.4205, 9.3791, 248.2345]),
+    "prepare": (prepared, 5, [0.4205, 9.3791, 248.2345]),
     "embed": (embedded, 2, [6.4021, -7.6724]),
     "backbone": (through_backbone, 1, [-0.0376]),
     "corrupt": (corrupted, 1, [0.5616, 0.342]),

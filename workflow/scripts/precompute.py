@@ -2,7 +2,7 @@
 
 from geld.base.files import map_array
 from geld.base.seeds import Seeds
-from geld.core.prepared import Rows, load_terms
+from geld.core.prepared import Rows, load_extras
 from geld.learners.choice import default_learner, restore_learner
 from geld.learners.shared import save_shared
 from geld.learners.training import precompute
@@ -10,6 +10,7 @@ from geld.pipeline.job import running
 
 with running(globals()) as job:
     values, features = job.params.learner, map_array(job.input.features)
+    terms, embedded = load_extras(job.input.terms) if job.input.get("terms") else (None, ())
     if "settings" in values:
         learner = restore_learner(values["settings"])
     else:
@@ -17,6 +18,5 @@ with running(globals()) as job:
 
         n_classes = Rows.load(job.input.rows).target.width
         learner = default_learner(Ledger.load(job.input.ledger).kind, len(features), n_classes)
-    terms = load_terms(job.input.terms) if job.input.get("terms") else None
-    arrays = precompute(learner, features, Seeds(**values["seeds"]), terms)
+    arrays = precompute(learner, features, Seeds(**values["seeds"]), terms, embedded)
     save_shared(job.output[0], learner, arrays)

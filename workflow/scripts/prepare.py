@@ -7,7 +7,7 @@ import numpy as np
 from geld.base.files import save_array
 from geld.base.limits import check_disk
 from geld.base.settings import restore
-from geld.core.prepared import save_features, save_terms
+from geld.core.prepared import save_extras, save_features
 from geld.data.embedding import Decoded
 from geld.data.preparation import prepare
 from geld.data.settings import Score
@@ -29,7 +29,7 @@ with running(globals()) as job:
         check_disk(Path(output.rows).parent, len(rows.ids), rows.target.width, n_files)
         validation = prepared.data.take(np.arange(0))
         save_array(output.labels, prepared.data.labels)
-        save_terms(output.terms, prepared.data.terms)
+        save_extras(output.terms, prepared.data.terms, prepared.data.embedded)
         prepared.ledger.save(output.ledger)
     else:
         dataset = restore(AnyDataset, source["settings"])

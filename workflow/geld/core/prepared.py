@@ -67,17 +67,21 @@ def save_features(path: StrPath, features: Array) -> None:
             stream.write(features[block].tobytes())
 
 
-def save_terms(path: StrPath, terms: Any) -> None:
+def save_extras(path: StrPath, terms: Any, embedded: tuple[int, ...]) -> None:
+    """Those two fields of `Examples`."""
     parts = () if terms is None else ("data", "indices", "indptr")
-    save_arrays(path, {name: getattr(terms, name) for name in parts})
+    arrays = {name: getattr(terms, name) for name in parts}
+    save_arrays(path, arrays | {"embedded": np.array(embedded, dtype=np.int64)})
 
 
-def load_terms(path: StrPath) -> Any:
-    if not (parts := load_arrays(path)):
-        return None
+def load_extras(path: StrPath) -> tuple[Any, tuple[int, ...]]:
+    parts = load_arrays(path)
+    embedded = tuple(parts.pop("embedded").tolist())
+    if not parts:
+        return None, embedded
     from scipy.sparse import csr_matrix
 
-    return csr_matrix((parts["data"], parts["indices"], parts["indptr"]))
+    return csr_matrix((parts["data"], parts["indices"], parts["indptr"])), embedded
 
 
 @dataclass(frozen=True)
@@ -88,6 +92,8 @@ class Examples:
     labels: Integers
     terms: Any = None
     """A sparse row for each, of the words in its text. A learner may use them as it precomputes."""
+    embedded: tuple[int, ...] = ()
+    """The width of each embedding of a table's image or texts. They are the last features."""
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -153,7 +153,8 @@ def _joined(columns: dict[str, Encoded], labels: Integers, ledger: Ledger) -> _F
     # Shuffling cannot break up the repeats of a text that is all that a row has.
     detailed = any(c.detailed or (c.use == "text" and len(columns) == 1) for c in columns.values())
     apart = None if detailed else np.hsplit(likeness, ends[:-1])
-    return _Features(features, likeness, True, apart, joined_terms(columns.values()))
+    terms = joined_terms(column.terms for column in columns.values())
+    return _Features(features, likeness, True, apart, terms)
 
 
 def _side_by_side(parts: list[Floats]) -> Floats:

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Protocol
 import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers
+from geld.base.seeds import Seeds
 from geld.base.settings import Component, Device
 from geld.core.folds import assign_folds
 from geld.core.prepared import Examples
@@ -70,13 +71,13 @@ class Learner(Component):
         """
         return {}
 
-    def with_terms(
-        self, shared: dict[str, Array], terms: Any, rng: np.random.Generator
+    def precompute_table(
+        self, features: Array, terms: Any, embedded: tuple[int, ...], seeds: Seeds
     ) -> dict[str, Array]:
-        """What `precompute` made, and whatever it makes of the terms of a text."""
-        return shared
+        """`precompute`, for a learner that makes something of those fields of `Examples`."""
+        return self.precompute(features, seeds.generator("shared"))
 
-    def transform(self, features: Array, shared: Mapping[str, Array]) -> Array:
+    def transform(self, features: Array, shared: Mapping[str, Array], terms: Any = None) -> Array:
         """Rows from outside the data, such as a validation set's, as fits and models take them."""
         return features
 

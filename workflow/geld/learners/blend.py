@@ -7,12 +7,13 @@ from typing import Any, Literal
 import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers
+from geld.base.seeds import Seeds
 from geld.base.settings import Count
+from geld.learners import design
 from geld.learners.base import Model, Task
 from geld.learners.calibration import Scorer, TrainingRows, calibrate
 from geld.learners.kernel import KernelLearner
-from geld.learners.ridge import all_moments, ridge_scorer
-from geld.learners.terms import term_design
+from geld.learners.ridge import ridge_scorer
 
 _LEAF = 5
 _MOST_ALIKE = 4
@@ -27,40 +28,40 @@ _SCOUTS, _ROWS_A_SCOUT, _SCOUT_LEAF = 4, 10_000, 25
 class Blend(KernelLearner):
     """Randomised trees and kernel ridge regression, weighted by their errors on unseen rows.
 
-    A table with text gets a third part: ridge regression on its words and runs of characters.
+    Further parts are ridge regression on the words and runs of characters of a table's text, and
+    kernel ridge regression on each embedding of its text or images.
     """
 
     kind: Literal["blend"] = "blend"
     trees: Count = 60
     """The number of trees."""
 
-    def transform(self, features: Array, shared: Mapping[str, Array]) -> Array:
-        width = features[0].size
-        design = self._design(features, shared, width)
-        design[:, -width:] = features.reshape(len(features), -1)
-        return design
-
-    def with_terms(
-        self, shared: dict[str, Array], terms: Any, rng: np.random.Generator
+    def precompute_table(
+        self, features: Array, terms: Any, embedded: tuple[int, ...], seeds: Seeds
     ) -> dict[str, Array]:
-        design = term_design(terms, rng)
-        features = np.hstack([shared["features"], design])
-        return shared | {"features": features, "term_moments": all_moments(design)}
+        plain, vectors = design.split_features(features, embedded)
+        shared = self.precompute(plain, seeds.generator("shared"))
+        return design.with_extras(shared, vectors, terms, seeds)
+
+    def transform(self, features: Array, shared: Mapping[str, Array], terms: Any = None) -> Array:
+        plain, vectors = design.split_features(features, design.embedded_widths(shared))
+        width = plain[0].size
+        columns = self._design(plain, shared, width)
+        columns[:, -width:] = plain.reshape(len(plain), -1)
+        return design.extended(columns, vectors, terms, shared)
 
     def fit(self, task: Task, rng: np.random.Generator) -> Model:
-        training = TrainingRows.of(task, rng)
-        scorers = [ridge_scorer(training), _forest_scorer(training, self.trees, rng)]
-        if (moments := task.shared.get("term_moments")) is not None:
-            start = task.data.features.shape[1] - len(moments)
-            scorers.append(ridge_scorer(training, moments, start))
-        return calibrate(training, scorers)
+        training, blocks = TrainingRows.of(task, rng), design.layout(task.shared)
+        kernel, *others = (ridge_scorer(training, *each) for each in blocks.ridges)
+        forest = _forest_scorer(training, blocks.plain, self.trees, rng)
+        return calibrate(training, [kernel, forest, *others])
 
 
-def _forest_scorer(training: TrainingRows, n_trees: int, rng: np.random.Generator) -> Scorer:
+def _forest_scorer(
+    training: TrainingRows, columns: Integers, n_trees: int, rng: np.random.Generator
+) -> Scorer:
     """scikit-learn's forests would score every row out of bag, and put groups on both sides."""
     task = training.task
-    end = task.data.features.shape[1] - len(task.shared.get("term_moments", ()))
-    columns: Integers = np.arange(len(task.shared["moments"]), end)
     if len(task.rows) > _MOST_ROWS_UNSCREENED and len(columns) > _SCREENED_COLUMNS:
         columns = _useful_columns(training, columns, rng)
     usable = np.flatnonzero(training.weights)

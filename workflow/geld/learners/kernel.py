@@ -1,7 +1,7 @@
 """Kernel ridge regression on a few landmarks (Nyström's method)."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -41,7 +41,7 @@ class KernelLearner(Learner):
         second = all_moments(design[:, : 1 + kept.sum()])
         return {**shared, "features": design, "moments": second}
 
-    def transform(self, features: Array, shared: Mapping[str, Array]) -> Array:
+    def transform(self, features: Array, shared: Mapping[str, Array], terms: Any = None) -> Array:
         return self._design(features, shared, 0)
 
     def _design(self, features: Array, shared: Mapping[str, Array], spare: int) -> Floats:

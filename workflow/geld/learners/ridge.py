@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -37,7 +37,7 @@ class Linear(Learner):
         design = self.transform(features, shared)
         return {**shared, "features": design, "moments": all_moments(design)}
 
-    def transform(self, features: Array, shared: Mapping[str, Array]) -> Array:
+    def transform(self, features: Array, shared: Mapping[str, Array], terms: Any = None) -> Array:
         directions = shared.get("directions")
         width = features[0].size if directions is None else directions.shape[1]
         design = np.ones((len(features), width + 1), dtype=np.float32)

@@ -30,10 +30,13 @@ def task_of(
 
 
 def precompute(
-    learner: Learner, features: Array, seeds: Seeds, terms: Any = None
+    learner: Learner,
+    features: Array,
+    seeds: Seeds,
+    terms: Any = None,
+    embedded: tuple[int, ...] = (),
 ) -> dict[str, Array]:
-    shared = learner.precompute(features, seeds.generator("shared"))
-    return shared if terms is None else learner.with_terms(shared, terms, seeds.generator("terms"))
+    return learner.precompute_table(features, terms, embedded, seeds)
 
 
 def with_shared(task: Task, learner: Learner, shared: Mapping[str, Array]) -> Task:
@@ -94,9 +97,8 @@ def train_all(learner: Learner, task: Task, repeats: int, folds: int, seeds: See
     """Those steps in this process. The rows of the data after `task.rows` are trusted."""
     labels = task.data.labels
     rows = Rows(np.arange(len(labels)), task.target, task.groups, len(labels) - len(task.rows))
-    task = with_shared(
-        task, learner, precompute(learner, task.data.features, seeds, task.data.terms)
-    )
+    shared = precompute(learner, task.data.features, seeds, task.data.terms, task.data.embedded)
+    task = with_shared(task, learner, shared)
     splits = (split(rows, labels, folds, seeds, k) for k in range(1, repeats + 1))
     jobs = ((each, seeds, k, m) for k, each in enumerate(splits, 1) for m in range(1, folds + 1))
     ensemble = Ensemble(len(labels), task.target)

@@ -13,7 +13,7 @@ from typing import Any
 _NUMERIC = ("numpy", "scikit-learn", "scipy")
 
 STAGES: dict[str, tuple[int, tuple[str, ...]]] = {
-    "prepare": (4, (*_NUMERIC, "pandas", "pillow")),
+    "prepare": (5, (*_NUMERIC, "pandas", "pillow")),
     "embed": (2, ("pillow", "pillow-heif", "pydicom")),
     "backbone": (1, ("torch", "transformers")),
     "corrupt": (1, ("numpy",)),

@@ -17,9 +17,13 @@ class Encoder:
     """From cells to values, in the spelling that those rows had."""
     code: Callable[[Any], Floats]
     """From values to features, by what was learnt from those rows."""
+    terms: Callable[[Any], Any] | None = None
+    """From the values of a text to its sparse terms."""
 
-    def transform(self, cells: "pd.Series[Any]") -> Floats:
-        return self.code(self.read(cells))
+    def transform(self, cells: "pd.Series[Any]") -> tuple[Floats, Any]:
+        """The features, and the terms or None."""
+        values = self.read(cells)
+        return self.code(values), self.terms and self.terms(values)
 
 
 @dataclass

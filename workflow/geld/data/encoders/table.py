@@ -17,7 +17,7 @@ from geld.base.values import parse_dates, plain_numbers
 from geld.data.encoders.base import Encoded, Encoder
 from geld.data.encoders.cells import Cells, read_dates, read_numbers
 from geld.data.encoders.numbers import calendar, fit_numbers, read_typed
-from geld.data.encoders.text import fit_words
+from geld.data.encoders.text import fit_words, joined_terms
 from geld.data.encoders.vectors import fit_vectors
 
 _ID_NAME = re.compile(
@@ -48,11 +48,15 @@ class TableEncoder:
             columns[name] = Encoded("left out: it never varies") if constant else column
         return cls({name: each.encoder for name, each in columns.items() if each.encoder}), columns
 
-    def transform(self, frame: pd.DataFrame) -> Floats:
-        """Any rows with the same columns. A value that cannot be read counts as missing."""
+    def transform(self, frame: pd.DataFrame) -> tuple[Floats, Any]:
+        """The features of any rows with the same columns, and their terms or None.
+
+        A value that cannot be read counts as missing.
+        """
         if lacking := [name for name in self.encoders if name not in frame.columns]:
             raise GeldError(f"the new rows lack the columns {listing(lacking)}.")
-        return np.hstack([each.transform(frame[name]) for name, each in self.encoders.items()])
+        parts = [each.transform(frame[name]) for name, each in self.encoders.items()]
+        return np.hstack([values for values, _ in parts]), joined_terms(terms for _, terms in parts)
 
 
 def _read(

@@ -21,6 +21,7 @@ MOST_ROWS_WITH_TERMS = 500_000
 _MOST_CHARACTERS_IN_RUNS = 10_000_000
 """Runs take 30 bytes for each character. With more text than this, its words are enough."""
 _WIDTH = 64
+_RUN = 5
 _SAMPLE = 20_000
 _MOST_TERMS = 50_000
 _HASHES = 2**18
@@ -85,35 +86,55 @@ def _fit_topics(cells: Cells, *, by_word: bool) -> Encoded:
     # The analysis forgets rare terms, which are what tells two texts of one topic apart.
     likeness = weighted @ rng.standard_normal((_HASHES, 16), dtype=np.float32)
     long = bool(documents.str.len().mean() > 25)
-    values = coder.of(known)[codes]
-    encoded = Encoded(
-        "text", Encoder(Cells, coder), values, likeness=likeness[codes], detailed=long
-    )
+    terms, all_terms = None, None
     if by_word or long:
-        encoded.terms = _all_terms(documents, codes, counts if by_word else None)
-    return encoded
+        terms, all_terms = _fit_terms(documents, codes, counts if by_word else None)
+    encoder, values = Encoder(Cells, coder, terms), coder.of(known)[codes]
+    return Encoded(
+        "text", encoder, values, likeness=likeness[codes], terms=all_terms, detailed=long
+    )
 
 
-def _all_terms(documents: "pd.Series[str]", codes: Integers, words: Any) -> Any:
+@dataclass(frozen=True)
+class _Terms:
     """TF-IDF of the words and of the runs of characters in them, with equal weight."""
-    from scipy.sparse import hstack
+
+    by_word: list[bool]
+    weightings: list[Any]
+    kept: Integers
+
+    def __call__(self, cells: Cells) -> Any:
+        documents = cells.values.str.slice(0, _MOST_CHARACTERS)
+        counts = [term_counts(documents, by_word=each, longest=_RUN) for each in self.by_word]
+        return _weighted(counts, self.weightings)[:, self.kept][cells.codes]
+
+
+def _fit_terms(
+    documents: "pd.Series[str]", codes: Integers, words: Any
+) -> tuple[_Terms | None, Any]:
     from sklearn.feature_extraction.text import TfidfTransformer
 
-    kinds = [] if words is None else [words]
+    counts = {} if words is None else {True: words}
     if documents.str.len().to_numpy()[codes].sum() <= _MOST_CHARACTERS_IN_RUNS:
-        kinds.append(term_counts(documents, by_word=False, longest=5))
-    if not kinds or len(codes) > MOST_ROWS_WITH_TERMS:
-        return None
-    weighted = (TfidfTransformer(sublinear_tf=True).fit_transform(counts) for counts in kinds)
-    terms = hstack(list(weighted), format="csr")
+        counts[False] = term_counts(documents, by_word=False, longest=_RUN)
+    if not counts or len(codes) > MOST_ROWS_WITH_TERMS:
+        return None, None
+    weightings = [TfidfTransformer(sublinear_tf=True).fit(each) for each in counts.values()]
+    terms = _weighted(counts.values(), weightings)
     # A term of one document alone tells nothing of any other.
-    return terms[:, np.flatnonzero(terms.getnnz(axis=0) > 1)][codes]
+    if not len(kept := np.flatnonzero(terms.getnnz(axis=0) > 1)):
+        return None, None
+    return _Terms(list(counts), weightings, kept), terms[:, kept][codes]
 
 
-def joined_terms(columns: Iterable[Encoded]) -> Any:
-    """Those of all the columns of text, or None."""
-    parts = [each.terms for each in columns if each.terms is not None and each.terms.nnz]
-    if not parts:
+def _weighted(counts: Iterable[Any], weightings: list[Any]) -> Any:
+    pairs = zip(weightings, counts, strict=True)
+    return joined_terms(weighting.transform(each) for weighting, each in pairs)
+
+
+def joined_terms(terms: Iterable[Any]) -> Any:
+    """Side by side, or None if all of them are."""
+    if not (parts := [each for each in terms if each is not None]):
         return None
     from scipy.sparse import hstack
 
