@@ -21,4 +21,6 @@ dependencies:
   - skops=0.13.0
   - tabulate=0.10.0
   - threadpoolctl=3.7.0
+  - timm=1.0.27
+  - torchvision=0.28.0
   - transformers=5.17.0

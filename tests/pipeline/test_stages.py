@@ -126,7 +126,7 @@ def theory(_):
 STORED = {
     "prepare": (prepared, 5, [0.4205, 9.3791, 248.2345]),
     "embed": (embedded, 2, [6.4021, -7.6724]),
-    "backbone": (through_backbone, 1, [-0.0376]),
+    "backbone": (through_backbone, 2, [-0.0376]),
     "corrupt": (corrupted, 1, [0.5616, 0.342]),
     "split": (splits, 1, [1.3833, 2.1398]),
     "train": (trained, 2, [-0.016, 0.0029, 0.001, -0.0232, -0.0277, -0.0156]),

@@ -186,7 +186,7 @@ def score(
     if samples.kind == "images":  # A fault in the labels need not wait for their embedding.
         check_samples(samples, checked, settings.folds)
     on_pixels = bool(chosen and chosen.needs_images)
-    decoded, backbone = embed_sets(
+    decoded, embedding = embed_sets(
         [*filter(None, (samples, checked))], backbone, on_pixels=on_pixels
     )
     prepared = prepare(samples, checked, settings.folds, decoded)
@@ -200,7 +200,7 @@ def score(
     plan = (chosen, task, settings.repeats, settings.folds, Seeds(int(seed)))
     means = train_or_recall(*plan, recall=verified is not None)
     name = chosen.kind if isinstance(learner, str | None) else type(learner).__name__
-    method = {"learner": name, "backbone": backbone, "repeats": settings.repeats}
+    method = {"learner": name, **embedding, "repeats": settings.repeats}
     method |= {"folds": settings.folds, "seed": int(seed)}
     evidence = evidence_of(prepared.ledger, data.labels, means)
     scores, summary = assemble(prepared.ledger, rows.target, evidence, settings, method, decided)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from geld.base.files import map_array, save_array
+from geld.base.vision.card import Pixels
 from geld.data.embedding import embed_changes, embed_images
 from geld.data.readers.images import ImageRef
 from geld.pipeline.job import running
@@ -13,15 +14,14 @@ with running(globals()) as job:
     images: Any = (
         [ImageRef(*each) for each in shard["images"]] if shard else map_array(files.images)
     )
-    side, embed = shard and shard["side"], None
+    side, embed, resample = shard and shard["side"], None, Pixels.resample
     if files.get("backbone"):
         from geld.data.backbone import Backbone
 
         backbone = Backbone(Path(files.backbone), job.resources.device, job.threads)
-        side, embed = backbone.side, backbone.embed
+        side, embed, resample = backbone.side, backbone.embed, backbone.resample
     if embed and files.get("clean"):
-        save_array(
-            output.features, embed_changes(images, side, embed, *map(map_array, files.clean))
-        )
+        earlier, vectors = map(map_array, files.clean)
+        save_array(output.features, embed_changes(images, side, embed, earlier, vectors, resample))
     else:
-        embed_images(images, side, embed).save(output.features, output.get("rest"))
+        embed_images(images, side, embed, resample).save(output.features, output.get("rest"))

@@ -1,8 +1,9 @@
 """Pretrained networks from Hugging Face that turn an image into a vector."""
 
-import inspect
-import json
+import logging
 import shutil
+from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,69 +14,110 @@ import transformers
 from geld.base.arrays import Array, Floats
 from geld.base.devices import choose_device
 from geld.base.errors import GeldError
-from geld.base.files import save_text
+from geld.base.files import digest, file_checksum
 from geld.base.settings import Device
+from geld.base.vision.card import Card
+from geld.base.vision.tower import Tower, load_network
+from geld.data.processors import makers_input
 
-_IMAGENET = {"image_mean": [0.485, 0.456, 0.406], "image_std": [0.229, 0.224, 0.225]}
-_PREPROCESSING = "preprocessing.json"
+logger = logging.getLogger(__name__)
+
+_MISFITS = (AssertionError, AttributeError, IndexError, RuntimeError, TypeError, ValueError)
+"""What the libraries raise at a network of another kind, or at images of another side."""
 
 
-def fetch_backbone(name: str, side: int, folder: Path, revision: str | None = None) -> None:
-    """Saves the model where jobs without internet can load it, once it has embedded an image."""
+def fetch_backbone(
+    name: str, side: int, folder: Path, revision: str | None = None, *, exact: bool = False
+) -> Card:
+    """Saves the model where jobs without internet can load it, once it has embedded an image.
+
+    A network that was made for one side gets that one, unless `side` is `exact`.
+    """
     transformers.logging.disable_progress_bar()
     try:
         # Safetensors and the library's own classes only: a download never runs code.
-        model = transformers.AutoModel.from_pretrained(
-            name, revision=revision, use_safetensors=True, trust_remote_code=False
-        )
-        found = transformers.utils.cached_file(
+        model, loading = transformers.AutoModel.from_pretrained(
             name,
-            "preprocessor_config.json",
             revision=revision,
-            _raise_exceptions_for_missing_entries=False,
+            use_safetensors=True,
+            trust_remote_code=False,
+            output_loading_info=True,
         )
-    except (OSError, ValueError, ImportError) as error:
+        pixels, own_side = makers_input(name, revision, model.config)
+    except (OSError, ValueError, ImportError, KeyError) as error:
         raise GeldError(
-            f"the backbone '{name}' could not be fetched ({str(error).strip().splitlines()[0]}) "
+            f"the backbone '{name}' could not be fetched ({_first_line(error)}) "
             "Check its name and the network, or give --backbone a local folder."
         ) from error
-    stated = json.loads(Path(found).read_bytes()) if found else {}
+    card = Card(name, _revision(name, revision), pixels, side)
     shutil.rmtree(folder, ignore_errors=True)
     model.save_pretrained(folder)
-    scaling = {key: stated.get(key) or default for key, default in _IMAGENET.items()}
-    save_text(folder / _PREPROCESSING, json.dumps({"side": side, **scaling}))
-    try:
-        Backbone(folder, "cpu", 1).embed(np.zeros((1, side, side, 3), dtype=np.uint8))
-    except (TypeError, ValueError, RuntimeError, AttributeError) as error:
-        raise GeldError(
-            f"the backbone '{name}' cannot embed images of side {side} ({error}). Choose a vision "
-            "model, or set the side that it needs."
-        ) from error
+    if exact:
+        cards = [card, replace(card, adapted=True)]
+    else:
+        cards = [replace(card, side=_whole_patches(side, model.config))]
+        cards += [replace(card, side=own_side)] if own_side else []
+    card = _first_that_fits(cards, folder, loading["missing_keys"], own_side)
+    logger.info("%s at revision %s sees %d pixels a side", name, card.revision, card.side)
+    card.save(folder)
+    return card
+
+
+def _revision(name: str, wanted: str | None) -> str:
+    if Path(name).is_dir():
+        files = [*Path(name).glob("*.safetensors"), *Path(name).glob("*config.json")]
+        return digest(map(file_checksum, sorted(files)))
+    return Path(transformers.utils.cached_file(name, "config.json", revision=wanted)).parent.name
+
+
+def _whole_patches(side: int, config: Any) -> int:
+    """A network drops the edge that fills no patch."""
+    patch = getattr(config, "patch_size", None)
+    return -(-side // patch) * patch if isinstance(patch, int) else side
+
+
+def _first_that_fits(
+    cards: list[Card], folder: Path, missing: Collection[str], own_side: int | None
+) -> Card:
+    for card in cards:
+        model = load_network(folder)  # Afresh, since a failed pass can leave a network changed.
+        for key, weights in model.named_parameters():
+            if key in missing and weights.ndim > 1:  # These were drawn at random.
+                weights.data = torch.full_like(weights, torch.nan)
+        try:
+            with torch.inference_mode():
+                vector = Tower(model, card)(torch.zeros(1, card.side, card.side, 3))
+        except _MISFITS as error:
+            fault = error
+            continue
+        if not vector.isfinite().all():
+            raise GeldError(
+                f"the backbone '{card.name}' lacks weights that its vectors depend on, or has "
+                "some that are not finite. Choose another, or save it again with save_pretrained."
+            )
+        return card
+    remedy = f", or its own side of {own_side}" if own_side not in (None, card.side) else ""
+    raise GeldError(
+        f"the backbone '{card.name}' cannot embed images of side {card.side} "
+        f"({_first_line(fault)}). Choose a vision model{remedy}."
+    ) from fault
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]
 
 
 class Backbone:
     def __init__(self, folder: Path, device: Device, threads: int) -> None:
-        transformers.logging.disable_progress_bar()
         torch.set_num_threads(threads)
         self._device = choose_device(device)
-        model = transformers.AutoModel.from_pretrained(folder, dtype=torch.float32)
-        self._model: Any = getattr(model, "vision_model", model).to(self._device).eval()
-        preprocessing = json.loads((folder / _PREPROCESSING).read_bytes())
-        self.side: int = preprocessing["side"]
-        self._mean, self._scale = (
-            255 * torch.tensor(preprocessing[key], device=self._device) for key in _IMAGENET
-        )
-        takes = inspect.signature(self._model.forward).parameters
-        self._options = dict.fromkeys({"interpolate_pos_encoding"} & takes.keys(), True)
-        self._has_class_token = any(
-            name.endswith(("cls_token", "class_embedding"))
-            for name, _ in self._model.named_parameters()
-        )
+        self._tower = Tower.load(folder).to(self._device)
+        self.side, self.resample = self._tower.card.side, self._tower.card.pixels.resample
 
     def embed(self, images: Array) -> Floats:
-        """The class token of each 8-bit, channels-last image, or else the mean over its places."""
+        """The vector of each 8-bit, channels-last image."""
         with torch.inference_mode():
-            pixels = (torch.tensor(images, device=self._device) - self._mean) / self._scale
+            pixels = torch.tensor(images, device=self._device)
             vectors = self._vectors(pixels, mixed=self._device.type == "cuda")
             if self._device.type == "cuda" and not np.isfinite(vectors).all():
                 # Some networks have activations beyond the range of half precision.
@@ -84,10 +126,4 @@ class Backbone:
 
     def _vectors(self, pixels: torch.Tensor, *, mixed: bool) -> Floats:
         with torch.autocast(self._device.type, dtype=torch.float16, enabled=mixed):
-            output = self._model(pixel_values=pixels.permute(0, 3, 1, 2), **self._options)
-        states = output.last_hidden_state.float()
-        if states.ndim == 4:
-            return np.array(states.mean(dim=(2, 3)).cpu().numpy())
-        return np.array(
-            (states[:, 0] if self._has_class_token else states.mean(dim=1)).cpu().numpy()
-        )
+            return np.array(self._tower(pixels).cpu().numpy())

@@ -11,6 +11,7 @@ import numpy as np
 from geld.base.arrays import Array, Floats, blocks
 from geld.base.files import StrPath, load_arrays, map_array, save_array, save_arrays
 from geld.base.parallel import in_parallel
+from geld.base.vision.card import Pixels
 from geld.data.readers.images import (
     SKETCH_SIDE,
     ImageRef,
@@ -56,7 +57,10 @@ def shard_size(n_images: int) -> int:
 
 
 def embed_images(
-    images: Sequence[ImageRef] | Sequence[Array], side: int, embed: Embed | None
+    images: Sequence[ImageRef] | Sequence[Array],
+    side: int,
+    embed: Embed | None,
+    resample: int = Pixels.resample,
 ) -> Decoded:
     """The embeddings of the images or, without `embed`, their pixels."""
     if not len(images):  # Even no rows have a width.
@@ -69,17 +73,24 @@ def embed_images(
     with warnings.catch_warnings():
         return Decoded.join(
             vars(batch) | ({} if embed is None else {"features": embed(batch.features)})
-            for batch in in_parallel(lambda batch: _decode_batch(batch, side), batches)
+            for batch in in_parallel(lambda batch: _decode_batch(batch, side, resample), batches)
         )
 
 
 def embed_changes(
-    images: Array, side: int, embed: Embed, earlier: Array, vectors: Floats
+    images: Array,
+    side: int,
+    embed: Embed,
+    earlier: Array,
+    vectors: Floats,
+    resample: int = Pixels.resample,
 ) -> Floats:
     """Embeds only the images that differ from the `earlier` ones, whose vectors are given."""
     changed = [row for row in range(len(images)) if not np.array_equal(images[row], earlier[row])]
     vectors = np.array(vectors)
-    vectors[changed] = embed_images([images[row] for row in changed], side, embed).features
+    vectors[changed] = embed_images(
+        [images[row] for row in changed], side, embed, resample
+    ).features
     return vectors
 
 
@@ -92,7 +103,7 @@ def comparable(features: Array) -> Array:
     return features[:].reshape(len(features), -1)
 
 
-def _decode_batch(sources: list[Any], side: int) -> Decoded:
+def _decode_batch(sources: list[Any], side: int, resample: int) -> Decoded:
     pixels = np.zeros((len(sources), side, side, 3), dtype=np.uint8)
     sketches = np.zeros((len(sources), 3 * SKETCH_SIDE**2), dtype=np.uint8)
     notes = []
@@ -100,5 +111,5 @@ def _decode_batch(sources: list[Any], side: int) -> Decoded:
         image = image_or_note(source, side)
         notes.append(image if isinstance(image, str) else "")
         if not isinstance(image, str):
-            pixels[slot], sketches[slot] = square(image, side), sketch(image)
+            pixels[slot], sketches[slot] = square(image, side, resample), sketch(image)
     return Decoded(pixels, sketches, np.array(notes))

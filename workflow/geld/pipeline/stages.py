@@ -15,7 +15,7 @@ _NUMERIC = ("numpy", "scikit-learn", "scipy")
 STAGES: dict[str, tuple[int, tuple[str, ...]]] = {
     "prepare": (5, (*_NUMERIC, "pandas", "pillow")),
     "embed": (2, ("pillow", "pillow-heif", "pydicom")),
-    "backbone": (1, ("torch", "transformers")),
+    "backbone": (2, ("timm", "torch", "transformers")),
     "corrupt": (1, ("numpy",)),
     "split": (1, ("numpy",)),
     "train": (2, _NUMERIC),

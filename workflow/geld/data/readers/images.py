@@ -114,9 +114,9 @@ def _linked(cell: Any, folder: Path) -> Any:
     return folder / cell["path"] if only_path else cell
 
 
-def square(image: Image.Image, side: int) -> Array:
+def square(image: Image.Image, side: int, resample: int = Image.Resampling.BICUBIC) -> Array:
     """All of the image, squeezed to a square: a crop could cut off what the label is about."""
-    return np.asarray(image.resize((side, side), Image.Resampling.BICUBIC, reducing_gap=3))
+    return np.asarray(image.resize((side, side), resample, reducing_gap=3))
 
 
 def sketch(image: Image.Image) -> Array:

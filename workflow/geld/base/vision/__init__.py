@@ -1,0 +1,1 @@
+"""Pretrained image networks, which `data` embeds with and `learners` fine-tunes."""

@@ -1,0 +1,45 @@
+"""What the folder of a fetched backbone says besides its weights. Reading it needs no PyTorch."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from geld.base.files import StrPath, save_text
+
+_FILE = "card.json"
+
+
+@dataclass(frozen=True)
+class Pixels:
+    """How its makers turn 8-bit RGB into its input. The defaults are those usual for ImageNet."""
+
+    channels: tuple[int, ...] = (0, 1, 2)
+    mean: tuple[float, ...] = (0.485, 0.456, 0.406)
+    """Of each of those channels, on a scale from 0 to 1."""
+    deviation: tuple[float, ...] = (0.229, 0.224, 0.225)
+    resample: int = 3
+    """Pillow's number for the filter that resizes an image."""
+
+
+@dataclass(frozen=True)
+class Card:
+    name: str
+    revision: str
+    """The hub's commit, or a checksum of a folder's files."""
+    pixels: Pixels
+    side: int
+    adapted: bool = False
+    """Whether positions and windows that were made for another side are adapted to this one."""
+
+    def facts(self) -> dict[str, Any]:
+        """For the summary's `method`."""
+        return {"backbone": self.name, "backbone_revision": self.revision, "side": self.side}
+
+    def save(self, folder: StrPath) -> None:
+        save_text(Path(folder, _FILE), json.dumps(asdict(self)))
+
+    @classmethod
+    def load(cls, folder: StrPath) -> Self:
+        values = json.loads(Path(folder, _FILE).read_bytes())
+        return cls(**values | {"pixels": Pixels(**values["pixels"])})
