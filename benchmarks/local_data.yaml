@@ -1,11 +1,10 @@
-# Files under data/ in place of the laptop config's downloads. docs/benchmarks.md describes them.
-# snakemake --cores all --configfile config/laptop.yaml benchmarks/local_data.yaml
+# Files under data/ in place of the downloads of `laptop` and `gpu`. docs/benchmarks.md lists them.
+# geld reproduce laptop --out results --config benchmarks/local_data.yaml
 datasets:
   cifar10: &cifar10
     kind: parquet_images
     path: data/cifar10/train
     validation_path: data/cifar10/test.parquet
-  cifar10-pixels: *cifar10
   cifar10-test: *cifar10
   cifar10-lt: *cifar10
   cifar100: &cifar100

@@ -53,6 +53,8 @@ methods:
   mentor-dd: { kind: mentor_net, mentor: data_driven, learner: student, title: MentorNet (DD) }
   co_teaching: { learner: cnn9 }
   vog-raw: { kind: vog, normalise: false, title: VoG }
+  vog-elements:
+    { kind: vog, reading: elements, snapshots: 10, stage: spread, title: VoG (loss gradient) }
   vog-norms:
     { kind: vog, reading: norms, snapshots: 200, normalise: false, title: VoG (as worded) }
   aum: { first_epochs: 40 }
@@ -74,12 +76,13 @@ methods:
   geld-warm: { kind: geld, warm_start: true, title: GELD (warm start) }
 
 experiments:
+  claims: {}
   theory: { scaling: raw }
   figure_08: &noisy
     datasets: [cifar10]
     noises: [symmetric-20, symmetric-40, symmetric-60, pair-flip-20, pair-flip-40, pair-flip-60]
     learners: [resnet34]
-    methods: [geld, loss, ave_loss, o2u_net, mentor-pd, mentor-dd, co_teaching, vog]
+    methods: [geld, loss, ave_loss, o2u_net, mentor-pd, mentor-dd, co_teaching, vog, vog-elements]
     trials: 3
   figure_09: { <<: *noisy, datasets: [cifar100] }
   figure_10: { kind: noise_samples, datasets: [cifar10] }

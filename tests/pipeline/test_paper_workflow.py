@@ -42,6 +42,7 @@ CONFIG = {
         **{name: {"kind": "loss", "learner": name} for name in NETWORKS},
     },
     "experiments": {
+        "claims": {},
         "salt": ONCE | {"datasets": "embedded", "noises": "salt_and_pepper", "methods": "loss"},
         "f1_table": CLOTHES
         | {"methods": ["geld", "co_teaching", *NETWORKS], "also": ["salt"], "published": "table_5"},
@@ -168,7 +169,7 @@ def test_the_laptop_config_plans_every_table_and_figure(tmp_path, capsys, monkey
         "laptop", tmp_path, capsys, {"datasets": {"iris": {"path": "iris.data"}}}
     )
     assert results == EVERYTHING
-    assert job_counts(output)["train_fold"] == 1060
+    assert job_counts(output)["train_fold"] == 1230
     assert f"input: {tmp_path / 'iris.data'}" in output
 
 

@@ -3,6 +3,17 @@
 from geld.base.files import file_checksum
 from geld.paper.published import PUBLISHED_FILE
 
+TABLE_FILES = {
+    "csv": report(
+        PATHS.result("tables/{experiment}.csv"),
+        caption="../report/exhibit.rst",
+        category="{experiment}",
+    ),
+    "md": PATHS.result("tables/{experiment}.md"),
+    "tex": PATHS.result("tables/{experiment}.tex"),
+    "html": f"{PATHS.work}/tables/{{experiment}}.html",
+}
+
 
 rule measure_margins:
     """Each sample's margin under an RBF SVM that is tuned on the true labels."""
@@ -29,18 +40,11 @@ rule make_table:
     input:
         STUDIES.files,
     output:
-        csv=report(
-            PATHS.result("tables/{experiment}.csv"),
-            caption="../report/exhibit.rst",
-            category="{experiment}",
-        ),
-        md=PATHS.result("tables/{experiment}.md"),
-        tex=PATHS.result("tables/{experiment}.tex"),
-        html=f"{PATHS.work}/tables/{{experiment}}.html",
+        **TABLE_FILES,
     log:
         f"{LOGS}/make_table/{{experiment}}.log",
     wildcard_constraints:
-        experiment=any_of(STUDIES.tables),
+        experiment=any_of(sorted({*STUDIES.tables} - {*STUDIES.claims})),
     conda:
         ENV
     resources:
@@ -52,6 +56,28 @@ rule make_table:
         stage=stage("present"),
     script:
         "../scripts/make_table.py"
+
+
+rule judge_claims:
+    """Whether each of the paper's claims holds on these results."""
+    input:
+        STUDIES.evidence_files,
+    output:
+        **TABLE_FILES,
+    log:
+        f"{LOGS}/judge_claims/{{experiment}}.log",
+    wildcard_constraints:
+        experiment=any_of(STUDIES.claims),
+    conda:
+        ENV
+    resources:
+        **needs("judge_claims"),
+    params:
+        studies=STUDIES.evidence,
+        caption=STUDIES.caption,
+        stage=stage("present"),
+    script:
+        "../scripts/judge_claims.py"
 
 
 rule make_figure:

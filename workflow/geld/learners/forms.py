@@ -1,7 +1,7 @@
 """The cheaper forms of GELD (section 6.5), and the warm start of its authors' code."""
 
 from dataclasses import replace
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -26,11 +26,16 @@ class Form(Settings):
     """The learning rate of that fine-tuning."""
     warm_epochs: Count = 100
     """Its epochs."""
+    warm_labels: Literal["given", "clean"] = "given"
+    """The labels of the model that is fine-tuned. `clean` hands GELD the answer, and serves only
+    to measure what such a start would do to a result."""
 
     @model_validator(mode="after")
     def _one_way_to_reuse_weights(self) -> Self:
         if self.dropout and self.warm_start:
             raise SettingError("dropout", "cannot go with warm_start. Remove one.")
+        if self.warm_labels == "clean" and not self.warm_start:
+            raise SettingError("warm_labels", "needs warm_start. Set that, or remove this.")
         return self
 
     @property

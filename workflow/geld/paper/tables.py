@@ -31,8 +31,14 @@ class TableFiles(Protocol):
 
 
 def write_table(
-    files: TableFiles, exact: pd.DataFrame, readable: pd.DataFrame, caption: str = ""
+    files: TableFiles,
+    exact: pd.DataFrame,
+    readable: pd.DataFrame,
+    caption: str = "",
+    html: str | None = None,
 ) -> None:
+    if html is not None:
+        save_text(html, readable.to_html(index=False, border=0, escape=True))
     save_text(files.csv, exact.to_csv(index=False))
     plain = readable.map(markdown_text).rename(columns=markdown_text)
     markdown = plain.to_markdown(index=False, disable_numparse=True) + "\n"
@@ -54,8 +60,8 @@ def _latex_text(text: object) -> str:
 def mean_and_deviation(summary: pd.DataFrame, measure: str, decimals: int = 2) -> list[str]:
     """A cell for each row. A single trial has no deviation."""
     return [
-        f"{mean:.{decimals}f}" + ("" if pd.isna(std) else f" ± {std:.{decimals}f}")
-        for mean, std in zip(summary[f"{measure}_mean"], summary[f"{measure}_std"], strict=True)
+        " ± ".join(f"{each:.{decimals}f}" for each in pair if not pd.isna(each))
+        for pair in zip(summary[f"{measure}_mean"], summary[f"{measure}_std"], strict=True)
     ]
 
 

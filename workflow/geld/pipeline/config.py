@@ -15,6 +15,7 @@ from geld.data.settings import Score
 from geld.learners import AnyLearner
 from geld.paper.datasets import AnyDataset
 from geld.paper.experiments import AnyExperiment
+from geld.paper.experiments.base import Exhibit
 from geld.paper.methods import AnyMethod
 from geld.paper.noise import AnyNoise
 
@@ -65,10 +66,23 @@ class Config(Settings):
         """The experiments whose data is not at hand, each with the way to get it."""
         return {
             title: f"{how} Then set datasets.{name}.path."
-            for title, experiment in self.experiments.items()
+            for title, experiment in self._with_stand_ins().items()
             for name in getattr(experiment, "datasets", ())
             if (how := self.datasets[name].unavailable())
         }
+
+    def runnable(self) -> dict[str, AnyExperiment]:
+        left_out = self.left_out()
+        return {name: each for name, each in self._with_stand_ins().items() if name not in left_out}
+
+    def _with_stand_ins(self) -> dict[str, AnyExperiment]:
+        chosen = dict(self.experiments)
+        for name, experiment in self.experiments.items():
+            if isinstance(experiment, Exhibit) and experiment.stand_in:
+                chosen.pop(experiment.stand_in, None)
+                if any(self.datasets[each].unavailable() for each in experiment.datasets):
+                    chosen[name] = self.experiments[experiment.stand_in]
+        return chosen
 
     @model_validator(mode="before")
     @classmethod
@@ -116,6 +130,8 @@ class Config(Settings):
                     self._check_entry(f"experiments.{title}.{section}", section, name, kinds)
             try:
                 experiment.check(self)
+                if isinstance(experiment, Exhibit):
+                    experiment.check_stand_in(self)
             except SettingError as error:
                 raise SettingError(f"experiments.{title}.{error.key}", str(error)) from None
         return self

@@ -65,7 +65,7 @@ _STEPS = {
     STREAMING: "aggregate",
     Cost(minutes=240): "measure_margins",
     TINY: "corrupt split score make_table make_figure evaluate_models report_experiments "
-    "check_theory plot_theory summarise",
+    "check_theory plot_theory judge_claims summarise",
 }
 COSTS = {step: cost for cost, steps in _STEPS.items() for step in steps.split()}
 

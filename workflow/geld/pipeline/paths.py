@@ -131,8 +131,15 @@ class Paths:
         form = Form(**self._plan.values(keys["model"]).get("form", {}))
         if form.reuses_weights:
             keys |= {"k": 1, "m": form.start_of(keys["m"])}
-            files["start"] = self.pretrained.format(**keys) + ".npz"
+            files["start"] = self.pretraining(keys, keys["m"]) + ".npz"
         return files | {"folds": self.split.format(**keys)}
+
+    def pretraining(self, wildcards: Wildcards, m: int) -> str:
+        """The network that a form's fold jobs start from, without its suffix."""
+        keys = {**wildcards, "m": m}
+        if Form(**self._plan.values(keys["model"])["form"]).warm_labels == "clean":
+            keys["labels"] = self._plan.clean_labels
+        return self.pretrained.format(**keys)
 
     def retraining(self, wildcards: Wildcards) -> Files:
         files = self.training(wildcards)

@@ -24,6 +24,7 @@ from geld.learners.pytorch import ResNet101, TorchLearner
 from geld.paper.experiments.base import Grid
 from geld.paper.experiments.detection import F1Table
 from geld.paper.methods.base import Baseline, FoldMethod
+from geld.paper.noise import Clean
 from geld.paper.remote import Remote
 from geld.pipeline.backbones import Backbones
 from geld.pipeline.config import Config
@@ -69,11 +70,8 @@ class Plan:
         """The address of each download, by its checksum."""
         record = config.folder / "work" / "backbones.json"
         self.backbones = Backbones(record, config.device if gpus else "cpu", follows=in_job)
-        left_out = config.left_out()
-        self.experiments = {
-            name: each for name, each in config.experiments.items() if name not in left_out
-        }
-        """Those that can run."""
+        self.experiments = config.runnable()
+        self.clean_labels = self.add("clean", "corrupt", Clean(), seeds=asdict(Seeds(0)))
         cases = {case for name in self.experiments for case in self.cases(name)}
         self._keys = {case: self._add_case(case) for case in cases}
         # A job on a cluster plans only itself, so no folder may wait for a later job to name it.

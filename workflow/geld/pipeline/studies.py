@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from geld.paper.experiments.base import Exhibit
+from geld.paper.experiments.claims import EVIDENCE, Claims
 from geld.paper.experiments.retraining import Retraining
 from geld.paper.methods.geld import Geld
 from geld.paper.weighting.schemes import needs_scores
@@ -22,6 +23,7 @@ class Studies:
             [name for name, each in plan.experiments.items() if made in getattr(each, "makes", ())]
             for made in ("table", "figure")
         )
+        self.claims = self.of_kind("claims")
         self.with_models = [name for name in self.of_kind("detection") if self._geld_cases(name)]
 
     def of_kind(self, kind: str) -> list[str]:
@@ -54,8 +56,20 @@ class Studies:
         entries = self.study(wildcards)["entries"]
         return sorted(_flat([list(entry["files"].values()) for entry in entries]))
 
+    def evidence(self, _: Wildcards) -> dict[str, dict[str, Any]]:
+        """The studies that the claims read."""
+        names = filter(self._plan.experiments.__contains__, EVIDENCE)
+        return {name: self.study({"experiment": name}) for name in names}
+
+    def evidence_files(self, wildcards: Wildcards) -> list[str]:
+        return sorted(
+            _flat([self.files({"experiment": name}) for name in self.evidence(wildcards)])
+        )
+
     def caption(self, wildcards: Wildcards) -> str:
-        return self._exhibit(wildcards["experiment"]).full_caption()
+        experiment = self._plan.experiments[wildcards["experiment"]]
+        assert isinstance(experiment, Exhibit | Claims)
+        return experiment.full_caption()
 
     def models(self, wildcards: Wildcards) -> list[dict[str, Any]]:
         return list(map(self._describe, self._geld_cases(wildcards["experiment"])))
@@ -72,7 +86,7 @@ class Studies:
         """The title, caption, figure and table of each result, in the config's order."""
         sections = []
         for name, experiment in self._plan.experiments.items():
-            if isinstance(experiment, Exhibit):
+            if isinstance(experiment, Exhibit | Claims):
                 sections.append({"name": name, "caption": experiment.full_caption()})
             else:
                 texts = {
@@ -99,14 +113,14 @@ class Studies:
 
     def _describe(self, case: Case) -> dict[str, Any]:
         config = self._plan.config
-        method = config.methods[case.method]
+        method, noise = config.methods[case.method], config.noises[case.noise]
         titles = {
             "dataset": config.datasets[case.dataset].title_as(case.dataset),
-            "noise": config.noises[case.noise].title_as(case.noise),
+            "noise": noise.title_as(case.noise),
             "method": method.title_as(case.method),
         }
         facts = {"method": method.dump(), "has_own_learner": method.learner is not None}
-        return {"names": asdict(case), "titles": titles, **facts}
+        return {"names": asdict(case), "titles": titles, "noise": noise.dump(), **facts}
 
     def _file(self, name: str, case: Case, exhibit: Exhibit) -> Any:
         """What an exhibit calls `name`, for one of its cases: a path, or a list of paths."""
@@ -136,7 +150,7 @@ class Studies:
         starts: list[int] = []
         if isinstance(method, Geld) and method.reuses_weights:
             starts = sorted({method.start_of(m + 1) for m in range(method.folds)})
-        pretraining = [paths.pretrained.format(**keys, m=m) + ".tsv" for m in starts]
+        pretraining = [paths.pretraining(keys, m) + ".tsv" for m in starts]
         return [pretraining, paths.folds(keys, ".tsv")]
 
 

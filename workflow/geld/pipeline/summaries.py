@@ -55,8 +55,7 @@ def summary_name(config: Config) -> str:
 
 def planned_facts(config: Config, results: list[str]) -> dict[str, Any]:
     """What is known before any job has run. It reads no input, since every job plans again."""
-    left_out = config.left_out()
-    experiments = [each for name, each in config.experiments.items() if name not in left_out]
+    left_out, experiments = config.left_out(), list(config.runnable().values())
     inputs: list[dict[str, str]] = []
     for section in SECTIONS:
         for name in sorted(_used(config, experiments, section)):

@@ -71,6 +71,8 @@ class Dataset(Titled):
     """Use only this many training rows: a fixed random subset, in the source's order."""
     validation_limit: Count | None = None
     """The same for the validation rows. A weighting experiment tests on those left over."""
+    test_limit: Count | None = None
+    """The same for the test rows."""
     imbalance: Annotated[float, Field(ge=1)] | None = None
     """Give the training rows a long tail, before `limit` applies. Class sizes fall exponentially,
     and the first class has this many times the rows of the last."""
@@ -142,7 +144,9 @@ class Dataset(Titled):
         """The source's own, or those that `validation_limit` leaves over. No fit sees them."""
         source = self._source_from(files)
         if (test := source.test) is not None:
-            return _examples(source, test, np.arange(len(test.labels)), _classes(source))
+            return _examples(
+                source, test, _subset(len(test.labels), self.test_limit), _classes(source)
+            )
         if source.validation is None:
             raise GeldError(
                 f"this {self.kind} data set has no validation rows to test on. Give it some."
@@ -154,7 +158,8 @@ class Dataset(Titled):
                 f"all {length} validation rows of this {self.kind} data set may select epochs, "
                 f"so none is left to test on. Set its validation_limit below {length}."
             )
-        return _examples(source, source.validation, spare, _classes(source))
+        chosen = spare[_subset(len(spare), self.test_limit)]
+        return _examples(source, source.validation, chosen, _classes(source))
 
 
 def long_tail(labels: Array, imbalance: float) -> Integers:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from geld.paper.exhibits import data, detection, histograms, long_tail, ranking, retraining, timing
+from geld.paper.exhibits.regime import regime
 from geld.paper.exhibits.study import Study, Table
 
 _TABLES: dict[str, Callable[[Study[Any]], Table]] = {
@@ -15,6 +16,7 @@ _TABLES: dict[str, Callable[[Study[Any]], Table]] = {
     "small_margins": ranking.small_margins,
     "uncertainty": ranking.uncertainty,
     "long_tail": long_tail.hard_counts,
+    "regime": regime,
     "cleaning": retraining.cleaning,
     "weighting": retraining.weighting,
 }

@@ -16,6 +16,7 @@ _MEASURES = {
     "clean": "Median, clean",
     "corrupted": "Median, corrupted",
     "f1": "F1 of this term alone (%)",
+    "chance": "F1 of chance (%)",
 }
 
 
@@ -31,7 +32,7 @@ def separation(study: Study[Histograms]) -> Table:
     summary = study.summary(_measure, _MEASURES)
     readable = case_names(summary, study.titles("method")).assign(Term=summary["term"])
     for measure, heading in _MEASURES.items():
-        readable[heading] = mean_and_deviation(summary, measure, 2 if measure == "f1" else 4)
+        readable[heading] = mean_and_deviation(summary, measure, 2 if "%" in heading else 4)
     return Table(summary, readable)
 
 
@@ -41,6 +42,7 @@ def _measure(entry: Entry) -> pd.DataFrame:
         {
             "term": term,
             "f1": detection(each, corrupted, [1])["f1"].item(),
+            "chance": 100 * corrupted.mean(),
             "clean": np.median(each[~corrupted]),
             "corrupted": np.median(each[corrupted]),
         }

@@ -12,7 +12,7 @@ from geld.paper.exhibits.study import Entry, Study, Table
 from geld.paper.experiments.hardness import LongTail
 from geld.paper.tables import mean_and_deviation
 
-_AT_EACH_END = 5
+AT_EACH_END = 5
 
 
 def hard_counts(study: Study[LongTail]) -> Table:
@@ -47,4 +47,4 @@ def ends(summary: pd.DataFrame) -> pd.DataFrame:
     ordered = summary.iloc[np.lexsort((-summary["samples_mean"], cases))]
     by_case = ordered.groupby(keys)
     places = np.minimum(by_case.cumcount(), by_case.cumcount(ascending=False))
-    return ordered[places < _AT_EACH_END]
+    return ordered[places < AT_EACH_END]

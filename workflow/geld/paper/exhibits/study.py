@@ -29,6 +29,7 @@ class Entry:
     files: dict[str, Any] = field(default_factory=dict)
     method: dict[str, Any] = field(default_factory=dict)
     has_own_learner: bool = False
+    noise: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

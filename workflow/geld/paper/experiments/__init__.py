@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from geld.paper.experiments.claims import Claims
 from geld.paper.experiments.detection import Detection, F1Table, Histograms, NoiseSamples, Timing
 from geld.paper.experiments.hardness import (
     DatasetSizes,
@@ -12,7 +13,7 @@ from geld.paper.experiments.hardness import (
     SmallMargins,
     Uncertainty,
 )
-from geld.paper.experiments.retraining import Cleaning, Weighting
+from geld.paper.experiments.retraining import Cleaning, Regime, Weighting
 from geld.paper.experiments.theory import Theory
 
 AnyExperiment = Annotated[
@@ -28,6 +29,8 @@ AnyExperiment = Annotated[
     | LongTail
     | Cleaning
     | Weighting
-    | Theory,
+    | Regime
+    | Theory
+    | Claims,
     Field(discriminator="kind"),
 ]

@@ -6,6 +6,7 @@ from typing import Annotated, ClassVar, Literal, Protocol
 
 from pydantic import Field
 
+from geld.base.errors import suggest
 from geld.base.settings import Count, Name, SettingError, Settings, Several
 from geld.learners.base import Learner
 from geld.paper.datasets.base import Dataset
@@ -45,10 +46,27 @@ class Exhibit(Experiment):
     caption: str = ""
     """Printed with its table and figure, after the description of its kind."""
 
+    stand_in: Name | None = None
+    """An experiment of the same kind that runs under this one's name if this one's data is not at
+    hand, and otherwise not at all."""
+
     description: ClassVar[str]
     makes: ClassVar[tuple[Literal["table", "figure"], ...]]
     reads: ClassVar[tuple[str, ...]]
     """The files that it needs of each case. `geld.pipeline.studies` finds their paths."""
+
+    def check_stand_in(self, config: Components) -> None:
+        known = [
+            name
+            for name, each in config.experiments.items()
+            if isinstance(each, Exhibit) and each.kind == self.kind and each.stand_in is None
+        ]
+        if self.stand_in is not None and self.stand_in not in known:
+            raise SettingError(
+                "stand_in",
+                f"'{self.stand_in}' is not an experiment of this kind without a stand-in of its "
+                f"own. {suggest(self.stand_in, known)}",
+            )
 
     def full_caption(self) -> str:
         sentences = [self.description.format(**dict(self))]

@@ -1,10 +1,11 @@
 """Experiments that train once more, with weights from the scores, and test that model."""
 
 from abc import abstractmethod
-from typing import Literal
+from typing import ClassVar, Literal
 
 from geld.base.settings import Name, SettingError, Several
 from geld.paper.experiments.base import CleanGrid, Compared, Components, Part
+from geld.paper.methods.plain_run import PlainRunBaseline
 from geld.paper.weighting.schemes import UNIFORM, dropping, scheme_names
 
 
@@ -13,7 +14,7 @@ class Retraining(CleanGrid):
     final_learner: Name | None = None
     """The learner that is retrained. By default the one that gave the scores."""
 
-    reads = ("predictions", "test_labels")
+    reads: ClassVar[tuple[str, ...]] = ("predictions", "test_labels")
 
     @abstractmethod
     def schemes(self) -> list[str]: ...
@@ -64,3 +65,28 @@ class Cleaning(Compared, Retraining):
 
     def schemes(self) -> list[str]:
         return [UNIFORM, dropping(self.drop)]
+
+
+class Regime(Retraining):
+    """A learner's test accuracy, and the share of the wrong labels that it comes to fit."""
+
+    kind: Literal["regime"] = "regime"
+    methods: Several[Name] = ("loss",)
+    """One that records a plain training run, such as `loss`."""
+
+    description = (
+        "The accuracy on test rows of a model of all training rows, at the epoch that its learner "
+        "selects. And the share of the wrong labels that the loss baselines' run predicts, at its "
+        "epoch with the best validation accuracy and at its last."
+    )
+    makes = ("table",)
+    reads = (*Retraining.reads, "record", "labels", "truth")
+
+    def schemes(self) -> list[str]:
+        return [UNIFORM]
+
+    def check(self, config: Components) -> None:
+        super().check(config)
+        for name in self.methods:
+            if not isinstance(config.methods[name], PlainRunBaseline):
+                raise SettingError("methods", f"'{name}' records no plain run. Use loss.")

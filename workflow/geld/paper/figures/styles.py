@@ -17,6 +17,7 @@ _METHOD_STYLES = {
     "mentor_net-data_driven": ("#1b2a5c", "X"),
     "co_teaching": ("#e0b000", "v"),
     "vog": ("#8c564b", "*"),
+    "vog-elements": ("#d2a679", "8"),
     "bnn": ("#7b3294", "h"),
     "aum": ("#6b8e23", "<"),
     "cartography": ("#00777a", ">"),

@@ -19,9 +19,10 @@ class Vog(EpochBaseline):
     """How much the gradient by each sample's input varies between epochs."""
 
     kind: Literal["vog"] = "vog"
-    reading: Literal["original", "norms"] = "original"
+    reading: Literal["original", "norms", "elements"] = "original"
     """`original`: the mean over pixels of the deviation of the label's logit's gradient. `norms`,
-    as the GELD paper words it: the variance of the norm of the loss's gradient."""
+    as the GELD paper words it: the variance of the norm of the loss's gradient. `elements`: the
+    original, with the gradient of the loss, element by element."""
     snapshots: Annotated[int, Field(ge=2)] = 3
     """How many epochs are compared."""
     stage: Literal["early", "late", "spread"] = "late"
@@ -31,6 +32,10 @@ class Vog(EpochBaseline):
 
     published_name = "VoG"
     scoring_keys = frozenset({"normalise"})
+
+    @property
+    def variant(self) -> str:
+        return self.kind if self.reading == "original" else f"{self.kind}-{self.reading}"
 
     def objection(self, learner: Learner) -> str | None:
         if isinstance(learner, EpochLearner) and self.snapshots > learner.epochs:
@@ -48,7 +53,7 @@ class Vog(EpochBaseline):
         snapshots = Snapshots(self, task.data, learner)
         varied(learner, select="last").fit(task, rng, snapshots)
         variance = snapshots.record["squares"] / self.snapshots
-        raw = np.sqrt(variance) if self.reading == "original" else variance
+        raw = variance if self.reading == "norms" else np.sqrt(variance)
         return {"raw": raw.mean(axis=1, dtype=np.float64)}
 
     def score(self, record: Record, labels: Integers) -> Floats:
@@ -82,11 +87,13 @@ class Snapshots(Coach):
 
     def _values(self, network: Network, block: slice) -> Floats:
         features, labels = self._data.features[block], self._data.labels[block]
-        if self._settings.reading == "norms":
-            gradients = network.input_gradients(features, labels, "loss").reshape(len(labels), -1)
-            norms: Floats = np.linalg.norm(gradients, axis=1, keepdims=True)
-            return norms
-        gradients = network.input_gradients(features, labels, "logit")
+        reading = self._settings.reading
+        gradients = network.input_gradients(
+            features, labels, "logit" if reading == "original" else "loss"
+        )
+        if reading == "norms":
+            norms: Floats = np.linalg.norm(gradients.reshape(len(labels), -1), axis=1)
+            return norms[:, None]
         return (gradients.mean(axis=3) if gradients.ndim == 4 else gradients).reshape(
             len(labels), -1
         )

@@ -1,0 +1,1 @@
+"""The paper's claims, as predicates over a run's results."""
