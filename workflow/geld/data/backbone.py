@@ -17,13 +17,10 @@ from geld.base.errors import GeldError
 from geld.base.files import digest, file_checksum
 from geld.base.settings import Device
 from geld.base.vision.card import Card
-from geld.base.vision.tower import Tower, load_network
+from geld.base.vision.tower import MISFITS, Tower, load_network
 from geld.data.processors import makers_input
 
 logger = logging.getLogger(__name__)
-
-_MISFITS = (AssertionError, AttributeError, IndexError, RuntimeError, TypeError, ValueError)
-"""What the libraries raise at a network of another kind, or at images of another side."""
 
 
 def fetch_backbone(
@@ -87,7 +84,7 @@ def _first_that_fits(
         try:
             with torch.inference_mode():
                 vector = Tower(model, card)(torch.zeros(1, card.side, card.side, 3))
-        except _MISFITS as error:
+        except MISFITS as error:
             fault = error
             continue
         if not vector.isfinite().all():

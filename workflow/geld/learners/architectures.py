@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from geld.base.arrays import Array, Integers
 from geld.base.errors import GeldError
+from geld.base.scaling import mean_and_scale
 
 
 class Classifier(nn.Module):
@@ -24,6 +25,14 @@ class Classifier(nn.Module):
 
     def standardise(self, features: Tensor) -> Tensor:
         return (features.float() - self.mean) / self.scale
+
+    def prepare(self, features: Array, rows: Integers) -> None:
+        self.mean, self.scale = map(torch.tensor, mean_and_scale(features, rows))
+        self.adapt(features, rows)
+
+    def learnt_state(self) -> dict[str, Tensor]:
+        """All that a fit can change."""
+        return self.state_dict()
 
     def adapt(self, features: Array, rows: Integers) -> None:
         """Sets the layers that are computed from the training rows, and not learnt."""

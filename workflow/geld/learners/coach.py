@@ -27,7 +27,7 @@ class Coach:
     n_networks = 1
     """The first is validated, selected and returned."""
     first_selectable = 1
-    """The earliest epoch that may be selected."""
+    """The earliest epoch that may be selected. 0 is the network as it starts."""
 
     def __init__(self) -> None:
         self.record: dict[str, Array] = {}

@@ -83,7 +83,7 @@ class EpochLearner(Learner):
         if self.select == "last":
             task = replace(task, validation=None)
         elif not task.validation:
-            task = _set_validation_aside(task, split_rng)
+            task = set_validation_aside(task, split_rng)
         if (weights := task.sample_weights) is not None:
             task = replace(task, sample_weights=(weights / weights[task.rows].mean()).astype("f4"))
         fit = _Fit(self, task, coach or Coach(), start_rng)
@@ -118,10 +118,7 @@ class _Fit:
             network.epoch = epoch
             loss = self._finite(float(network.epoch_losses().mean()))
             logger.info("epoch %d: training loss %.4f", epoch, loss)
-        if task.validation and epoch >= self._coach.first_selectable:
-            merit = self._merit(task.validation)
-            if merit > self._best_merit:
-                self._best, self._best_merit, self._best_epoch = networks[0].weights(), merit, epoch
+        self._keep_if_best()
         self._coach.after_epoch(networks, order)
         if task.checkpoints and task.checkpoints.is_due(fit_ends=epoch == learner.epochs):
             task.checkpoints.save(self._name, self._state())
@@ -138,6 +135,7 @@ class _Fit:
         """The number of epochs that a checkpoint holds."""
         state = self._task.checkpoints.load(self._name) if self._task.checkpoints else None
         if state is None:
+            self._keep_if_best()
             return 0
         done, self._best_epoch = state["fit"]["epochs"].tolist()
         self._best, self._best_merit = state.get("best", {}), tuple(state["fit"]["merit"].tolist())
@@ -148,6 +146,14 @@ class _Fit:
             network.epoch = done
         logger.info("resumed after epoch %d", done)
         return int(done)
+
+    def _keep_if_best(self) -> None:
+        network, validation = self._networks[0], self._task.validation
+        if validation and network.epoch >= self._coach.first_selectable:
+            merit = self._merit(validation)
+            if merit > self._best_merit:
+                self._best, self._best_merit = network.weights(), merit
+                self._best_epoch = network.epoch
 
     def _state(self) -> State:
         epochs = np.array([self._networks[0].epoch, self._best_epoch])
@@ -186,7 +192,7 @@ class _Fit:
         return loss
 
 
-def _set_validation_aside(task: Task, rng: np.random.Generator) -> Task:
+def set_validation_aside(task: Task, rng: np.random.Generator) -> Task:
     n_units = len(task.rows if task.groups is None else np.unique(task.groups[task.rows]))
     if n_units < 2:
         raise GeldError("too few training rows or groups to select an epoch. Set 'select: last'.")

@@ -11,7 +11,6 @@ from torch import Tensor, nn
 from geld.base.arrays import Array, Floats, Integers, blocks
 from geld.base.devices import choose_device
 from geld.base.errors import GeldError
-from geld.base.scaling import mean_and_scale
 from geld.learners.architectures import Classifier
 from geld.learners.base import Task
 from geld.learners.feed import Feed, upload
@@ -56,8 +55,7 @@ class TorchNetwork(Network):
             torch.backends.cudnn.benchmark = True
         with seeded(rng, torch.device("cpu")):
             module = recipe.architecture(features.shape[1:], task.n_classes)
-        module.mean, module.scale = map(torch.tensor, mean_and_scale(features, task.rows))
-        module.adapt(features, task.rows)
+        module.prepare(features, task.rows)
         self._module = module.place(self._device)
         self._dropping = False
         if self._settings["dropout"]:
@@ -128,7 +126,7 @@ class TorchNetwork(Network):
         return (gradients * self._module.scale).cpu().numpy()
 
     def weights(self) -> dict[str, Array]:
-        return {name: _copied(values) for name, values in self._module.state_dict().items()}
+        return {name: _copied(values) for name, values in self._module.learnt_state().items()}
 
     def load(self, weights: Mapping[str, Array]) -> None:
         state = self._module.state_dict()

@@ -10,6 +10,8 @@ from torch import Tensor, nn
 from geld.base.files import StrPath
 from geld.base.vision.card import Card
 
+MISFITS = (AssertionError, AttributeError, IndexError, RuntimeError, TypeError, ValueError)
+"""What the libraries raise at a network of another kind, or at an input of another shape."""
 _ADAPTING = {"interpolate_pos_encoding", "always_partition"}
 
 
