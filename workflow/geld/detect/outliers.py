@@ -1,0 +1,165 @@
+"""Rows that belong to no class. Strangers come in three ways, and each leaves another trace.
+
+- Alone: no other row is near.
+- In a group that got one label: the rows around lie far from where that label usually is.
+- In a group whose labels make no sense: held-out models fail on all the rows around.
+
+Each trace gives rough log odds, and the score is that of any of the three. The weights come from
+a logistic fit on the data sets that `benchmarks/outliers` names as those of development.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from geld.base.arrays import Array, Floats, Integers, Mask, blocks
+from geld.base.parallel import serial_blas
+from geld.detect.landmarks import Landmarks, Nearest
+
+_MOST_LOSS = 1.5
+"""A wrong label has a far higher loss than a stranger's, and must not taint its neighbours."""
+_UNKNOWN_LOSS = 0.5
+_LEAST_LOSS_STEP = 0.15
+_RESOLUTION = 0.1
+"""Distances well below this all mean the same."""
+
+
+@dataclass(frozen=True)
+class Outliers:
+    score: Floats
+    """Higher is further from all classes."""
+
+    @property
+    def verdict(self) -> Mask:
+        return self.score > 0
+
+
+@dataclass(frozen=True)
+class _Ruler:
+    """Measures distances on a log scale whose marks are quantiles, which few strangers move."""
+
+    origin: float
+    step: float
+
+    @classmethod
+    def fit(cls, distances: Floats) -> Self:
+        start, end = np.quantile(distances, (0.8, 0.96)) + _RESOLUTION
+        # Where nearly all rows have an exact twin, having none is no sign.
+        return cls(start, np.log(end / start) + (_RESOLUTION / end) ** 2 + 0.01)
+
+    def __call__(self, distances: Floats) -> Floats:
+        return np.log((distances + _RESOLUTION) / self.origin) / self.step
+
+
+@dataclass(frozen=True)
+class _Labels:
+    """What the labels say at each landmark."""
+
+    gaps: Floats
+    """How far the rows around it lie from where their labels usually are."""
+    ruler: _Ruler
+    border: Floats
+    """Up to a gap of this many steps, it may be where two classes meet."""
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What is usual in a data set. Its size does not grow with the number of rows."""
+
+    landmarks: Landmarks
+    ruler: _Ruler
+    labels: _Labels | None
+    disorder: Floats | None
+    """At each landmark, the log odds that the labels around it make no sense."""
+
+    def judge(self, nearest: Nearest, loss: Floats | None = None) -> Outliers:
+        """Each row by itself."""
+        own = _UNKNOWN_LOSS if loss is None else _bounded(loss, 1)
+        far = self.ruler(nearest.distance)
+        # Four steps out, a row is a stranger even if its label is the one that models expect.
+        odds = np.maximum(1.4 * far + 3.4 * own - 7.6, 2.5 * (far - 4))
+        mixed = -np.inf if self.disorder is None else nearest.read(self.disorder) + 2.6 * own
+        if self.labels is not None:
+            gap = self.labels.ruler(nearest.read(self.labels.gaps))
+            # This ranks early but calls late, because a class may well have a kind of its own.
+            odds = np.logaddexp(odds, np.minimum(2.5 * (gap - 3), 0.5 * (gap - 6)))
+            # Labels are mixed on a border too. There rows keep their order, short of a verdict.
+            on_border = gap < nearest.read(self.labels.border)
+            mixed = np.where(on_border, -np.logaddexp(0.5, -mixed), mixed)
+        return Outliers(np.logaddexp(odds, mixed))
+
+
+def find_outliers(
+    features: Array,
+    vectors: Floats | None = None,
+    loss: Floats | None = None,
+    groups: Integers | None = None,
+) -> Outliers:
+    """Judges the rows of a data set by each other.
+
+    Args:
+        features: Vectors or images, as prepared. They may be mapped.
+        vectors: (N, width): the labels, as a model is trained to predict them.
+        loss: Each row's loss under the models that held it out, divided by the mean loss of a
+            guess that knows only the labels' distribution. NaN is unknown.
+        groups: Rows with the same number, such as copies, do not vouch for each other.
+    """
+    found, nearest = survey(features, vectors, loss, groups)
+    return found.judge(nearest, loss)
+
+
+def survey(
+    features: Array, vectors: Floats | None, loss: Floats | None, groups: Integers | None
+) -> tuple[Survey, Nearest]:
+    landmarks = Landmarks.choose(features, 1 if vectors is None else vectors.shape[1])
+    nearest, places = landmarks.search_own(features, groups)
+    leanings: Floats = np.zeros((len(places), 0))
+    labels = disorder = None
+    with serial_blas():
+        if vectors is not None:
+            leanings, kurtosis = _leanings(vectors, nearest)
+            gaps = np.linalg.norm(_unexplained(places, leanings, nearest.masses), axis=1)
+            # Models fail on a rare or extreme label far into the tail of the common ones.
+            border = _one_sided(leanings) + 0.4 * np.log(kurtosis) - 0.2
+            labels = _Labels(gaps, _Ruler.fit(nearest.read(gaps)), border)
+        if loss is not None:
+            disorder = _disorder(loss, leanings, nearest)
+    return Survey(landmarks, _Ruler.fit(nearest.distance), labels, disorder), nearest
+
+
+def _disorder(loss: Floats, leanings: Floats, nearest: Nearest) -> Floats:
+    """Models also fail where a hard label is at home, but there the labels lean one way."""
+    excess = _unexplained(nearest.pool(_bounded(loss, _MOST_LOSS)), leanings, nearest.masses)
+    middle, high = np.quantile(nearest.read(excess), (0.5, 0.9))
+    steps: Floats = (excess - middle) / (high - middle + _LEAST_LOSS_STEP)
+    return 4.4 * steps - 1.8 * _one_sided(leanings) - 9
+
+
+def _leanings(vectors: Floats, nearest: Nearest) -> tuple[Floats, float]:
+    """The mean label at each landmark, standardised as a whole. And the labels' kurtosis."""
+    mean = vectors.mean(axis=0, dtype=np.float64)
+    parts = (vectors[block] - mean for block in blocks(len(vectors), 2**16 // len(mean) + 1))
+    squares = np.concatenate([np.einsum("ij,ij->i", part, part) for part in parts])
+    variance = squares.mean() or 1
+    kurtosis = max(float(np.square(squares / variance).mean()), 1)
+    return (nearest.pool(vectors) - mean) / np.sqrt(variance), kurtosis
+
+
+def _one_sided(leanings: Floats) -> Floats:
+    """0 where labels are mixed as in the whole, and about 1 where all are the same."""
+    shares: Floats = np.minimum(np.square(leanings).sum(axis=1), 2)
+    return shares
+
+
+def _unexplained(values: Floats, leanings: Floats, masses: Floats) -> Floats:
+    """What a ridge regression on the labels leaves of the landmarks' values."""
+    weighted = leanings.T * (masses / masses.mean())
+    values = values - np.average(values, axis=0, weights=masses)
+    gram = weighted @ leanings + np.eye(len(weighted))
+    left: Floats = values - leanings @ np.linalg.solve(gram, weighted @ values)
+    return left
+
+
+def _bounded(loss: Floats, most: float) -> Floats:
+    return np.where(np.isnan(loss), _UNKNOWN_LOSS, np.clip(loss, 0, most))
