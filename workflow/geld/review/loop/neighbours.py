@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers, Mask, blocks
+from geld.base.axes import leading_axes
 
 NEAREST = 6
 _CANDIDATES = 100
@@ -24,7 +25,7 @@ class Neighbours:
         width = self._features.shape[1]
         sample = self._features[:: max(count * width // _SURVEYED_CELLS, 1)].astype(np.float32)
         centre = sample.mean(axis=0)
-        axes = _leading_axes(sample - centre, int(np.clip(_SKETCH_CELLS // count, *_SKETCH_WIDTHS)))
+        axes = leading_axes(sample - centre, int(np.clip(_SKETCH_CELLS // count, *_SKETCH_WIDTHS)))
         self._sketch = np.empty((axes.shape[1] + 1, count), dtype=np.float32)
         for block in blocks(count, max(_CELLS_A_BLOCK // width, 1)):
             points = (self._features[block] - centre) @ axes
@@ -52,12 +53,3 @@ class Neighbours:
         gaps = self._features[near].astype(np.float32) - self._features[place]
         nearest: Integers = near[np.argsort(np.square(gaps).sum(axis=1), kind="stable")[:NEAREST]]
         return nearest
-
-
-def _leading_axes(centred: Floats, count: int) -> Floats:
-    if centred.shape[1] <= count:
-        return np.eye(centred.shape[1], dtype=np.float32)
-    axes: Floats = np.random.default_rng(0).standard_normal((centred.shape[1], count), np.float32)
-    for _ in range(2):
-        axes = np.linalg.qr(centred.T @ (centred @ axes)).Q
-    return axes
