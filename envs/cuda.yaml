@@ -15,6 +15,7 @@ dependencies:
   - pyarrow=25.0.0
   - pydantic=2.14.1
   - pytorch-gpu=2.13.0
+  - rapidfuzz=3.14.6
   - scikit-learn=1.9.1
   - scipy=1.17.1
   - seaborn-base=0.13.2
@@ -24,3 +25,7 @@ dependencies:
   - timm=1.0.27
   - torchvision=0.28.0
   - transformers=5.17.0
+  - pip
+  # conda-forge's build does not admit transformers 5.
+  - pip:
+      - sentence-transformers==6.3.0

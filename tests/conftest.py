@@ -2,11 +2,14 @@ import functools
 import http.server
 import os
 import threading
+from pathlib import Path
 
 import hypothesis
 import pytest
 
 os.environ["HF_HUB_OFFLINE"] = "1"  # Planning would ask the hub for a backbone's revision.
+# Text would be embedded by the default model wherever the user happens to have it.
+os.environ["HF_HUB_CACHE"] = str(Path(__file__).with_name("no-models"))
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50)
 hypothesis.settings.load_profile("seeded")

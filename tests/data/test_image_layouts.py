@@ -92,7 +92,7 @@ def test_metadata_gives_the_labels_and_is_written_back_beside_links(tmp_path):
         "trainy",
         "trainx",
     ]
-    assert "columns are not used: 'note'" in samples.warnings[0]
+    assert list(samples.cells.columns) == ["note"]
     write_file(out := tmp_path / "new", source, samples, {0: "x"}, np.arange(4) != 2)
     again = read(out, label="kind")
     assert again.rows["label"].tolist() == ["x"] * 3

@@ -20,6 +20,7 @@ from geld.data.backbone import Backbone, fetch_backbone
 from geld.data.embedding import embed_images
 from geld.data.from_python import from_arrays
 from geld.data.preparation import prepare
+from geld.data.text_backbone import TextBackbone, fetch_text_backbone
 from geld.learners.base import Task
 from geld.learners.blend import Blend
 from geld.learners.kernel import Kernel
@@ -41,6 +42,7 @@ from geld.pipeline.backbones import Backbones
 from geld.pipeline.config import load_config
 from geld.pipeline.plan import Plan
 from samples import blobs, coloured_images, tiny_backbone, write_files
+from texts import sentences, tiny_text_backbone
 
 FEATURES, TRUE = blobs(90, spread=1.5)
 LABELS = (TRUE + (np.arange(90) % 9 == 0)) % 3
@@ -84,6 +86,11 @@ def through_backbone(folder):
     return [Backbone(folder / "fetched", "cpu", 1).embed(coloured_images(TRUE[:3], side=28))]
 
 
+def through_text_backbone(folder):
+    fetch_text_backbone(str(tiny_text_backbone(folder / "net")), None, folder / "fetched")
+    return [TextBackbone(folder / "fetched", "cpu").embed(sentences(TRUE[:3]))]
+
+
 def corrupted(_):
     clean = Truth(TRUE, np.zeros(90, bool), np.arange(90))
     noises = (Symmetric(rate=0.3), PairFlip(rate=0.3))
@@ -124,9 +131,10 @@ def theory(_):
 
 
 STORED = {
-    "prepare": (prepared, 5, [0.4205, 9.3791, 248.2345]),
+    "prepare": (prepared, 6, [0.4205, 9.3791, 248.2345]),
     "embed": (embedded, 2, [6.4021, -7.6724]),
     "backbone": (through_backbone, 2, [-0.0376]),
+    "text": (through_text_backbone, 1, [0.0636]),
     "corrupt": (corrupted, 1, [0.5616, 0.342]),
     "split": (splits, 1, [1.3833, 2.1398]),
     "train": (trained, 2, [-0.016, 0.0029, 0.001, -0.0232, -0.0277, -0.0156]),

@@ -132,7 +132,7 @@ def score(
     trusted: tuple[Any, ArrayLike] | None = None,
     seed: int = 0,
     verified: Mapping[int, Any] | None = None,
-    backbone: str | None = None,
+    backbone: str | tuple[str | None, str | None] | None = None,
 ) -> "pd.DataFrame":
     """How hard each row is, and whether its label is wrong. Trains in the calling process.
 
@@ -152,8 +152,10 @@ def score(
             no answer. The rows that come first in ``audit_order`` measure the share of wrong
             labels. If the last call had the same data and options, and at most 2**24 rows times
             classes, its models' predictions are used again.
-        backbone: What embeds a list of images: a Hugging Face id, a folder, or ``"none"`` to
-            train on the pixels. By default ``facebook/dinov2-small``.
+        backbone: What embeds the images in `X` or, if it has none, its prose: a Hugging Face id,
+            a folder, or ``"none"`` to use the pixels or the words alone. A pair names one for the
+            images and one for the prose. By default ``facebook/dinov2-small`` and
+            ``sentence-transformers/all-MiniLM-L6-v2``.
 
     Returns:
         A row for each row of `X`, with its index if it has one, and the columns ``id``,
@@ -171,6 +173,7 @@ def score(
     from geld.data.in_process import embed_sets
     from geld.data.labels import check_samples
     from geld.data.preparation import prepare
+    from geld.data.prose import candidates
     from geld.detect.assembly import assemble, evidence_of
     from geld.learners.choice import default_learner, given_learner
     from geld.learners.recall import train_or_recall
@@ -183,15 +186,16 @@ def score(
         raise GeldError("trusted must be a pair (X, y).")
     samples, chosen = from_arrays(X, y, groups=groups), given_learner(learner)
     checked = None if trusted is None else from_arrays(*trusted)
-    if samples.kind == "images":  # A fault in the labels need not wait for their embedding.
+    if samples.kind == "images" or candidates(samples):  # Bad labels need not wait for embedding.
         check_samples(samples, checked, settings.folds)
     on_pixels = bool(chosen and chosen.needs_images)
-    decoded, embedding = embed_sets(
+    decoded, sentences, embedding = embed_sets(
         [*filter(None, (samples, checked))], backbone, on_pixels=on_pixels
     )
-    prepared = prepare(samples, checked, settings.folds, decoded)
+    prepared = prepare(samples, checked, settings.folds, decoded, sentences)
     rows, data = prepared.rows, prepared.data
-    chosen = chosen or default_learner(samples.kind, len(data), rows.target.width)
+    mixed = bool(data.embedded)
+    chosen = chosen or default_learner(samples.kind, len(data), rows.target.width, mixed=mixed)
     if chosen.needs_images and data.features.ndim != 4:
         raise GeldError(f"'{learner}' needs X to be uint8 of shape (N, height, width, channels).")
     task = task_of(data, rows, None, "auto", os.cpu_count() or 1)

@@ -14,6 +14,7 @@ with without_traceback():
 use rule prepare as prepare_own with:
     input:
         unpack(PATHS.shards),
+        sentences=PATHS.text_shards,
     output:
         **PATHS.prepared,
         labels=PATHS.labels.replace("{labels}", PLAN.own["labels"]),

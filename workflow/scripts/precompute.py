@@ -17,6 +17,7 @@ with running(globals()) as job:
         from geld.data.ledger import Ledger
 
         n_classes = Rows.load(job.input.rows).target.width
-        learner = default_learner(Ledger.load(job.input.ledger).kind, len(features), n_classes)
+        kind = Ledger.load(job.input.ledger).kind
+        learner = default_learner(kind, len(features), n_classes, mixed=bool(embedded))
     arrays = precompute(learner, features, Seeds(**values["seeds"]), terms, embedded)
     save_shared(job.output[0], learner, arrays)

@@ -4,12 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-from geld.base.files import save_array
+from geld.base.files import map_array, save_array
 from geld.base.limits import check_disk
 from geld.base.settings import restore
 from geld.core.prepared import save_extras, save_features
 from geld.data.embedding import Decoded
 from geld.data.preparation import prepare
+from geld.data.prose import Prose, Sentences
 from geld.data.settings import Score
 from geld.data.survey import image_facts, read_sets
 from geld.paper.datasets import AnyDataset
@@ -22,9 +23,11 @@ with running(globals()) as job:
         settings = Score(**source["reading"])
         decoded = Decoded.load(files.features, files.rest) if source["shards"] else None
         samples, trusted = read_sets(settings, source["checksums"])
-        prepared = prepare(samples, trusted, settings.folds, decoded)
+        prose = Prose(**source["prose"]).with_texts([*filter(None, (samples, trusted))])
+        sentences = Sentences.join(prose, map(map_array, files.get("sentences", ())))
+        prepared = prepare(samples, trusted, settings.folds, decoded, sentences)
         prepared.ledger.source |= image_facts(samples)
-        del samples, trusted
+        del samples, trusted, prose, sentences
         rows, n_files = prepared.rows, job.resources.predictions_files
         check_disk(Path(output.rows).parent, len(rows.ids), rows.target.width, n_files)
         validation = prepared.data.take(np.arange(0))

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from geld.data.settings import Score
 from geld.data.survey import read_shown
+from geld.data.text_backbone import text_facts
 from geld.learners.shared import load_shared
 from geld.pipeline.job import running
 from geld.pipeline.stages import package_versions
@@ -15,6 +16,7 @@ with running(globals()) as job:
     files, facts = job.input, job.params.facts
     learner = load_shared(files.shared)[0].dump() if files.get("shared") else job.params.learner
     method = {"learner": learner["kind"] if learner else "given predictions", **facts["method"]}
+    method |= text_facts(files.get("text_backbone"))
     write_scores(
         Path(job.output.summary).parent,
         {name: files[name] for name in (*NEEDED, "features")},

@@ -24,6 +24,8 @@ def outcome(summary: dict[str, Any], out: Path) -> list[str]:
     for use, names in uses.items():
         more = f" and {len(names) - 8:,} more" if len(names) > 8 else ""
         lines.append(f"  {use}: {', '.join(map(repr, names[:8]))}{more}")
+    if encoder := summary["method"].get("text_backbone"):
+        lines.append(f"Text was embedded by {encoder}. --text-backbone names another, or none.")
     lines += [f"Warning: {warning}" for warning in summary["warnings"]]
     return [
         *lines,

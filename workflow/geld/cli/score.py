@@ -29,6 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--id", metavar="COL", help="column of ids (default: the row's number, from 0)")
     add("--group", metavar="COL", help="column whose equal values keep rows in one fold")
     add("--image", metavar="COL", help="column of image paths or encoded images")
+    add("--text", action="append", metavar="COL", help="column of text to embed; repeatable")
     add("--ignore", action="append", metavar="COL", help="column that is no feature; repeatable")
     add(
         "--no-header",
@@ -43,6 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--trusted", metavar="PATH", help="samples with verified labels, in the form of INPUT")
     add("--learner", metavar="NAME", help="a learner, or FILE.py:FACTORY (default: by the input)")
     add("--backbone", metavar="NAME", help="Hugging Face id or folder to embed images, or none")
+    add("--text-backbone", metavar="NAME", help="the same for text (default: all-MiniLM-L6-v2)")
     add("--predictions", metavar="DIR", help="predictions files made elsewhere; trains nothing")
     add("--repeats", type=int, metavar="K", help="independent splits (default: 5)")
     add("--folds", type=int, metavar="M", help="folds in each split (default: 6)")
@@ -89,8 +91,9 @@ def _config(options: Namespace, out: Path) -> dict[str, Any]:
     resolved = config.model_dump(
         mode="json", include={"seed", "device", "threads", "checkpoint_seconds", "score", "output"}
     )
-    if (backbone := config.score.backbone) and Path(backbone).expanduser().is_dir():
-        resolved["score"]["backbone"] = str(Path(backbone).expanduser().resolve())
+    for key in ("backbone", "text_backbone"):
+        if (name := getattr(config.score, key)) and Path(name).expanduser().is_dir():
+            resolved["score"][key] = str(Path(name).expanduser().resolve())
     if config.score.learner is not None:
         learner = named_learner(config.score.learner, config.learners)
         if isinstance(learner, Python):

@@ -83,7 +83,7 @@ def near_copies(
     radius = _radius(points, near, rng)
     outline, keys = _hashes(points, rng)
     pairs = list(in_parallel(lambda each: _close_pairs(points, radius, outline, each), keys.T))
-    return _components(len(rows), np.hstack(pairs))[equal]
+    return components(len(rows), np.hstack(pairs))[equal]
 
 
 def join(*numberings: Integers) -> Integers:
@@ -92,10 +92,11 @@ def join(*numberings: Integers) -> Integers:
     for numbers in numberings:
         _, first, positions = np.unique(numbers, return_index=True, return_inverse=True)
         links.append(np.stack([np.arange(len(numbers)), first[positions]]))
-    return _components(len(numberings[0]), np.hstack(links))
+    return components(len(numberings[0]), np.hstack(links))
 
 
-def _components(size: int, pairs: Integers) -> Integers:
+def components(size: int, pairs: Integers) -> Integers:
+    """A number for each of `size` rows, shared by all that any chain of the pairs connects."""
     if (pairs[0] == pairs[1]).all():
         return np.arange(size)  # Importing SciPy takes longer than a search of most inputs.
     from scipy.sparse import coo_array

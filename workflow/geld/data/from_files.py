@@ -31,7 +31,7 @@ def read_samples(settings: Score, path: Path, most_rows: int | None = None) -> S
     if kind in ("table", "metadata"):
         return _from_tables(settings, path, most_rows, listed=kind == "metadata")
     with reading(path, "a folder of images" if kind == "folders" else "a .npz file"):
-        for key in ("label", "id", "group", "image", "ignore", "sheet")[kind == "npz" :]:
+        for key in ("label", "id", "group", "image", "text", "ignore", "sheet")[kind == "npz" :]:
             if getattr(settings, key):
                 raise GeldError(f"is not a table, so --{key} does not apply.")
         return (_from_folders if kind == "folders" else _from_npz)(path, settings)

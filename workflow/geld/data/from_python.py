@@ -13,7 +13,7 @@ from geld.base.arrays import blocks
 from geld.base.errors import GeldError
 from geld.base.limits import MOST_COLUMNS, MOST_ROWS, check_size
 from geld.base.text import as_text, listing
-from geld.data.from_table import is_image_file, unused_warnings
+from geld.data.from_table import is_image_file
 from geld.data.label_cells import from_one_hot
 from geld.data.readers.grid import distinct_names
 from geld.data.readers.image_names import find_images, names_image
@@ -36,15 +36,15 @@ def from_arrays(
     paths_are_images: bool = True,
 ) -> Samples:
     """Rows are matched by position, whatever index they have."""
-    content, warnings = _content(plain(features)), list[str]()
+    content, beside = _content(plain(features)), None
     if isinstance(content, pd.DataFrame) and paths_are_images:
-        content, warnings = _images_or_table(content)
+        content, beside = _images_or_table(content)
     length = len(content) if isinstance(content, list) else content.shape[0]
     named = {"y": labels, "ids": ids, "groups": groups}
     samples = labelled(
         content, *(_series(*each, length) for each in named.items()), missing=missing
     )
-    samples.warnings += warnings
+    samples.beside = beside
     if is_sparse(content):
         rows = np.repeat(np.arange(length), np.diff(content.indptr))[~np.isfinite(content.data)]
         samples.leave_out(np.isin(np.arange(length), rows), "missing or infinite features")
@@ -159,8 +159,8 @@ def _are_images(cells: "pd.Series[Any]") -> bool:
     return any(map(_is_image, cells.head(10)))
 
 
-def _images_or_table(frame: pd.DataFrame) -> tuple[Any, list[str]]:
-    """Paths start from the working folder."""
+def _images_or_table(frame: pd.DataFrame) -> tuple[Any, pd.DataFrame | None]:
+    """With images, the columns beside them too. Paths start from the working folder."""
     here, head = [Path.cwd()], frame.head(10).select_dtypes(exclude="number")
     names = [
         n
@@ -172,15 +172,14 @@ def _images_or_table(frame: pd.DataFrame) -> tuple[Any, list[str]]:
     if len(names) > 1:
         raise GeldError(f"the columns {listing(names)} all hold images. Give one of them.")
     if not names:
-        return frame, []
-    warnings = unused_warnings(list(frame.columns.drop(names)), f"drop {names[0]!r}")
-    cells = frame[names[0]]
+        return frame, None
+    cells, beside = frame[names[0]], frame.drop(columns=names)
     if _are_images(cells):
-        return [_linked(cell) for cell in cells], warnings
+        return [_linked(cell) for cell in cells], beside
     paths = find_images(as_text(cells).str.strip().tolist(), here)
     if not any(is_image_file(path, here) for path in paths):
         raise GeldError(f"the images in X were not found, such as {paths[0]!r}.")
-    return paths, warnings
+    return paths, beside
 
 
 def _linked(cell: Any) -> Any:

@@ -17,8 +17,6 @@ from geld.data.readers.tables import find_column
 from geld.data.samples import Samples, labelled
 from geld.data.settings import Score
 
-UNUSED = "left out: the images are the features"
-
 
 def from_table(table: Table, settings: Score, path: Path) -> Samples:
     frame = table.frame
@@ -43,9 +41,6 @@ def from_table(table: Table, settings: Score, path: Path) -> Samples:
             if all(map(is_split, names.unique())):
                 roles[column], splits = "split", names
     content = frame.drop(columns=list(roles))
-    if images is not None:
-        roles |= dict.fromkeys(content.columns, UNUSED)
-        warnings += unused_warnings(list(content.columns), f"--ignore {columns['image']!r}")
 
     def cells(role: str) -> Any:
         column: Any = frame[columns[role]] if role in columns else None
@@ -60,6 +55,8 @@ def from_table(table: Table, settings: Score, path: Path) -> Samples:
         names=table.class_names.get(columns["label"]),
     )
     samples.table, samples.roles, samples.columns = table, roles, columns
+    samples.beside = None if images is None else content
+    samples.text = _text_columns(table, settings, roles) if path == settings.input else []
     samples.warnings = warnings + samples.warnings
     if table.cut_short is not None:
         samples.rows.loc[table.cut_short, "note"] = "too few fields"
@@ -68,12 +65,11 @@ def from_table(table: Table, settings: Score, path: Path) -> Samples:
     return samples
 
 
-def unused_warnings(columns: list[str], remedy: str) -> list[str]:
-    warning = (
-        f"The images are the features, so these columns are not used: {listing(columns)}. To "
-        f"score by them instead, {remedy}."
-    )
-    return [warning] * bool(columns)
+def _text_columns(table: Table, settings: Score, roles: dict[str, str]) -> list[str]:
+    names = list(dict.fromkeys(find_column(table, name, "--text") for name in settings.text))
+    for name in filter(roles.__contains__, names):
+        raise GeldError(f"column '{name}' is no feature ({roles[name]}), so it cannot be --text.")
+    return names
 
 
 def _has_lists(column: Any) -> bool:

@@ -1,4 +1,4 @@
-"""Embeds the images that `geld.score` is given, in the caller's process."""
+"""Embeds the images and texts that `geld.score` is given, in the caller's process."""
 
 import secrets
 import tempfile
@@ -6,21 +6,70 @@ from pathlib import Path
 from typing import Any
 
 from geld.base.errors import GeldError
+from geld.base.files import digest
 from geld.base.home import redirect_caches
 from geld.data.embedding import Decoded, embed_images
+from geld.data.prose import Prose, Sentences
 from geld.data.readers.images import image_or_note
 from geld.data.samples import Samples
 from geld.data.sides import CPU_SIDES, DEFAULT_BACKBONE, GPU_SIDE, PIXEL_SIDE, are_small
+from geld.data.text_backbone import TextBackbone, can_be_fetched, fetch_text_backbone, text_facts
+
+_MOST_KEPT = 2**25
+"""Texts times their width: an eighth of a gigabyte."""
+
+_last: dict[str, Sentences] = {}
+"""The texts of the last call, which another with other labels or verified rows needs again."""
 
 
 def embed_sets(
-    sets: list[Samples], backbone: str | None, *, on_pixels: bool
-) -> tuple[Decoded | None, dict[str, Any]]:
-    """The features of all their images, and what the summary says of the backbone."""
+    sets: list[Samples], backbone: Any, *, on_pixels: bool
+) -> tuple[Decoded | None, Sentences, dict[str, Any]]:
+    """The features of their images and texts, and what the summary says of the backbones.
+
+    `backbone` is a pair for images and text, or that of the images if there are any.
+    """
     images: list[Any] = [x for each in sets if isinstance(each.content, list) for x in each.content]
+    if not isinstance(backbone, tuple | list):
+        backbone = (backbone, None) if images else (None, backbone)
+    if len(backbone) != 2:
+        raise GeldError("backbone must be one name, or a pair: for the images, and for the text.")
+    for_images, for_text = (None if name is None else str(name) for name in backbone)
+    if for_images not in (None, "none") and not images:
+        raise GeldError("X has no images, so the first backbone of the pair does not apply.")
+    prose = Prose.of(sets, for_text, on_pixels=on_pixels or bool(images and for_images == "none"))
+    decoded, facts = _embed_images(images, for_images, on_pixels=on_pixels)
+    if prose.backbone and for_text is None:
+        _find_caches()
+        prose = prose if can_be_fetched(prose.backbone, None) else prose.offline()
+    sentences, more = embed_prose(prose)
+    return decoded, sentences, facts | more
+
+
+def embed_prose(prose: Prose, revision: str | None = None) -> tuple[Sentences, dict[str, Any]]:
+    if prose.backbone is None:
+        return Sentences(prose), text_facts(None)
+    _find_caches()
+    with tempfile.TemporaryDirectory() as scratch:
+        fetch_text_backbone(prose.backbone, revision, folder := Path(scratch, "backbone"))
+        key = digest([facts := text_facts(folder), prose.columns, prose.texts])
+        if key in _last:
+            return _last[key], facts
+        _last.clear()
+        sentences = Sentences.join(prose, map(TextBackbone(folder, "auto").embed, prose.shards()))
+    if sentences.vectors.size <= _MOST_KEPT:
+        _last[key] = sentences
+    return sentences, facts
+
+
+def _find_caches() -> None:
+    redirect_caches(Path(tempfile.gettempdir(), f"geld-cache-{secrets.token_hex(8)}"))
+
+
+def _embed_images(
+    images: list[Any], backbone: str | None, *, on_pixels: bool
+) -> tuple[Decoded | None, dict[str, Any]]:
     if not images:
-        if backbone is not None:
-            raise GeldError("X is no list of images or their paths, so backbone does not apply.")
         return None, {"backbone": None}
     if on_pixels and backbone not in (None, "none"):
         raise GeldError("this learner trains on pixels, so it takes no backbone.")
@@ -28,7 +77,7 @@ def embed_sets(
         return embed_images(images, PIXEL_SIDE, None), {"backbone": None}
     name = str(backbone or DEFAULT_BACKBONE)
     with tempfile.TemporaryDirectory() as scratch:
-        redirect_caches(Path(tempfile.gettempdir(), f"geld-cache-{secrets.token_hex(8)}"))
+        _find_caches()
         import torch
 
         from geld.data.backbone import Backbone, fetch_backbone

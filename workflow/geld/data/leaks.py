@@ -15,13 +15,12 @@ _FEWEST_DISTINCT = 30
 _FEWEST_TESTED = 3
 
 
-def leak_warnings(columns: Mapping[str, Encoded], labels: Integers) -> list[str]:
-    """One for each column from which alone a small tree predicts every class almost without fault.
+def leaking_columns(columns: Mapping[str, Encoded], labels: Integers) -> dict[str, float]:
+    """Each column from which alone a small tree predicts every class almost without fault, and
+    the share of rows that it gets right.
 
     Prose and embeddings are what a label is about, so they are expected to.
     """
-    if len(columns) < 2:
-        return []
     rows = np.random.default_rng(0).permutation(len(labels))[:_SAMPLE]
     sample = {name: np.asarray(column.values)[rows] for name, column in columns.items()}
     labels = labels[rows]
@@ -32,10 +31,10 @@ def leak_warnings(columns: Mapping[str, Encoded], labels: Integers) -> list[str]
     test = test[np.isin(labels[test], labels[train])]
     sizes = np.bincount(labels[test])
     if len(test) < 10 or np.count_nonzero(sizes >= _FEWEST_TESTED) < 2:
-        return []
+        return {}
     from sklearn.tree import DecisionTreeClassifier  # Embeddings and images do without it.
 
-    warnings = []
+    leaks = {}
     for name, values in sample.items():
         if columns[name].detailed:
             continue
@@ -49,8 +48,5 @@ def leak_warnings(columns: Mapping[str, Encoded], labels: Integers) -> list[str]
         tree.fit(values[train], labels[train])
         right = tree.predict(values[test]) == labels[test]
         if np.average(right, weights=1 / sizes[labels[test]]) >= _TELLING:
-            warnings.append(
-                f"Column '{name}' alone predicts the label in {right.mean():.0%} of rows. If it "
-                "is derived from the label, it hides wrong labels: leave it out with --ignore."
-            )
-    return warnings
+            leaks[name] = float(right.mean())
+    return leaks

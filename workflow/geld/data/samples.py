@@ -35,6 +35,16 @@ class Samples:
     """How a folder or an archive was understood, in words."""
     class_codes: dict[str, str] = field(default_factory=dict)
     """The class that each number stands for, if the file numbers its classes and names them."""
+    beside: pd.DataFrame | None = None
+    """The feature columns of a table of images."""
+    text: list[str] = field(default_factory=list)
+    """The feature columns that the user has named as text."""
+
+    @property
+    def cells(self) -> pd.DataFrame:
+        """The feature columns, of which there may be none."""
+        cells = self.content if isinstance(self.content, pd.DataFrame) else self.beside
+        return pd.DataFrame(index=self.rows.index) if cells is None else cells
 
     @property
     def kind(self) -> Literal["table", "images", "embeddings"]:

@@ -42,6 +42,8 @@ class Score(Ensembling):
     """A column whose equal values keep rows in one fold, such as a patient or a video."""
     image: str | None = None
     """A column of image paths or encoded images. It is found by itself if there is just one."""
+    text: tuple[str, ...] = ()
+    """The columns of text to embed. By default all that hold prose."""
     ignore: tuple[str, ...] = ()
     """Columns that are not features."""
     header: bool = True
@@ -59,6 +61,10 @@ class Score(Ensembling):
     backbone: str | None = None
     """What embeds images: a Hugging Face id, a local folder, or `none` to train on the pixels.
     By default `facebook/dinov2-small`, or `none` for a learner that needs images."""
+    text_backbone: str | None = None
+    """What embeds text: a Hugging Face id, a local folder, or `none` to use its words alone. By
+    default `sentence-transformers/all-MiniLM-L6-v2`, unless it is out of reach or the text is
+    very long."""
     side: Annotated[Count, Field(ge=8, le=1024)] | None = None
     """The side in pixels that images are resized to. By default it suits images and device."""
     predictions: ExistingPath | None = None
@@ -69,11 +75,11 @@ class Score(Ensembling):
     def reading(self) -> dict[str, Any]:
         """The settings that the prepared data depends on."""
         later = {"repeats", "mu", "variance", "learner", "backbone", "side", "predictions"}
-        return self.model_dump(mode="json", exclude=later | {"decisions"})
+        return self.model_dump(mode="json", exclude=later | {"decisions", "text_backbone"})
 
     @model_validator(mode="after")
     def _predictions_stand_alone(self) -> Self:
-        for key in ("learner", "backbone", "trusted") if self.predictions else ():
+        for key in ("learner", "backbone", "text_backbone", "trusted") if self.predictions else ():
             if getattr(self, key) is not None:
                 raise SettingError(key, "cannot go with predictions, which replace all training.")
         return self

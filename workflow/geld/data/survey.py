@@ -14,6 +14,7 @@ from geld.base.files import digest, file_checksum, file_stamps, reading
 from geld.base.text import normalise
 from geld.data.from_files import read_samples
 from geld.data.labels import check_samples
+from geld.data.prose import FIRST_ROWS, MOST_ROWS, Prose, candidates
 from geld.data.readers import folders, metadata, parquet
 from geld.data.readers.images import ImageRef, load_images
 from geld.data.readers.layouts import layout, table_files
@@ -32,6 +33,7 @@ class Survey:
     small_images: bool = False
     n_classes: int = 0
     """Known only for images, where it is worth knowing before they are embedded."""
+    prose: Prose = field(default_factory=Prose)
 
     @property
     def run_id(self) -> str:
@@ -143,22 +145,38 @@ def check_as_scored(source: Path, samples: Samples, facts: Mapping[str, Any]) ->
         raise GeldError(f"{source} has changed since it was scored. Restore it, or score it again.")
 
 
-def survey(settings: Score) -> Survey:
-    """Of a table it reads only the first rows, unless they show that it lists images."""
+def survey(settings: Score, *, learns_pixels: bool = False) -> Survey:
+    """Of a table it reads only the first rows, unless they show that it has images or prose."""
     with reading(settings.input, "an input"):
         checksums = _checksums(settings)
         kind = layout(settings.input, settings.label)
-    if kind == "npz" or (
-        kind == "table" and read_samples(settings, settings.input, 1000).kind != "images"
-    ):
+    head = read_samples(settings, settings.input, FIRST_ROWS) if kind == "table" else None
+    if kind == "npz" or (head and head.kind != "images"):
         for key in ("backbone", "side"):
             if getattr(settings, key) is not None:
-                raise GeldError(f"{settings.input} holds no images, so '{key}' does not apply.")
-        return Survey(settings, checksums)
+                hint = " For text, give --text-backbone." * (key == "backbone" and kind == "table")
+                raise GeldError(
+                    f"{settings.input} holds no images, so '{key}' does not apply.{hint}"
+                )
+        return Survey(settings, checksums, prose=_table_prose(settings, head))
     own, trusted = _read(settings)
     target, _ = check_samples(own, trusted, settings.folds)
     refs = [
         ref for each in (own, trusted) if each for ref in each.content if isinstance(ref, ImageRef)
     ]
     sample = load_images(refs[:: max(len(refs) // 9, 1)], side=128)
-    return Survey(settings, checksums, refs, are_small(sample), target.width)
+    on_pixels = learns_pixels or settings.backbone == "none" or bool(settings.predictions)
+    prose = Prose.of([*filter(None, (own, trusted))], settings.text_backbone, on_pixels=on_pixels)
+    return Survey(settings, checksums, refs, are_small(sample), target.width, prose)
+
+
+def _table_prose(settings: Score, head: Samples | None) -> Prose:
+    wanted = "none" if settings.predictions else settings.text_backbone
+    if wanted == "none" or not (wanted or (head and candidates(head))):
+        return Prose()
+    most = None if wanted else MOST_ROWS + FIRST_ROWS
+    own = read_samples(settings, settings.input, most)
+    trusted = [read_samples(settings, path) for path in sources(settings)[1:]]
+    if wanted or len(own.rows) <= MOST_ROWS:  # Bad labels need not wait for the embedding.
+        check_samples(own, next(iter(trusted), None), settings.folds)
+    return Prose.of([own, *trusted], wanted)

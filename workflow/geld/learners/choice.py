@@ -48,11 +48,12 @@ def given_learner(wanted: object) -> Learner | None:
     return Estimator(estimator=wanted)
 
 
-def default_learner(kind: str, n_rows: int, n_classes: int) -> Learner:
-    """Chosen from the kind and size of the input alone. Images count as embeddings."""
+def default_learner(kind: str, n_rows: int, n_classes: int, *, mixed: bool = False) -> Learner:
+    """Chosen from the kind and size of the input alone. Images count as embeddings,
+    unless they are `mixed` with other columns."""
     affordable = max(_MOST_SIMILARITIES // n_rows, 64)
     # A ridge fit tells apart no more classes than it has landmarks.
-    if kind != "table":
+    if kind != "table" and not mixed:
         return Kernel(landmarks=min(896 if n_classes <= 128 else 2048, affordable))
     # The trees supply the fine detail, so a table needs fewer.
     landmarks = min(512 if n_classes <= 128 else 1024, affordable)

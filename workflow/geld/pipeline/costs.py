@@ -54,10 +54,10 @@ EMBEDDING = Cost(memory_mb=6000, copies=2, minutes=60, work="embedding")
 TRAINING = Cost(memory_mb=2000, copies=4, minutes=15, work="training")
 
 _STEPS = {
-    Cost(minutes=240, local=True): "download fetch_backbone",
+    Cost(minutes=240, local=True): "download fetch_text_backbone fetch_backbone",
     DECODING: "prepare prepare_test",
     replace(DECODING, reads_own_input=True): "prepare_own aggregate_given score_own report_own",
-    EMBEDDING: "embed embed_data",
+    EMBEDDING: "embed_texts embed embed_data",
     Cost(memory_mb=8000, copies=4): "precompute",
     TRAINING: "train_fold retrain",
     replace(TRAINING, fits=3): "pretrain train_baseline",

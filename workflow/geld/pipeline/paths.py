@@ -7,7 +7,7 @@ from typing import Any
 from geld.learners.forms import Form
 from geld.paper.remote import Remote
 from geld.paper.weighting.schemes import needs_scores
-from geld.pipeline.plan import Case, Plan
+from geld.pipeline.plan import TEXT_BACKBONES, Case, Plan
 
 Wildcards = Mapping[str, Any]
 Files = dict[str, Any]
@@ -41,6 +41,8 @@ class Paths:
             "features": f"{work}/shards/{{shard}}.npy",
             "rest": f"{work}/shards/{{shard}}.npz",
         }
+        self.text_backbone = f"{work}/{TEXT_BACKBONES}/{{backbone}}"
+        self.text_shard = f"{work}/text_shards/{{shard}}.npy"
         self.data = f"{work}/data/{{data}}"
         self.rows, self.features = f"{self.data}/rows.npz", f"{self.data}/features.npy"
         self.prepared = {"rows": self.rows, "features": self.features} | {
@@ -84,6 +86,13 @@ class Paths:
     def shards(self, wildcards: Wildcards) -> Files:
         keys = self._plan.values(wildcards["data"])["shards"]
         return {name: [path.format(shard=key) for key in keys] for name, path in self.shard.items()}
+
+    def text_shards(self, wildcards: Wildcards) -> list[str]:
+        keys = self._plan.values(wildcards["data"])["text_shards"]
+        return [self.text_shard.format(shard=key) for key in keys]
+
+    def shard_text_backbone(self, wildcards: Wildcards) -> str:
+        return self.text_backbone.format(backbone=self._plan.values(wildcards["shard"])["backbone"])
 
     def shard_backbone(self, wildcards: Wildcards) -> Files:
         key = self._plan.values(wildcards["shard"])["backbone"]
@@ -171,4 +180,6 @@ class Paths:
         shared = self._plan.values(self._plan.own["model"])["shared"]
         if shared and not self._plan.survey.predictions:
             files["shared"] = f"{self.data}/shared/{shared}"
+        if self._plan.own["text_backbone"]:
+            files["text_backbone"] = self.text_backbone.format(backbone="{text_backbone}")
         return {name: self.own(path) for name, path in files.items()}

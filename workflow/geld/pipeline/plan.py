@@ -33,6 +33,8 @@ from geld.pipeline.stages import stage
 if TYPE_CHECKING:
     from geld.data.survey import Survey
 
+TEXT_BACKBONES = "text_backbones"
+
 Keys = dict[str, Any]
 """The wildcards of one run of the steps, from its data to its models."""
 
@@ -88,8 +90,10 @@ class Plan:
             from geld.review.folder import check_folder
 
             check_folder(config.folder, config.score)
-            self.survey = survey(config.score)
-            self.own = self._add_input(self.survey)
+            wanted = config.score.learner
+            learner = None if wanted is None else named_learner(wanted, config.learners)
+            self.survey = survey(config.score, learns_pixels=bool(learner and learner.needs_images))
+            self.own = self._add_input(self.survey, learner, in_job=in_job)
 
     def cases(self, experiment: str) -> list[Case]:
         spec = self.experiments.get(experiment)
@@ -197,12 +201,28 @@ class Plan:
         name = f"{run['kind']}-{trial}"
         return keys | {"run": self.add(name, "baseline", baseline=run, seeds=asdict(seeds))}
 
-    def _add_input(self, survey: "Survey") -> Keys:
+    def _add_prose(self, survey: "Survey", *, in_job: bool) -> tuple[str | None, dict[str, Any]]:
+        """The text backbone's key, and what the prepared data depends on."""
+        from geld.data.text_backbone import can_be_fetched
+
+        prose, key = survey.prose, None
+        if name := prose.backbone:
+            revision = self.backbones.revision(name)
+            key = self.add("text", "text", name=name, revision=revision)
+            # Other jobs start after the one that fetches, so its folder tells what the run chose.
+            sure = survey.settings.text_backbone or self._fetched(key)
+            if not sure and (in_job or revision is None or not can_be_fetched(name, revision)):
+                prose, key = prose.offline(), None
+        shards = [self.add("shard", "text", texts=texts, backbone=key) for texts in prose.shards()]
+        return key, {"prose": vars(prose) | {"texts": []}, "text_shards": shards}
+
+    def _fetched(self, text_backbone: str) -> bool:
+        return (self.config.folder / "work" / TEXT_BACKBONES / text_backbone).is_dir()
+
+    def _add_input(self, survey: "Survey", learner: Learner | None, *, in_job: bool) -> Keys:
         from geld.data.embedding import shard_size
 
         settings, seeds, images = survey.settings, Seeds(self.config.seed), survey.images
-        name = settings.learner
-        learner = None if name is None else named_learner(name, self.config.learners)
         backbone, side = None, settings.side or PIXEL_SIDE
         if name := survey.backbone(on_pixels=bool(learner and learner.needs_images)):
             side = settings.side or self.backbones.side(small_images=survey.small_images)
@@ -219,8 +239,10 @@ class Plan:
             for block in blocks(len(images), shard_size(len(images)))
         ]
         source = {"reading": settings.reading(), "checksums": survey.checksums, "shards": shards}
+        text_backbone, prose = self._add_prose(survey, in_job=in_job)
         return {
-            "data": self.add("own", "prepare", None, **source),
+            "data": self.add("own", "prepare", None, **source, **prose),
+            "text_backbone": text_backbone,
             "labels": self.add("given", "prepare"),
             "model": self.add_model(learner, seeds),
             "backbone": backbone,

@@ -22,8 +22,11 @@ from snakemake_logger_plugin_geld import MARK
 _STAGES = {
     "fetch_backbone": "Fetching the backbone",
     "embed": "Embedding",
+    "fetch_text_backbone": "Fetching the text backbone",
+    "embed_texts": "Embedding text",
     "train_fold": "Training",
 }
+_EMBEDDING = ("embed", "embed_texts")
 _DISK_FULL = re.compile(rf"\[Errno ({errno.ENOSPC}|{errno.EDQUOT})\]")
 _UNSEEN_JOB = 1.5
 """The seconds that a job is taken to need until one of its rule has finished."""
@@ -84,7 +87,8 @@ class Tally:
 
     def seconds_left(self) -> float | None:
         """None until it can be told: embedding may take a second or an hour a job."""
-        if not self.finished or (self.planned["embed"] and not self.finished["embed"]):
+        unseen = (self.planned[rule] and not self.finished[rule] for rule in _EMBEDDING)
+        if not self.finished or any(unseen):
             return None
         return sum(
             count

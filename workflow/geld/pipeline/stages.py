@@ -13,9 +13,10 @@ from typing import Any
 _NUMERIC = ("numpy", "scikit-learn", "scipy")
 
 STAGES: dict[str, tuple[int, tuple[str, ...]]] = {
-    "prepare": (5, (*_NUMERIC, "pandas", "pillow")),
+    "prepare": (6, (*_NUMERIC, "pandas", "pillow")),
     "embed": (2, ("pillow", "pillow-heif", "pydicom")),
     "backbone": (2, ("timm", "torch", "transformers")),
+    "text": (1, ("sentence-transformers", "torch", "transformers")),
     "corrupt": (1, ("numpy",)),
     "split": (1, ("numpy",)),
     "train": (2, _NUMERIC),

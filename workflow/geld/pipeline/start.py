@@ -28,6 +28,12 @@ def start(plan: Plan, paths: Paths) -> None:
     folder, survey = plan.config.folder, plan.survey
     if survey.images and not Path(paths.own(paths.rows)).exists():
         check_disk(folder, len(survey.images), survey.n_classes, predictions_files(plan))
+    shards = paths.text_shards(plan.own)
+    if not all(Path(shard).exists() for shard in shards):
+        note(
+            f"Embedding {len(survey.prose.texts):,} texts with {survey.prose.backbone}. "
+            "--text-backbone none is faster, and finds fewer wrong labels."
+        )
     if kept := make_way(folder, survey.state):
         note(f"Your edited scores.csv is kept as {kept.resolve()}")
     note_sheet(folder)

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from geld.base.arrays import Floats
+from geld.base.arrays import Floats, Integers
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,9 @@ class Encoded:
     warnings: list[str] = field(default_factory=list)
     likeness: Floats | None = None
     """What to compare rows by in the search for copies, if not the values."""
+    originals: Integers | None = None
+    """Of a text with near copies, the one row that stands for each row and those nearly equal."""
+    prose: bool = False
     terms: Any = None
     """Of a text, a sparse row of all its words and runs of characters. The values keep its gist."""
     detailed: bool = False

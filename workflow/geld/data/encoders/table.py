@@ -1,6 +1,7 @@
 """A table's columns as numbers for a learner. It sees no label, so all folds can share it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
@@ -12,12 +13,12 @@ from geld.base.arrays import Floats
 from geld.base.errors import GeldError
 from geld.base.files import natural
 from geld.base.parallel import in_parallel
-from geld.base.text import as_text, listing, normalise
+from geld.base.text import as_text, is_blank, listing, normalise
 from geld.base.values import parse_dates, plain_numbers
 from geld.data.encoders.base import Encoded, Encoder
 from geld.data.encoders.cells import Cells, read_dates, read_numbers
 from geld.data.encoders.numbers import calendar, fit_numbers, read_typed
-from geld.data.encoders.text import fit_words, joined_terms
+from geld.data.encoders.text import fit_words, is_prose, is_wordy, joined_terms
 from geld.data.encoders.vectors import fit_vectors
 
 _ID_NAME = re.compile(
@@ -32,18 +33,27 @@ class TableEncoder:
     """In the order of their names, so that the order of the columns changes no score."""
 
     @classmethod
-    def fit(cls, frame: pd.DataFrame, n_own: int | None = None) -> tuple[Self, dict[str, Encoded]]:
-        """The encoder, and what it made of each column.
+    def fit(
+        cls, frame: pd.DataFrame, n_own: int | None = None, text: Sequence[str] = ()
+    ) -> tuple[Self, dict[str, Encoded]]:
+        """The encoder, and what it made of each column. Those in `text` are read as prose.
 
         Rows after the first `n_own` are a trusted set, which may repeat their ids.
         """
-        names = sorted(frame.columns, key=lambda name: (natural(normalise(name)), name))
-        readings = list(in_parallel(lambda name: _read(frame[name], names, n_own), names))
+        names = in_order(list(frame.columns))
+
+        def read_one(name: str) -> tuple[Encoded | Cells, int]:
+            return (Cells(frame[name]), 0) if name in text else _read(frame[name], names, n_own)
+
+        readings = list(in_parallel(read_one, names))
         # 1,234 can be read in two ways. The columns that leave no doubt decide for the others.
         votes = sum(vote for _, vote in readings)
         columns = {}
         for name, (read, _) in zip(names, readings, strict=True):
-            column = _from_text(read, votes) if isinstance(read, Cells) else read
+            column = read
+            if isinstance(column, Cells):
+                parsed = None if name in text else _parsed(column, votes)
+                column = parsed or fit_words(column, named=name in text)
             constant = column.values is not None and (column.values == column.values[:1]).all()
             columns[name] = Encoded("left out: it never varies") if constant else column
         return cls({name: each.encoder for name, each in columns.items() if each.encoder}), columns
@@ -57,6 +67,28 @@ class TableEncoder:
             raise GeldError(f"the new rows lack the columns {listing(lacking)}.")
         parts = [each.transform(frame[name]) for name, each in self.encoders.items()]
         return np.hstack([values for values, _ in parts]), joined_terms(terms for _, terms in parts)
+
+
+def in_order(names: list[str]) -> list[str]:
+    return sorted(names, key=lambda name: (natural(normalise(name)), name))
+
+
+def may_be_prose(head: "pd.Series[Any]") -> bool:
+    """From the first rows of a column, which may all be blank."""
+    if not _is_text(head):
+        return False
+    texts = as_text(head).drop_duplicates()
+    return bool(is_blank(texts).all()) or is_wordy(texts[~is_blank(texts)])
+
+
+def prose_columns(frame: pd.DataFrame, candidates: list[str]) -> list[str]:
+    """Those of the candidates that `TableEncoder.fit` takes for prose."""
+    readings = {name: _read(frame[name], list(frame.columns), None)[0] for name in candidates}
+    return [
+        name
+        for name, cells in readings.items()
+        if isinstance(cells, Cells) and is_prose(cells) and _parsed(cells, 0) is None
+    ]
 
 
 def _read(
@@ -114,7 +146,8 @@ def _is_text(column: "pd.Series[Any]") -> bool:
     return column.dtype.kind not in "biufmM" and _is_scalar(column)
 
 
-def _from_text(text: Cells, comma_votes: int) -> Encoded:
+def _parsed(text: Cells, comma_votes: int) -> Encoded | None:
+    """As numbers or dates, if it holds those."""
     numbers = text.numbers
     votes = numbers.comma_votes or comma_votes
     values = numbers.with_comma if votes > 0 else numbers.with_point
@@ -146,4 +179,4 @@ def _from_text(text: Cells, comma_votes: int) -> Encoded:
                 "comes first, write them as YYYY-MM-DD."
             )
         return encoded
-    return fit_words(text)
+    return None

@@ -13,10 +13,11 @@ from geld.base.arrays import Floats, Integers
 from geld.base.parallel import serial_blas
 from geld.data.encoders.base import Encoded, Encoder
 from geld.data.encoders.cells import Cells
+from geld.data.encoders.near_texts import near_texts
 
 MOST_CATEGORIES = 40
 """A column with more distinct values than this is encoded as text."""
-_MOST_CHARACTERS = 5000
+MOST_CHARACTERS = 5000
 MOST_ROWS_WITH_TERMS = 500_000
 _MOST_CHARACTERS_IN_RUNS = 10_000_000
 """Runs take 30 bytes for each character. With more text than this, its words are enough."""
@@ -25,13 +26,30 @@ _RUN = 5
 _SAMPLE = 20_000
 _MOST_TERMS = 50_000
 _HASHES = 2**18
+_UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]"
+"""Thai, Lao, Burmese, Khmer, kana and Han."""
 
 
-def fit_words(cells: Cells) -> Encoded:
+def is_prose(cells: Cells) -> bool:
     # A few rows of free text have few distinct values too, but they are long and never repeat.
-    prose = bool(cells.values.str.count(" ").mean() >= 2)
-    if len(cells.values) > MOST_CATEGORIES or (prose and np.median(cells.counts) == 1):
-        return _fit_topics(cells, by_word=prose)
+    varied = len(cells.values) > MOST_CATEGORIES or np.median(cells.counts) == 1
+    return bool(varied) and is_wordy(cells.values)
+
+
+def is_wordy(texts: "pd.Series[str]") -> bool:
+    """Whether they have three words on average, or as much in a script without spaces."""
+    return _is_spaced(texts) or bool(texts.head(1000).str.count(_UNSPACED).mean() >= 6)
+
+
+def _is_spaced(texts: "pd.Series[str]") -> bool:
+    return bool(texts.str.count(" ").mean() >= 2)
+
+
+def fit_words(cells: Cells, *, named: bool = False) -> Encoded:
+    """A column that the user has `named` as text counts as prose, whatever it looks like."""
+    prose = named or is_prose(cells)
+    if prose or len(cells.values) > MOST_CATEGORIES:
+        return _fit_topics(cells, by_word=_is_spaced(cells.values), prose=prose)
     # Of two columns, one says it all.
     coder = _Categories(cells.values.tolist()[len(cells.values) == 2 :])
     return Encoded(f"category, {len(cells.values)} values", Encoder(Cells, coder), coder(cells))
@@ -56,18 +74,18 @@ class _Topics:
     analysis: Any
 
     def __call__(self, cells: Cells) -> Floats:
-        counts = term_counts(cells.values.str.slice(0, _MOST_CHARACTERS), by_word=self.by_word)
+        counts = term_counts(cells.values.str.slice(0, MOST_CHARACTERS), by_word=self.by_word)
         return self.of(self.weighting.transform(counts)[:, self.terms])[cells.codes]
 
     def of(self, weighted: Any) -> Floats:
         return np.asarray(self.analysis.transform(weighted), dtype=np.float32)
 
 
-def _fit_topics(cells: Cells, *, by_word: bool) -> Encoded:
+def _fit_topics(cells: Cells, *, by_word: bool, prose: bool) -> Encoded:
     from sklearn.decomposition import TruncatedSVD
     from sklearn.feature_extraction.text import TfidfTransformer
 
-    documents, codes = cells.values.str.slice(0, _MOST_CHARACTERS), cells.codes
+    documents, codes = cells.values.str.slice(0, MOST_CHARACTERS), cells.codes
     counts = term_counts(documents, by_word=by_word)
     rng = np.random.default_rng(0)
     # Rows, not documents, are sampled, so that frequent values get most of the width.
@@ -87,12 +105,14 @@ def _fit_topics(cells: Cells, *, by_word: bool) -> Encoded:
     likeness = weighted @ rng.standard_normal((_HASHES, 16), dtype=np.float32)
     long = bool(documents.str.len().mean() > 25)
     terms, all_terms = None, None
-    if by_word or long:
+    if prose or long:
         terms, all_terms = _fit_terms(documents, codes, counts if by_word else None)
     encoder, values = Encoder(Cells, coder, terms), coder.of(known)[codes]
-    return Encoded(
-        "text", encoder, values, likeness=likeness[codes], terms=all_terms, detailed=long
-    )
+    encoded = Encoded("text", encoder, values, prose=prose, terms=all_terms, detailed=long)
+    encoded.likeness = likeness[codes]
+    if prose and ((near := near_texts(documents)) != np.arange(len(near))).any():
+        encoded.originals = np.unique(codes, return_index=True)[1][near][codes]
+    return encoded
 
 
 @dataclass(frozen=True)
@@ -104,7 +124,7 @@ class _Terms:
     kept: Integers
 
     def __call__(self, cells: Cells) -> Any:
-        documents = cells.values.str.slice(0, _MOST_CHARACTERS)
+        documents = cells.values.str.slice(0, MOST_CHARACTERS)
         counts = [term_counts(documents, by_word=each, longest=_RUN) for each in self.by_word]
         return _weighted(counts, self.weightings)[:, self.kept][cells.codes]
 

@@ -1,0 +1,29 @@
+"""The feature columns of the input and of its trusted set, as one table."""
+
+import pandas as pd
+
+from geld.base.errors import GeldError
+from geld.base.text import listing, normalise
+from geld.data.samples import Samples
+
+
+def stacked_cells(sets: list[Samples]) -> pd.DataFrame:
+    """Of their usable rows. Beside images, it has only the columns that both sets have."""
+    own, *others = (each.cells[each.usable] for each in sets)
+    if not others:
+        return own
+    (trusted,) = others
+    names = {normalise(name): name for name in trusted.columns} | {n: n for n in trusted.columns}
+    matches = {name: names.get(name, names.get(normalise(name))) for name in own.columns}
+    if sets[0].kind == "table":
+        if all(map(str.isdecimal, own.columns)) and trusted.shape[1] > own.shape[1]:
+            raise GeldError(f"the trusted set has {trusted.shape[1]} features, not {own.shape[1]}.")
+        if lacking := [name for name, match in matches.items() if match is None]:
+            raise GeldError(f"the trusted set lacks the input's columns {listing(lacking)}.")
+    return pd.DataFrame(
+        {
+            name: pd.concat([own[name], trusted[match]], ignore_index=True)
+            for name, match in matches.items()
+            if match is not None
+        }
+    )

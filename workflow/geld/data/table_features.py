@@ -1,0 +1,158 @@
+"""The features of a table: its encoded columns, then the embeddings of its image and texts."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from geld.base.arrays import Array, Floats, Integers, blocks
+from geld.base.errors import GeldError
+from geld.base.text import as_text, listing
+from geld.data.encoders.base import Encoded
+from geld.data.encoders.table import TableEncoder, in_order
+from geld.data.encoders.text import joined_terms
+from geld.data.leaks import leaking_columns
+from geld.data.ledger import Ledger
+from geld.data.prose import Sentences
+from geld.data.readers.image_names import names_image
+from geld.data.samples import Samples
+from geld.data.stacking import stacked_cells
+
+
+@dataclass(frozen=True)
+class Features:
+    values: Array
+    likeness: Array | None = None
+    """What rows are compared by in the search for copies, if not the values."""
+    rough: Array | None = None
+    """The same, but equal for texts that are nearly so."""
+    is_table: bool = False
+    columns: list[Floats] | None = None
+    """Each column's part of that, unless one is too detailed for rows to be equal by chance."""
+    terms: Any = None
+    embedded: tuple[int, ...] = ()
+    """As in `Examples`."""
+    image: Floats | None = None
+    """Its embedding, if the values have more. Rows are copies if their images are."""
+
+    @property
+    def views(self) -> Array | None:
+        """The vectors among which other views of one thing lie close, if there are such."""
+        if self.image is not None:
+            return self.image
+        return None if self.is_table or len(self.values.shape) != 2 else self.values
+
+
+def table_features(
+    sets: list[Samples], sentences: Sentences, labels: Integers, ledger: Ledger
+) -> Features:
+    frame = stacked_cells(sets)
+    encoded = TableEncoder.fit(frame, int(sets[0].usable.sum()), sets[0].text)[1]
+    columns = _recorded(encoded, sets[0], sentences, ledger)
+    if not columns:
+        raise GeldError(
+            "no column is left to learn from. Check the separator, and --ignore. For a column that "
+            "names images, give --image."
+        )
+    ledger.warnings += [
+        f"Column '{name}' alone predicts the label in {share:.0%} of rows. If it is derived from "
+        "the label, it hides wrong labels: leave it out with --ignore."
+        for name, share in (leaking_columns(columns, labels) if len(columns) > 1 else {}).items()
+    ]
+    features = _joined(columns, _embeddings(columns, frame, sentences))
+    parts = [np.asarray(c.values if c.likeness is None else c.likeness) for c in columns.values()]
+    plain = all(column.likeness is None for column in columns.values())
+    likeness = features.values if plain else _side_by_side(parts)
+    rough = None
+    if any(column.originals is not None for column in columns.values()):
+        pairs = zip(parts, columns.values(), strict=True)
+        rough = _side_by_side([p if c.originals is None else p[c.originals] for p, c in pairs])
+    ends = np.cumsum([part.shape[1] for part in parts])
+    # Shuffling cannot break up the repeats of a text that is all that a row has.
+    detailed = any(c.detailed or (c.use == "text" and len(columns) == 1) for c in columns.values())
+    apart = None if detailed else np.hsplit(likeness, ends[:-1])
+    return replace(features, likeness=likeness, rough=rough, is_table=True, columns=apart)
+
+
+def with_columns(
+    images: Features, sets: list[Samples], sentences: Sentences, labels: Integers, ledger: Ledger
+) -> Features:
+    """The features of the images, and of the columns beside them."""
+    own, frame = sets[0], stacked_cells(sets)
+    encoded = dict.fromkeys(own.cells.columns, Encoded("left out: the trusted set lacks it"))
+    if images.values.ndim != 2:
+        encoded = dict.fromkeys(encoded, Encoded("left out: the pixels are the features"))
+        frame = pd.DataFrame()
+    if unused := [name for name in encoded if name not in frame.columns]:
+        reason = encoded[unused[0]].use.partition(": ")[2].replace(" it", " them")
+        ledger.warnings.append(f"As {reason}, these columns are not used: {listing(unused)}.")
+    if frame.shape[1]:
+        encoded |= TableEncoder.fit(frame, int(own.usable.sum()), own.text)[1]
+        encoded |= _giveaways(encoded, frame, own.text, labels, ledger)
+    if not (columns := _recorded(encoded, own, sentences, ledger)):
+        return images
+    features = _joined(columns, [images.values, *_embeddings(columns, frame, sentences)])
+    return replace(features, likeness=images.likeness, image=images.values)
+
+
+def _giveaways(
+    encoded: dict[str, Encoded],
+    frame: pd.DataFrame,
+    text: list[str],
+    labels: Integers,
+    ledger: Ledger,
+) -> dict[str, Encoded]:
+    """Lists of images often repeat the label as a folder or a number, and can spare the column."""
+    columns = {n: each for n, each in encoded.items() if each.values is not None and n not in text}
+    files = [name for name in columns if all(map(names_image, as_text(frame[name].head(10))))]
+    # A long path or address can hold the label too, though prose is expected to tell it.
+    others = {
+        name: replace(each, detailed=each.detailed and (each.prose or each.use != "text"))
+        for name, each in columns.items()
+        if name not in files
+    }
+    leaks = leaking_columns(others, labels) if others else {}
+    ledger.warnings += [
+        f"Column '{name}' alone predicts the label in {share:.0%} of rows. It would hide wrong "
+        "labels, so it is left out."
+        for name, share in leaks.items()
+    ]
+    naming = dict.fromkeys(files, Encoded("left out: it names image files"))
+    return naming | dict.fromkeys(leaks, Encoded("left out: it gives the label away"))
+
+
+def _recorded(
+    encoded: dict[str, Encoded], own: Samples, sentences: Sentences, ledger: Ledger
+) -> dict[str, Encoded]:
+    """The columns that are used, in the encoder's order. The ledger learns of all."""
+    columns = {name: each for name, each in encoded.items() if each.values is not None}
+    uses = own.roles | {name: column.use for name, column in encoded.items()}
+    uses |= {name: "text, embedded" for name in sentences.prose.columns if name in columns}
+    names = (own.cells if own.table is None else own.table.frame).columns
+    ledger.columns = {name: uses[name] for name in names}
+    ledger.warnings += [warning for column in encoded.values() for warning in column.warnings]
+    ledger.warnings += sentences.prose.warnings
+    return {name: columns[name] for name in in_order(list(columns))}
+
+
+def _embeddings(
+    columns: dict[str, Encoded], frame: pd.DataFrame, sentences: Sentences
+) -> list[Floats]:
+    return [sentences.of(frame[name]) for name in columns if name in sentences.prose.columns]
+
+
+def _joined(columns: dict[str, Encoded], embeddings: list[Floats]) -> Features:
+    return Features(
+        _side_by_side([*(np.asarray(each.values) for each in columns.values()), *embeddings]),
+        terms=joined_terms(column.terms for column in columns.values()),
+        embedded=tuple(each.shape[1] for each in embeddings),
+    )
+
+
+def _side_by_side(parts: list[Floats]) -> Floats:
+    """`np.hstack`, which would pass over the whole result once for every part."""
+    joined = np.empty((len(parts[0]), sum(part.shape[1] for part in parts)), dtype=np.float32)
+    for block in blocks(len(joined), 2048):
+        np.concatenate([part[block] for part in parts], axis=1, out=joined[block])
+    return joined
