@@ -159,6 +159,15 @@ def test_a_row_of_a_batch_is_judged_by_the_reference_alone():
         assert alone.score == pytest.approx(together.score[row], abs=1e-3)
 
 
+def test_wrong_labels_in_a_batch_make_few_outliers_but_a_new_class_makes_many():
+    features, labels = blobs(6000, 64, 6)
+    known = (labels < 5) & (np.arange(6000) < 3000)
+    reference = Reference.fit(features[known], *evidence(features[known], labels[known]))
+    called = reference.judge(features[3000:], np.full(3000, 3.0))[0].verdict
+    assert called[labels[3000:] < 5].mean() < 0.02
+    assert called[labels[3000:] == 5].mean() > 0.5
+
+
 @pytest.mark.parametrize("shape", ["skewed", "coarse", "copies", "wide"])
 def test_random_splits_are_not_unlike(shape):
     rng = np.random.default_rng(0)

@@ -10,12 +10,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from geld.base.arrays import Array, Floats, Integers, blocks
+from geld.base.arrays import Array, Floats, Integers, Mask, blocks
 from geld.base.parallel import in_parallel, serial_blas
 from geld.detect.space import Points, Space, flat, flat_rows
 
 _LANDMARKS = (1024, 4096)
-_LANDMARKS_A_LABEL = 8
+_LANDMARKS_A_LABEL = 16
+_SHARE_OF_SUSPECTS = 0.5
 _NEAREST, _FOR_DISTANCE = 8, 3
 _SAMPLE, _CELLS_A_SAMPLE = 4096, 2**24
 _CELLS_A_BLOCK = 2**19
@@ -59,20 +60,23 @@ class Nearest:
 @dataclass(frozen=True)
 class Landmarks:
     space: Space
-    points: Points
+    sample: Integers
+    """The rows that the space was fitted on."""
     rows: Integers
-    """Those that the space was fitted on. The landmarks come first."""
+    points: Points
 
     @classmethod
-    def choose(cls, features: Array, width: int) -> Self:
-        """At random, and more of them for labels of a greater `width`."""
+    def choose(cls, features: Array, width: int, suspects: Mask) -> Self:
+        """At random, but denser among the `suspects`, and more for labels of a greater `width`."""
         count = int(np.clip(_LANDMARKS_A_LABEL * width, *_LANDMARKS))
-        size = max(min(_SAMPLE, _CELLS_A_SAMPLE // flat(features[:1]).size), count)
-        rows = np.random.default_rng(0).permutation(len(features))[:size].copy()
-        sample = flat_rows(features, rows)
+        size = max(min(_SAMPLE, _CELLS_A_SAMPLE // flat(features[:1]).size), _LANDMARKS[0])
+        order = np.random.default_rng(0).permutation(len(features))
+        first = np.flatnonzero(suspects[order])[: int(_SHARE_OF_SUSPECTS * count)]
+        rows = np.concatenate([order[first], np.delete(order, first)[: count - len(first)]])
+        sample = np.sort(order[:size])
         with serial_blas():
-            space = Space.fit(sample, reduce=len(features) >= 2 * size)
-            return cls(space, space.points(sample[:count]), rows)
+            space = Space.fit(flat_rows(features, sample), reduce=len(features) >= 2 * size)
+            return cls(space, sample, rows, space.points(flat_rows(features, rows)))
 
     def search(self, features: Array) -> Nearest:
         """For rows of another data set."""
@@ -89,21 +93,21 @@ class Landmarks:
 
     def _searched(self, features: Array, kin: Integers) -> Iterator[tuple[Nearest, Points]]:
         across = np.ascontiguousarray(-2 * self.points.along.T)
-        kin_here = kin[self.rows[: len(self.points)]] if len(kin) else kin
+        kin_here = kin[self.rows] if len(kin) else kin
         related = np.isin(kin, kin_here)
 
         def search(block: slice) -> tuple[Nearest, Points]:
             points = self.space.points(features[block])
-            found = np.empty((len(points), min(_NEAREST, len(self.points))), dtype=np.int32)
+            found = np.empty((len(points.along), min(_NEAREST, len(self.rows))), dtype=np.int32)
             squares = np.empty(found.shape, dtype=np.float32)
-            for part in blocks(len(points), _CELLS_A_SEARCH // len(self.points)):
+            for part in blocks(len(points.along), _CELLS_A_SEARCH // len(self.rows)):
                 apart = points.along[part] @ across
                 apart += self.points.squares
                 if len(rows := np.flatnonzero(related[block][part])):
                     apart[rows] += np.float32(_KIN) * (kin[block][part][rows, None] == kin_here)
                 found[part], squares[part] = _least(apart, found.shape[1])
             distances = self.space.distances(squares[:, :_FOR_DISTANCE] + points.squares[:, None])
-            return Nearest(_weights(found, len(self.points)), distances.mean(axis=1)), points
+            return Nearest(_weights(found, len(self.rows)), distances.mean(axis=1)), points
 
         size = int(np.clip(_CELLS_A_BLOCK // features[:1].size, 16, 8192))
         with serial_blas() as cores:

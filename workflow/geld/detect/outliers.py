@@ -19,6 +19,7 @@ from geld.detect.landmarks import Landmarks, Nearest
 
 _MOST_LOSS = 1.5
 """A wrong label has a far higher loss than a stranger's, and must not taint its neighbours."""
+_SUSPECT_LOSS = 0.8
 _UNKNOWN_LOSS = 0.5
 _LEAST_LOSS_STEP = 0.15
 _RESOLUTION = 0.1
@@ -61,6 +62,8 @@ class _Labels:
     ruler: _Ruler
     border: Floats
     """Up to a gap of this many steps, it may be where two classes meet."""
+    choices: float
+    """How many labels there are, in effect."""
 
 
 @dataclass(frozen=True)
@@ -72,18 +75,23 @@ class Survey:
     labels: _Labels | None
     disorder: Floats | None
     """At each landmark, the log odds that the labels around it make no sense."""
+    remote: float = 3
+    """So many steps from any other, a row with an unlikely label is a stranger."""
 
     def judge(self, nearest: Nearest, loss: Floats | None = None) -> Outliers:
         """Each row by itself."""
         own = _UNKNOWN_LOSS if loss is None else _bounded(loss, 1)
         far = self.ruler(nearest.distance)
         # Four steps out, a row is a stranger even if its label is the one that models expect.
-        odds = np.maximum(1.4 * far + 3.4 * own - 7.6, 2.5 * (far - 4))
+        odds = np.maximum(1.4 * (far - self.remote) + 3.4 * (own - 1), 2.5 * (far - 4))
         mixed = -np.inf if self.disorder is None else nearest.read(self.disorder) + 2.6 * own
         if self.labels is not None:
             gap = self.labels.ruler(nearest.read(self.labels.gaps))
             # This ranks early but calls late, because a class may well have a kind of its own.
             odds = np.logaddexp(odds, np.minimum(2.5 * (gap - 3), 0.5 * (gap - 6)))
+            if loss is not None:  # Among many labels, a hard row's own is still a likely one.
+                unlikely = np.maximum(_bounded(loss, _MOST_LOSS) - 0.7, 0)
+                mixed += 1.7 * max(np.log(self.labels.choices) - 2, 0) * unlikely
             # Labels are mixed on a border too. There rows keep their order, short of a verdict.
             on_border = gap < nearest.read(self.labels.border)
             mixed = np.where(on_border, -np.logaddexp(0.5, -mixed), mixed)
@@ -112,17 +120,18 @@ def find_outliers(
 def survey(
     features: Array, vectors: Floats | None, loss: Floats | None, groups: Integers | None
 ) -> tuple[Survey, Nearest]:
-    landmarks = Landmarks.choose(features, 1 if vectors is None else vectors.shape[1])
+    suspects = np.zeros(len(features), bool) if loss is None else loss > _SUSPECT_LOSS
+    landmarks = Landmarks.choose(features, 1 if vectors is None else vectors.shape[1], suspects)
     nearest, places = landmarks.search_own(features, groups)
     leanings: Floats = np.zeros((len(places), 0))
     labels = disorder = None
     with serial_blas():
         if vectors is not None:
-            leanings, kurtosis = _leanings(vectors, nearest)
+            leanings, kurtosis, choices = _leanings(vectors, nearest)
             gaps = np.linalg.norm(_unexplained(places, leanings, nearest.masses), axis=1)
             # Models fail on a rare or extreme label far into the tail of the common ones.
             border = _one_sided(leanings) + 0.4 * np.log(kurtosis) - 0.2
-            labels = _Labels(gaps, _Ruler.fit(nearest.read(gaps)), border)
+            labels = _Labels(gaps, _Ruler.fit(nearest.read(gaps)), border, choices)
         if loss is not None:
             disorder = _disorder(loss, leanings, nearest)
     return Survey(landmarks, _Ruler.fit(nearest.distance), labels, disorder), nearest
@@ -136,14 +145,19 @@ def _disorder(loss: Floats, leanings: Floats, nearest: Nearest) -> Floats:
     return 4.4 * steps - 1.8 * _one_sided(leanings) - 9
 
 
-def _leanings(vectors: Floats, nearest: Nearest) -> tuple[Floats, float]:
-    """The mean label at each landmark, standardised as a whole. And the labels' kurtosis."""
+def _leanings(vectors: Floats, nearest: Nearest) -> tuple[Floats, float, float]:
+    """The standardised mean label at each landmark; the labels' kurtosis and effective number."""
     mean = vectors.mean(axis=0, dtype=np.float64)
-    parts = (vectors[block] - mean for block in blocks(len(vectors), 2**16 // len(mean) + 1))
-    squares = np.concatenate([np.einsum("ij,ij->i", part, part) for part in parts])
-    variance = squares.mean() or 1
-    kurtosis = max(float(np.square(squares / variance).mean()), 1)
-    return (nearest.pool(vectors) - mean) / np.sqrt(variance), kurtosis
+    by_row, by_label = np.empty(len(vectors)), np.zeros(len(mean))
+    for block in blocks(len(vectors), 2**16 // len(mean) + 1):
+        squares = np.square(vectors[block] - mean)
+        by_row[block] = squares.sum(axis=1)
+        by_label += squares.sum(axis=0)
+    if not (variance := by_row.mean()):
+        return np.zeros((len(nearest.masses), 0)), 1, 1
+    kurtosis = np.square(by_row / variance).mean()
+    choices = 1 / np.square(by_label / by_label.sum()).sum()
+    return (nearest.pool(vectors) - mean) / np.sqrt(variance), kurtosis, choices
 
 
 def _one_sided(leanings: Floats) -> Floats:

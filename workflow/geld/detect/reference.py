@@ -1,6 +1,6 @@
 """A batch of new rows, judged by a reference alone: row by row, and as a whole."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -10,7 +10,9 @@ from geld.detect.outliers import Outliers, Survey, survey
 from geld.detect.space import flat, flat_rows
 
 FALSE_ALARMS = 0.01
-"""At most this share of the batches that are drawn like the reference are called unlike it."""
+"""At most this share of the batches that are drawn like the reference are called unlike it. And
+about this share of their rows are called outliers if every label is wrong."""
+_FEWEST_FOR_A_LIMIT, _LEAST_LIMIT = 200, 1.25
 _MOST_DISTANCES = 100_000
 _MOST_ROWS, _MOST_FEATURES = 4096, 512
 _LEAST_GAP = 0.1
@@ -52,7 +54,11 @@ class Reference:
         found, nearest = survey(features, vectors, loss, groups)
         distances = nearest.distance
         if found.landmarks.space.axes is not None:  # They suit their own rows better than new ones.
-            distances = np.delete(distances, found.landmarks.rows)
+            distances = np.delete(distances, found.landmarks.sample)
+        # No group of strangers shows in the reference's labels, so distance must count for more.
+        if len(distances) >= _FEWEST_FOR_A_LIMIT:
+            limit = np.quantile(found.ruler(distances), 1 - FALSE_ALARMS, method="higher")
+            found = replace(found, remote=float(np.clip(limit, _LEAST_LIMIT, found.remote)))
         return cls(found, distances[_some(len(distances), _MOST_DISTANCES)], _columns(features))
 
     def judge(self, features: Array, loss: Floats | None = None) -> tuple[Outliers, Shift]:

@@ -39,9 +39,6 @@ class Points:
     squares: Floats
     """Each row's squared length, with the part that the axes leave out."""
 
-    def __len__(self) -> int:
-        return len(self.squares)
-
 
 @dataclass(frozen=True)
 class Space:
