@@ -98,6 +98,7 @@ experiments:
     caption: >-
       GELD selects each model's epoch on clean validation labels. A start is a model of all rows,
       which the fold models fine-tune at a rate of 1e-6. The clean one has learnt the true labels.
+      The paper's Table 5 has 95.77 at pair-flip 40%, and 95.82 at 60%.
   theory: { scaling: raw }
   figure_08: &noisy
     datasets: [cifar10]

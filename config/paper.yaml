@@ -5,6 +5,9 @@ name: paper
 datasets:
   cifar10: { title: CIFAR-10 }
   cifar100: { title: CIFAR-100 }
+  # Half of the test set is kept from every fit, to measure accuracy on.
+  cifar10-tested: { kind: cifar10, title: CIFAR-10, validation_limit: 5000 }
+  cifar100-tested: { kind: cifar100, title: CIFAR-100, validation_limit: 5000 }
   cifar10-lt: { kind: cifar10, title: CIFAR-10-LT, imbalance: 20 }
   cifar100-lt: { kind: cifar100, title: CIFAR-100-LT, imbalance: 20 }
   iris: { title: Iris }
@@ -77,6 +80,11 @@ methods:
 
 experiments:
   claims: {}
+  regime:
+    datasets: [cifar10-tested, cifar100-tested]
+    noises: [clean, symmetric-40]
+    learners: [resnet34]
+    trials: 1
   theory: { scaling: raw }
   figure_08: &noisy
     datasets: [cifar10]

@@ -11,7 +11,7 @@ needs = Estimates(PLAN, gpus=GPUS).resources
 os.environ[FOLDER_VARIABLE] = os.path.abspath(f"{PATHS.work}/gpus")
 # Otherwise every core would start a job on the same GPU. The scope leaves a cluster unlimited.
 if "gpu" not in workflow.global_resources and (LOCAL_GPUS := count_gpus()):
-    workflow.register_resource("gpu", LOCAL_GPUS)
+    workflow.register_resource("gpu", LOCAL_GPUS * CONFIG.jobs_per_gpu)
 
     resource_scopes:
         gpu="local",

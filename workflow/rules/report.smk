@@ -1,5 +1,6 @@
 # Included after the experiments, because these rules wait for all of their results.
 
+from geld.pipeline import gpu_time
 from geld.pipeline.summaries import planned_facts, summary_name
 
 if CONFIG.experiments:
@@ -54,3 +55,6 @@ if CONFIG.experiments:
 if workflow.is_main_process:
     for name, how in CONFIG.left_out().items():
         note(f"{name} is left out. {how}")
+    if CONFIG.experiments and workflow.dryrun:
+        with without_traceback():
+            note(gpu_time.describe(PLAN))

@@ -43,6 +43,8 @@ class Config(Settings):
     """Where PyTorch learners train. `auto` takes a GPU if there is one."""
     threads: Count = 1
     """The cores of each training job."""
+    jobs_per_gpu: Count = 1
+    """How many jobs share each GPU of one machine, unless a profile sets the resource `gpu`."""
     checkpoint_seconds: Annotated[int, Field(ge=0)] = 300
     """How often a network's training is saved, for a job that is stopped to go on from."""
     datasets: dict[Name, AnyDataset] = Field(default_factory=dict)

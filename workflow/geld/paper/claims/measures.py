@@ -73,6 +73,7 @@ def lead_in_head(table: pd.DataFrame) -> float:
 def _end(table: pd.DataFrame, *, largest: bool) -> pd.DataFrame:
     """The sums over the largest or the smallest classes."""
     keys = ["dataset", "method", "kind"]
+    table = table[table["samples_mean"] > 0]
     ordered = table.sort_values("samples_mean", ascending=not largest, kind="stable")
     classes = ordered.groupby(keys).head(AT_EACH_END).sort_index()
     return classes.groupby(keys, sort=False)[["hard_mean", "samples_mean"]].sum().reset_index()

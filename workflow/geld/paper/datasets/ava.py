@@ -11,7 +11,7 @@ import numpy as np
 from geld.base.errors import GeldError
 from geld.base.files import StrPath, reading
 from geld.base.settings import Count
-from geld.paper.datasets.base import Part, Source
+from geld.paper.datasets.base import Extent, Part, Source
 from geld.paper.datasets.lines import upstream_lines
 from geld.paper.datasets.photos import Photos, Side
 
@@ -39,6 +39,9 @@ class Ava(Photos):
 
     def local_files(self) -> dict[str, list[Path]]:
         return {} if self.path is None else {"path": [self.path / "AVA.txt"]}
+
+    def source_extent(self) -> Extent:
+        return Extent(self.first, self.following, self.side)
 
     def read(self, files: list[StrPath]) -> Source:
         with reading(files[0], "AVA's ratings"):

@@ -1,9 +1,10 @@
 """What every kind of data set provides, and the choice of its rows."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, ClassVar, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -66,6 +67,13 @@ class Selection:
         return Samples(rows, self.train.features, stated=self.rows)
 
 
+class Extent(NamedTuple):
+    rows: int
+    validation_rows: int
+    side: int
+    """Of an image, in pixels."""
+
+
 class Dataset(Titled):
     limit: Count | None = None
     """Use only this many training rows: a fixed random subset, in the source's order."""
@@ -103,6 +111,23 @@ class Dataset(Titled):
     @abstractmethod
     def read(self, files: list[StrPath]) -> Source:
         """The data set, from its download or from its local files."""
+
+    def source_extent(self) -> Extent:
+        """A kind that is slow to read, or has to be downloaded, states it instead."""
+        source = self.read([file for files in self.local_files().values() for file in files])
+        validation_rows = len(source.validation.labels) if source.validation else 0
+        side = source.train.features(np.arange(1)).shape[1]
+        return Extent(len(source.train.labels), validation_rows, side)
+
+    def extent(self) -> Extent:
+        """About how much of the source the settings choose."""
+        rows, validation_rows, side = self.source_extent()
+        if self.swap:
+            rows, validation_rows = validation_rows, rows
+        if self.imbalance is not None and self.imbalance > 1:
+            rows = round(rows * (1 - 1 / self.imbalance) / math.log(self.imbalance))
+        most, most_validation = self.limit or rows, self.validation_limit or validation_rows
+        return Extent(min(rows, most), min(validation_rows, most_validation), side)
 
     def _source_from(self, files: list[StrPath]) -> Source:
         source = self.read(files)

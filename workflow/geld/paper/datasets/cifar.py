@@ -9,7 +9,7 @@ import numpy as np
 from geld.base.errors import GeldError
 from geld.base.files import StrPath, reading
 from geld.paper.array_pickles import load_array_dict
-from geld.paper.datasets.base import Dataset, Part, Source
+from geld.paper.datasets.base import Dataset, Extent, Part, Source
 from geld.paper.remote import Remote, Sha256, Url
 
 
@@ -21,6 +21,9 @@ class Cifar(Dataset, Remote):
     meta_member: ClassVar[str]
     label_key: ClassVar[str]
     names_key: ClassVar[str]
+
+    def source_extent(self) -> Extent:
+        return Extent(50_000, 10_000, 32)
 
     def read(self, files: list[StrPath]) -> Source:
         batches = (*self.train_members, self.test_member)

@@ -8,7 +8,7 @@ import numpy as np
 from geld.base.arrays import Array
 from geld.base.errors import GeldError
 from geld.base.files import StrPath, reading
-from geld.paper.datasets.base import Part, Source
+from geld.paper.datasets.base import Extent, Part, Source
 from geld.paper.datasets.lines import upstream_lines
 from geld.paper.datasets.photos import Photos, Side
 
@@ -41,6 +41,9 @@ class Clothing1M(Photos):
 
     def local_files(self) -> dict[str, list[Path]]:
         return {} if self.path is None else {"path": [self._text(name) for name in _TEXTS]}
+
+    def source_extent(self) -> Extent:
+        return Extent(1_000_000, 48_000, self.side)
 
     def read(self, files: list[StrPath]) -> Source:
         with reading(names := self._text("category_names_eng"), "Clothing1M's classes"):

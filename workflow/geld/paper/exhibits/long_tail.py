@@ -42,7 +42,7 @@ def hard_counts(study: Study[LongTail]) -> Table:
 
 def ends(summary: pd.DataFrame) -> pd.DataFrame:
     """The rows of each case's largest and smallest classes, from the largest down."""
-    keys = ["dataset", "noise", "learner", "method"]
+    keys, summary = ["dataset", "noise", "learner", "method"], summary[summary["samples_mean"] > 0]
     cases = summary.groupby(keys, sort=False).ngroup()
     ordered = summary.iloc[np.lexsort((-summary["samples_mean"], cases))]
     by_case = ordered.groupby(keys)

@@ -1,7 +1,8 @@
 """What every method provides."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -17,6 +18,15 @@ Record = Mapping[str, Array]
 
 NEEDS_EPOCHS = "needs a learner that trains by epochs. Give it one with its key 'learner'."
 NEEDS_HIDDEN_LAYERS = "needs a learner with a hidden layer to drop units from. Give it one."
+
+
+@dataclass(frozen=True)
+class Effort:
+    """What a training job computes, for a projection of its time."""
+
+    fits: Sequence[EpochLearner]
+    passes: int = 0
+    """Predictions of every sample."""
 
 
 class Method(Titled):
@@ -59,6 +69,9 @@ class Baseline(Method):
         `noise_rate` is the config's nominal one, for a method that is defined to know it.
         """
         return {key: value for key, value in self.dump().items() if key not in self.scoring_keys}
+
+    def effort(self, learner: EpochLearner) -> Effort:
+        return Effort([learner])
 
     @abstractmethod
     def run(self, learner: Learner, task: Task, rng: np.random.Generator) -> dict[str, Array]:

@@ -11,7 +11,7 @@ from geld.core.measure import log_of
 from geld.learners.base import Learner, Task
 from geld.learners.coach import Coach
 from geld.learners.epochs import EpochLearner
-from geld.paper.methods.base import NEEDS_HIDDEN_LAYERS, EpochBaseline, Record, varied
+from geld.paper.methods.base import NEEDS_HIDDEN_LAYERS, Effort, EpochBaseline, Record, varied
 
 
 class Bnn(EpochBaseline):
@@ -33,6 +33,9 @@ class Bnn(EpochBaseline):
         if isinstance(learner, EpochLearner) and not learner.has_hidden_layers:
             return NEEDS_HIDDEN_LAYERS
         return super().objection(learner)
+
+    def effort(self, learner: EpochLearner) -> Effort:
+        return Effort([learner], self.passes)
 
     def train(
         self, learner: EpochLearner, task: Task, rng: np.random.Generator

@@ -13,7 +13,7 @@ from geld.learners.base import Task
 from geld.learners.coach import Coach, Step
 from geld.learners.epochs import EpochLearner, Fraction
 from geld.learners.network import Network
-from geld.paper.methods.base import EpochBaseline, Record, varied
+from geld.paper.methods.base import Effort, EpochBaseline, Record, varied
 
 
 class CoTeaching(EpochBaseline):
@@ -37,6 +37,9 @@ class CoTeaching(EpochBaseline):
         assert self.forget_rate is not None
         ramp = 1 if epoch >= self.ramp_epochs else (epoch - 1) / (self.ramp_epochs - 1)
         return 1 - self.forget_rate * ramp
+
+    def effort(self, learner: EpochLearner) -> Effort:
+        return Effort([varied(learner, select="last")] * 2, passes=2)
 
     def train(
         self, learner: EpochLearner, task: Task, rng: np.random.Generator

@@ -12,7 +12,7 @@ from geld.learners.base import Task
 from geld.learners.coach import Coach, Step
 from geld.learners.epochs import BatchSize, Decay, EpochLearner, Rate
 from geld.learners.network import Network
-from geld.paper.methods.base import EpochBaseline, Record, varied
+from geld.paper.methods.base import Effort, EpochBaseline, Record, varied
 
 
 class O2uNet(EpochBaseline):
@@ -37,15 +37,19 @@ class O2uNet(EpochBaseline):
 
     published_name = "O2U-Net"
 
+    def effort(self, learner: EpochLearner) -> Effort:
+        learner = varied(learner, select="last", weight_decay=self.weight_decay)
+        cyclical = varied(learner, epochs=self.cyclical_epochs, batch_size=self.batch_size)
+        return Effort([varied(learner, epochs=self.pretraining_epochs), cyclical])
+
     def train(
         self, learner: EpochLearner, task: Task, rng: np.random.Generator
     ) -> dict[str, Array]:
-        learner = varied(learner, select="last", weight_decay=self.weight_decay)
+        pretraining, cyclical = self.effort(learner).fits
         high = self.high_rate or learner.learning_rate
-        first = varied(learner, epochs=self.pretraining_epochs).fit(task, rng, _Pretraining(high))
+        first = pretraining.fit(task, rng, _Pretraining(high))
         cycles = _Cycles(high, self.low_rate or high / 10, self.cycle, len(task.data))
-        second = varied(learner, epochs=self.cyclical_epochs, batch_size=self.batch_size)
-        second.fit(replace(task, initial_weights=first.weights()), rng, cycles)
+        cyclical.fit(replace(task, initial_weights=first.weights()), rng, cycles)
         return cycles.record
 
     def score(self, record: Record, labels: Integers) -> Floats:

@@ -13,12 +13,15 @@ from geld.learners.base import Task
 from geld.learners.coach import Coach
 from geld.learners.epochs import EpochLearner
 from geld.learners.network import Network
-from geld.paper.methods.base import EpochBaseline, varied
+from geld.paper.methods.base import Effort, EpochBaseline, varied
 
 
 class PlainRunBaseline(EpochBaseline):
     def run_settings(self, noise_rate: float | None) -> dict[str, Any]:
         return {"kind": "loss"}
+
+    def effort(self, learner: EpochLearner) -> Effort:
+        return Effort([learner], passes=learner.epochs)
 
     def train(
         self, learner: EpochLearner, task: Task, rng: np.random.Generator

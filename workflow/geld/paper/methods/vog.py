@@ -12,7 +12,7 @@ from geld.learners.base import Learner, Task
 from geld.learners.coach import Coach
 from geld.learners.epochs import EpochLearner
 from geld.learners.network import Network
-from geld.paper.methods.base import EpochBaseline, Record, varied
+from geld.paper.methods.base import Effort, EpochBaseline, Record, varied
 
 
 class Vog(EpochBaseline):
@@ -46,6 +46,9 @@ class Vog(EpochBaseline):
         first = n_epochs - self.snapshots + 1 if self.stage == "late" else 1
         last = self.snapshots if self.stage == "early" else n_epochs
         return [round(epoch) for epoch in np.linspace(first, last, self.snapshots).tolist()]
+
+    def effort(self, learner: EpochLearner) -> Effort:
+        return Effort([varied(learner, select="last")], passes=2 * self.snapshots)
 
     def train(
         self, learner: EpochLearner, task: Task, rng: np.random.Generator
