@@ -12,6 +12,7 @@ sys.path.append(str(ROOT / "workflow"))
 from geld.base.errors import without_traceback
 from geld.pipeline.config import load_config
 from geld.pipeline.costs import is_local
+from geld.pipeline.gpu_requests import settle_gpu_request
 from geld.pipeline.installation import check_checkout
 from geld.pipeline.paths import CASE, CONSTRAINTS, Paths, any_of
 from geld.pipeline.plan import Plan
@@ -71,6 +72,8 @@ rule all:
 
 
 workflow.localrules(*(each.name for each in workflow.rules if is_local(each.name)))
+for each in workflow.rules:
+    settle_gpu_request(each.resources)
 
 
 onstart:

@@ -5,9 +5,11 @@ jobs: 100
 scheduler-subsample: 200
 # The most threads of a job. `all` would mean the login node's, and tie the scores to that.
 cores: 64
-# Downloads and tiny steps run beside Snakemake, on a node that others use too.
 resources:
+  # Downloads and tiny steps run beside Snakemake, on a node that others use too.
   local_jobs: 4
+  # The jobs of a group take turns on one GPU. Otherwise it would ask for one for each of them.
+  gpu_jobs: 1
 # Each attempt asks for twice the memory and time of the last.
 retries: 2
 slurm-requeue: true

@@ -4,9 +4,15 @@ import os
 
 from geld.base.gpu_slots import FOLDER_VARIABLE, count_gpus
 from geld.pipeline.costs import Estimates
+from geld.pipeline.gpu_requests import with_gpu_use
 
 ENV = str(ROOT / "envs" / ("cuda.yaml" if CONFIG.device == "cuda" else "cpu.yaml"))
-needs = Estimates(PLAN, gpus=GPUS).resources
+ESTIMATES = Estimates(PLAN, gpus=GPUS)
+
+
+def needs(step):
+    return with_gpu_use(ESTIMATES.resources(step))
+
 
 os.environ[FOLDER_VARIABLE] = os.path.abspath(f"{PATHS.work}/gpus")
 # Otherwise every core would start a job on the same GPU. The scope leaves a cluster unlimited.
@@ -15,6 +21,11 @@ if "gpu" not in workflow.global_resources and (LOCAL_GPUS := count_gpus()):
 
     resource_scopes:
         gpu="local",
+
+
+# So a cluster's profile limits the GPUs of each group, and not those of the whole run.
+resource_scopes:
+    gpu_jobs="local",
 
 
 # For the steps that nothing runs beside. Their results do not depend on it, and --cores lowers it.
