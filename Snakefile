@@ -62,6 +62,7 @@ include: "workflow/rules/report.smk"
 if CONFIG.score:
 
     include: "workflow/rules/texts.smk"
+    include: "workflow/rules/tuning.smk"
     include: "workflow/rules/own_data.smk"
 
 

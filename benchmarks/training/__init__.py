@@ -1,1 +1,1 @@
-"""The shared training loop against a plain one, and K x M models from scratch."""
+"""The shared training loop against a plain one, K x M models from scratch, and fine-tuning."""

@@ -30,8 +30,7 @@ def score_from_scratch(learner: Learner, data: Examples, flags: list[str]) -> No
     labels, wrong = _pair_flipped(data)
     with tempfile.TemporaryDirectory() as scratch:
         images, config, out = (Path(scratch, name) for name in ("in.parquet", "c.yaml", "out"))
-        columns = {"image": list(map(_png, data.features)), "label": labels}
-        pd.DataFrame(columns).to_parquet(images)
+        write_images(images, data.features, labels)
         config.write_text(yaml.safe_dump({"learners": {"net": learner.dump()}}))
         run = score(images, wrong, out, ["--config", config, "--learner", "net", *flags])
     print(f"geld score with {learner.kind} on {len(data):,} images: {run}")
@@ -55,6 +54,10 @@ def judge_one_fold(learner: Learner, data: Examples, folds: int) -> None:
     print(f"One {learner.kind} on {np.sum(~unseen):,} images: {minutes:.1f} min")
     print(f"  on the other {unseen.sum():,}: {accuracy:.1%} of the true labels predicted")
     print(f"  F1 of their flags: {100 * f1_score(wrong[unseen], verdict.flagged):.1f}")
+
+
+def write_images(path: Path, pixels: Array, labels: Integers) -> None:
+    pd.DataFrame({"image": list(map(_png, pixels)), "label": labels}).to_parquet(path)
 
 
 def _pair_flipped(data: Examples) -> tuple[Integers, Mask]:

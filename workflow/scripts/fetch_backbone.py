@@ -7,4 +7,5 @@ from geld.pipeline.job import running
 
 with running(globals()) as job:
     wanted = job.params.backbone
-    fetch_backbone(wanted["name"], wanted["side"], Path(job.output[0]), wanted["revision"])
+    name, side, revision = wanted["name"], wanted["side"], wanted["revision"]
+    fetch_backbone(name, side, Path(job.output[0]), revision, exact=wanted["exact"])

@@ -2,10 +2,12 @@
 
 from geld.base.files import map_array
 from geld.base.seeds import Seeds
+from geld.base.vision.packing import Packed
 from geld.core.prepared import Rows, load_extras
 from geld.learners.choice import default_learner, restore_learner
 from geld.learners.shared import save_shared
 from geld.learners.training import precompute
+from geld.learners.tuning.learner import FineTune
 from geld.pipeline.job import running
 
 with running(globals()) as job:
@@ -19,5 +21,8 @@ with running(globals()) as job:
         n_classes = Rows.load(job.input.rows).target.width
         kind = Ledger.load(job.input.ledger).kind
         learner = default_learner(kind, len(features), n_classes, mixed=bool(embedded))
+    if isinstance(learner, FineTune):
+        backbone = Packed.of(job.input.backbone)
+        learner = learner.starting_from(backbone, job.resources.device, job.threads)
     arrays = precompute(learner, features, Seeds(**values["seeds"]), terms, embedded)
     save_shared(job.output[0], learner, arrays)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from geld.base.vision.card import Card
 from geld.data.settings import Score
 from geld.data.survey import read_shown
 from geld.data.text_backbone import text_facts
@@ -17,9 +18,14 @@ with running(globals()) as job:
     learner = load_shared(files.shared)[0].dump() if files.get("shared") else job.params.learner
     method = {"learner": learner["kind"] if learner else "given predictions", **facts["method"]}
     method |= text_facts(files.get("text_backbone"))
+    if files.get("backbone"):
+        method |= Card.load(files.backbone).facts()
+    # The vectors of a backbone that is tuned tell which images are alike better than their pixels.
+    tuned = method["learner"] == "fine_tune"
+    features = str(Path(files.shared, "vectors.npy")) if tuned else files.features
     write_scores(
         Path(job.output.summary).parent,
-        {name: files[name] for name in (*NEEDED, "features")},
+        {name: files[name] for name in NEEDED} | {"features": features},
         read_shown(Score(**facts["config"]), job.params.checksums),
         facts | {"method": method, "learner": learner, "packages": package_versions()},
     )

@@ -11,6 +11,7 @@ from geld.learners.own import Python
 from geld.learners.pytorch import AlexNet, Cnn9, Convnet, Mlp, ResNet34, ResNet101
 from geld.learners.ridge import Linear
 from geld.learners.trees import ExtraTrees
+from geld.learners.tuning.learner import FineTune
 
 AnyLearner = Annotated[
     NumpyMlp
@@ -21,6 +22,7 @@ AnyLearner = Annotated[
     | Cnn9
     | ResNet34
     | ResNet101
+    | FineTune
     | ExtraTrees
     | Linear
     | Kernel

@@ -58,6 +58,7 @@ _STEPS = {
     DECODING: "prepare prepare_test",
     replace(DECODING, reads_own_input=True): "prepare_own aggregate_given score_own report_own",
     EMBEDDING: "embed_texts embed embed_data",
+    replace(EMBEDDING, memory_mb=12000): "run_frozen",
     Cost(memory_mb=8000, copies=4): "precompute",
     TRAINING: "train_fold retrain",
     replace(TRAINING, fits=3): "pretrain train_baseline",

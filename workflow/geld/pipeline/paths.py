@@ -180,6 +180,8 @@ class Paths:
         shared = self._plan.values(self._plan.own["model"])["shared"]
         if shared and not self._plan.survey.predictions:
             files["shared"] = f"{self.data}/shared/{shared}"
+        if self._plan.own["backbone"]:
+            files["backbone"] = self.backbone
         if self._plan.own["text_backbone"]:
             files["text_backbone"] = self.text_backbone.format(backbone="{text_backbone}")
         return {name: self.own(path) for name, path in files.items()}

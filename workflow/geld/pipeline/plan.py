@@ -11,16 +11,18 @@ from itertools import product
 from typing import TYPE_CHECKING, Any, Self
 
 from geld.base.arrays import blocks
+from geld.base.errors import GeldError
 from geld.base.files import digest, file_stamps, sizes_and_times
 from geld.base.seeds import Seeds
 from geld.base.settings import Component
 from geld.core.settings import Splits
-from geld.data.sides import PIXEL_SIDE
+from geld.data.sides import PIXEL_SIDE, tuned_backbone, tuning_side
 from geld.learners.base import Learner
 from geld.learners.choice import named_learner
 from geld.learners.forms import Form
 from geld.learners.own import Python
 from geld.learners.pytorch import ResNet101, TorchLearner
+from geld.learners.tuning.learner import FineTune
 from geld.paper.experiments.base import Grid
 from geld.paper.experiments.detection import F1Table
 from geld.paper.methods.base import Baseline, FoldMethod
@@ -140,16 +142,19 @@ class Plan:
             self.config.datasets[dataset].kind, "prepare", self.config.datasets[dataset]
         )
 
-    def add_model(self, learner: Learner | None, seeds: Seeds, **options: Any) -> str:
+    def add_model(
+        self, learner: Learner | None, seeds: Seeds, tuned: str | None = None, **options: Any
+    ) -> str:
         """Without a learner, the job that precomputes chooses one to suit the data.
 
-        The options that are set go into its values.
+        `tuned` is the backbone that it starts from. The options that are set go into its values.
         """
         name = "default" if learner is None else learner.kind
         code = {"code": learner.checksum()} if isinstance(learner, Python) else {}
         shared = None
         if learner is None or learner.precomputes:
-            shared = self.add(f"{name}-trial{seeds.trial}", "train", learner, seeds=asdict(seeds))
+            source = {"seeds": asdict(seeds)} | ({"tuned": tuned} if tuned else {})
+            shared = self.add(f"{name}-trial{seeds.trial}", "train", learner, **source)
         chosen = {option: value for option, value in options.items() if value}
         return self.add(name, "train", learner, shared=shared, **code, **chosen)
 
@@ -158,24 +163,24 @@ class Plan:
         dataset, chosen = self.config.datasets[case.dataset], self.config.learners[learner]
         seeds = Seeds(self.config.seed, case.trial)
         start = chosen.pretrained if isinstance(chosen, ResNet101) else None
-        search = None
+        if isinstance(chosen, FineTune):
+            raise GeldError(f"learners.{learner}: fine_tune is for `score`, not for experiments.")
+        search, chosen_side = None, "backbone_side" in dataset.model_fields_set
         if chosen.candidates():
             search = self.add(f"search-trial{seeds.trial}", "train", chosen, seeds=asdict(seeds))
         return self.add_model(
             chosen,
             seeds,
             backbone=dataset.backbone
-            and self._add_backbone(dataset.backbone, dataset.backbone_side),
+            and self._add_backbone(dataset.backbone, dataset.backbone_side, exact=chosen_side),
             pretrained=start and self._add_backbone(start, 224),
             search=search,
             form=form and form.changes(),
         )
 
-    def _add_backbone(self, name: str, side: int) -> str:
-        revision, embedding = self.backbones.revision(name), stage("embed")
-        return self.add(
-            "backbone", "backbone", name=name, side=side, revision=revision, **embedding
-        )
+    def _add_backbone(self, name: str, side: int, *, exact: bool = False) -> str:
+        wanted = {"name": name, "side": side, "revision": self.backbones.revision(name)}
+        return self.add("backbone", "backbone", None, **wanted, exact=exact, **stage("embed"))
 
     def _add_splits(self, splits: Splits, seeds: Seeds) -> Keys:
         name = f"{splits.folds}folds-trial{seeds.trial}"
@@ -224,16 +229,23 @@ class Plan:
 
         settings, seeds, images = survey.settings, Seeds(self.config.seed), survey.images
         backbone, side = None, settings.side or PIXEL_SIDE
-        if name := survey.backbone(on_pixels=bool(learner and learner.needs_images)):
+        tuned = isinstance(learner, FineTune)
+        if tuned and images:
+            name: str | None = tuned_backbone(settings.backbone)
+        else:
+            name = survey.backbone(on_pixels=bool(learner and learner.needs_images))
+        if name:
             side = settings.side or self.backbones.side(small_images=survey.small_images)
-            backbone = self._add_backbone(name, side)
+            backbone = self._add_backbone(name, side, exact=settings.side is not None)
+        if tuned:
+            side = tuning_side(small=survey.small_images, chosen=settings.side)
         shards = [
             self.add(
                 "shard",
                 "embed",
                 images=list(map(astuple, images[block])),
                 files=file_stamps(image.path for image in images[block]),
-                backbone=backbone,
+                backbone=None if tuned else backbone,
                 side=side,
             )
             for block in blocks(len(images), shard_size(len(images)))
@@ -244,7 +256,7 @@ class Plan:
             "data": self.add("own", "prepare", None, **source, **prose),
             "text_backbone": text_backbone,
             "labels": self.add("given", "prepare"),
-            "model": self.add_model(learner, seeds),
+            "model": self.add_model(learner, seeds, backbone if tuned else None),
             "backbone": backbone,
             "given": self.add("given", "aggregate", files=list(survey.predictions.values())),
             **self._add_splits(settings, seeds),

@@ -24,6 +24,7 @@ _STAGES = {
     "embed": "Embedding",
     "fetch_text_backbone": "Fetching the text backbone",
     "embed_texts": "Embedding text",
+    "run_frozen": "Running the frozen backbone",
     "train_fold": "Training",
 }
 _EMBEDDING = ("embed", "embed_texts")

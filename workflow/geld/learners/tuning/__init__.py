@@ -1,0 +1,1 @@
+"""Fine-tuning of a pretrained image network. Only `learner` is imported before a fit."""

@@ -1,0 +1,65 @@
+"""The head that tuning starts from. A random one's first gradients would distort the backbone."""
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy, linear
+
+from geld.base.arrays import Array, Integers
+from geld.base.devices import choose_device
+from geld.base.scaling import mean_and_scale
+from geld.learners.base import Task
+from geld.learners.feed import upload
+
+_PENALTIES = 3.0 ** -np.arange(-1, 9)
+_STEPS = 30
+
+
+def fitted_head(task: Task, aside: Integers) -> dict[str, Array]:
+    """A logistic regression on the frozen vectors, with the penalty that suits the rows aside."""
+    torch.set_num_threads(task.threads)
+    vectors, device = task.shared["vectors"], choose_device(task.device)
+    mean, scale = mean_and_scale(vectors, task.rows)
+    scale = np.maximum(scale, np.median(scale))  # Tuning can wake a feature that was all but dead.
+
+    def examples(rows: Integers) -> tuple[Tensor, Tensor]:
+        labels = task.data.labels[rows].astype(np.int64)
+        return upload((vectors[rows] - mean) / scale, device), upload(labels, device)
+
+    learnt, (unseen, labels) = examples(task.rows), examples(aside)
+    # The last column is the bias.
+    best = torch.zeros(task.n_classes, len(mean) + 1, device=device)
+    least = np.inf
+    for penalty in _PENALTIES.tolist():
+        head = _descend(best, *learnt, penalty)
+        loss = float(cross_entropy(_logits(head, unseen), labels))
+        if loss >= least:
+            break
+        best, least = head, loss
+    weights = best.cpu().numpy()
+    return {
+        "mean": mean,
+        "scale": scale,
+        "head.weight": weights[:, :-1],
+        "head.bias": weights[:, -1],
+    }
+
+
+def _logits(head: Tensor, vectors: Tensor) -> Tensor:
+    return linear(vectors, head[:, :-1], head[:, -1])
+
+
+def _descend(start: Tensor, vectors: Tensor, labels: Tensor, penalty: float) -> Tensor:
+    head = start.clone().requires_grad_()
+    search = torch.optim.LBFGS([head], max_iter=_STEPS, line_search_fn="strong_wolfe")
+
+    def objective() -> Tensor:
+        search.zero_grad()
+        # The bias has a small penalty too, or that of a class without rows would never settle.
+        size = penalty * head[:, :-1].square().sum() + head[:, -1].square().sum() / len(labels)
+        loss = cross_entropy(_logits(head, vectors), labels) + size / 2
+        torch.autograd.backward(loss)
+        return loss
+
+    search.step(objective)  # type: ignore[no-untyped-call]
+    return head.detach()
