@@ -197,6 +197,13 @@ def test_a_shifted_batch_is_unlike(shift):
     assert reference.judge(SHIFTS[shift](blobs(400, 16, seed=1)[0]))[1].unlike
 
 
+def test_features_that_were_fitted_to_the_reference_raise_no_alarm():
+    rows = np.random.default_rng(0).normal(size=(1200, 600))
+    topics = rows @ np.linalg.svd(rows[:200], full_matrices=False).Vh[:40].T
+    assert Reference.fit(topics[:200]).judge(topics[200:])[1].unlike
+    assert not Reference.fit(topics[:200], learnt=np.ones(40, bool)).judge(topics[200:])[1].unlike
+
+
 def test_a_harmless_shift_stays_quiet_in_a_large_batch():
     reference = Reference.fit(blobs(10_000, 2)[0])
     assert not reference.judge(blobs(100_000, 2, seed=1)[0] + 0.05)[1].unlike

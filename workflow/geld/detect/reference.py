@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from geld.base.arrays import Array, Floats, Integers
+from geld.base.arrays import Array, Floats, Integers, Mask
 from geld.detect.outliers import Outliers, Survey, survey
 from geld.detect.space import flat, flat_rows
 
@@ -15,6 +15,8 @@ about this share of their rows are called outliers if every label is wrong."""
 _FEWEST_FOR_A_LIMIT, _LEAST_LIMIT = 200, 1.25
 _MOST_DISTANCES = 100_000
 _MOST_ROWS, _MOST_FEATURES = 4096, 512
+_ROUNDING = 1e-3
+"""Equal rows can be this far apart in single precision."""
 _LEAST_GAP = 0.1
 """Between two distribution functions. In large batches, a harmless gap is significant too."""
 _LEAST_EXCESS, _LEAST_RATIO = 0.01, 1.25
@@ -39,8 +41,10 @@ class Reference:
     survey: Survey
     distances: Floats
     """Of some of its rows, from their nearest landmarks."""
-    columns: Floats
-    """Some of its rows, with a sorted row for each feature."""
+    compared: Integers
+    """The features whose values are compared."""
+    values: Floats
+    """Of some of its rows, with a sorted row for each of those features."""
 
     @classmethod
     def fit(
@@ -49,8 +53,13 @@ class Reference:
         vectors: Floats | None = None,
         loss: Floats | None = None,
         groups: Integers | None = None,
+        learnt: Mask | None = None,
     ) -> Self:
-        """It takes what `find_outliers` takes."""
+        """It takes what `find_outliers` takes.
+
+        `learnt` marks the features that were fitted to these very rows, such as a text's topics.
+        Any new rows have other values in them, so they count only towards distances.
+        """
         found, nearest = survey(features, vectors, loss, groups)
         distances = nearest.distance
         if found.landmarks.space.axes is not None:  # They suit their own rows better than new ones.
@@ -59,14 +68,17 @@ class Reference:
         if len(distances) >= _FEWEST_FOR_A_LIMIT:
             limit = np.quantile(found.ruler(distances), 1 - FALSE_ALARMS, method="higher")
             found = replace(found, remote=float(np.clip(limit, _LEAST_LIMIT, found.remote)))
-        return cls(found, distances[_some(len(distances), _MOST_DISTANCES)], _columns(features))
+        fixed = np.arange(flat(features[:1]).size) if learnt is None else np.flatnonzero(~learnt)
+        compared = fixed[_some(len(fixed), _MOST_FEATURES)]
+        distances = distances[_some(len(distances), _MOST_DISTANCES)]
+        return cls(found, distances, compared, _values(features, compared))
 
     def judge(self, features: Array, loss: Floats | None = None) -> tuple[Outliers, Shift]:
         """`loss` is that of the batch's labels under the reference's models, on the same scale."""
         nearest = self.survey.landmarks.search(features)
         signs = (
             _further_out(self.distances, nearest.distance),
-            _other_values(self.columns, _columns(features)),
+            _other_values(self.values, _values(features, self.compared)),
         )
         strongest = min(signs, key=lambda sign: sign.p_value)
         shift = Shift(min(len(signs) * strongest.p_value, 1), strongest.reason)
@@ -77,8 +89,7 @@ def _some(count: int, most: int) -> Integers:
     return np.sort(np.random.default_rng(1).choice(count, min(count, most), replace=False))
 
 
-def _columns(features: Array) -> Floats:
-    kept = _some(flat(features[:1]).size, _MOST_FEATURES)
+def _values(features: Array, kept: Integers) -> Floats:
     return np.sort(flat_rows(features, _some(len(features), _MOST_ROWS)).T[kept], axis=1)
 
 
@@ -88,8 +99,7 @@ def _further_out(known: Floats, new: Floats) -> Shift:
 
     both = np.sort(np.concatenate([known, new]))
     ranks = len(both) // 2 // 4 ** np.arange(int(np.log(len(both) // 2) / np.log(4)) + 1)
-    # The margin keeps rounding from telling equal rows apart.
-    limits = both[-np.maximum(ranks, 1)] - 1e-2 * np.finfo(np.float16).eps
+    limits = both[-np.maximum(ranks, 1)] - _ROUNDING
     of_known, of_new = (len(each) - np.sort(each).searchsorted(limits) for each in (known, new))
     usual, share = of_known / len(known), of_new / len(new)
     chances = hypergeom.sf(of_new - 1, len(both), len(new), of_known + of_new)
@@ -106,7 +116,7 @@ def _other_values(known: Floats, new: Floats) -> Shift:
     """The Kolmogorov-Smirnov test of each feature, by its exponential bound."""
     gaps = np.array([_gap(*pair) for pair in zip(known, new, strict=True)])
     size = 1 / (1 / known.shape[1] + 1 / new.shape[1])
-    widest = float(gaps.max())
+    widest = float(gaps.max(initial=0))
     chance = 2 * len(gaps) * np.exp(-2 * size * widest**2) if widest >= _LEAST_GAP else 1
     reason = f"in one feature, at least {widest:.0%} of its rows have moved to other values"
     return Shift(float(chance), reason)
