@@ -82,14 +82,15 @@ class Landmarks:
         """For rows of another data set."""
         return _joined([nearest for nearest, _ in self._searched(features, np.empty(0, int))])
 
-    def search_own(self, features: Array, groups: Integers | None) -> tuple[Nearest, Floats]:
-        """For the rows that these were chosen from. Also the mean point at each landmark."""
-        parts, totals = [], np.zeros(self.points.along.shape)
+    def search_own(self, features: Array, groups: Integers | None) -> tuple[Nearest, Points]:
+        """For the rows that these were chosen from. Also their means at each landmark."""
+        parts, totals, squares = [], np.zeros(self.points.along.shape), np.zeros(len(self.rows))
         for part, points in self._searched(features, _kinships(groups, len(features))):
             parts.append(part)
             totals += part.weights.T @ points.along
+            squares += part.weights.T @ points.squares
         nearest = _joined(parts)
-        return nearest, totals / nearest.masses[:, None]
+        return nearest, Points(totals / nearest.masses[:, None], squares / nearest.masses)
 
     def _searched(self, features: Array, kin: Integers) -> Iterator[tuple[Nearest, Points]]:
         across = np.ascontiguousarray(-2 * self.points.along.T)

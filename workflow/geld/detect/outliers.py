@@ -16,6 +16,7 @@ import numpy as np
 from geld.base.arrays import Array, Floats, Integers, Mask, blocks
 from geld.base.parallel import serial_blas
 from geld.detect.landmarks import Landmarks, Nearest
+from geld.detect.space import Points
 
 _MOST_LOSS = 1.5
 """A wrong label has a far higher loss than a stranger's, and must not taint its neighbours."""
@@ -88,7 +89,7 @@ class Survey:
         if self.labels is not None:
             gap = self.labels.ruler(nearest.read(self.labels.gaps))
             # This ranks early but calls late, because a class may well have a kind of its own.
-            odds = np.logaddexp(odds, np.minimum(2.5 * (gap - 3), 0.5 * (gap - 6)))
+            odds = np.logaddexp(odds, np.minimum(4 * (gap - 2), 0.5 * (gap - 6)))
             if loss is not None:  # Among many labels, a hard row's own is still a likely one.
                 unlikely = np.maximum(_bounded(loss, _MOST_LOSS) - 0.7, 0)
                 mixed += 1.7 * max(np.log(self.labels.choices) - 2, 0) * unlikely
@@ -123,18 +124,26 @@ def survey(
     suspects = np.zeros(len(features), bool) if loss is None else loss > _SUSPECT_LOSS
     landmarks = Landmarks.choose(features, 1 if vectors is None else vectors.shape[1], suspects)
     nearest, places = landmarks.search_own(features, groups)
-    leanings: Floats = np.zeros((len(places), 0))
+    leanings: Floats = np.zeros((len(landmarks.rows), 0))
     labels = disorder = None
     with serial_blas():
         if vectors is not None:
             leanings, kurtosis, choices = _leanings(vectors, nearest)
-            gaps = np.linalg.norm(_unexplained(places, leanings, nearest.masses), axis=1)
+            gaps = _gaps(places, leanings, nearest.masses)
             # Models fail on a rare or extreme label far into the tail of the common ones.
             border = _one_sided(leanings) + 0.4 * np.log(kurtosis) - 0.2
             labels = _Labels(gaps, _Ruler.fit(nearest.read(gaps)), border, choices)
         if loss is not None:
             disorder = _disorder(loss, leanings, nearest)
     return Survey(landmarks, _Ruler.fit(nearest.distance), labels, disorder), nearest
+
+
+def _gaps(places: Points, leanings: Floats, masses: Floats) -> Floats:
+    """What the rows at a landmark share counts twice as much as their scatter."""
+    shared = np.square(_unexplained(places.along, leanings, masses)).sum(axis=1)
+    scatter = np.maximum(places.squares - np.square(places.along).sum(axis=1), 0)
+    gaps: Floats = np.sqrt(shared + scatter / 2)
+    return gaps
 
 
 def _disorder(loss: Floats, leanings: Floats, nearest: Nearest) -> Floats:
