@@ -9,7 +9,16 @@ import geld
 from samples import blobs, write_files
 
 COLUMNS = ["id", "label", "bias", "variance", "geld", "rank", "band", "error_probability"]
-COLUMNS += ["flagged", "suggested_label", "duplicate_group", "note", "audit_order", "verified"]
+COLUMNS += [
+    "flagged",
+    "suggested_label",
+    "duplicate_group",
+    "note",
+    "audit_order",
+    "verified",
+    "outlier_score",
+    "outlier",
+]
 FEATURES, TRUE = blobs(240)
 WRONG = np.arange(240) % 20 == 0
 GIVEN = (TRUE + WRONG) % 3

@@ -140,7 +140,7 @@ STORED = {
     "train": (trained, 2, [-0.016, 0.0029, 0.001, -0.0232, -0.0277, -0.0156]),
     "baseline": (baselines, 1, [-0.0158, -0.0437]),
     "aggregate": (aggregated, 1, [1.3906, -1.1617]),
-    "score": (scored, 3, [-0.3573, 0.0118]),
+    "score": (scored, 4, [-0.3573, 0.0118]),
     "theory": (theory, 1, [0.0406]),
 }
 

@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Iterable, Mapping
+from functools import partial
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
@@ -133,6 +134,7 @@ def score(
     seed: int = 0,
     verified: Mapping[int, Any] | None = None,
     backbone: str | tuple[str | None, str | None] | None = None,
+    task: str = "classification",
 ) -> "pd.DataFrame":
     """How hard each row is, and whether its label is wrong. Trains in the calling process.
 
@@ -169,14 +171,16 @@ def score(
     from geld.base.seeds import Seeds
     from geld.base.validation import load_settings
     from geld.core.settings import Ensembling
+    from geld.core.tasks import target_of
     from geld.data.from_python import from_arrays
     from geld.data.in_process import embed_sets
     from geld.data.labels import check_samples
     from geld.data.preparation import prepare
     from geld.data.prose import candidates
-    from geld.detect.assembly import assemble, evidence_of
+    from geld.detect.assembly import assemble, evidence_of, record_outliers
     from geld.learners.choice import default_learner, given_learner
     from geld.learners.recall import train_or_recall
+    from geld.learners.targets import check_learner
     from geld.learners.training import task_of
 
     settings = load_settings(Ensembling, {"repeats": repeats, "folds": folds, "mu": mu})
@@ -184,8 +188,9 @@ def score(
         raise GeldError(f"seed must be a whole number, zero or more, but is {seed!r}.")
     if trusted is not None and not (isinstance(trusted, tuple | list) and len(trusted) == 2):
         raise GeldError("trusted must be a pair (X, y).")
-    samples, chosen = from_arrays(X, y, groups=groups), given_learner(learner)
-    checked = None if trusted is None else from_arrays(*trusted)
+    check_learner(chosen := given_learner(learner), target := target_of(task))
+    samples = from_arrays(X, y, groups=groups, target=target)
+    checked = None if trusted is None else from_arrays(*trusted, target=target)
     if samples.kind == "images" or candidates(samples):  # Bad labels need not wait for embedding.
         check_samples(samples, checked, settings.folds)
     on_pixels = bool(chosen and chosen.needs_images)
@@ -198,19 +203,22 @@ def score(
     chosen = chosen or default_learner(samples.kind, len(data), rows.target.width, mixed=mixed)
     if chosen.needs_images and data.features.ndim != 4:
         raise GeldError(f"'{learner}' needs X to be uint8 of shape (N, height, width, channels).")
-    task = task_of(data, rows, None, "auto", os.cpu_count() or 1)
+    job = task_of(data, rows, None, "auto", os.cpu_count() or 1)
     _refuse_other_index(verified, X)
     decided = _decided({} if verified is None else verified, rows.target, len(samples.rows))
-    plan = (chosen, task, settings.repeats, settings.folds, Seeds(int(seed)))
+    plan = (chosen, job, settings.repeats, settings.folds, Seeds(int(seed)))
     means = train_or_recall(*plan, recall=verified is not None)
     name = chosen.kind if isinstance(learner, str | None) else type(learner).__name__
     method = {"learner": name, **embedding, "repeats": settings.repeats}
     method |= {"folds": settings.folds, "seed": int(seed)}
     evidence = evidence_of(prepared.ledger, data.labels, means)
+    record_outliers(prepared.ledger, rows.target, evidence, data.features)
     scores, summary = assemble(prepared.ledger, rows.target, evidence, settings, method, decided)
     if hasattr(X, "iloc"):
         scores.index = X.index
-    scores.attrs = summary | {"transition": _Shared(summary["transition"])}
+    scores.attrs = {
+        k: _Shared(v) if k in ("transition", "annotators") else v for k, v in summary.items()
+    }
     return scores
 
 
@@ -229,6 +237,7 @@ def _refuse_other_index(verified: Any, X: Any) -> None:
 def _decided(verified: Mapping[int, Any], target: "Target", n_rows: int) -> dict[int, str | None]:
     import pandas as pd
 
+    from geld.base.text import as_text
     from geld.data.from_python import plain
 
     if not hasattr(verified, "items"):
@@ -242,5 +251,14 @@ def _decided(verified: Mapping[int, Any], target: "Target", n_rows: int) -> dict
             )
     cells = pd.Series(list(answers.values()), list(map(int, answers)), dtype=object)
     named = cells.dropna()
-    names = target.names[target.encode(named, "verified")].tolist()
+    target.encode(named, "verified")
+    names = [target.spelt(text, partial(_name_among, target)) for text in as_text(named)]
     return dict(zip(named.index.tolist(), names, strict=True))
+
+
+def _name_among(target: "Target", text: str) -> str:
+    import pandas as pd
+
+    from geld.core.class_names import positions_among
+
+    return str(target.names[positions_among(target.names, pd.Series([text]), "verified")[0]])

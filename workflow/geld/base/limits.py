@@ -10,6 +10,8 @@ MOST_COLUMNS = 20_000
 MOST_CLASSES = 10_000
 MOST_PROBABILITIES = 2_000_000_000
 """Rows times classes."""
+MOST_TAGS, MOST_TAG_CELLS = 2_000, 200_000_000
+"""The second is rows times tags."""
 MOST_PIXELS = 170_000_000
 """Of one image. A larger one is not decoded, and its row gets a note."""
 MOST_LINE = 2**24

@@ -1,6 +1,8 @@
 """Cells as text, and the forms in which two spellings count as the same."""
 
+import json
 import unicodedata
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -36,6 +38,8 @@ def as_text(values: "pd.Series[Any]") -> "pd.Series[str]":
 
 
 def cell_text(cell: object) -> str:
+    if isinstance(cell, list) or (isinstance(cell, np.ndarray) and cell.ndim == 1):
+        return tags_text(cell)
     if isinstance(cell, bytes):
         return cell.decode("utf-8", "backslashreplace")
     if (
@@ -55,3 +59,10 @@ def listing(items: list[str], most: int = 5) -> str:
     """The first few items, quoted, and how many more there are."""
     more = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(repr(item[:60]) for item in items[:most]) + more
+
+
+def tags_text(tags: Iterable[object]) -> str:
+    """A set of tags as one cell. It is JSON where joining them would be blank or ambiguous."""
+    names = list(map(cell_text, tags))
+    plain = names and not any(";" in name or name.startswith(("[", "{", "(")) for name in names)
+    return "; ".join(names) if plain else json.dumps(names, ensure_ascii=False)

@@ -8,9 +8,7 @@ from geld.detect.findings import findings
 
 
 def outcome(summary: dict[str, Any], out: Path) -> list[str]:
-    size = (
-        f"{summary['scored']:,} of {summary['rows']:,} rows in {len(summary['classes']):,} classes"
-    )
+    size = f"{summary['scored']:,} of {summary['rows']:,} rows {summary['labels']}"
     layout = summary["input"].get("layout")
     lines = [*[f"Read as: {layout}"] * bool(layout), f"Scored {size}.", *findings(summary)]
     if not summary["noise_rate_interval"]:

@@ -8,6 +8,7 @@ from typing import Any
 from geld.base.files import save_text
 from geld.cli.options import add_running_arguments, read_config, running_flags
 from geld.cli.outcome import outcome
+from geld.core.tasks import TARGETS
 from geld.data.settings import Score
 from geld.learners.choice import named_learner
 from geld.learners.own import Python
@@ -22,10 +23,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("input", metavar="INPUT", help="a table, a folder of images, or a .npz file")
     add("--out", type=Path, required=True, metavar="DIR", help="folder for results")
+    add("--task", choices=list(TARGETS), help="what a label is (default: classification)")
     add("--decisions", action="append", metavar="FILE", help="rows that people checked; repeatable")
     add("--missing-label", action="append", metavar="VALUE", help="means no label; repeatable")
     add = parser.add_argument_group("tables").add_argument
-    add("--label", metavar="COL", help="column of labels (default: the one named label)")
+    add(
+        "--label",
+        action="append",
+        metavar="COL",
+        help="column of labels (default: the one named label); for multilabel and votes it may be "
+        "repeated, or a pattern such as 'tag_*'",
+    )
+    add("--annotator", metavar="COL", help="column of who voted, if each line is one vote on --id")
     add("--id", metavar="COL", help="column of ids (default: the row's number, from 0)")
     add("--group", metavar="COL", help="column whose equal values keep rows in one fold")
     add("--image", metavar="COL", help="column of image paths or encoded images")
@@ -71,6 +80,8 @@ def _config(options: Namespace, out: Path) -> dict[str, Any]:
     """The checked config, with every path absolute, because Snakemake works in `out`."""
     values = {} if options.config is None else read_config(options.config)
     given = {key: value for key, value in vars(options).items() if value is not None}
+    if len(given.get("label", ())) == 1:
+        given["label"] = given["label"][0]
     section = values.get("score") or {}
     if isinstance(section, dict):
         section = section | {key: given[key] for key in Score.model_fields if key in given}

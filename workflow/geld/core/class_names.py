@@ -16,6 +16,7 @@ from geld.base.text import as_text, listing, normalise
 from geld.base.values import MISSING, parse_numbers, whole_number
 
 _MAY_BE_MISSING = MISSING | {"-1", "-99", "-100", "-999", "-9999", "unlabeled", "unlabelled"}
+_JOINER = re.compile(r"\s*[|;,]\s*")
 
 
 def find_classes(cells: "pd.Series[Any]") -> tuple[Array, Integers]:
@@ -25,6 +26,7 @@ def find_classes(cells: "pd.Series[Any]") -> tuple[Array, Integers]:
     if len(classes) < 2:
         raise GeldError(f"the rows have only the class {classes[0]!r}. At least two are needed.")
     codes = pd.Index(classes).get_indexer(written)[codes]
+    _refuse_tags(classes, np.bincount(codes))
     _refuse_continuous(classes, np.bincount(codes))
     if len(classes) > MOST_CLASSES:
         raise GeldError(
@@ -53,20 +55,25 @@ def positions_among(classes: Array, cells: "pd.Series[Any]", whose: str) -> Inte
 
 def class_warnings(classes: Array, labels: Integers) -> list[str]:
     warnings = _doubtful(classes.tolist(), np.bincount(labels, minlength=len(classes)))
-    alike = defaultdict(list)
-    for name in classes.tolist():
-        alike[normalise(name)].append(name)
-    if sets := [listing(names) for names in alike.values() if len(names) > 1]:
-        warnings.append(
-            "These labels differ only in case, spacing or Unicode form, and count as different "
-            f"classes: {'; '.join(sets[:10])}{' and more' * (len(sets) > 10)}."
-        )
+    warnings += alike_warnings(classes.tolist(), "classes")
     if len(values := _numeric(classes.tolist())) > 20 and np.ptp(values) != len(values) - 1:
         warnings.append(
             f"The labels are {len(values):,} different numbers, and each counts as a class. If "
-            "they are measurements, cut them into bands."
+            "they are measurements, give --task regression."
         )
     return warnings
+
+
+def alike_warnings(names: list[str], what: str) -> list[str]:
+    alike = defaultdict(list)
+    for name in names:
+        alike[normalise(name)].append(name)
+    sets = [listing(each) for each in alike.values() if len(each) > 1]
+    warning = (
+        "These labels differ only in case, spacing or Unicode form, and count as different "
+        f"{what}: {'; '.join(sets[:10])}{' and more' * (len(sets) > 10)}."
+    )
+    return [warning] * bool(sets)
 
 
 def _doubtful(classes: list[str], counts: Integers) -> list[str]:
@@ -80,11 +87,11 @@ def _doubtful(classes: list[str], counts: Integers) -> list[str]:
             f"{counts[doubted].sum():,} rows are labelled {listing(names)}, which was taken for a "
             f"class. If it means no label, give {flags} (in Python, set it to None)."
         )
-    parts = {name: set(re.split(r"\s*[|;,]\s*", name)) for name in classes}
+    parts = {name: set(_JOINER.split(name)) for name in classes}
     if tagged := [name for name, tags in parts.items() if len(tags) > 1 and tags <= known]:
         warnings.append(
             f"Labels such as {listing(tagged, 2)} join other labels, and each counts as a class of "
-            "its own. If this is multilabel data, score one tag at a time, as a column of 0 and 1."
+            "its own. If they are tags, give --task multilabel."
         )
     return warnings
 
@@ -95,6 +102,20 @@ def _numeric(classes: list[str]) -> Floats:
     values = numbers.with_comma if numbers.comma_votes > 0 else numbers.with_point
     enough = numbers.count > max(0.9 * len(classes), 5)
     return np.unique(values[np.isfinite(values) & enough])
+
+
+def _refuse_tags(classes: list[str], counts: Integers) -> None:
+    """In a path such as `animal|dog`, or in `Paris, France`, each name keeps to its own place."""
+    parts = [_JOINER.split(name) for name in classes]
+    joined = np.array([len(each) > 1 for each in parts])
+    leading = {each[0] for each in parts if len(each) > 1 and not each[0].isdecimal()}
+    mixed = any(leading.intersection(each[1:]) for each in parts) and len(set(map(len, parts))) > 1
+    if mixed and joined.sum() >= 3 and counts[joined].sum() >= 0.1 * counts.sum():
+        raise GeldError(
+            f"labels such as {listing([classes[at] for at in np.flatnonzero(joined)], 2)} look "
+            "like lists of tags. Give --task multilabel (in Python, task=). If each is one class, "
+            "join its parts with another sign, such as +."
+        )
 
 
 def _refuse_continuous(classes: list[str], counts: Integers) -> None:
@@ -109,9 +130,12 @@ def _refuse_continuous(classes: list[str], counts: Integers) -> None:
     scattered = len(values) > 50 and counts.mean() < 5 and not numbered
     too_many = len(classes) > MOST_CLASSES and counts.mean() >= 1.5
     if measured or (not too_many and (scattered or len(classes) > max(counts.sum() / 2, 5))):
-        cause = "a continuous target" if numeric and not numbered else "ids or free text"
+        cause = (
+            "a continuous target. Give --task regression (in Python, task=)"
+            if numeric and not numbered
+            else "ids or free text. Choose another column, or for lists of tags --task multilabel"
+        )
         raise GeldError(
             f"{counts.sum():,} rows have {len(classes):,} different labels, such as "
-            f"{listing(classes[:3])}, which looks like {cause}. GELD scores classes: choose "
-            "another column, or cut this one into bands."
+            f"{listing(classes[:3])}, which looks like {cause}."
         )

@@ -1,14 +1,14 @@
 """The target of classification. A label is a position among the classes' names."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from geld.base.arrays import Array, Floats, Integers, blocks
+from geld.base.arrays import Array, Floats, Integers, Mask, blocks
 from geld.base.errors import GeldError
 from geld.core.measure import Decomposition, Variant, bias_and_variance, floored
-from geld.core.target import Target
+from geld.core.target import Reading, Target
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,11 +25,20 @@ class Classes(Target):
     def numbered(cls, count: int) -> Self:
         return cls(np.arange(count))
 
+    @staticmethod
+    def read(
+        columns: "pd.DataFrame", missing: Sequence[str], names: dict[str, str] | None
+    ) -> Reading:
+        from geld.core.class_cells import from_one_hot, tidy_labels
+
+        cells = columns.iloc[:, 0] if columns.shape[1] == 1 else from_one_hot(columns)
+        return Reading(*tidy_labels(cells, missing, names))
+
     @classmethod
-    def parse(cls, cells: "pd.Series[Any]") -> tuple[Self, Array]:
+    def parse(cls, reading: Reading, usable: Mask) -> tuple[Self, Array]:
         from geld.core.class_names import find_classes
 
-        names, labels = find_classes(cells)
+        names, labels = find_classes(reading.cells[usable])
         return cls(names), labels
 
     def encode(self, cells: "pd.Series[Any]", whose: str) -> Array:
@@ -38,8 +47,18 @@ class Classes(Target):
         return positions_among(self.names, cells, whose)
 
     def decode(self, wanted: Array, cells: "pd.Series[Any]", labels: Array) -> "pd.Series[Any]":
+        import pandas as pd
+
         # A class is written as its first row has it, which keeps the type of the user's labels.
-        return cells.iloc[np.unique(labels, return_index=True)[1]].iloc[wanted]
+        present, first = np.unique(labels, return_index=True)
+        written = cells.iloc[first]
+        if len(present) < self.width:  # Votes and probabilities can name a class that no row has.
+            names = pd.Series(self.names, dtype=str)
+            numbers = pd.to_numeric(names, errors="coerce")
+            is_numeric = cells.dtype.kind in "iuf" and numbers.notna().all()
+            written = numbers.convert_dtypes() if is_numeric else names
+            written = names == "True" if cells.dtype.kind == "b" else written
+        return written.iloc[wanted]
 
     @staticmethod
     def corrected(cells: "pd.Series[Any]", corrections: Mapping[int, str]) -> Integers:
@@ -49,6 +68,17 @@ class Classes(Target):
         rows = np.arange(len(cells))
         rows[list(corrections)] = [first[name] for name in corrections.values()]
         return rows
+
+    @staticmethod
+    def names_in(text: str) -> list[str]:
+        return [text]
+
+    @staticmethod
+    def spelt(text: str, resolve: Callable[[str], str]) -> str:
+        return resolve(text)
+
+    def coded(self, labels: Array) -> tuple[Integers, Array]:
+        return labels, np.arange(self.width)
 
     def warnings(self, labels: Array) -> list[str]:
         from geld.core.class_names import class_warnings
@@ -82,16 +112,20 @@ class Classes(Target):
     def decompose(self, means: Floats, labels: Array, variant: Variant) -> Decomposition:
         return bias_and_variance(means, labels, variant)
 
+    def guessing_loss(self, labels: Array) -> float:
+        shares = np.unique(labels, return_counts=True)[1] / len(labels)
+        return float(-shares @ np.log(shares))
+
     def describe(self, held_out_means: Floats, labels: Array) -> dict[str, Any]:
         predicted, names = held_out_means.argmax(axis=1), self.names.tolist()
         pairs = (labels * self.width + predicted)[labels != predicted]
         pairs, counts = np.unique(pairs, return_counts=True)
         order = np.argsort(-counts, kind="stable")[:_MOST_CONFUSIONS]
         return {
+            "labels": f"in {self.width:,} classes",
             "accuracy": float((predicted == labels).mean()),
             "disputed": int((predicted != labels).sum()),
-            "classes": names,
-            "class_counts": np.bincount(labels).tolist(),
+            "class_counts": np.bincount(labels, minlength=self.width).tolist(),
             "confusions": [
                 {
                     "label": names[pair // self.width],

@@ -12,7 +12,8 @@ from geld.core.target import Target
 
 @dataclass(frozen=True)
 class Means:
-    """(N, C) means of log p. Neither is normalised: how far a row sums below one is its spread."""
+    """Means of a target's summands. For classes those are log p, and neither mean is normalised:
+    how far a row sums below one is its spread."""
 
     mean_log_probs: Floats
     out_of_fold_log_probs: Floats
@@ -27,13 +28,13 @@ class Ensemble:
         self.n_models = 0
         self.times_held_out = np.zeros(n_rows, dtype=np.int64)
         # Column order is that of a predictions file, and the faster one for sums over few classes.
-        self._total = np.zeros((n_rows, target.width), order="F")
-        self._held_out_total = np.zeros((n_rows, target.width), order="F")
+        self._total = np.zeros((n_rows, target.n_summands), order="F")
+        self._held_out_total = np.zeros((n_rows, target.n_summands), order="F")
 
     def add(self, log_probs: Floats, held_out: Mask | None = None) -> None:
-        if log_probs.shape != self._total.shape:
+        if log_probs.shape != (shape := (len(self._total), self._target.width)):
             raise GeldError(
-                f"holds (samples, classes) = {log_probs.shape}, not {self._total.shape}. "
+                f"holds (samples, classes) = {log_probs.shape}, not {shape}. "
                 "Every model must predict every class for every sample."
             )
         self.n_models += 1

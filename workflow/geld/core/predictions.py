@@ -38,8 +38,9 @@ class Predictions:
 def write_predictions(path: StrPath, predictions: Predictions, rows: Rows) -> None:
     n_rows = len(rows.ids)
     columns = [_column(pa.bool_(), np.packbits(predictions.held_out, bitorder="little"), n_rows)]
-    by_class = np.ascontiguousarray(predictions.log_probs.T, dtype=np.float32)
-    columns += [_column(pa.float32(), values, n_rows) for values in by_class]
+    by_class = np.ascontiguousarray(predictions.log_probs.T, dtype=rows.target.precision)
+    kind = pa.from_numpy_dtype(by_class.dtype)
+    columns += [_column(kind, values, n_rows) for values in by_class]
     header = {"format": "predictions", "version": FORMAT_VERSION, "fingerprint": rows.fingerprint}
     names = ["held_out", *rows.target.columns]
     table = pa.Table.from_arrays(columns, names=names, metadata={"geld": json.dumps(header)})
@@ -87,18 +88,21 @@ def _content(table: pa.Table, target: Target) -> Predictions:
     shorter = [re.sub(r"\.0$", "", name) for name in table.column_names]
     pairs = zip(table.column_names, shorter, strict=True)
     table = table.rename_columns([a if a in names or b not in names else b for a, b in pairs])
+    for name in target.defaults.keys() - set(table.column_names):
+        table = table.append_column(name, pa.repeat(target.defaults[name], len(table)))
     present = set(table.column_names)
     for name in sorted(present - set(names)):
-        if name.startswith("log_p_"):
+        if name.startswith(("log_p_", "logit_")):
             raise GeldError(f"'{name}' names no class of the input. {suggest(name, names[1:])}")
     for name in names:
         if name not in present:
-            raise GeldError(f"has no column '{name}'. A class that a model never saw gets -inf.")
+            hint = " A class that a model never saw gets -inf." * name.startswith("log")
+            raise GeldError(f"has no column '{name}'.{hint}")
     held_out, *by_class = (_values(table[name]) for name in names)
     if held_out.dtype.kind not in "biu" or not np.isin(held_out, (0, 1)).all():
         raise GeldError("'held_out' must be true or false in every row.")
     if any(column.dtype.kind != "f" for column in by_class):
-        raise GeldError("its log_p columns must hold floating-point numbers.")
+        raise GeldError("its predictions must hold floating-point numbers.")
     log_probs = np.stack(by_class).T
     target.check_predictions(log_probs)
     return Predictions(log_probs, held_out.astype(bool))
@@ -106,7 +110,7 @@ def _content(table: pa.Table, target: Target) -> Predictions:
 
 def _values(column: pa.ChunkedArray) -> Array:
     """Arrow's `to_numpy` imports pandas, which the pipeline's own files can do without."""
-    if column.null_count or column.type not in (pa.bool_(), pa.float32()):
+    if column.null_count or column.type not in (pa.bool_(), pa.float32(), pa.float64()):
         return np.asarray(column.to_numpy())
     whole = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     return np.from_dlpack(whole.cast(pa.uint8()) if column.type == pa.bool_() else whole)

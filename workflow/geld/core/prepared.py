@@ -14,10 +14,8 @@ import numpy as np
 
 from geld.base.arrays import Array, Integers, blocks
 from geld.base.files import StrPath, atomic, load_arrays, map_array, save_array, save_arrays
-from geld.core.classes import Classes
 from geld.core.target import Target
-
-_TARGETS = {each.task: each for each in (Classes,)}
+from geld.core.tasks import TARGETS
 
 
 @dataclass(frozen=True)
@@ -42,19 +40,20 @@ class Rows:
         return hashlib.sha256(json.dumps(names).encode()).hexdigest()
 
     def save(self, path: StrPath) -> None:
-        names = self.target.names
-        if names.dtype == object:  # As bytes of JSON, since an array pads all to the longest.
-            names = np.array(json.dumps(names.tolist()).encode())
-        arrays = {"ids": self.ids, "names": names, "task": np.array(self.target.task)}
-        arrays["n_trusted"] = np.array(self.n_trusted)
+        arrays = {"ids": self.ids, "names": self.target.names, **self.target.state()}
+        arrays |= {"task": np.array(self.target.task), "n_trusted": np.array(self.n_trusted)}
+        for key, values in arrays.items():
+            if values.dtype == object:  # As bytes of JSON, since an array pads all to the longest.
+                arrays[key] = np.array(json.dumps(values.tolist()).encode())
         save_arrays(path, arrays if self.groups is None else arrays | {"groups": self.groups})
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
         arrays = load_arrays(path)
-        names = arrays["names"]
-        names = names if names.ndim else np.array(json.loads(names.item()), dtype=object)
-        target = _TARGETS[str(arrays["task"])](names)
+        for key, values in arrays.items():
+            if values.dtype.kind == "S" and not values.ndim:
+                arrays[key] = np.array(json.loads(values.item()), dtype=object)
+        target = TARGETS[str(arrays["task"])].restored(arrays["names"], arrays)
         return cls(arrays["ids"], target, arrays.get("groups"), int(arrays["n_trusted"]))
 
 

@@ -1,15 +1,28 @@
 """The target contract: everything that depends on what a label is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from geld.base.arrays import Array, Floats, Integers
+import numpy as np
+
+from geld.base.arrays import Array, Floats, Integers, Mask
 from geld.core.measure import Decomposition, Variant
 
 if TYPE_CHECKING:
     import pandas as pd  # Fold jobs have no use for it.
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a target makes of the columns that hold the labels."""
+
+    cells: "pd.Series[Any]"
+    """One for each sample, as the scores show it. A blank one is no label."""
+    warnings: list[str] = field(default_factory=list)
+    detail: Any = None
+    """What only this target's `parse` needs to know besides."""
 
 
 @dataclass(frozen=True)
@@ -20,19 +33,59 @@ class Target(ABC):
     """One for each number that a model predicts of a row."""
 
     task: ClassVar[str]
+    several_columns: ClassVar[bool] = False
+    """Whether a file may have a label in more than one column."""
+    several_lines: ClassVar[bool] = False
+    """Whether a file may have it in a line for each annotator."""
+    precision: ClassVar[type[np.floating[Any]]] = np.float32
+    """Of a prediction."""
+    defaults: ClassVar[Mapping[str, float]] = {}
+    """For the columns that a predictions file may lack."""
 
     @property
     def width(self) -> int:
         return len(self.names)
 
+    @property
+    def classes(self) -> list[str]:
+        """The names that a label may use."""
+        return list(self.names.tolist())
+
+    @property
+    def n_summands(self) -> int:
+        return self.width
+
+    @property
+    def weights(self) -> Floats | None:
+        """How much a model should learn from each of the rows that were parsed, if not alike."""
+        return None
+
+    def state(self) -> dict[str, Array]:
+        """What `restored` needs besides the names."""
+        return {}
+
+    @classmethod
+    def restored(cls, names: Array, state: Mapping[str, Array]) -> Self:
+        return cls(names)
+
+    @staticmethod
+    @abstractmethod
+    def read(
+        columns: "pd.DataFrame", missing: Sequence[str], names: dict[str, str] | None
+    ) -> Reading:
+        """`missing` are values that mean no label, and `names` what a file's numbers stand for.
+
+        With `several_lines`, the index may be (sample, annotator). It refuses another task's.
+        """
+
     @classmethod
     @abstractmethod
-    def parse(cls, cells: "pd.Series[Any]") -> tuple[Self, Array]:
-        """The target that these cells make up, and their labels. It refuses another task's."""
+    def parse(cls, reading: Reading, usable: Mask) -> tuple[Self, Array]:
+        """The target that the usable samples make up, and their labels."""
 
     @abstractmethod
     def encode(self, cells: "pd.Series[Any]", whose: str) -> Array:
-        """The labels of further cells. `whose` names their rows in an error."""
+        """The labels of further cells, or of their text. `whose` names their rows in an error."""
 
     @abstractmethod
     def decode(self, wanted: Array, cells: "pd.Series[Any]", labels: Array) -> "pd.Series[Any]":
@@ -40,12 +93,24 @@ class Target(ABC):
 
     @staticmethod
     @abstractmethod
-    def corrected(cells: "pd.Series[Any]", corrections: Mapping[int, str]) -> Integers:
-        """For each row, a row whose cell says what this one should say after the corrections."""
+    def names_in(text: str) -> list[str]:
+        """The classes or tags that the text of a label names."""
+
+    @staticmethod
+    @abstractmethod
+    def spelt(text: str, resolve: Callable[[str], str]) -> str:
+        """A label that someone typed, as the scores would write it.
+
+        `resolve` gives the class or tag that a name stands for, or raises a `GeldError`.
+        """
 
     @abstractmethod
     def warnings(self, labels: Array) -> list[str]:
         """What is odd about the labels, without being wrong."""
+
+    @abstractmethod
+    def coded(self, labels: Array) -> tuple[Integers, Array]:
+        """A number that equal labels share, and the label that each number stands for."""
 
     @abstractmethod
     def strata(self, labels: Array) -> Integers:
@@ -53,7 +118,7 @@ class Target(ABC):
 
     @abstractmethod
     def vectors(self, labels: Array) -> Floats:
-        """(N, width): what a model is trained to predict."""
+        """(N, D): what a model is trained to predict."""
 
     @property
     @abstractmethod
@@ -72,6 +137,17 @@ class Target(ABC):
     def decompose(self, means: Floats, labels: Array, variant: Variant) -> Decomposition:
         """Bias and variance, from the mean of the summands."""
 
+    def losses(self, means: Floats, labels: Array) -> Floats:
+        """Of the ensemble on each row, in a unit that no wild label dominates."""
+        return self.decompose(means, labels, "kl").bias
+
+    @abstractmethod
+    def guessing_loss(self, labels: Array) -> float:
+        """The mean of those losses for a guess that knows only how common each label is."""
+
     @abstractmethod
     def describe(self, held_out_means: Floats, labels: Array) -> dict[str, Any]:
-        """For the summary: the labels, and where the models that held them out disagree."""
+        """For the summary: the labels, and where the models that held them out disagree.
+
+        `labels` says in words what they are.
+        """

@@ -27,18 +27,22 @@ def read_samples(settings: Score, path: Path, most_rows: int | None = None) -> S
     `most_rows` stops the reading of a table early.
     """
     with reading(path, "an input"):
-        kind = layout(path, settings.label)
+        kind = layout(path, settings.first_label)
     if kind in ("table", "metadata"):
         return _from_tables(settings, path, most_rows, listed=kind == "metadata")
     with reading(path, "a folder of images" if kind == "folders" else "a .npz file"):
-        for key in ("label", "id", "group", "image", "text", "ignore", "sheet")[kind == "npz" :]:
+        for key in ("label", "id", "annotator", "group", "image", "text", "ignore", "sheet")[
+            kind == "npz" :
+        ]:
             if getattr(settings, key):
                 raise GeldError(f"is not a table, so --{key} does not apply.")
+        if len(settings.label_names) > 1:
+            raise GeldError("is not a table, so --label names one array, which may be a matrix.")
         return (_from_folders if kind == "folders" else _from_npz)(path, settings)
 
 
 def _from_tables(settings: Score, path: Path, most_rows: int | None, *, listed: bool) -> Samples:
-    label = (settings.label or "label") if settings.header else None
+    label = (settings.first_label or "label") if settings.header else None
     if listed:
         lists = metadata.files(folders.files_in(path)[1])
         table = metadata.read_metadata(path, lists, label, settings.encoding)
@@ -58,7 +62,7 @@ def _from_tables(settings: Score, path: Path, most_rows: int | None, *, listed: 
 
 def _from_npz(path: Path, settings: Score) -> Samples:
     with open_npz(path) as archive:
-        sets = find_keys(archive, settings.label)
+        sets = find_keys(archive, settings.first_label)
 
         def joined(role: str) -> Array | None:
             keys = [getattr(each, role) for each in sets.values()]
@@ -66,7 +70,9 @@ def _from_npz(path: Path, settings: Score) -> Samples:
             return np.concatenate(arrays) if len(arrays) > 1 else next(iter(arrays), None)
 
         arrays = map(joined, ("features", "labels", "ids", "groups"))
-        samples = from_arrays(*arrays, missing=settings.missing_label, paths_are_images=False)
+        samples = from_arrays(
+            *arrays, missing=settings.missing_label, paths_are_images=False, target=settings.target
+        )
         if "" not in sets:
             sizes = [len(archive[each.labels]) for each in sets.values()]
             samples.rows["split"] = np.repeat(list(sets), sizes)
@@ -91,7 +97,9 @@ def _from_folders(root: Path, settings: Score) -> Samples:
 
     refs = [ImageRef(str(root / image)) for image in tree.images]
     labels, ids = column(map(tree.label, tree.images)), column(tree.images)
-    samples = labelled(refs, labels, ids, missing=settings.missing_label)
+    samples = labelled(
+        refs, labels.to_frame(), ids, missing=settings.missing_label, target=settings.target
+    )
     samples.layout = tree.pattern()
     if tree.has_splits:
         samples.rows["split"] = column(map(tree.split, tree.images))

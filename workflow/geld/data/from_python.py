@@ -13,8 +13,9 @@ from geld.base.arrays import blocks
 from geld.base.errors import GeldError
 from geld.base.limits import MOST_COLUMNS, MOST_ROWS, check_size
 from geld.base.text import as_text, listing
+from geld.core.classes import Classes
+from geld.core.target import Target
 from geld.data.from_table import is_image_file
-from geld.data.label_cells import from_one_hot
 from geld.data.readers.grid import distinct_names
 from geld.data.readers.image_names import find_images, names_image
 from geld.data.samples import Samples, labelled
@@ -34,15 +35,22 @@ def from_arrays(
     *,
     missing: Sequence[str] = (),
     paths_are_images: bool = True,
+    target: type[Target] = Classes,
 ) -> Samples:
     """Rows are matched by position, whatever index they have."""
     content, beside = _content(plain(features)), None
     if isinstance(content, pd.DataFrame) and paths_are_images:
         content, beside = _images_or_table(content)
     length = len(content) if isinstance(content, list) else content.shape[0]
-    named = {"y": labels, "ids": ids, "groups": groups}
+    if labels is None:
+        raise GeldError("there are no labels.")
     samples = labelled(
-        content, *(_series(*each, length) for each in named.items()), missing=missing
+        content,
+        _columns("y", labels, length),
+        _series("ids", ids, length),
+        _series("groups", groups, length),
+        missing=missing,
+        target=target,
     )
     samples.beside = beside
     if is_sparse(content):
@@ -187,9 +195,15 @@ def _linked(cell: Any) -> Any:
 
 
 def _series(name: str, values: Any, length: int) -> "pd.Series[Any] | None":
-    if (values := plain(values)) is None:
+    if values is None:
         return None
-    if is_sparse(values):
+    if (columns := _columns(name, values, length)).shape[1] > 1:
+        raise GeldError(f"{name} has shape {columns.shape}, but X has {length} rows.")
+    return columns.iloc[:, 0]
+
+
+def _columns(name: str, values: Any, length: int) -> pd.DataFrame:
+    if is_sparse(values := plain(values)):
         values = values.toarray()  # Predictions will take more room than one-hot labels do.
     elif isinstance(values, list | tuple):
         single = all(isinstance(each, list | tuple) and len(each) == 1 for each in values)
@@ -198,10 +212,6 @@ def _series(name: str, values: Any, length: int) -> "pd.Series[Any] | None":
         values, pd.DataFrame | pd.Series | pd.Index | pd.api.extensions.ExtensionArray
     ):
         values = np.asarray(values)
-    if values.shape[:1] == (length,) and values.ndim == 2 and (name == "y" or values.shape[1] == 1):
-        frame = pd.DataFrame(values)
-        values = frame.iloc[:, 0] if frame.shape[1] == 1 else from_one_hot(frame)
-    if values.shape != (length,):
+    if values.shape[:1] != (length,) or values.ndim > 2 or 0 in values.shape:
         raise GeldError(f"{name} has shape {values.shape}, but X has {length} rows.")
-    column: pd.Series[Any] = pd.Series(values).reset_index(drop=True)
-    return column
+    return pd.DataFrame(values if values.ndim == 2 else pd.Series(values)).reset_index(drop=True)

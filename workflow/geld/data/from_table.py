@@ -13,15 +13,21 @@ from geld.data.readers.grid import Table
 from geld.data.readers.image_names import find_images, names_image
 from geld.data.readers.images import ImageRef, load_images
 from geld.data.readers.splits import is_split
-from geld.data.readers.tables import find_column
+from geld.data.roles import named_roles, repeated_label_warnings, text_columns
 from geld.data.samples import Samples, labelled
 from geld.data.settings import Score
+from geld.data.vote_lines import vote_lines
 
 
 def from_table(table: Table, settings: Score, path: Path) -> Samples:
+    roles, columns = named_roles(table, settings, path)
+    warnings = table.warnings + _uncomputed(table, roles) + repeated_label_warnings(settings)
+    labels, lines = table.frame[[name for name in roles if roles[name] == "label"]], None
+    if "annotator" in columns:
+        long = vote_lines(table, columns)
+        labels, lines, table = long.votes, (table, long.rows), long.samples
+        roles = dict.fromkeys(long.varying, "left out: it differs between a sample's votes") | roles
     frame = table.frame
-    roles, columns = _named_roles(table, settings, path)
-    warnings = table.warnings + _uncomputed(table, roles)
     # Paths in a folder of parts may start from that folder, or from the one that holds it.
     folders = [path.parent, path] if path.is_dir() else [path.parent]
     images = None
@@ -42,21 +48,18 @@ def from_table(table: Table, settings: Score, path: Path) -> Samples:
                 roles[column], splits = "split", names
     content = frame.drop(columns=list(roles))
 
-    def cells(role: str) -> Any:
-        column: Any = frame[columns[role]] if role in columns else None
-        # A sheet's cells are of mixed types, which no other format could hold.
-        mixed = column is not None and column.dtype == object
-        return as_text(column) if mixed and (role != "label" or not _has_lists(column)) else column
-
     samples = labelled(
         content if images is None else images,
-        *map(cells, ("label", "id", "group")),
+        pd.DataFrame({n: c if _has_lists(c) else _of_one_type(c) for n, c in labels.items()}),
+        *(_of_one_type(frame[columns[r]]) if r in columns else None for r in ("id", "group")),
         missing=settings.missing_label,
         names=table.class_names.get(columns["label"]),
+        target=settings.target,
     )
     samples.table, samples.roles, samples.columns = table, roles, columns
+    samples.lines = lines
     samples.beside = None if images is None else content
-    samples.text = _text_columns(table, settings, roles) if path == settings.input else []
+    samples.text = text_columns(table, settings, roles) if path == settings.input else []
     samples.warnings = warnings + samples.warnings
     if table.cut_short is not None:
         samples.rows.loc[table.cut_short, "note"] = "too few fields"
@@ -65,38 +68,15 @@ def from_table(table: Table, settings: Score, path: Path) -> Samples:
     return samples
 
 
-def _text_columns(table: Table, settings: Score, roles: dict[str, str]) -> list[str]:
-    names = list(dict.fromkeys(find_column(table, name, "--text") for name in settings.text))
-    for name in filter(roles.__contains__, names):
-        raise GeldError(f"column '{name}' is no feature ({roles[name]}), so it cannot be --text.")
-    return names
+def _of_one_type(column: Any) -> Any:
+    """A sheet's cells are of mixed types, which no other format could hold."""
+    return as_text(column) if column.dtype == object else column
 
 
 def _has_lists(column: Any) -> bool:
-    return any(map(pd.api.types.is_list_like, column.dropna().head(1000)))
-
-
-def _named_roles(
-    table: Table, settings: Score, path: Path
-) -> tuple[dict[str, str], dict[str, str]]:
-    """The role of each column that a flag names, and the column of each role."""
-    roles: dict[str, str] = {}
-    columns = {}
-    wanted = [("label", settings.label or "label"), ("id", settings.id), ("group", settings.group)]
-    wanted += [("image", settings.image), *(("ignore", name) for name in settings.ignore)]
-    for role, name in wanted:
-        if name is None:
-            continue
-        try:
-            column = columns[role] = find_column(table, name, f"--{role}")
-        except GeldError:
-            if path == settings.input or role in ("label", "image"):
-                raise
-            continue
-        if roles.get(column) == "label":
-            raise GeldError(f"column '{column}' is the label, so it cannot be --{role} too.")
-        roles.setdefault(column, "ignored" if role == "ignore" else role)
-    return roles, columns
+    return column.dtype == object and any(
+        map(pd.api.types.is_list_like, column.dropna().head(1000))
+    )
 
 
 def _uncomputed(table: Table, roles: dict[str, str]) -> list[str]:

@@ -9,7 +9,6 @@ import pandas as pd
 from geld.base.arrays import Array
 from geld.base.errors import GeldError
 from geld.base.text import as_text, is_blank, listing
-from geld.core.classes import Classes
 from geld.core.target import Target
 from geld.data.samples import Samples
 
@@ -23,7 +22,7 @@ def check_samples(samples: Samples, trusted: Samples | None, folds: int) -> tupl
         notes = samples.rows["note"].value_counts().items()
         reasons = ", ".join(f"{note} ({count:,})" for note, count in notes)
         raise GeldError(f"no row can be scored: {reasons}.")
-    target, labels = Classes.parse(samples.rows.loc[samples.usable, "label"])
+    target, labels = samples.target.parse(samples.reading, samples.usable)
     if len(labels) < folds:
         raise GeldError(f"{len(labels)} rows cannot fill {folds} folds. Lower --folds.")
     if trusted is None:

@@ -41,6 +41,10 @@ class Ledger:
         series = pd.Series(values, dtype=dtype).set_axis(self.rows.index[self.scored])
         return series.reindex(self.rows.index)
 
+    def marks(self, chosen: Mask) -> "pd.Series[bool]":
+        """The same for a mask. It is false where there is no score."""
+        return self.spread(chosen, "boolean").fillna(False).astype(bool)
+
     def locate(self, ids: "pd.Series[Any]") -> Integers:
         """Where each scored row stands among these ids, which may include unscored rows too."""
         theirs, ours = pd.Index(as_text(ids)), as_text(self.rows["id"])
@@ -88,7 +92,7 @@ class Ledger:
             self.warnings.append(f"Sets of copies across splits: {count:,}. See duplicate_group.")
 
     def record_verified(self, equal: Integers, labels: Integers, n_rows: int) -> None:
-        """The true class of each row that is in the trusted set too, if that agrees with itself."""
+        """The coded true label of each row that the trusted set has too, and is agreed on."""
         verdicts = pd.Series(labels[n_rows:]).groupby(equal[n_rows:]).agg(["first", "nunique"])
         known = verdicts.loc[verdicts["nunique"] == 1, "first"]
         if np.isin(equal[:n_rows], known.index).any():

@@ -11,7 +11,7 @@ from geld.base.errors import GeldError
 from geld.base.text import as_text, is_blank
 from geld.core.prepared import Examples, Rows
 from geld.data import copies
-from geld.data.embedding import Decoded, comparable
+from geld.data.embedding import Decoded
 from geld.data.labels import check_samples, unlabelled_split_warnings
 from geld.data.ledger import Ledger
 from geld.data.prose import Sentences
@@ -54,13 +54,16 @@ def prepare(
     ledger.source = {"layout": samples.layout} if samples.layout else {}
     if trusted is not None and (lost := int((~trusted.usable).sum())):
         ledger.warnings.append(f"{lost:,} trusted rows lack a label or features, and are not used.")
-    features = _features(sets, decoded, sentences or Sentences(), labels[:n_rows], ledger)
+    strata = target.strata(labels[:n_rows])
+    features = _features(sets, decoded, sentences or Sentences(), strata, ledger)
     splits = samples.rows.loc[scored, "split"] if "split" in samples.rows else None
     ledger.warnings += unlabelled_split_warnings(samples.rows.loc[scored, "label"], splits)
     ids = np.concatenate([np.flatnonzero(scored), -1 - np.arange(len(labels) - n_rows)])
     rows = samples.stated or Rows(ids, target, _named_groups(sets), len(labels) - n_rows)
     if group_copies:
-        twins = _find_copies(features, labels, splits, ledger)
+        twins = _find_copies(features, target.coded(labels)[0], strata.max() + 1, splits, ledger)
+        vectors = features.values if len(features.values.shape) == 2 else features.comparable
+        ledger.rows["region"] = ledger.spread(find_regions(vectors[:n_rows]), "Int64")
         rows = replace(rows, groups=_fold_groups([twins, rows.groups], n_rows, folds))
     own_groups = None if rows.groups is None else rows.groups[:n_rows]
     if own_groups is not None:
@@ -88,12 +91,14 @@ def _features(
 
 
 def _find_copies(
-    features: Features, labels: Integers, splits: "pd.Series[str] | None", ledger: Ledger
+    features: Features,
+    labels: Integers,
+    n_strata: int,
+    splits: "pd.Series[str] | None",
+    ledger: Ledger,
 ) -> Integers | None:
     """Records them, and returns a number that the rows share which are to stay in one fold."""
-    n_rows, likeness = int(ledger.scored.sum()), features.likeness
-    if likeness is None:
-        likeness = comparable(features.values)
+    n_rows, likeness = int(ledger.scored.sum()), features.comparable
     twins = equal = copies.equal_rows(likeness)
     coarse = features.columns is not None and copies.is_coarse(features.columns, equal)
     if not coarse and features.rough is not None:
@@ -106,10 +111,8 @@ def _find_copies(
     if features.views is not None:
         views = copies.near_copies(features.views, equal, standardise=False, near=copies.NEAR_VIEW)
         twins = views if twins is equal else copies.join(twins, views)
-    if twins.max() + 1 < _FEWEST_GROUPS * (labels.max() + 1):
+    if twins.max() + 1 < _FEWEST_GROUPS * n_strata:
         twins = equal
-    vectors = features.values if len(features.values.shape) == 2 else likeness
-    ledger.rows["region"] = ledger.spread(find_regions(vectors[:n_rows]), "Int64")
     ledger.record_copies(twins[:n_rows], labels[:n_rows], splits, coarse=coarse)
     if features.image is not None:  # One image may have another true label beside other cells.
         plain = features.values[:, : -sum(features.embedded)]

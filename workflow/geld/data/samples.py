@@ -7,11 +7,11 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from geld.base.arrays import Array, Mask
-from geld.base.errors import GeldError
+from geld.base.arrays import Array, Integers, Mask
 from geld.base.text import as_text, is_blank
+from geld.core.classes import Classes
 from geld.core.prepared import Rows
-from geld.data.label_cells import tidy_labels
+from geld.core.target import Reading, Target
 from geld.data.readers.grid import Table, distinct_names
 
 
@@ -39,6 +39,19 @@ class Samples:
     """The feature columns of a table of images."""
     text: list[str] = field(default_factory=list)
     """The feature columns that the user has named as text."""
+    target: type[Target] = Classes
+    detail: Any = None
+    """That of the target's `Reading`."""
+    lines: tuple[Table, Integers] | None = None
+    """If the file has a line for each vote: all of it, and each line's row here."""
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(self.rows["label"], detail=self.detail)
+
+    @property
+    def label_columns(self) -> list[str]:
+        return [name for name, role in self.roles.items() if role == "label"]
 
     @property
     def cells(self) -> pd.DataFrame:
@@ -62,21 +75,22 @@ class Samples:
 
 def labelled(
     content: Any,
-    labels: Any,
+    labels: pd.DataFrame,
     ids: Any = None,
     groups: Any = None,
     *,
     missing: Sequence[str] = (),
     names: list[str] | None = None,
+    target: type[Target] = Classes,
 ) -> Samples:
     """`missing` are labels that mean none, and `names` are what numbered labels stand for."""
-    if labels is None:
-        raise GeldError("there are no labels.")
     codes = {str(code): name for code, name in enumerate(distinct_names(names or []))}
-    labels, warnings = tidy_labels(labels, missing, None if names is None else codes)
-    rows = pd.DataFrame({"id": range(len(labels)) if ids is None else ids, "label": labels})
-    samples = Samples(rows.assign(note=""), content, warnings=warnings, class_codes=codes)
+    reading = target.read(labels, missing, None if names is None else codes)
+    cells = reading.cells
+    rows = pd.DataFrame({"id": range(len(cells)) if ids is None else ids, "label": cells})
+    samples = Samples(rows.assign(note=""), content, warnings=reading.warnings, class_codes=codes)
+    samples.target, samples.detail = target, reading.detail
     if groups is not None:
         samples.rows["group"] = as_text(groups)
-    samples.leave_out(is_blank(as_text(labels)), "missing label")
+    samples.leave_out(is_blank(as_text(cells)), "missing label")
     return samples

@@ -8,6 +8,8 @@ from pydantic import AfterValidator, ConfigDict, Field, model_validator
 from geld.base.errors import USUAL_ENCODINGS, GeldError
 from geld.base.settings import Count, LocalPath, SettingError
 from geld.core.settings import Ensembling
+from geld.core.target import Target
+from geld.core.tasks import TARGETS, TaskName
 
 
 def _existing(path: Path) -> Path:
@@ -34,8 +36,13 @@ class Score(Ensembling):
 
     input: ExistingPath
     """A table, a folder of images, or a `.npz` file."""
-    label: str | None = None
-    """The column of labels. By default the one named `label`."""
+    task: TaskName = "classification"
+    """What a label is: one class, a number, a set of tags, or several people's votes."""
+    label: str | tuple[str, ...] | None = None
+    """The column of labels. By default the one named `label`. For `multilabel` and `votes` it may
+    be several, or a pattern such as `tag_*`."""
+    annotator: str | None = None
+    """For `votes` with a line for each vote: the column of who gave it. `id` names the sample."""
     id: str | None = None
     """The column of ids. By default a row's id is its number, from 0."""
     group: str | None = None
@@ -72,6 +79,20 @@ class Score(Ensembling):
     decisions: tuple[ExistingPath, ...] = ()
     """Files of rows that people have checked. They refine the estimate, and train nothing."""
 
+    @property
+    def target(self) -> type[Target]:
+        return TARGETS[self.task]
+
+    @property
+    def label_names(self) -> tuple[str, ...]:
+        names = (self.label,) if isinstance(self.label, str) else self.label or ()
+        return names if self.target.several_columns else names[-1:]
+
+    @property
+    def first_label(self) -> str | None:
+        """What the header is known by."""
+        return next(iter(self.label_names), None)
+
     def reading(self) -> dict[str, Any]:
         """The settings that the prepared data depends on."""
         later = {"repeats", "mu", "variance", "learner", "backbone", "side", "predictions"}
@@ -82,4 +103,12 @@ class Score(Ensembling):
         for key in ("learner", "backbone", "text_backbone", "trusted") if self.predictions else ():
             if getattr(self, key) is not None:
                 raise SettingError(key, "cannot go with predictions, which replace all training.")
+        return self
+
+    @model_validator(mode="after")
+    def _lines_are_votes(self) -> Self:
+        if self.annotator is not None and not self.target.several_lines:
+            raise SettingError("annotator", "needs --task votes.")
+        if self.annotator is not None and self.id is None:
+            raise SettingError("annotator", "needs --id, the column that names each vote's sample.")
         return self

@@ -39,7 +39,10 @@ class Survey:
     def run_id(self) -> str:
         """Names the input's rows. The letter keeps a spreadsheet from taking it for a number."""
         settings = self.settings
-        rows = [normalise(name or "") for name in (settings.sheet, settings.label, settings.id)]
+        names = (settings.sheet, ",".join(settings.label_names), settings.id)
+        rows = [normalise(name or "") for name in names]
+        # An answer means something else under another task. The first task's ids stay as they were.
+        rows += settings.model_dump(include={"task", "annotator"}, exclude_defaults=True).values()
         return "r" + digest([self.checksums[0], settings.header, *rows])[:15]
 
     @cached_property
@@ -94,7 +97,7 @@ def image_facts(samples: Samples) -> dict[str, str]:
 
 
 def _checksums(settings: Score) -> list[str]:
-    return [content_checksum(path, settings.label) for path in sources(settings)]
+    return [content_checksum(path, settings.first_label) for path in sources(settings)]
 
 
 def _size(file: str) -> int:
@@ -125,7 +128,7 @@ def read_shown(settings: Score, checksums: list[str]) -> Samples | None:
     """The input, for the results to show its cells or images. Embeddings have neither."""
     own = (
         None
-        if layout(settings.input, settings.label) == "npz"
+        if layout(settings.input, settings.first_label) == "npz"
         else read_samples(settings, settings.input)
     )
     _check_unchanged(settings, checksums)
@@ -149,7 +152,7 @@ def survey(settings: Score, *, learns_pixels: bool = False) -> Survey:
     """Of a table it reads only the first rows, unless they show that it has images or prose."""
     with reading(settings.input, "an input"):
         checksums = _checksums(settings)
-        kind = layout(settings.input, settings.label)
+        kind = layout(settings.input, settings.first_label)
     head = read_samples(settings, settings.input, FIRST_ROWS) if kind == "table" else None
     if kind == "npz" or (head and head.kind != "images"):
         for key in ("backbone", "side"):

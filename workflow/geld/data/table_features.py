@@ -1,6 +1,7 @@
 """The features of a table: its encoded columns, then the embeddings of its image and texts."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from geld.base.arrays import Array, Floats, Integers, blocks
 from geld.base.errors import GeldError
 from geld.base.text import as_text, listing
+from geld.data.embedding import comparable
 from geld.data.encoders.base import Encoded
 from geld.data.encoders.table import TableEncoder, in_order
 from geld.data.encoders.text import joined_terms
@@ -35,6 +37,10 @@ class Features:
     """As in `Examples`."""
     image: Floats | None = None
     """Its embedding, if the values have more. Rows are copies if their images are."""
+
+    @cached_property
+    def comparable(self) -> Array:
+        return comparable(self.values) if self.likeness is None else self.likeness
 
     @property
     def views(self) -> Array | None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from geld.base.arrays import Integers
+from geld.base.arrays import Array, Integers
 from geld.base.text import as_text
 from geld.base.version import SUMMARY_VERSION, __version__
 from geld.core.bands import band_limits, trichotomy
@@ -15,13 +15,13 @@ from geld.core.scores import ranks
 from geld.core.settings import Ensembling
 from geld.core.target import Target
 from geld.data.ledger import Ledger
-from geld.detect.audit import audit_order
-from geld.detect.cautions import cautions
-from geld.detect.estimation import estimate
-from geld.detect.evidence import OTHER_CLASS, SET_ASIDE, UNCHECKED, Checks, Evidence
+from geld.detect.answers import Answers
+from geld.detect.evidence import UNCHECKED, Evidence
+from geld.detect.judges import Case, judge
+from geld.detect.outliers import find_outliers
 
 
-def evidence_of(ledger: Ledger, labels: Integers, means: Means) -> Evidence:
+def evidence_of(ledger: Ledger, labels: Array, means: Means) -> Evidence:
     """From the labels of the scored rows, followed by those of the trusted ones."""
     groups, regions = (
         ledger.rows.loc[ledger.scored, name].to_numpy(np.int64) if name in ledger.rows else None
@@ -29,6 +29,23 @@ def evidence_of(ledger: Ledger, labels: Integers, means: Means) -> Evidence:
     )
     given, trusted = np.split(labels, [int(ledger.scored.sum())])
     return Evidence(given, trusted, means, groups, regions)
+
+
+def record_outliers(ledger: Ledger, target: Target, evidence: Evidence, features: Array) -> None:
+    """No decision changes them, so they are found once. Rows without features have none."""
+    if features.size and "outlier_score" not in ledger.rows:
+        labels = evidence.labels
+        loss = target.losses(evidence.held_out, labels) / target.guessing_loss(labels)
+        found = find_outliers(
+            features[: len(labels)], target.vectors(labels), loss, evidence.groups
+        )
+        ledger.rows["outlier_score"] = ledger.spread(found.score)
+
+
+def vocabulary(ledger: Ledger, target: Target) -> dict[str, Any]:
+    """What of the summary it takes to read decisions."""
+    names = {"classes": target.classes, "class_codes": ledger.class_codes}
+    return {"task": target.task, **names, "columns": ledger.uses}
 
 
 def assemble(
@@ -48,32 +65,39 @@ def assemble(
     parts = target.decompose(means.mean_log_probs[: len(labels)], labels, settings.variance)
     geld = parts.geld(settings.mu)
     limits = band_limits(geld)
-    checks = Checks(_truth(ledger, target, decided), audit_order(labels, method["seed"]))
-    verdict = estimate(evidence, checks)
-    probability, flagged, suggested = verdict.error_probability, verdict.flagged, verdict.suggested
-    verified = ledger.spread(checks.truth != UNCHECKED, "boolean").fillna(False).astype(bool)
-    verified.iloc[list(decided)] = True
     cells = ledger.rows.loc[ledger.scored, "label"]
     if not ledger.scored.all() and cells.dtype.kind in "biu":
         cells = cells.convert_dtypes()
+
+    def ids_of(rows: Integers) -> list[str]:
+        return as_text(ledger.rows["id"].iloc[np.flatnonzero(ledger.scored)[rows]]).tolist()
+
+    def written(wanted: Array) -> "pd.Series[Any]":
+        return target.decode(wanted, cells, labels)
+
+    answers = Answers.of(ledger, target, evidence, decided, method["seed"])
+    found = judge(target, Case(evidence, answers, written, ids_of, settings.folds))
+    verdict = found.verdict
+    verified = ledger.marks(answers.states != UNCHECKED)
+    verified.iloc[list(decided)] = True
+    strangeness = ledger.rows.get("outlier_score", np.nan)
     scores = ledger.rows[["id", "label"]].assign(
         bias=ledger.spread(parts.bias),
         variance=ledger.spread(parts.variance),
         geld=ledger.spread(geld),
         rank=ledger.spread(ranks(geld), "Int64"),
         band=ledger.spread(trichotomy(geld, *limits), str),
-        error_probability=ledger.spread(probability, float),
-        flagged=ledger.spread(flagged, "boolean").fillna(False).astype(bool),
-        suggested_label=ledger.spread(target.decode(suggested, cells, labels)),
+        error_probability=ledger.spread(verdict.error_probability, float),
+        flagged=ledger.marks(verdict.flagged),
+        suggested_label=ledger.spread(written(verdict.suggested)),
         duplicate_group=ledger.rows["duplicate_group"],
         note=ledger.rows["note"],
-        audit_order=ledger.spread(checks.order, "Int64"),
+        audit_order=ledger.spread(answers.order, "Int64"),
         verified=verified,
+        outlier_score=strangeness,
+        outlier=strangeness > 0,
+        **{name: ledger.spread(values) for name, values in found.columns.items()},
     )
-
-    def ids_of(rows: Integers) -> list[str]:
-        return as_text(ledger.rows["id"].iloc[np.flatnonzero(ledger.scored)[rows]]).tolist()
-
     summary = {
         "format": "summary",
         "version": SUMMARY_VERSION,
@@ -83,32 +107,19 @@ def assemble(
         "scored": len(labels),
         "unscored": ledger.rows.loc[~ledger.scored, "note"].value_counts().to_dict(),
         "trusted": len(evidence.trusted_labels),
-        "flagged": int(flagged.sum()),
+        "flagged": int(verdict.flagged.sum()),
+        "outliers": int(scores["outlier"].sum()),
         "noise_rate": float(verdict.noise_rate),
         "noise_rate_interval": verdict.interval and list(verdict.interval),
         "audited": verdict.audited,
         "verified": int(verified.sum()),
-        "corrected": int(flagged[checks.answered].sum()),
-        "warnings": [
-            *cautions(evidence, verdict, target.names.tolist(), ids_of, settings.folds),
-            *ledger.warnings,
-        ],
+        "corrected": int(verdict.flagged[answers.states != UNCHECKED].sum()),
+        "warnings": [*found.warnings, *ledger.warnings],
         "method": method | {"mu": settings.mu, "variance": settings.variance},
         "bands": dict(zip(("easy_up_to", "hard_above"), limits, strict=True)),
         "duplicates": ledger.duplicates,
-        "columns": ledger.uses,
-        "class_codes": ledger.class_codes,
-        **target.describe(means.out_of_fold_log_probs[: len(labels)], labels),
-        "transition": verdict.transition.astype(np.float64).round(5).tolist(),
+        **vocabulary(ledger, target),
+        **target.describe(evidence.held_out, labels),
+        **found.facts,
     }
     return scores, summary
-
-
-def _truth(ledger: Ledger, target: Target, decided: Mapping[int, str | None]) -> Integers:
-    """Of each scored row. A decision overrules the trusted set."""
-    truth = np.full(len(ledger.rows), UNCHECKED)
-    if "verified" in ledger.rows:
-        truth[:] = ledger.rows["verified"].fillna(UNCHECKED).to_numpy(dtype=np.int64)
-    codes = {name: code for code, name in enumerate(target.names.tolist())} | {None: SET_ASIDE}
-    truth[list(decided)] = [codes.get(name, OTHER_CLASS) for name in decided.values()]
-    return truth[ledger.scored]

@@ -15,7 +15,7 @@ _HEAVY = 0.3
 """One wrong label that a class gets this often against its own could be the other way round."""
 _FEWEST_IN_HEAVY = 20
 _MOST_NAMED = 3
-_TOO_WEAK = "The models are too weak for the flags to be trusted"
+TOO_WEAK = "The models are too weak for the flags to be trusted"
 
 
 def cautions(
@@ -64,7 +64,8 @@ def _rare_classes(evidence: Evidence, found: Estimate, names: list[str], folds: 
     """One warning, in which each class has one fate."""
     labels, groups, width = evidence.labels, evidence.groups, len(names)
     units = labels if groups is None else np.unique(groups * width + labels) % width
-    small = np.bincount(units, minlength=width) < folds
+    small = (sizes := np.bincount(units, minlength=width)) < folds
+    small &= sizes > 0
     what = "rows" if (np.bincount(labels, minlength=width)[small] < folds).all() else "groups"
     sentences = []
     if (unlearnt := found.unlearnt).any():
@@ -95,13 +96,13 @@ def _strength(evidence: Evidence, found: Estimate) -> list[str]:
             else "Nothing is flagged, which means only that nothing could be found"
         )
         return [
-            f"{_TOO_WEAK}: they predict held-out labels no better than chance. {rare}. Add rows "
+            f"{TOO_WEAK}: they predict held-out labels no better than chance. {rare}. Add rows "
             "or features, or audit the labels."
         ]
     largest = evidence.class_sizes.max() / evidence.class_sizes.sum()
     if 1 - found.accuracy > _MOST_MODEL_ERROR * (1 - largest) + 0.01:
         return [
-            f"{_TOO_WEAK}: they find the true class of only about {found.accuracy:.0%} of the "
+            f"{TOO_WEAK}: they find the true class of only about {found.accuracy:.0%} of the "
             f"rows, and {largest:.0%} have the most frequent label. Many flagged rows may be hard "
             "and not wrong. Add features, or audit the labels."
         ]

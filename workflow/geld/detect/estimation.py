@@ -11,9 +11,8 @@ from geld.detect.fitting import fit_mixture
 from geld.detect.limits import ambiguous_rows, beats_chance, unlearnt_classes
 from geld.detect.mixture import by_class
 from geld.detect.patterns import MOST_CHANCE, pattern_chances
-from geld.detect.refinement import refined
 from geld.detect.scores import Scores
-from geld.detect.verdict import verdict
+from geld.detect.verdict import settled
 
 _MOST_UNJUDGED_CHANCE = 0.2
 """Below any cut for a flag."""
@@ -25,7 +24,7 @@ rows. Slips from so large a class can outnumber a rare one's members, and drown 
 def estimate(evidence: Evidence, checks: Checks | None = None) -> Estimate:
     labels, means = evidence.labels, evidence.means
     checks = checks or Checks(np.full(len(labels), UNCHECKED), 1 + np.arange(len(labels)))
-    audit, truth, answered = Audit.among(checks), checks.truth, checks.answered
+    audit, truth = Audit.among(checks), checks.truth
     audited = np.arange(0) if audit is None else audit.rows
     unlearnt, ambiguous = unlearnt_classes(means, labels), ambiguous_rows(means, labels)
     unjudged = unlearnt[labels] | ambiguous
@@ -50,15 +49,10 @@ def estimate(evidence: Evidence, checks: Checks | None = None) -> Estimate:
     posterior *= chances[:, None]
     posterior[np.arange(len(labels)), labels] = 1 - chances
 
-    if answered.any():
-        posterior = refined(posterior, evidence.held_out, labels, truth, answered, audited)
-    # Without an audit, the rate is what the labels give away, or what people found if that is more.
-    rate, interval = float(max(slips.mean(), np.mean(answered & (truth != labels)))), None
-    if audit is not None:
-        rate, interval = audit.rate(1 - at_labels(posterior, labels), truth != labels, answered)
-    wrong, flagged, suggested, transition = verdict(posterior, labels, truth)
-    doubts = (accuracy, unlearnt, ambiguous, contests)
-    return Estimate(wrong, flagged, suggested, rate, transition, *doubts, interval, len(audited))
+    found = settled(posterior, evidence.held_out, labels, checks, float(slips.mean()))
+    return Estimate(
+        **vars(found), accuracy=accuracy, unlearnt=unlearnt, ambiguous=ambiguous, contests=contests
+    )
 
 
 def _by_mixture(evidence: Evidence, scores: Scores) -> tuple[Floats, float, float | None]:

@@ -1,12 +1,12 @@
 """What the estimate of wrong labels starts from, and what it ends with."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from geld.base.arrays import Floats, Integers, Mask, at_labels
+from geld.base.arrays import Array, Floats, Integers, Mask, at_labels
 from geld.core.ensemble import Means
 
 UNCHECKED, SET_ASIDE, OTHER_CLASS = -1, -2, -3
@@ -18,9 +18,9 @@ label; or it belongs to a class that the data does not have."""
 class Evidence:
     """N rows to judge, followed in every matrix by T trusted rows that no model has trained on."""
 
-    labels: Integers
+    labels: Array
     """(N,) given labels."""
-    trusted_labels: Integers
+    trusted_labels: Array
     """(T,) verified labels. Empty without a trusted set."""
     means: Means
     groups: Integers | None = None
@@ -85,16 +85,26 @@ class Contest:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Verdict:
     error_probability: Floats
     """(N,) chance that each given label is wrong."""
     flagged: Mask
-    suggested: Integers
-    """(N,) the likeliest other class where a row is flagged, and its likeliest class elsewhere."""
+    suggested: Array
+    """(N,) the likeliest other label where a row is flagged, and its likeliest label elsewhere."""
     noise_rate: float
     """As an audit measures it. Without one, the errors that the labels alone give away."""
     transition: Floats
     """(C, C) chance of each given label (column) for each true class (row)."""
+    interval: tuple[float, float] | None
+    """For `noise_rate`, at 95%. Only an audit gives one."""
+    audited: int
+    """How many answers that rests on."""
+
+
+@dataclass(frozen=True)
+class Estimate(Verdict):
+    """The verdict on classes, and the reasons to doubt it."""
+
     accuracy: float | None
     """How often the features alone should give the true class. None if no better than chance."""
     unlearnt: Mask
@@ -102,7 +112,15 @@ class Estimate:
     ambiguous: Mask
     """(N,) rows that were not judged, because their copies disagree."""
     contests: list[Contest]
-    interval: tuple[float, float] | None = None
-    """For `noise_rate`, at 95%. Only an audit gives one."""
-    audited: int = 0
-    """How many answers that rests on."""
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """What the error model of any target says of the N rows."""
+
+    verdict: Verdict
+    warnings: list[str]
+    columns: dict[str, Any] = field(default_factory=dict)
+    """The scores' columns that only this target has."""
+    facts: dict[str, Any] = field(default_factory=dict)
+    """The same for the summary."""

@@ -9,7 +9,6 @@ from geld.detect.audit import USUAL_ROWS
 def findings(summary: Mapping[str, Any]) -> list[str]:
     """What is known of the wrong labels, and no more. Nothing but an audit bounds them above."""
     scored, rate = summary["scored"], summary["noise_rate"]
-    disputed = summary.get("disputed", round((1 - summary["accuracy"]) * scored))
     flags = (
         f"{summary['flagged']:,} are flagged"
         if summary["flagged"]
@@ -17,7 +16,11 @@ def findings(summary: Mapping[str, Any]) -> list[str]:
     )
     if corrected := summary.get("corrected"):
         flags += f", counting {corrected:,} that you have corrected"
-    lines = [f"Held-out models dispute {disputed:,} labels ({disputed / scored:.1%}); {flags}."]
+    lines = [f"{_dispute(summary)}; {flags}."]
+    if outliers := summary.get("outliers"):
+        lines.append(
+            f"{outliers:,} rows are outliers, unlike the others: rather drop than relabel them."
+        )
     if interval := summary.get("noise_rate_interval"):
         low, high = interval
         return [
@@ -35,3 +38,13 @@ def findings(summary: Mapping[str, Any]) -> list[str]:
         f"{least}: errors that follow a pattern look like hard rows, so there may be many more.",
         f"To measure the rate, check the first {min(USUAL_ROWS, scored)} rows by audit_order.",
     ]
+
+
+def _dispute(summary: Mapping[str, Any]) -> str:
+    """By whichever figure the target has given."""
+    if "typical_error" in summary:
+        return f"Held-out models miss half of the labels by {summary['typical_error']:.3g} or less"
+    if "tag_accuracy" in summary:
+        return f"Held-out models get a row's tag right in {summary['tag_accuracy']:.1%} of cases"
+    disputed = summary.get("disputed", round((1 - summary["accuracy"]) * summary["scored"]))
+    return f"Held-out models dispute {disputed:,} labels ({disputed / summary['scored']:.1%})"

@@ -43,16 +43,18 @@ def fit_mixture(evidence: Evidence, scores: Scores) -> tuple[Mixture, float]:
     shares = class_shares(evidence.labels, n_classes)
     confusion = np.zeros((n_classes, n_classes))
     for block in given:
-        looks = (2 * scores.unit * block.scores + np.log(shares)[:, None]).argmax(axis=0)
+        looks = (2 * scores.lift.unit * block.scores + np.log(shares)[:, None]).argmax(axis=0)
         np.add.at(confusion, (looks, block.labels), block.weights)
-    parameters = Parameters(confusion, shares, scores.unit, scores.clarity, scores.apart)
+    parameters = Parameters(confusion, shares, scores.lift.unit, scores.clarity, scores.apart)
     with serial_blas() as cores:
         mixture = _best(parameters, given, trusted, cores)
         if parameters.decisiveness:
             mixture = _tempered(mixture, given, scores.apart, cores)
         if evidence.weights.sum() > _MOST_ROWS_IN_DOUBT or trusted or scores.clarity == 1:
             return mixture, 1.0
-        plain = _best(Parameters(confusion, shares, scores.unit, 0, noisy=False), given, [], cores)
+        plain = _best(
+            Parameters(confusion, shares, scores.lift.unit, 0, noisy=False), given, [], cores
+        )
         gain = _log_likelihood(mixture, given, cores) - _log_likelihood(plain, given, cores)
     return mixture, scores.clarity + (1 - scores.clarity) * float(
         expit(gain - parameters.cost_of_noise)

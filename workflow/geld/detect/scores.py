@@ -1,6 +1,6 @@
 """Any learner's out-of-fold probabilities, on the one scale that the mixture's priors assume."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -16,11 +16,40 @@ _CLEAR, _APART = (0.9, 1.3), (2.5, 4.5)
 
 
 @dataclass(frozen=True)
+class Lift:
+    """From any rows' log-probabilities to their scores."""
+
+    shares: Floats
+    floor: Floats
+    unit: float = 1.0
+    """What a score of one is in log-probability."""
+    columns: Integers | None = None
+
+    def __call__(self, log_probs: Floats) -> Floats:
+        return self.finished(self.unscaled(log_probs))
+
+    def unscaled(self, log_probs: Floats) -> Floats:
+        values = np.empty(log_probs.shape, dtype=np.float32)
+        for block in blocks(len(values), _CELLS_A_BLOCK // len(self.shares)):
+            # Dividing by the shares keeps sharpening from erasing small classes. The sum keeps
+            # a tree's exact zero from counting as certainty.
+            above = np.maximum(np.exp(log_softmax(log_probs[block])) - self.floor, 0)
+            lift = np.log((above + self.floor / 30) / self.shares + 1e-3)
+            values[block] = lift - lift.mean(axis=1, keepdims=True)
+        return values
+
+    def finished(self, values: Floats) -> Floats:
+        """In place."""
+        values /= self.unit
+        np.clip(values, -_MOST_SCORE, _MOST_SCORE, out=values)
+        return values if self.columns is None else values[:, self.columns]
+
+
+@dataclass(frozen=True)
 class Scores:
     values: Floats
     """(N + T, C). Each row has a mean of zero, and the mean of the rows' best scores is one."""
-    unit: float
-    """What one is in log-probability."""
+    lift: Lift
     clarity: float
     """From 0 to 1: how plainly the rows fall into clusters, one for each class."""
     apart: float
@@ -33,22 +62,16 @@ class Scores:
         n_classes = log_probs.shape[1]
         shares = class_shares(evidence.labels, n_classes)
         surveyed = np.random.default_rng(0).permutation(n_rows)[:_MOST_SURVEYED]
-        floor = _floor(log_probs[surveyed])
-        values = np.empty(log_probs.shape, dtype=np.float32)
-        for block in blocks(len(values), _CELLS_A_BLOCK // n_classes):
-            # Dividing by the shares keeps sharpening from erasing small classes. The sum keeps
-            # a tree's exact zero from counting as certainty.
-            above = np.maximum(np.exp(log_softmax(log_probs[block])) - floor, 0) + floor / 30
-            lift = np.log(above / shares + 1e-3)
-            values[block] = lift - lift.mean(axis=1, keepdims=True)
+        lift = Lift(shares, _floor(log_probs[surveyed]))
+        values = lift.unscaled(log_probs)
         unit = max(float(values[:n_rows].max(axis=1).mean(dtype=np.float64)), 1e-3)
-        values /= unit
-        np.clip(values, -_MOST_SCORE, _MOST_SCORE, out=values)
+        values = (lift := replace(lift, unit=unit)).finished(values)
         if len(truth := np.r_[truth, evidence.trusted_labels].astype(np.int64)):
-            values = values[:, _alignment(np.vstack([values[audited], values[n_rows:]]), truth)]
+            columns = _alignment(np.vstack([values[audited], values[n_rows:]]), truth)
+            values, lift = values[:, columns], replace(lift, columns=columns)
         depth = _valley(values[surveyed], evidence.weights[surveyed])
         clarity, apart = (float(np.interp(depth, each, (0, 1))) for each in (_CLEAR, _APART))
-        return cls(values, unit, clarity, apart)
+        return cls(values, lift, clarity, apart)
 
 
 def class_shares(labels: Integers, n_classes: int) -> Floats:

@@ -3,7 +3,9 @@
 import numpy as np
 
 from geld.base.arrays import Floats, Integers, Mask, at_labels
-from geld.detect.evidence import OTHER_CLASS, SET_ASIDE, UNCHECKED
+from geld.detect.audit import Audit
+from geld.detect.evidence import OTHER_CLASS, SET_ASIDE, UNCHECKED, Checks, Verdict
+from geld.detect.refinement import refined
 
 LEAST_FLAGGED_CHANCE = 0.25
 
@@ -17,6 +19,21 @@ def flags(error_probability: Floats) -> Mask:
     expected = 2 * ordered.cumsum() / (np.arange(1, len(ordered) + 1) + ordered.sum())
     flagged: Mask = error_probability >= max(ordered[expected.argmax()], LEAST_FLAGGED_CHANCE)
     return flagged
+
+
+def settled(
+    posterior: Floats, log_probs: Floats, labels: Integers, checks: Checks, least_rate: float
+) -> Verdict:
+    """The verdict once the checked rows have had their say. `least_rate` holds without an audit."""
+    audit, truth, answered = Audit.among(checks), checks.truth, checks.answered
+    audited = np.arange(0) if audit is None else audit.rows
+    if answered.any():
+        posterior = refined(posterior, log_probs, labels, truth, answered, audited)
+    rate, interval = max(least_rate, float(np.mean(answered & (truth != labels)))), None
+    if audit is not None:
+        rate, interval = audit.rate(1 - at_labels(posterior, labels), truth != labels, answered)
+    wrong, flagged, suggested, transition = verdict(posterior, labels, truth)
+    return Verdict(wrong, flagged, suggested, rate, transition, interval, len(audited))
 
 
 def verdict(

@@ -54,7 +54,10 @@ class Model(Protocol):
     """Plain data without closures, or a `Network`, so that `geld.learners.keeping` can store it."""
 
     def log_probs(self, features: Array) -> Floats:
-        """(N, C) log-probabilities of any rows, over all classes, seen in training or not."""
+        """(N, C) log-probabilities of any rows, over all classes, seen in training or not.
+
+        For another target, what that calls a prediction.
+        """
 
 
 class Learner(Component):

@@ -10,7 +10,7 @@ from geld.learners import AnyLearner
 from geld.learners.base import Learner
 from geld.learners.blend import Blend
 from geld.learners.kernel import Kernel
-from geld.learners.own import Estimator, Python, check_estimator
+from geld.learners.own import Estimator, Python
 
 _MOST_SIMILARITIES = 2**29
 """Two gigabytes in single precision, which every fold job maps."""
@@ -41,10 +41,9 @@ def named_learner(name: str, defined: Mapping[str, Learner]) -> Learner:
 
 
 def given_learner(wanted: object) -> Learner | None:
-    """From what `geld.score` takes: a learner's name, a classifier, or None."""
+    """From what `geld.score` takes: a learner's name, a model, or None."""
     if wanted is None or isinstance(wanted, str):
         return None if wanted is None else named_learner(wanted, {})
-    check_estimator(wanted)
     return Estimator(estimator=wanted)
 
 

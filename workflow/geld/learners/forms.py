@@ -11,6 +11,7 @@ from geld.base.settings import Count, SettingError, Settings, Share
 from geld.learners.base import Learner, Task
 from geld.learners.coach import Coach, ConstantRate
 from geld.learners.epochs import EpochLearner, Rate
+from geld.learners.targets import fit_to
 
 
 class Form(Settings):
@@ -67,7 +68,7 @@ class Form(Settings):
             return network.log_probs(task.data.features, rng)
         task = self._thinned(task, rng)
         if not self.warm_start:
-            return learner.fit(task, rng).log_probs(task.data.features)
+            return fit_to(task.target, learner, task, rng).log_probs(task.data.features)
         assert isinstance(learner, EpochLearner)
         tuning = {"epochs": self.warm_epochs, "learning_rate": self.warm_rate}
         if "augment" in type(learner).model_fields:

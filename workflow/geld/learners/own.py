@@ -16,6 +16,7 @@ from geld.base.errors import GeldError, suggest
 from geld.base.files import file_checksum
 from geld.base.settings import LocalPath
 from geld.core.measure import log_of
+from geld.core.prepared import Examples
 from geld.learners.base import Learner, Model, Task
 from geld.learners.coach import Coach
 from geld.learners.epochs import SteppedRate
@@ -32,35 +33,52 @@ class Estimator(Learner):
     estimator: Any
 
     def fit(self, task: Task, rng: np.random.Generator) -> Model:
-        from sklearn.base import clone
-
         if task.initial_weights is not None:
             raise GeldError("a scikit-learn classifier takes no initial weights.")
+        weights = None if task.sample_weights is None else task.sample_weights[task.rows]
+        if task.target.weights is not None:  # Those only help, and not every model takes them.
+            takes = inspect.signature(self.estimator.fit).parameters
+            weights = weights if "sample_weight" in takes else None
+        return self.fitted(task.data.take(task.rows), task.n_classes, weights, rng)
+
+    def fitted(
+        self, data: Examples, n_classes: int, weights: Floats | None, rng: np.random.Generator
+    ) -> Model:
         # Some libraries insist on classes numbered without gaps.
-        seen, labels = np.unique(task.data.labels[task.rows], return_inverse=True)
+        seen, labels = np.unique(data.labels, return_inverse=True)
         if len(seen) == 1:
-            return Fitted(None, seen, task.n_classes)
-        estimator = clone(self.estimator, safe=False)
-        settings = estimator.get_params() if hasattr(estimator, "get_params") else {}
-        for key, value in settings.items():
-            if key.split("__")[-1] == "random_state" and value is None:
-                estimator.set_params(**{key: int(rng.integers(2**31))})
-        weights = task.sample_weights
-        options = {} if weights is None else {"sample_weight": weights[task.rows]}
-        estimator.fit(_flat(task.data.features[task.rows]), labels, **options)
-        return Fitted(estimator, seen, task.n_classes)
+            return Fitted(None, seen, n_classes)
+        estimator = seeded(self.estimator, rng)
+        options = {} if weights is None else {"sample_weight": weights}
+        estimator.fit(flat(data.features), labels, **options)
+        return Fitted(estimator, seen, n_classes)
 
 
-def check_estimator(estimator: object) -> None:
+def seeded(estimator: Any, rng: np.random.Generator) -> Any:
+    """An unfitted copy. Where it has no seed of its own, it takes one from `rng`."""
+    from sklearn.base import clone
+
+    estimator = clone(estimator, safe=False)
+    settings = estimator.get_params() if hasattr(estimator, "get_params") else {}
+    for key, value in settings.items():
+        if key.split("__")[-1] == "random_state" and value is None:
+            estimator.set_params(**{key: int(rng.integers(2**31))})
+    return estimator
+
+
+def check_estimator(estimator: object, *, regressor: bool = False) -> None:
     scores = hasattr(estimator, "predict_proba") or hasattr(estimator, "decision_function")
-    if isinstance(estimator, type) or not (hasattr(estimator, "fit") and scores):
-        raise GeldError(
-            f"the learner is {estimator!r:.80}, not an instance of a classifier with fit and "
-            "predict_proba or decision_function."
+    suits = hasattr(estimator, "predict") and not scores if regressor else scores
+    if isinstance(estimator, type) or not (hasattr(estimator, "fit") and suits):
+        wanted = (
+            "regressor with fit and predict"
+            if regressor
+            else "classifier with fit and predict_proba or decision_function"
         )
+        raise GeldError(f"the learner is {estimator!r:.80}, not an instance of a {wanted}.")
 
 
-def _flat(features: Array) -> Floats:
+def flat(features: Array) -> Floats:
     return features.reshape(len(features), -1).astype(np.float32)
 
 
@@ -75,7 +93,7 @@ class Fitted:
     def log_probs(self, features: Array) -> Floats:
         probabilities = np.zeros((len(features), self.n_classes))
         for block in blocks(len(features), 16384):
-            probabilities[block, self.seen] = self._probabilities(_flat(features[block]))
+            probabilities[block, self.seen] = self._probabilities(flat(features[block]))
         return log_of(probabilities)
 
     def _probabilities(self, features: Floats) -> Any:

@@ -20,7 +20,15 @@ _last: list[tuple[object, Means]] = []
 def train_or_recall(
     learner: Learner, task: Task, repeats: int, folds: int, seeds: Seeds, *, recall: bool
 ) -> Means:
-    key = (_learner_key(learner), _data_key(task), len(task.rows), repeats, folds, seeds)
+    key = (
+        _learner_key(learner),
+        _data_key(task),
+        task.target.task,
+        len(task.rows),
+        repeats,
+        folds,
+        seeds,
+    )
     for earlier, means in _last if recall else ():
         if earlier == key:
             return means
@@ -41,7 +49,7 @@ def _learner_key(learner: Learner) -> object:
 
 def _data_key(task: Task) -> bytes:
     checksum = hashlib.sha256()
-    for array in (task.data.features, task.data.labels, task.groups):
+    for array in (task.data.features, task.data.labels, task.groups, task.sample_weights):
         if array is not None:
             checksum.update(f"{array.dtype}{array.shape}".encode())
             for block in blocks(len(array), 4096):

@@ -24,9 +24,8 @@ def task_of(
 ) -> Task:
     """The task of learning from every row but the trusted ones."""
     everything = np.arange(rows.n_scored)
-    return Task(
-        data, everything, rows.target, validation, rows.groups, device=device, threads=threads
-    )
+    task = Task(data, everything, rows.target, validation, rows.groups, rows.target.weights)
+    return replace(task, device=device, threads=threads)
 
 
 def precompute(
@@ -83,8 +82,8 @@ def train_fold(
     """Lines 6-8 of Algorithm 1: fit without fold m, select, and predict every sample."""
     fold_task, held_out = without_fold(task, assignment, m)
     log_probs = (form or Form()).predict(learner, fold_task, seeds.generator("fold", k, m))
-    # Predictions files hold single precision, and both entry points must give the same scores.
-    log_probs = log_probs.astype(np.float32, copy=False)
+    # As a predictions file would, since both entry points must give the same scores.
+    log_probs = log_probs.astype(task.target.precision, copy=False)
     if not np.isfinite(log_probs).all():
         raise GeldError(
             f"{learner.kind} predicts values that are not finite. Lower its learning_rate, and "

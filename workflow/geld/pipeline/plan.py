@@ -22,6 +22,7 @@ from geld.learners.choice import named_learner
 from geld.learners.forms import Form
 from geld.learners.own import Python
 from geld.learners.pytorch import ResNet101, TorchLearner
+from geld.learners.targets import check_learner
 from geld.learners.tuning.learner import FineTune
 from geld.paper.experiments.base import Grid
 from geld.paper.experiments.detection import F1Table
@@ -94,6 +95,7 @@ class Plan:
             check_folder(config.folder, config.score)
             wanted = config.score.learner
             learner = None if wanted is None else named_learner(wanted, config.learners)
+            check_learner(learner, config.score.target)
             self.survey = survey(config.score, learns_pixels=bool(learner and learner.needs_images))
             self.own = self._add_input(self.survey, learner, in_job=in_job)
 

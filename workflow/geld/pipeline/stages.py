@@ -22,7 +22,7 @@ STAGES: dict[str, tuple[int, tuple[str, ...]]] = {
     "train": (2, _NUMERIC),
     "baseline": (1, ()),
     "aggregate": (1, ()),
-    "score": (3, ("numpy", "scipy")),
+    "score": (4, ("numpy", "scipy")),
     "theory": (1, _NUMERIC),
     "present": (2, ("matplotlib", "pandas")),
 }

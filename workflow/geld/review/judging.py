@@ -13,7 +13,7 @@ from geld.core.ensemble import Means
 from geld.core.prepared import Rows
 from geld.core.settings import Ensembling
 from geld.data.ledger import Ledger
-from geld.detect.assembly import assemble, evidence_of
+from geld.detect.assembly import assemble, evidence_of, record_outliers
 from geld.review.decisions import Decision
 
 NEEDED = ("rows", "labels", "ledger", "means")
@@ -31,6 +31,8 @@ class Judge:
         )
         means = Means(**load_arrays(files["means"]))
         self._evidence = evidence_of(self.ledger, map_array(files["labels"]), means)
+        if "features" in files:
+            record_outliers(self.ledger, self.target, self._evidence, map_array(files["features"]))
 
     def scores(
         self, method: dict[str, Any], settled: Sequence[Decision]

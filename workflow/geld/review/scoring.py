@@ -7,6 +7,7 @@ from typing import Any
 from geld.base.files import atomic, file_checksum
 from geld.data.samples import Samples
 from geld.data.settings import Score
+from geld.detect.assembly import vocabulary
 from geld.review.catalogue import Catalogue
 from geld.review.folder import write_summary
 from geld.review.gathering import gather_for_scores
@@ -24,12 +25,8 @@ def write_scores(
     with replacing_sheet(folder) as (sheet, kept):
         judge = Judge(cached, settings)
         catalogue = Catalogue.of(judge.ledger.rows, samples, run)
-        known: dict[str, Any] = {
-            "classes": judge.target.names.tolist(),
-            "columns": judge.ledger.uses,
-        }
-        known |= {"class_codes": judge.ledger.class_codes}
-        found = gather_for_scores(folder, catalogue, {**facts, **known}, settings.decisions)
+        known = {**facts, **vocabulary(judge.ledger, judge.target)}
+        found = gather_for_scores(folder, catalogue, known, settings.decisions)
         scores, summary = judge.scores(facts["method"], found.record.settled())
         write_scores_csv(sheet, scores, samples, run, found.for_the_sheet())
         checksum = file_checksum(sheet)

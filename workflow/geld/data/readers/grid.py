@@ -4,6 +4,7 @@ import re
 import statistics
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -54,7 +55,12 @@ def filled(cells: Sequence[Any]) -> int:
 
 def names_column(cells: Sequence[Any], name: str) -> bool:
     texts = list(map(cell_text, cells))
-    return normalise(name) in map(normalise, texts + column_names(texts[:1]))
+    return any(fits_pattern(text, name) for text in texts + column_names(texts[:1]))
+
+
+def fits_pattern(name: str, pattern: str) -> bool:
+    """In any letter case. A star stands for any text."""
+    return fnmatchcase(normalise(name), re.sub(r"[?[]", r"[\g<0>]", normalise(pattern)))
 
 
 def column_names(header: Sequence[str]) -> list[str]:

@@ -12,7 +12,7 @@ from geld.base.errors import GeldError
 from geld.base.text import as_text, cell_text, listing
 from geld.base.values import SPREADSHEET_ERRORS, whole_number
 
-_LISTS = (list, tuple, set, frozenset, np.ndarray)
+LISTS = (list, tuple, set, frozenset, np.ndarray)
 _WRITTEN_LIST = re.compile(r"[\[{](.*)[\]}]|\((['\"].*)\)", re.DOTALL)
 _ITEM = re.compile(r"""'[^']*'|"[^"]*"|[^\s,]+""")
 
@@ -21,7 +21,7 @@ def tidy_labels(
     cells: "pd.Series[Any]", missing: Sequence[str] = (), names: dict[str, str] | None = None
 ) -> tuple["pd.Series[Any]", list[str]]:
     """The labels, and warnings. `names` are what the file says that its numbers stand for."""
-    if cells.dtype == object and any(isinstance(cell, _LISTS) for cell in cells):
+    if cells.dtype == object and any(isinstance(cell, LISTS) for cell in cells):
         cells = _from_lists(cells)
     codes, distinct = pd.factorize(as_text(cells))
     written: list[str] = distinct.tolist()
@@ -68,7 +68,7 @@ def _one_spelling(texts: list[str]) -> tuple[list[str], list[str]]:
 
 
 def _from_lists(cells: "pd.Series[Any]") -> "pd.Series[Any]":
-    rows = [list(c) if isinstance(c, _LISTS) else [] if pd.isna(c) else [c] for c in cells]
+    rows = [list(c) if isinstance(c, LISTS) else [] if pd.isna(c) else [c] for c in cells]
     lengths = set(map(len, rows)) - {0}
     if len(lengths) == 1 and (width := min(lengths)) > 1:
         if all(isinstance(cell, tuple) for cell in cells) and _are_composite(rows):
@@ -77,7 +77,7 @@ def _from_lists(cells: "pd.Series[Any]") -> "pd.Series[Any]":
         return from_one_hot(marks).set_axis(cells.index)
     if lengths - {1}:
         longest = max(rows, key=len)
-        raise _multilabel(list(map(cell_text, longest)))
+        raise several_labels(list(map(cell_text, longest)))
     return pd.Series([row[0] if row else None for row in rows], cells.index).convert_dtypes()
 
 
@@ -97,12 +97,13 @@ def from_one_hot(marks: pd.DataFrame) -> "pd.Series[Any]":
         if values.dtype.kind == "f":
             raise GeldError(
                 f"the labels have {values.shape[1]} numbers for each row, and are not one-hot. For "
-                "shares or probabilities, give each row's largest class, as argmax does."
+                "shares or probabilities, give each row's largest class, as argmax does. For "
+                "several people's votes, give --task votes (in Python, task=)."
             )
-        raise _multilabel(list(map(cell_text, values[0])))
+        raise several_labels(list(map(cell_text, values[0])))
     counts = ones.sum(axis=1)
     if counts.max() > 1:
-        raise _multilabel(list(map(cell_text, marks.columns[ones[counts.argmax()]])))
+        raise several_labels(list(map(cell_text, marks.columns[ones[counts.argmax()]])))
     labels = pd.Series(marks.columns[ones.argmax(axis=1)])
     return labels if counts.all() else labels.convert_dtypes().mask(counts == 0)
 
@@ -117,11 +118,11 @@ def _refuse_written_lists(texts: list[str]) -> None:
         quoted = longest[0][0] in "'\""
         alone = {each[0] for each in lists if len(each) == 1}
         if quoted or any(alone.intersection(each) for each in lists if len(each) > 1):
-            raise _multilabel([item.strip("'\"") for item in longest])
+            raise several_labels([item.strip("'\"") for item in longest])
 
 
-def _multilabel(tags: list[str]) -> GeldError:
+def several_labels(tags: list[str]) -> GeldError:
     return GeldError(
-        f"a row has several labels, such as {listing(tags, 3)}. That is multilabel data, and GELD "
-        "scores one class a row. Score one tag at a time, as a column of 0 and 1."
+        f"a row has several labels, such as {listing(tags, 3)}. If they are tags, give --task "
+        "multilabel (in Python, task=), and if they are several people's votes, --task votes."
     )
