@@ -73,14 +73,14 @@ class Prose:
 
     def offline(self) -> Self:
         return self._declined(
-            f"the sentence encoder {self.backbone} could not be fetched. It finds more wrong "
-            "labels, so run again with a network, or give --text-backbone a folder"
+            f"the sentence encoder {self.backbone} could not be fetched. To use it, "
+            "run again with a network, or give --text-backbone a folder"
         )
 
     def _declined(self, reason: str) -> Self:
         warning = (
             f"The text in {listing(self.columns)} was judged by its words alone, because {reason} "
-            "(in Python, backbone=). With none there is no warning."
+            "(in Python, backbone=). --text-backbone none ends this warning."
         )
         return type(self)(warnings=[warning])
 
@@ -106,7 +106,9 @@ class Sentences:
         return cls(prose, np.concatenate(list(shards))) if prose.texts else cls(prose)
 
     def of(self, cells: "pd.Series[Any]") -> Floats:
-        return self.vectors[pd.Index(self.prose.texts, dtype=str).get_indexer(_as_read(cells))]
+        places = pd.Index(self.prose.texts, dtype=str).get_indexer(_as_read(cells))
+        assert (places >= 0).all(), "a text was not embedded"
+        return self.vectors[places]
 
 
 def candidates(samples: Samples) -> list[str]:

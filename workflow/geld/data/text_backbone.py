@@ -56,12 +56,7 @@ def can_be_fetched(name: str, revision: str | None) -> bool:
 
 
 def _snapshot(name: str, revision: str | None) -> Path:
-    from huggingface_hub import (
-        get_hf_file_metadata,
-        hf_hub_url,
-        snapshot_download,
-        try_to_load_from_cache,
-    )
+    from huggingface_hub import model_info, snapshot_download, try_to_load_from_cache
 
     cached = None
     try:
@@ -70,7 +65,9 @@ def _snapshot(name: str, revision: str | None) -> Path:
         if cached and _is_whole(cached):
             return cached
         # A download alone would wait for minutes on a network that drops requests.
-        get_hf_file_metadata(hf_hub_url(name, "README.md", revision=revision), timeout=10)
+        latest = model_info(name, timeout=10).sha
+        # Only a download by the branch's name leaves what the cache is searched by when offline.
+        revision = None if revision == latest else revision
         return Path(
             snapshot_download(
                 name, revision=revision, allow_patterns=_WANTED, ignore_patterns=_UNWANTED

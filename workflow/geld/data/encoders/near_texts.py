@@ -25,7 +25,10 @@ def near_texts(texts: "pd.Series[str]") -> Integers:
 
     parts = (texts.iloc[block] for block in blocks(len(texts), 1024))
     pairs = _alike(np.vstack(list(in_parallel(_signatures, parts))))
-    allowed = (texts.str.len().to_numpy()[pairs].max(axis=0) - _SHORTEST) // _CHARACTERS_AN_EDIT + 1
+    shorter, longer = np.sort(texts.str.len().to_numpy()[pairs], axis=0)
+    allowed = (longer - _SHORTEST) // _CHARACTERS_AN_EDIT + 1
+    possible = longer - shorter <= allowed
+    pairs, allowed = pairs[:, possible], allowed[possible]
     close = np.zeros(len(allowed), dtype=bool)
     for block in blocks(len(allowed), 2**16):
         sides = (texts.iloc[each].tolist() for each in pairs[:, block])

@@ -1,0 +1,1 @@
+"""Wrong labels in text, and what cleaning them does for a classifier."""
