@@ -19,7 +19,7 @@ from geld.data.text_backbone import DEFAULT_TEXT_BACKBONE
 
 FIRST_ROWS = 1000
 """These tell whether a table may have prose, and so whether planning must read on."""
-MOST_ROWS = 200_000
+MOST_ROWS = 100_000
 _MOST_WORK = 10_000_000
 """Unless a backbone is named, more rows or characters than these are not embedded."""
 _READ, _OVERHEAD = 1000, 10
