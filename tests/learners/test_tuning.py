@@ -88,20 +88,20 @@ def test_no_states_are_kept_if_they_would_not_do(fetched, monkeypatch):
     assert ready(fetched("dinov2"))[1].data.features is IMAGES
 
 
-def test_the_whole_network_learns_what_its_frozen_vectors_cannot_show(fetched, device):
-    """The class is in one faint pixel of each patch, under bright colours that mean nothing."""
-    labels = np.arange(150) % 3
-    images = coloured_images(rng().integers(0, 3, 150), side=SIDE)
-    images[:, ::8, ::8] = 100 * np.eye(3, dtype=np.uint8)[labels][:, None, None]
-    settings = {"blocks": "all", "epochs": 12, "batch_size": 20, "layer_decay": 1}
+def test_the_whole_network_learns_labels_that_its_frozen_vectors_cannot_tell_apart(fetched, device):
+    """No linear head on 16 features fits 90 arbitrary labels."""
+    data = Examples(rng().integers(0, 256, (90, SIDE, SIDE, 3), np.uint8), np.arange(90) % 3)
+    settings = {"blocks": "all", "epochs": 15, "batch_size": 30, "layer_decay": 1}
+    learner, task = ready(fetched("dinov2"), data, device, **settings)
+    assert any("patch_embeddings" in name for name in learner.network(task, rng()).weights())
 
     def accuracy(rate):
-        data = Examples(images, labels)
-        learner, task = ready(fetched("dinov2"), data, device, **settings, learning_rate=rate)
-        model = learner.fit(replace(task, rows=np.arange(120)), rng())
-        return np.mean(model.log_probs(images[120:]).argmax(axis=1) == labels[120:])
+        chosen = learner.model_copy(update={"learning_rate": rate})
+        model = chosen.fit(replace(task, rows=np.arange(90)), rng())
+        return np.mean(model.log_probs(data.features).argmax(axis=1) == data.labels)
 
-    assert accuracy(1e-9) < 0.7 < accuracy(1e-2)
+    assert accuracy(1e-9) < 0.8
+    assert accuracy(1e-2) > 0.95
 
 
 def test_earlier_blocks_learn_more_slowly(fetched):

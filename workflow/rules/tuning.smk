@@ -7,7 +7,6 @@ use rule precompute as run_frozen with:
         backbone=lambda wildcards: PATHS.own(PATHS.backbone),
     wildcard_constraints:
         shared=r"fine_tune-[^/]+",
-    threads: SOLE_THREADS
     resources:
         **needs("run_frozen"),
 

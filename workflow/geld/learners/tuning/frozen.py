@@ -32,7 +32,7 @@ def frozen_pass(
         keep = keep and _can_keep(module, images, place)
         for block in blocks(len(images), _BATCH):
             for name, values in _pass(module, upload(images[block], place), keep=keep).items():
-                part = values.cpu().numpy()
+                part = (values.half() if name == "features" else values).cpu().numpy()
                 if name not in found:
                     found[name] = np.empty((len(images), *part.shape[1:]), part.dtype)
                 found[name][block] = part
@@ -47,7 +47,7 @@ def _pass(module: Tuned, images: Tensor, *, keep: bool) -> dict[str, Tensor]:
     found = {}
 
     def note(_: object, args: tuple[Tensor, ...]) -> None:
-        found["features"] = args[0].half()
+        found["features"] = args[0].clone()
 
     with module.entry.register_forward_pre_hook(note):
         found["vectors"] = module.vectors(images)
@@ -62,10 +62,10 @@ def _can_keep(module: Tuned, images: Array, place: torch.device) -> bool:
     try:
         found = _pass(module, colours[:, None, None].repeat(1, *images.shape[1:3], 1), keep=True)
         states, vectors = found["features"], found["vectors"]
-        resumed = module.vectors(states.float())
+        resumed = module.vectors(states)
     except MISFITS:
         return False
     if len(states) != len(colours) or resumed.shape != vectors.shape:
         return False
     agrees = (resumed - vectors).norm() <= 0.02 * (vectors - vectors.mean(dim=0)).norm()
-    return bool(agrees) and len(images) * states[0].nbytes <= MOST_STATE_BYTES
+    return bool(agrees) and len(images) * 2 * states[0].numel() <= MOST_STATE_BYTES
