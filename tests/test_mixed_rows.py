@@ -105,14 +105,15 @@ def beside_images(own, trusted=None):
 
 def test_columns_beside_images_that_repeat_the_label_are_left_out():
     table = pd.DataFrame({"code": GIVEN, "origin": [f"{c}/{n}.jpg" for n, c in enumerate(GIVEN)]})
+    table["family"] = GIVEN // 2
     table["address"] = [f"https://example.com/{'xyz'[c] * 9}/{n}" for n, c in enumerate(GIVEN)]
     result, vectors = beside_images(table)
     assert np.array_equal(result.data.features, vectors)
-    assert "'code' alone predicts the label" in " ".join(result.ledger.warnings)
+    assert "left out: 'code', 'family', 'address'" in " ".join(result.ledger.warnings)
 
 
 def test_a_trusted_row_settles_an_equal_image_only_if_its_cells_are_equal_too():
     table = pd.DataFrame({"size": np.arange(90) % 7, "age": np.arange(90) % 11})
     result, _ = beside_images(table, pd.DataFrame({"size": [0, 5]}))
     assert result.ledger.rows["verified"].dropna().index.tolist() == [0]
-    assert result.ledger.columns["age"] == "left out: the trusted set lacks it"
+    assert result.ledger.columns["age"] == "left out: the trusted set has no such column"

@@ -13,6 +13,7 @@ _TELLING = 0.97
 _MOST_CODES = 25
 _FEWEST_DISTINCT = 30
 _FEWEST_TESTED = 3
+_FEWEST_BY_CHANCE = 10
 
 
 def leaking_columns(columns: Mapping[str, Encoded], labels: Integers) -> dict[str, float]:
@@ -50,3 +51,20 @@ def leaking_columns(columns: Mapping[str, Encoded], labels: Integers) -> dict[st
         if np.average(right, weights=1 / sizes[labels[test]]) >= _TELLING:
             leaks[name] = float(right.mean())
     return leaks
+
+
+def leak_warnings(shares: Mapping[str, float]) -> list[str]:
+    return [
+        f"Column '{name}' alone predicts the label in {share:.0%} of rows. If it is derived from "
+        "the label, it hides wrong labels: leave it out with --ignore."
+        for name, share in shares.items()
+    ]
+
+
+def follows(column: Encoded, labels: Integers) -> bool:
+    """Whether each class has a single value, as of its number or its family, beyond any chance."""
+    values = equal_rows(np.asarray(column.values)[: len(labels)])
+    _, first, classes = np.unique(labels, return_index=True, return_inverse=True)
+    shuffled = np.random.default_rng(0).permutation(values)
+    real, by_chance = ((each != each[first][classes]).sum() for each in (values, shuffled))
+    return bool(real == 0 and by_chance >= _FEWEST_BY_CHANCE)

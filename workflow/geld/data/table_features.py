@@ -14,12 +14,15 @@ from geld.data.embedding import comparable
 from geld.data.encoders.base import Encoded
 from geld.data.encoders.table import TableEncoder, in_order
 from geld.data.encoders.text import joined_terms
-from geld.data.leaks import leaking_columns
+from geld.data.leaks import follows, leak_warnings, leaking_columns
 from geld.data.ledger import Ledger
 from geld.data.prose import Sentences
 from geld.data.readers.image_names import names_image
 from geld.data.samples import Samples
 from geld.data.stacking import stacked_cells
+
+_SURE = 0.995
+"""A column beside images that alone gets more than this share of the labels right is a leak."""
 
 
 @dataclass(frozen=True)
@@ -61,11 +64,8 @@ def table_features(
             "no column is left to learn from. Check the separator, and --ignore. For a column that "
             "names images, give --image."
         )
-    ledger.warnings += [
-        f"Column '{name}' alone predicts the label in {share:.0%} of rows. If it is derived from "
-        "the label, it hides wrong labels: leave it out with --ignore."
-        for name, share in (leaking_columns(columns, labels) if len(columns) > 1 else {}).items()
-    ]
+    if len(columns) > 1:
+        ledger.warnings += leak_warnings(leaking_columns(columns, labels))
     features = _joined(columns, _embeddings(columns, frame, sentences))
     parts = [np.asarray(c.values if c.likeness is None else c.likeness) for c in columns.values()]
     plain = all(column.likeness is None for column in columns.values())
@@ -85,14 +85,12 @@ def with_columns(
     images: Features, sets: list[Samples], sentences: Sentences, labels: Integers, ledger: Ledger
 ) -> Features:
     """The features of the images, and of the columns beside them."""
-    own, frame = sets[0], stacked_cells(sets)
-    encoded = dict.fromkeys(own.cells.columns, Encoded("left out: the trusted set lacks it"))
-    if images.values.ndim != 2:
-        encoded = dict.fromkeys(encoded, Encoded("left out: the pixels are the features"))
-        frame = pd.DataFrame()
+    own, on_pixels = sets[0], images.values.ndim != 2
+    frame = pd.DataFrame() if on_pixels else stacked_cells(sets)
+    reason = "the pixels are the features" if on_pixels else "the trusted set has no such column"
+    encoded = dict.fromkeys(own.cells.columns, Encoded(f"left out: {reason}"))
     if unused := [name for name in encoded if name not in frame.columns]:
-        reason = encoded[unused[0]].use.partition(": ")[2].replace(" it", " them")
-        ledger.warnings.append(f"As {reason}, these columns are not used: {listing(unused)}.")
+        ledger.warnings.append(f"As {reason}, these are not used: {listing(unused)}.")
     if frame.shape[1]:
         encoded |= TableEncoder.fit(frame, int(own.usable.sum()), own.text)[1]
         encoded |= _giveaways(encoded, frame, own.text, labels, ledger)
@@ -118,12 +116,14 @@ def _giveaways(
         for name, each in columns.items()
         if name not in files
     }
-    leaks = leaking_columns(others, labels) if others else {}
-    ledger.warnings += [
-        f"Column '{name}' alone predicts the label in {share:.0%} of rows. It would hide wrong "
-        "labels, so it is left out."
-        for name, share in leaks.items()
-    ]
+    shares = leaking_columns(others, labels) if others else {}
+    leaks = [n for n, each in others.items() if shares.get(n, 0) > _SURE or follows(each, labels)]
+    ledger.warnings += leak_warnings({n: share for n, share in shares.items() if n not in leaks})
+    if leaks:
+        ledger.warnings.append(
+            "These columns repeat the label and would hide wrong ones, so they are left out: "
+            f"{listing(leaks)}."
+        )
     naming = dict.fromkeys(files, Encoded("left out: it names image files"))
     return naming | dict.fromkeys(leaks, Encoded("left out: it gives the label away"))
 

@@ -32,7 +32,7 @@ def start(plan: Plan, paths: Paths) -> None:
     if not all(Path(shard).exists() for shard in shards):
         note(
             f"Embedding {len(survey.prose.texts):,} texts with {survey.prose.backbone}. "
-            "--text-backbone none is faster, and finds fewer wrong labels."
+            "--text-backbone none is faster, and uses their words alone."
         )
     if kept := make_way(folder, survey.state):
         note(f"Your edited scores.csv is kept as {kept.resolve()}")
