@@ -143,7 +143,8 @@ def score(
             sample; or a list of texts, PIL images or paths of images.
         y: The labels, of any type or one-hot. Rows are matched by position.
         learner: A learner's name such as ``"linear"``, or a scikit-learn classifier, which gets
-            the encoded features. By default it suits `X`.
+            the encoded features, or an entry of the config's ``learners`` such as
+            ``{"kind": "fine_tune", "blocks": "all"}``. By default it suits `X`.
         repeats: K, the number of independent splits.
         folds: M, the number of folds in each.
         mu: The weight of the variance: ``geld = bias + mu * variance``.
@@ -172,8 +173,9 @@ def score(
     from geld.base.validation import load_settings
     from geld.core.settings import Ensembling
     from geld.core.tasks import target_of
+    from geld.data.embedding import Decoded
     from geld.data.from_python import from_arrays
-    from geld.data.in_process import embed_sets
+    from geld.data.in_process import decode_to_tune, embed_sets
     from geld.data.labels import check_samples
     from geld.data.preparation import prepare
     from geld.data.prose import candidates
@@ -182,6 +184,7 @@ def score(
     from geld.learners.recall import train_or_recall
     from geld.learners.targets import check_learner
     from geld.learners.training import task_of
+    from geld.learners.tuning.learner import FineTune
 
     settings = load_settings(Ensembling, {"repeats": repeats, "folds": folds, "mu": mu})
     if not isinstance(seed, Integral) or seed < 0:
@@ -193,26 +196,31 @@ def score(
     checked = None if trusted is None else from_arrays(*trusted, target=target)
     if samples.kind == "images" or candidates(samples):  # Bad labels need not wait for embedding.
         check_samples(samples, checked, settings.folds)
-    on_pixels = bool(chosen and chosen.needs_images)
-    decoded, sentences, embedding = embed_sets(
-        [*filter(None, (samples, checked))], backbone, on_pixels=on_pixels
-    )
+    sets, cores = [*filter(None, (samples, checked))], os.cpu_count() or 1
+    decoded: Decoded | None
+    if isinstance(chosen, FineTune):
+        decoded, sentences, embedding, start = decode_to_tune(sets, backbone)
+        chosen = chosen.starting_from(start, "auto", cores)
+    else:
+        on_pixels = bool(chosen and chosen.needs_images)
+        decoded, sentences, embedding = embed_sets(sets, backbone, on_pixels=on_pixels)
     prepared = prepare(samples, checked, settings.folds, decoded, sentences)
     rows, data = prepared.rows, prepared.data
     mixed = bool(data.embedded)
     chosen = chosen or default_learner(samples.kind, len(data), rows.target.width, mixed=mixed)
     if chosen.needs_images and data.features.ndim != 4:
         raise GeldError(f"'{learner}' needs X to be uint8 of shape (N, height, width, channels).")
-    job = task_of(data, rows, None, "auto", os.cpu_count() or 1)
+    job = task_of(data, rows, None, "auto", cores)
     _refuse_other_index(verified, X)
     decided = _decided({} if verified is None else verified, rows.target, len(samples.rows))
     plan = (chosen, job, settings.repeats, settings.folds, Seeds(int(seed)))
     means = train_or_recall(*plan, recall=verified is not None)
-    name = chosen.kind if isinstance(learner, str | None) else type(learner).__name__
+    name = chosen.kind if isinstance(learner, str | Mapping | None) else type(learner).__name__
     method = {"learner": name, **embedding, "repeats": settings.repeats}
     method |= {"folds": settings.folds, "seed": int(seed)}
     evidence = evidence_of(prepared.ledger, data.labels, means)
-    record_outliers(prepared.ledger, rows.target, evidence, data.features)
+    vectors = chosen.vectors(data.features) if isinstance(chosen, FineTune) else data.features
+    record_outliers(prepared.ledger, rows.target, evidence, vectors)
     scores, summary = assemble(prepared.ledger, rows.target, evidence, settings, method, decided)
     if hasattr(X, "iloc"):
         scores.index = X.index

@@ -2,17 +2,29 @@
 
 import secrets
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from geld.base.errors import GeldError
 from geld.base.files import digest
 from geld.base.home import redirect_caches
+from geld.base.vision.card import Card
+from geld.base.vision.packing import Packed
 from geld.data.embedding import Decoded, embed_images
 from geld.data.prose import Prose, Sentences
 from geld.data.readers.images import image_or_note
 from geld.data.samples import Samples
-from geld.data.sides import CPU_SIDES, DEFAULT_BACKBONE, GPU_SIDE, PIXEL_SIDE, are_small
+from geld.data.sides import (
+    CPU_SIDES,
+    DEFAULT_BACKBONE,
+    GPU_SIDE,
+    PIXEL_SIDE,
+    are_small,
+    tuned_backbone,
+    tuning_side,
+)
 from geld.data.text_backbone import TextBackbone, can_be_fetched, fetch_text_backbone, text_facts
 
 _MOST_KEPT = 2**25
@@ -29,12 +41,8 @@ def embed_sets(
 
     `backbone` is a pair for images and text, or that of the images if there are any.
     """
-    images: list[Any] = [x for each in sets if isinstance(each.content, list) for x in each.content]
-    if not isinstance(backbone, tuple | list):
-        backbone = (backbone, None) if images else (None, backbone)
-    if len(backbone) != 2:
-        raise GeldError("backbone must be one name, or a pair: for the images, and for the text.")
-    for_images, for_text = (None if name is None else str(name) for name in backbone)
+    images = _images(sets)
+    for_images, for_text = _names(backbone, has_images=bool(images))
     if for_images not in (None, "none") and not images:
         raise GeldError("X has no images, so the first backbone of the pair does not apply.")
     prose = Prose.of(sets, for_text, on_pixels=on_pixels or bool(images and for_images == "none"))
@@ -44,6 +52,33 @@ def embed_sets(
         prose = prose if can_be_fetched(prose.backbone, None) else prose.offline()
     sentences, more = embed_prose(prose)
     return decoded, sentences, facts | more
+
+
+def decode_to_tune(
+    sets: list[Samples], backbone: Any
+) -> tuple[Decoded, Sentences, dict[str, Any], Packed]:
+    """As `embed_sets` for `fine_tune`: the features are pixels, and the backbone comes too."""
+    if not (images := _images(sets)):
+        raise GeldError("fine_tune needs images: a list of PIL images, or of their paths.")
+    for_images, for_text = _names(backbone, has_images=True)
+    sentences, facts = embed_prose(Prose.of(sets, for_text, on_pixels=True))
+    small = _are_small(images)
+    with _fetched(tuned_backbone(for_images), small=small) as folder:
+        start = Packed.of(folder)
+    decoded = embed_images(images, tuning_side(small=small), None)
+    return decoded, sentences, start.card.facts() | facts, start
+
+
+def _images(sets: list[Samples]) -> list[Any]:
+    return [image for each in sets if isinstance(each.content, list) for image in each.content]
+
+
+def _names(backbone: Any, *, has_images: bool) -> list[str | None]:
+    if not isinstance(backbone, tuple | list):
+        backbone = (backbone, None) if has_images else (None, backbone)
+    if len(backbone) != 2:
+        raise GeldError("backbone must be one name, or a pair: for the images, and for the text.")
+    return [None if name is None else str(name) for name in backbone]
 
 
 def embed_prose(prose: Prose, revision: str | None = None) -> tuple[Sentences, dict[str, Any]]:
@@ -75,15 +110,27 @@ def _embed_images(
         raise GeldError("this learner trains on pixels, so it takes no backbone.")
     if on_pixels or backbone == "none":
         return embed_images(images, PIXEL_SIDE, None), {"backbone": None}
-    name = str(backbone or DEFAULT_BACKBONE)
-    with tempfile.TemporaryDirectory() as scratch:
-        _find_caches()
+    with _fetched(backbone or DEFAULT_BACKBONE, small=_are_small(images)) as folder:
         import torch
 
-        from geld.data.backbone import Backbone, fetch_backbone
+        from geld.data.backbone import Backbone
 
-        small = are_small(image_or_note(each, 128) for each in images[:: max(len(images) // 9, 1)])
-        side = GPU_SIDE if torch.cuda.is_available() else CPU_SIDES[small]
-        card = fetch_backbone(name, side, folder := Path(scratch, "backbone"))
-        embed = Backbone(folder, "auto", torch.get_num_threads()).embed
+        card, embed = Card.load(folder), Backbone(folder, "auto", torch.get_num_threads()).embed
         return embed_images(images, card.side, embed, card.pixels.resample), card.facts()
+
+
+def _are_small(images: list[Any]) -> bool:
+    return are_small(image_or_note(each, 128) for each in images[:: max(len(images) // 9, 1)])
+
+
+@contextmanager
+def _fetched(name: str, *, small: bool) -> Iterator[Path]:
+    _find_caches()
+    import torch
+
+    from geld.data.backbone import fetch_backbone
+
+    with tempfile.TemporaryDirectory() as scratch:
+        side = GPU_SIDE if torch.cuda.is_available() else CPU_SIDES[small]
+        fetch_backbone(name, side, folder := Path(scratch, "backbone"))
+        yield folder

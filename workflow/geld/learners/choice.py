@@ -6,6 +6,7 @@ from typing import Any
 
 from geld.base.errors import GeldError, suggest
 from geld.base.settings import kinds_of, restore
+from geld.base.validation import load_settings
 from geld.learners import AnyLearner
 from geld.learners.base import Learner
 from geld.learners.blend import Blend
@@ -41,7 +42,15 @@ def named_learner(name: str, defined: Mapping[str, Learner]) -> Learner:
 
 
 def given_learner(wanted: object) -> Learner | None:
-    """From what `geld.score` takes: a learner's name, a model, or None."""
+    """From what `geld.score` takes: a learner's name or config entry, a model, or None."""
+    if isinstance(wanted, Mapping):
+        kinds = kinds_of(AnyLearner)
+        if (kind := str(wanted.get("kind"))) not in kinds:
+            raise GeldError(f"the learner's kind is {kind}. {suggest(kind, kinds)}")
+        learner: Learner = load_settings(kinds[kind], dict(wanted))
+        if learner.candidates() or getattr(learner, "pretrained", None):
+            raise GeldError("the learner has 'pretrained' or a search, which only experiments run.")
+        return learner
     if wanted is None or isinstance(wanted, str):
         return None if wanted is None else named_learner(wanted, {})
     return Estimator(estimator=wanted)

@@ -32,6 +32,8 @@ class _Start:
     """Tells apart two learners whose settings are equal."""
     device: Device = "cpu"
     threads: int = 1
+    vectors: list[Array] = field(default_factory=list, compare=False)
+    """Those of that pass, once it is made."""
 
 
 class _FromTheStart(Coach):
@@ -72,7 +74,14 @@ class FineTune(ImageLearner):
         start = self._start
         module = Tuned(start.files, self.blocks, n_classes=1)
         found = frozen_pass(module, features, start.device, start.threads, keep=not self.augment)
+        start.vectors[:] = [found["vectors"]]
         return {**start.files, **found}
+
+    def vectors(self, features: Array) -> Array:
+        """The untuned backbone's, of the images that it precomputes on."""
+        if not self._start.vectors:
+            self.precompute(features, np.random.default_rng(0))
+        return self._start.vectors[0]
 
     def fit(self, task: Task, rng: np.random.Generator, coach: Coach | None = None) -> Network:
         from geld.learners.tuning.head import fitted_head
