@@ -16,7 +16,7 @@ import pytest
 from geld.base.errors import GeldError
 from geld.data.preparation import prepare
 from geld.data.readers.images import load_images
-from geld.review.writers import write_file
+from geld.review.writers import Corrections, write_file
 from samples import blobs, coloured_images, encoded, read, write_files
 
 FEATURES, CODES = blobs(210, width=3)
@@ -132,7 +132,7 @@ def test_a_format_gives_the_features_and_classes_of_the_clean_table(tmp_path, cl
 def test_a_format_is_written_back_with_its_corrections_and_a_new_class(tmp_path, name):
     before = read(source := saved(tmp_path, name))
     out, keep = tmp_path / "new" / name, np.arange(210) != 1
-    write_file(out, source, before, {0: "pin", 209: "if à baies"}, keep)
+    write_file(out, source, Corrections(before, {0: "pin", 209: "if à baies"}, keep))
     after = read(out)
     assert after.rows["label"].tolist() == ["pin", *TABLE["label"][2:-1], "if à baies"]
     assert after.content.to_numpy().tolist() == before.content[keep].to_numpy().tolist()
@@ -152,7 +152,7 @@ def test_another_encoding_is_never_guessed_and_is_written_back(tmp_path, name, e
         read(source)
     samples = read(source, encoding=encoding)
     assert set(samples.rows["label"]) == set(NAMES)
-    write_file(tmp_path / "new" / name, source, samples, {}, np.ones(210, bool))
+    write_file(tmp_path / "new" / name, source, Corrections(samples, {}, np.ones(210, bool)))
     assert "chêne" in (tmp_path / "new" / name).read_text(encoding)
 
 
@@ -170,7 +170,9 @@ def test_json_keeps_long_ids_nested_keys_and_rows_that_lack_the_label(tmp_path):
     source = write_files(tmp_path, {"t.jsonl": "\n".join(map(json.dumps, lines))}) / "t.jsonl"
     samples = read(source, label="m.y", id="k")
     assert (samples.rows["id"][0], samples.rows["note"][1]) == (long, "missing label")
-    write_file(tmp_path / "new.jsonl", source, samples, {1: "2", 2: "7"}, np.ones(3, bool))
+    write_file(
+        tmp_path / "new.jsonl", source, Corrections(samples, {1: "2", 2: "7"}, np.ones(3, bool))
+    )
     written = list(map(json.loads, (tmp_path / "new.jsonl").read_text().splitlines()))
     assert written == [lines[0], {"x": "b", "m": {"y": 2}}, {"k": 2, "m": {"y": 7}}]
 
@@ -237,7 +239,7 @@ def test_the_arrays_of_an_archive_are_told_by_name_or_shape_and_written_back(tmp
     samples = read(source)
     assert np.array_equal(samples.content, FEATURES)
     assert samples.rows["label"].tolist() == CODES.tolist()
-    write_file(tmp_path / "new.npz", source, samples, {209: "0"}, np.arange(210) != 0)
+    write_file(tmp_path / "new.npz", source, Corrections(samples, {209: "0"}, np.arange(210) != 0))
     assert read(tmp_path / "new.npz").rows["label"].tolist() == [*CODES[1:-1], 0]
     assert list(np.load(tmp_path / "new.npz")) == list(arrays)
 

@@ -14,7 +14,7 @@ from PIL import Image
 from geld.base.errors import GeldError
 from geld.data.readers.images import decode, image_or_note, load_images
 from geld.data.survey import check_as_scored, content_checksum, image_facts
-from geld.review.writers import write_file, write_tree
+from geld.review.writers import Corrections, write_file, write_tree
 from samples import coloured_images, encoded, read, write_files
 
 PIXELS = coloured_images(np.arange(4), side=32)
@@ -58,7 +58,9 @@ def test_the_classes_are_found_and_the_corrected_tree_has_their_layout(
     assert (samples.layout, samples.warnings) == (layout, [])
     assert rows["label"].value_counts().to_dict() == dict.fromkeys("ab", len(rows) // 2)
     assert " ".join(sorted(set(rows.get("split", [])))) == splits
-    write_tree(tmp_path / "new", source, {rows.index[0]: "new"}, samples.usable)
+    write_tree(
+        tmp_path / "new", source, Corrections(samples, {rows.index[0]: "new"}, samples.usable)
+    )
     again = read(tmp_path / "new")
     assert again.layout == layout
     (moved,) = again.rows.query("label == 'new'")["id"]
@@ -66,8 +68,9 @@ def test_the_classes_are_found_and_the_corrected_tree_has_their_layout(
 
 
 def test_a_new_class_cannot_lead_out_of_the_corrected_tree(tmp_path):
+    samples = read(source := tree(tmp_path, "{c}/{n}.png"))
     with pytest.raises(GeldError, match="cannot be the name of a folder"):
-        write_tree(tmp_path / "new", tree(tmp_path, "{c}/{n}.png"), {0: "../x"}, np.ones(22, bool))
+        write_tree(tmp_path / "new", source, Corrections(samples, {0: "../x"}, samples.usable))
 
 
 def test_pictures_beside_parquet_are_strays_and_so_is_parquet_beside_class_folders(tmp_path):
@@ -93,7 +96,7 @@ def test_metadata_gives_the_labels_and_is_written_back_beside_links(tmp_path):
         "trainx",
     ]
     assert list(samples.cells.columns) == ["note"]
-    write_file(out := tmp_path / "new", source, samples, {0: "x"}, np.arange(4) != 2)
+    write_file(out := tmp_path / "new", source, Corrections(samples, {0: "x"}, np.arange(4) != 2))
     again = read(out, label="kind")
     assert again.rows["label"].tolist() == ["x"] * 3
     assert all(image.size == (32, 32) for image in load_images(again.content, None))
@@ -165,7 +168,7 @@ def test_parquet_that_names_its_images_finds_them_from_another_folder(tmp_path, 
     frame = pd.DataFrame({"image": [wrap(f"i/{n}.png") for n in range(4)], "label": list("abab")})
     frame.to_parquet(tmp_path / "parts/t.parquet")
     source, out = tmp_path / given, tmp_path / "far/away/t.parquet"
-    write_file(out, source, read(source), {0: "b"}, np.arange(4) < 3)
+    write_file(out, source, Corrections(read(source), {0: "b"}, np.arange(4) < 3))
     assert np.array_equal(list(load_images(read(out).content, None)), PIXELS[:3])
 
 

@@ -92,7 +92,7 @@ def test_ids_and_labels_that_a_spreadsheet_has_changed_are_recovered(review):
         (["id,decision\n7,drop\n"], "could be '007', '7'"),
         (["id,decision\n007,drop\n", "id,decision\n007,keep\n"], "'007' is dropped in"),
         (["id,decision\n007,dorp\n"], "Did you mean 'drop'"),
-        (["id,decision,new_label\n007,relabel,3\n"], "new_label '3', which is not one class"),
+        (["id,decision,new_label\n007,relabel,3\n"], "new_label '3': '3' is not one class"),
         (["id,decision,new_label\n007,keep,2\n"], "Clear one"),
         (["id,decision\n1-2,relabel\n"], "Fill in its new_label"),
         (["id,label,decision,row\n007,2,,0\n"], "into the column new_label"),

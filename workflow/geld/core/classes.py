@@ -8,7 +8,7 @@ import numpy as np
 from geld.base.arrays import Array, Floats, Integers, Mask, blocks
 from geld.base.errors import GeldError
 from geld.core.measure import Decomposition, Variant, bias_and_variance, floored
-from geld.core.target import Reading, Target
+from geld.core.target import Cells, Reading, Target, Written
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,6 +20,7 @@ class Classes(Target):
     """A prediction is the natural logarithm of each class's probability."""
 
     task = "classification"
+    exclusive = True
 
     @classmethod
     def numbered(cls, count: int) -> Self:
@@ -61,13 +62,10 @@ class Classes(Target):
         return written.iloc[wanted]
 
     @staticmethod
-    def corrected(cells: "pd.Series[Any]", corrections: Mapping[int, str]) -> Integers:
-        from geld.base.text import as_text
+    def corrected(written: Written, corrections: Mapping[int, str]) -> Cells:
+        from geld.core.class_edits import class_edits
 
-        first = {name: row for row, name in reversed(list(enumerate(as_text(cells))))}
-        rows = np.arange(len(cells))
-        rows[list(corrections)] = [first[name] for name in corrections.values()]
-        return rows
+        return class_edits(written, corrections)
 
     @staticmethod
     def names_in(text: str) -> list[str]:

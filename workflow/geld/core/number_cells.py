@@ -1,5 +1,6 @@
 """From the cells of a label column to numbers, and a gap for no label."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -74,6 +75,8 @@ def as_doubles(cells: "pd.Series[Any]", whose: str = "given") -> Floats:
 
 def typed_number(text: str) -> str:
     """With a decimal point or a decimal comma, unless it could have a thousands separator."""
+    if re.fullmatch(r"-?[0-9]{1,20}(\.[0-9]+)?", text):  # The parser takes milliseconds to start.
+        return cell_text(float(text))
     numbers = parse_numbers(pd.Series([normalise(text)], dtype=str))
     point, comma = float(numbers.with_point[0]), float(numbers.with_comma[0])
     if "," in text and abs(point - comma) > 0:

@@ -10,7 +10,7 @@ from geld.base.arrays import Array, Floats, Integers, Mask
 from geld.base.errors import GeldError
 from geld.core.measure import Decomposition, Variant
 from geld.core.scale import Scale
-from geld.core.target import Reading, Target
+from geld.core.target import Cells, Reading, Target, Written
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -75,6 +75,12 @@ class Quantity(Target):
         import pandas as pd
 
         return pd.Series(wanted, dtype="float32" if cells.dtype == "float32" else float)
+
+    @staticmethod
+    def corrected(written: Written, corrections: Mapping[int, str]) -> Cells:
+        from geld.core.number_edits import number_edits
+
+        return number_edits(written, corrections)
 
     @staticmethod
     def names_in(text: str) -> list[str]:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from geld.base.arrays import Integers
 from geld.base.errors import GeldError
 from geld.base.files import natural
 from geld.base.text import as_text, cell_text, normalise_all
@@ -19,8 +20,8 @@ from geld.core.class_cells import LISTS
 YES = ("1", "true", "yes", "x", "y", "t", "wahr", "vrai")
 NO = ("0", "false", "no", "n", "f", "falsch", "faux")
 _SEPARATORS = (r"\|", ";", ",", r"[\r\n]+", r"[|;,\r\n]", r"\s+")
-_BRACKETED = re.compile(r"\s*(?:\[(.*)\]|\{(.*)\}|\((.*)\))\s*", re.DOTALL)
-_QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
+BRACKETED = re.compile(r"\s*(?:\[(.*)\]|\{(.*)\}|\((.*)\))\s*", re.DOTALL)
+QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 
 Read = tuple["pd.Series[Any]", list[str]]
 
@@ -29,12 +30,7 @@ def read_tags(columns: pd.DataFrame, missing: Sequence[str], names: dict[str, st
     """A list for each row, or None for no label, and warnings."""
     if columns.shape[1] > 1:
         return _from_marks(columns, missing), []
-    cells, warnings = columns.iloc[:, 0], list[str]()
-    if cells.dtype == object and any(isinstance(cell, LISTS) for cell in cells):
-        codes, lists = _distinct_lists(cells)
-    else:
-        codes, texts = pd.factorize(as_text(cells))
-        lists, warnings = _from_texts(texts.tolist(), np.bincount(codes).tolist(), missing)
+    codes, lists, warnings = written_lists(columns.iloc[:, 0], missing)
     if are_marks(lists):
         width = max(len(each or ()) for each in lists)
         marks = pd.DataFrame([each or [None] * width for each in lists])
@@ -42,6 +38,34 @@ def read_tags(columns: pd.DataFrame, missing: Sequence[str], names: dict[str, st
     if len({type(tag) for each in lists for tag in each or ()}) > 1 or names:
         lists = [each and [(names or {}).get(t, t) for t in map(cell_text, each)] for each in lists]
     return _spread([each and in_order(each) for each in lists], codes), warnings
+
+
+def has_lists(cells: "pd.Series[Any]") -> bool:
+    return cells.dtype == object and any(isinstance(cell, LISTS) for cell in cells)
+
+
+def written_lists(
+    cells: "pd.Series[Any]", missing: Sequence[str]
+) -> tuple[Any, list[list[Any] | None], list[str]]:
+    """Each cell's place among the different ones, what those list in their order, and warnings."""
+    if has_lists(cells):
+        return *_distinct_lists(cells), []
+    codes, texts = pd.factorize(as_text(cells))
+    return codes, *_from_texts(texts.tolist(), np.bincount(codes).tolist(), missing)
+
+
+def marks_in(column: "pd.Series[Any]", missing: Sequence[str]) -> Integers:
+    """1 for yes, 0 for no, and -1 for a gap."""
+    gaps = [*MISSING, *normalise_all(pd.Series(missing, dtype=str))]
+    codes, cells = pd.factorize(column, use_na_sentinel=False)
+    texts = normalise_all(as_text(pd.Series(cells))).map(whole_number)
+    if len(others := texts[~texts.isin([*YES, *NO, *gaps])]):
+        raise GeldError(
+            f"the column {column.name!r} has {others.iloc[0][:60]!r}, and a column for each tag "
+            "takes 0 and 1. For several people's votes, give --task votes."
+        )
+    marks: Integers = np.select([texts.isin(YES), texts.isin(NO)], [1, 0], -1).astype(np.int8)
+    return marks[codes]
 
 
 def are_marks(lists: list[list[Any] | None]) -> bool:
@@ -64,10 +88,10 @@ def tags_in(cells: "pd.Series[Any]") -> dict[str, Any]:
 
 def split_tags(text: str, separator: str) -> list[str]:
     """`separator` is a pattern. A list as Python, JSON or NumPy writes it needs none."""
-    if found := _BRACKETED.fullmatch(text):
+    if found := BRACKETED.fullmatch(text):
         text = "".join(filter(None, found.groups()))
         if text.strip().startswith(("'", '"')):
-            return list(filter(None, map(_unquoted, _QUOTED.findall(text))))
+            return list(filter(None, map(_unquoted, QUOTED.findall(text))))
         separator = "," if "," in text or re.search("[^\\d\\s.]", text) else r"\s+"
     return [tag for each in re.split(separator, text) if (tag := each.strip())]
 
@@ -121,18 +145,8 @@ def _from_texts(
 
 def _from_marks(columns: pd.DataFrame, missing: Sequence[str]) -> "pd.Series[Any]":
     """A gap means no, unless the table says no in another way. Its row then has no label."""
-    marks, says_no = np.empty(columns.shape, dtype=np.int8), False
-    gaps = [*MISSING, *normalise_all(pd.Series(missing, dtype=str))]
-    for at, (name, column) in enumerate(columns.items()):
-        codes, cells = pd.factorize(column, use_na_sentinel=False)
-        texts = normalise_all(as_text(pd.Series(cells))).map(whole_number)
-        if len(others := texts[~texts.isin([*YES, *NO, *gaps])]):
-            raise GeldError(
-                f"the column {name!r} has {others.iloc[0][:60]!r}, and a column for each tag takes "
-                "0 and 1. For several people's votes, give --task votes."
-            )
-        says_no |= bool(texts.isin(NO).any())
-        marks[:, at] = np.select([texts.isin(YES), texts.isin(NO)], [1, 0], -1)[codes]
+    marks = np.column_stack([marks_in(column, missing) for _, column in columns.items()])
+    says_no = bool((marks == 0).any())
     rows, codes = np.unique(marks.view(f"V{marks.shape[1]}").ravel(), return_inverse=True)
     tags = columns.columns if columns.columns.dtype.kind in "iu" else columns.columns.astype(str)
     lists = [

@@ -1,6 +1,6 @@
 """The target of multilabel data. A label is a row of marks, one for each tag."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -9,7 +9,7 @@ from geld.base.arrays import Array, Floats, Integers, Mask
 from geld.base.errors import GeldError
 from geld.base.files import natural
 from geld.core.measure import PROBABILITY_FLOOR, Decomposition, Variant, bias_and_variance
-from geld.core.target import Reading, Target
+from geld.core.target import Cells, Reading, Target, Written
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,6 +21,7 @@ class Tags(Target):
     """A prediction is the log-odds of each tag. A cell is a list of tags."""
 
     task = "multilabel"
+    noun = "tag"
     several_columns = True
 
     @property
@@ -72,6 +73,12 @@ class Tags(Target):
         codes, sets = self.coded(wanted)
         lists = [tags[each].tolist() for each in sets]
         return pd.Series([lists[code].copy() for code in codes.tolist()], dtype=object)
+
+    @staticmethod
+    def corrected(written: Written, corrections: Mapping[int, str]) -> Cells:
+        from geld.core.tag_edits import tag_edits
+
+        return tag_edits(written, corrections)
 
     @staticmethod
     def names_in(text: str) -> list[str]:

@@ -1,7 +1,7 @@
 """The target contract: everything that depends on what a label is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -26,6 +26,22 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class Written:
+    """The labels as a file has them."""
+
+    columns: "pd.DataFrame"
+    """As `Target.read` got them, but with the cells of the file's own types."""
+    labels: "pd.Series[Any]"
+    """What it made of them, for each sample."""
+    missing: Sequence[str] = ()
+    names: dict[str, str] | None = None
+
+
+Cells = dict[Hashable, dict[int, Any]]
+"""Python's values, by column and by position in it."""
+
+
+@dataclass(frozen=True)
 class Target(ABC):
     """One kind of label. `cells` are labels as a user wrote them, and `labels` their encoding."""
 
@@ -33,6 +49,10 @@ class Target(ABC):
     """One for each number that a model predicts of a row."""
 
     task: ClassVar[str]
+    noun: ClassVar[str] = "class"
+    """What each of `classes` is called."""
+    exclusive: ClassVar[bool] = False
+    """Whether a label is exactly one of them."""
     several_columns: ClassVar[bool] = False
     """Whether a file may have a label in more than one column."""
     several_lines: ClassVar[bool] = False
@@ -90,6 +110,16 @@ class Target(ABC):
     @abstractmethod
     def decode(self, wanted: Array, cells: "pd.Series[Any]", labels: Array) -> "pd.Series[Any]":
         """The `wanted` labels, written as `cells` write `labels`."""
+
+    @staticmethod
+    @abstractmethod
+    def corrected(written: Written, corrections: Mapping[int, str]) -> Cells:
+        """The cells that give these samples these labels. They may make up a new column."""
+
+    @staticmethod
+    def votes_in(reading: Reading) -> "pd.DataFrame | None":
+        """The `row`, `annotator` and `vote` of each vote, if the labels rest on any."""
+        return None
 
     @staticmethod
     @abstractmethod

@@ -15,7 +15,7 @@ from geld.core.ballots import Ballots
 from geld.core.class_cells import LISTS, tidy_labels
 from geld.core.target import Reading
 
-_GAPS = ("NA", "N/A", "NaN", "nan", "NULL", "<NA>")
+GAPS = ("NA", "N/A", "NaN", "nan", "NULL", "<NA>")
 """What R, pandas and databases write into the empty cells of a wide table."""
 
 
@@ -65,8 +65,8 @@ def _stacked(columns: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         cells = column.dropna().convert_dtypes()
         if cells.dtype.kind not in "biuf":
             cells = as_text(cells)
-            gaps |= set(cells[cells.isin(_GAPS)])
-            cells = cells[~(cells.isin(_GAPS) | is_blank(cells))]
+            gaps |= set(cells[cells.isin(GAPS)])
+            cells = cells[~(cells.isin(GAPS) | is_blank(cells))]
         if len(cells):
             kinds.add(cells.dtype.kind.replace("u", "i").replace("f", "i"))
             parts.append(pd.DataFrame({"row": cells.index, "annotator": str(name), "vote": cells}))

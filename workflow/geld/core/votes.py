@@ -9,7 +9,7 @@ import numpy as np
 from geld.base.arrays import Array, Floats, Mask, at_labels
 from geld.core.ballots import Ballots
 from geld.core.classes import Classes
-from geld.core.target import Reading
+from geld.core.target import Cells, Reading, Written
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,6 +62,17 @@ class Votes(Classes):
         annotators, ballots = counted(votes, names, codes)
         labels = positions_among(names, reading.cells[usable], "given")
         return cls(names, annotators, ballots, at_labels(ballots.consensus(), labels)), labels
+
+    @staticmethod
+    def corrected(written: Written, corrections: Mapping[int, str]) -> Cells:
+        from geld.core.class_edits import vote_edits
+
+        return vote_edits(written, corrections)
+
+    @staticmethod
+    def votes_in(reading: Reading) -> "pd.DataFrame | None":
+        votes: pd.DataFrame = reading.detail
+        return votes
 
     def describe(self, held_out_means: Floats, labels: Array) -> dict[str, Any]:
         found = super().describe(held_out_means, labels)

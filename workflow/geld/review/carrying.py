@@ -3,12 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from geld.base.errors import GeldError
+from geld.core.target import Target
 from geld.review.catalogue import Catalogue, same_content
 from geld.review.decisions import Decision
 from geld.review.store import Stored
 
 
-def carried(earlier: Sequence[Stored], catalogue: Catalogue) -> tuple[list[Decision], list[str]]:
+def carried(
+    earlier: Sequence[Stored], catalogue: Catalogue, target: type[Target]
+) -> tuple[list[Decision], list[str]]:
     """The decisions whose rows are still there, at their new places, and warnings on the rest."""
     rows = catalogue.find([each.id for each in earlier])
     named = sorted({row for row in rows if row is not None})
@@ -27,7 +31,7 @@ def carried(earlier: Sequence[Stored], catalogue: Catalogue) -> tuple[list[Decis
         decision, label = each.decision, None if row is None else next(labels)
         if decision.action == "relabel" and label == decision.label:  # It has been applied.
             decision = decision._replace(action="keep", label="")
-        elif label != each.label:
+        elif label != each.label or not _is_label(decision.label, target):
             row = None
         if row is None or is_same is False:
             lost.add(each.id)
@@ -47,6 +51,14 @@ def carried(earlier: Sequence[Stored], catalogue: Catalogue) -> tuple[list[Decis
             f"since their content cannot be compared: {len(unseen):,}."
         )
     return found, warnings
+
+
+def _is_label(text: str, target: type[Target]) -> bool:
+    """The earlier input may have been scored as another task."""
+    try:
+        return not text or target.spelt(text, str) == text
+    except GeldError:
+        return False
 
 
 def _by_content(catalogue: Catalogue) -> dict[str, int]:

@@ -19,11 +19,12 @@ from geld.base.parallel import in_parallel
 from geld.base.text import as_text
 from geld.data.readers.images import ImageRef
 from geld.data.samples import Samples
+from geld.review.ballot_texts import ballot_texts, piecemeal
 from geld.review.pictures import Pictures
 from geld.review.search import containing
 
 Positions = Sequence[int] | Integers
-_BETWEEN = "\x1f"
+_BETWEEN, _WITHIN = "\x1f", "\x1e"
 _TEXT = pa.large_string()
 _KIND_LENGTH = 4
 
@@ -32,7 +33,7 @@ _KIND_LENGTH = 4
 class Catalogue:
     table: pa.Table
     """`id`, `label`, `note`, `remark`, the joined `cells`, all these `folded` for the search, and
-    perhaps where each image is."""
+    perhaps the `votes` and where each `image` is."""
     run: str
     fields: list[str]
     """The headings of the cells: a table's columns, but for its ids and labels."""
@@ -42,22 +43,28 @@ class Catalogue:
         """`rows` are those of the scores or the ledger. Without `samples` they have no content."""
         shown = {}
         if samples and samples.table is not None:
+            parts = piecemeal(samples)
             shown = {
                 str(name): column
                 for name, column in samples.table.frame.items()
                 if samples.roles.get(str(name)) not in ("id", "label")
+                and name not in parts
                 and not isinstance(column.iloc[0], ImageRef | dict | list | np.ndarray)
             }
         named = rows.reindex(columns=["id", "label", "note", "copies"])
+        votes = ballot_texts(samples, _WITHIN, _BETWEEN) if samples else None
 
         def part(block: slice) -> pa.Table:
             name, label, note, remark = (_texts(named[key].iloc[block]) for key in named.columns)
             cells = _joined([_cells(column.iloc[block]) for column in shown.values()], len(name))
-            folded = pc.utf8_lower(_joined([name, label, note, cells], len(name)))
+            cast = [] if votes is None else [votes[block]]
+            folded = pc.utf8_lower(_joined([name, label, note, cells, *cast], len(name)))
             names = ["id", "label", "note", "remark", "cells", "folded"]
             return pa.table([name, label, note, remark, cells, folded], names)
 
         table = pa.concat_tables(in_parallel(part, blocks(len(rows), 2**15)))
+        if votes is not None:
+            table = table.append_column("votes", votes)
         if samples and isinstance(samples.content, list):
             # JSON keeps a file name that is not UTF-8.
             places = [json.dumps([ref.path, ref.row, ref.column]) for ref in samples.content]
@@ -111,6 +118,11 @@ class Catalogue:
 
     def cells(self, rows: Positions) -> list[list[str]]:
         return [text.split(_BETWEEN) if self.fields else [] for text in self.texts("cells", rows)]
+
+    def votes(self, rows: Positions) -> list[list[list[str]]]:
+        """Each row's annotators with their votes. There are no rows if the labels rest on none."""
+        texts = self.texts("votes", rows) if "votes" in self.table.column_names else []
+        return [[vote.split(_WITHIN, 1) for vote in t.split(_BETWEEN) if vote] for t in texts]
 
     def sizes(self) -> Integers:
         """The bytes of each row's text."""

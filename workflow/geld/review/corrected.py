@@ -8,13 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from geld.base.errors import GeldError
+from geld.base.text import as_text
+from geld.data.readers.grid import fits_pattern
 from geld.data.readers.layouts import layout
 from geld.review.catalogue import Catalogue
 from geld.review.folder import read_summary
 from geld.review.gathering import gather, gather_as_scored, refuse_conflicts
-from geld.review.new_classes import check_new_class
-from geld.review.results import find_input, read_input, read_scores
-from geld.review.writers import write_file, write_tree
+from geld.review.results import find_input, read_input, read_scores, settings_of
+from geld.review.vocabulary import Vocabulary
+from geld.review.writers import Corrections, write_file, write_tree
 
 
 def apply_decisions(
@@ -51,25 +53,27 @@ def apply_decisions(
         advice = "Run `geld review` on it, or name a file of decisions."
         raise GeldError(" ".join([f"{folder} has no decisions.", *found.warnings, advice]))
     labels = {each.row: each.label for each in settled if each.action == "relabel"}
-    is_tree = layout(source, summary["config"].get("label")) == "folders"
-    classes = list(summary["classes"])
-    for name in sorted(set(labels.values()) - set(classes)):
-        check_new_class(name, classes, names_folder=is_tree)
-        classes.append(name)
+    vocabulary, settings = Vocabulary(summary), settings_of(source, summary)
+    for label in sorted(set(labels.values())):
+        vocabulary.add([vocabulary.checked(label, may_add=True)])
     keep = np.ones(len(scores), dtype=bool)
     keep[[each.row for each in settled if each.action == "drop"]] = False
     counts = Counter(each.action for each in settled)
     done = f"{len(labels):,} relabelled, {counts['drop']:,} dropped, {counts['keep']:,} confirmed"
     if counts["unsure"]:
         done += f", {counts['unsure']:,} unsure and left as they were"
-    if is_tree:
-        unusable = ~scores["note"].isin(["", "missing label"]) | (
-            scores["label"] == ""
-        ) & ~scores.index.isin(list(labels))
+    if layout(source, settings.first_label) == "folders":
+        unlabelled = (as_text(scores["label"]) == "") & ~scores.index.isin(list(labels))
+        unusable = unlabelled | ~scores["note"].isin(["", "missing label"])
         if left_out := int((keep & unusable).sum()):
             done += f", {left_out:,} left out as unreadable or without a class"
         keep = keep & ~unusable.to_numpy()
-        write_tree(out, source, labels, keep)
+        write_tree(out, source, Corrections(samples, labels, keep, settings.missing_label))
     else:
-        write_file(out, source, samples, labels, keep)
+        added = write_file(out, source, Corrections(samples, labels, keep, settings.missing_label))
+        found.warnings += [
+            f"The column {name!r} is new. To score it as a label, add it to --label."
+            for name in added
+            if not any(fits_pattern(name, each) for each in settings.label_names or ["label"])
+        ]
     return f"Wrote {keep.sum():,} rows to {out}: {done}.", found.warnings

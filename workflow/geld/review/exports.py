@@ -18,6 +18,7 @@ from geld.review.loop.selection import in_view
 from geld.review.loop.states import States
 from geld.review.pictures import data_uri, suffix
 from geld.review.results import Results
+from geld.review.vocabulary import Vocabulary, target_in
 
 _SIDE = 800
 
@@ -28,6 +29,11 @@ def export(folder: Path, tool: str, out: Path) -> str:
     results = Results.open(folder)
     if results.notices:
         raise GeldError(results.notices[0])
+    if not target_in(results.summary).exclusive:
+        raise GeldError(
+            f"an export takes one class for each row, and these are rows "
+            f"{results.summary['labels']}. To hand them on, send report.html or scores.csv."
+        )
     audit, flagged, classes = _queue(results)
     if not audit + flagged:
         raise GeldError("every audited and flagged row has a decision, so nothing is left.")
@@ -47,7 +53,9 @@ def _queue(results: Results) -> tuple[list[Item], list[Item], list[str]]:
     flagged = flagged[states.of("open")[flagged] & ~np.isin(flagged, audit)]
     blind = contents(catalogue, audit.tolist())
     shown = judged(catalogue, learning.ranking, flagged.tolist())
-    return blind, shown, list(dict.fromkeys([*summary["classes"], *sorted(states.new_labels)]))
+    vocabulary = Vocabulary(summary)
+    vocabulary.add(sorted(each.label for each in record.current()))
+    return blind, shown, list(vocabulary.names)
 
 
 def _to_label_studio(out: Path, results: Results, queue: list[Item], classes: list[str]) -> str:
@@ -98,6 +106,8 @@ def _to_fiftyone(out: Path, results: Results, queue: list[Item], classes: list[s
 
 def _text(item: Item, results: Results) -> str:
     fields, cells = results.catalogue.fields, item["cells"]
+    if votes := item.get("votes"):
+        fields, cells = [*fields, "votes"], [*cells, "; ".join(map(": ".join, votes))]
     if len(cells) < 2:
         return str(cells[0] if cells else item["id"])
     return "\n".join(f"{name}: {cell}" for name, cell in zip(fields, cells, strict=True))

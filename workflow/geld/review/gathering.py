@@ -11,11 +11,13 @@ import pandas as pd
 from geld.base.errors import GeldError
 from geld.base.files import file_checksum
 from geld.base.text import as_text
+from geld.core.target import Target
 from geld.review.carrying import carried
 from geld.review.catalogue import Catalogue
 from geld.review.decisions import ACTIONS, Decision, Record
 from geld.review.sheets import Sheets
 from geld.review.store import Step, Store
+from geld.review.vocabulary import target_in
 
 
 @dataclass
@@ -34,7 +36,7 @@ class Gathered:
 
 
 def saved(
-    store: Store, steps: Mapping[int, Step], catalogue: Catalogue
+    store: Store, steps: Mapping[int, Step], catalogue: Catalogue, target: type[Target]
 ) -> tuple[list[Decision], list[str]]:
     """The decisions of these consecutive steps that are about this input's rows, and warnings."""
     own, earlier = [], []
@@ -43,7 +45,7 @@ def saved(
             own.append(each.decision)
         else:
             earlier.append(each)
-    found, warnings = carried(earlier, catalogue) if earlier else ([], [])
+    found, warnings = carried(earlier, catalogue, target) if earlier else ([], [])
     return found + own, warnings
 
 
@@ -58,7 +60,8 @@ def reader(
     return Sheets(
         catalogue,
         list(dict.fromkeys([*summary["classes"], *filter(None, added)])),
-        labelled[0] if labelled else "label",
+        target_in(summary),
+        labelled[0] if len(labelled) == 1 and not summary["config"].get("annotator") else "label",
         None if suggested is None else as_text(suggested),
         encoding,
         summary.get("class_codes", {}),
@@ -96,9 +99,10 @@ def gather(
     suggested: "pd.Series[Any] | None" = None,
     encoding: str | None = None,
 ) -> Gathered:
-    store = Store(folder)
-    own, warnings = saved(store, store.steps(), catalogue)
-    added = [*(each.label for each in own), *new_classes]
+    store, target = Store(folder), target_in(summary)
+    own, warnings = saved(store, store.steps(), catalogue, target)
+    labels = filter(None, dict.fromkeys(each.label for each in own))
+    added = [*(name for label in labels for name in target.names_in(label)), *new_classes]
     sheets = reader(catalogue, summary, added, suggested, encoding)
     from_files = [each for path in files for each in sheets.read(path, author_of(path, folder))]
     if files and not from_files:

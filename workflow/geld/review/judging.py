@@ -14,6 +14,7 @@ from geld.core.prepared import Rows
 from geld.core.settings import Ensembling
 from geld.data.ledger import Ledger
 from geld.detect.assembly import assemble, evidence_of, record_outliers
+from geld.detect.residuals import SLIPS
 from geld.review.decisions import Decision
 
 NEEDED = ("rows", "labels", "ledger", "means")
@@ -22,7 +23,10 @@ NEEDED = ("rows", "labels", "ledger", "means")
 class Judge:
     """Holds a run's predictions, and judges them under any decisions without training."""
 
-    def __init__(self, files: Mapping[str, StrPath], settings: Ensembling) -> None:
+    def __init__(
+        self, files: Mapping[str, StrPath], settings: Ensembling, strangeness: Any = None
+    ) -> None:
+        """`strangeness` is the `outlier_score` of earlier scores, which no decision changes."""
         rows = Rows.load(Path(files["rows"]))
         self.ledger, self.target, self._settings = (
             Ledger.load(files["ledger"]),
@@ -31,7 +35,9 @@ class Judge:
         )
         means = Means(**load_arrays(files["means"]))
         self._evidence = evidence_of(self.ledger, map_array(files["labels"]), means)
-        if "features" in files:
+        if strangeness is not None:
+            self.ledger.rows["outlier_score"] = strangeness
+        elif "features" in files:
             record_outliers(self.ledger, self.target, self._evidence, map_array(files["features"]))
 
     def scores(
@@ -58,9 +64,21 @@ class Judge:
         return scores, summary
 
     def _flag(self, scores: pd.DataFrame, relabelled: list[Decision]) -> None:
-        rows, labels = np.array([each.row for each in relabelled]), self._evidence.labels
-        scores.loc[rows, "flagged"] = True
-        codes = pd.Index(self.target.names).get_indexer(pd.Index([e.label for e in relabelled]))
-        cells = self.ledger.rows.loc[self.ledger.scored, "label"]
-        written = self.target.decode(codes[codes >= 0], cells, labels)
-        scores.loc[rows[codes >= 0], "suggested_label"] = written.to_numpy()
+        scores.loc[[each.row for each in relabelled], "flagged"] = True
+        target, scored, labels = self.target, self.ledger.scored, self._evidence.labels
+        names, cells = set(target.classes), self.ledger.rows.loc[scored, "label"]
+        known = {e.row: e.label for e in relabelled if names.issuperset(target.names_in(e.label))}
+        if not known:
+            return
+        given = labels[(np.cumsum(scored) - 1)[list(known)]]
+        wanted = target.encode(pd.Series(list(known.values()), dtype=str), "true")
+        written = {"suggested_label": wanted}
+        if "missing_tags" in scores:
+            written |= {"missing_tags": wanted & ~given, "extra_tags": given & ~wanted}
+        for name, values in written.items():
+            scores.loc[list(known), name] = target.decode(values, cells, labels).set_axis(
+                list(known)
+            )
+        if "slip" in scores:
+            fits = [np.isclose(given, factor * wanted, rtol=1e-3, atol=0) for factor in SLIPS]
+            scores.loc[list(known), "slip"] = np.select(fits, list(SLIPS.values()), "")

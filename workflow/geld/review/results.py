@@ -19,6 +19,7 @@ from geld.data.settings import Score
 from geld.data.survey import check_as_scored
 from geld.review.catalogue import Catalogue
 from geld.review.folder import read_summary
+from geld.review.vocabulary import target_in
 
 _CACHE = Path("work", "review")
 
@@ -42,7 +43,8 @@ class Results:
             try:
                 source = find_input(folder, summary)
                 is_array = layout(source, summary["config"].get("label")) == "npz"
-                samples = None if is_array else read_input(source, summary, scores)
+                shown = not is_array or target_in(summary).several_lines
+                samples = read_input(source, summary, scores) if shown else None
             except GeldError as error:
                 notices.append(f"The rows' content cannot be shown: {error}")
                 catalogue = Catalogue.of(scores, None, summary["run_id"])
@@ -79,10 +81,15 @@ def find_input(folder: Path, summary: dict[str, Any]) -> Path:
     return source
 
 
+def settings_of(source: Path, summary: dict[str, Any]) -> Score:
+    """Those that it takes to read the input again. The run's other files may be gone."""
+    others = {"input": source, "trusted": None, "predictions": None, "decisions": ()}
+    return Score(**summary["config"] | others)
+
+
 def read_input(source: Path, summary: dict[str, Any], scores: pd.DataFrame) -> Samples:
     """Provided that it is as it was scored."""
-    others = {"input": source, "trusted": None, "predictions": None, "decisions": ()}
-    samples = read_samples(Score(**summary["config"] | others), source)
+    samples = read_samples(settings_of(source, summary), source)
     check_as_scored(source, samples, summary["input"])
     if len(samples.rows) != len(scores):
         raise GeldError(f"an earlier version found other rows in {source}. Score it again.")

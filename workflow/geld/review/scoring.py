@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from geld.base.files import atomic, file_checksum
+from geld.data.from_files import read_samples
 from geld.data.samples import Samples
 from geld.data.settings import Score
 from geld.detect.assembly import vocabulary
@@ -22,6 +23,8 @@ def write_scores(
 ) -> None:
     """`cached` are the run's files, as `Results` names them. `facts` go into the summary."""
     settings, run = Score(**facts["config"]), facts["run_id"]
+    if samples is None and settings.target.several_lines:  # An array has its votes to show.
+        samples = read_samples(settings, settings.input)
     with replacing_sheet(folder) as (sheet, kept):
         judge = Judge(cached, settings)
         catalogue = Catalogue.of(judge.ledger.rows, samples, run)

@@ -13,16 +13,20 @@ from geld.base.errors import GeldError, suggest
 from geld.base.files import reading
 from geld.base.text import as_text, listing, normalise
 from geld.base.values import whole_number
+from geld.core.target import Target
 from geld.data.readers.tables import find_column, read_table
 from geld.review import label_studio
 from geld.review.catalogue import Catalogue, same_content
 from geld.review.decisions import ACTIONS, Decision
 from geld.review.names import Names, could_become, loose, may_be_same
-from geld.review.spreadsheet import unguard
+from geld.review.spreadsheet import VOTES_COLUMN, unguard
+from geld.review.typed import Typed
 
 _OF_EXPORTS = ("decided_by", "decided_at", "in_group", "added_class", "row_check")
 _OF_SCORES = ["bias", "variance", "geld", "rank", "band", "error_probability", "flagged"]
-_OF_SCORES += ["duplicate_group", "note", "audit_order", "verified"]
+_OF_SCORES += ["duplicate_group", "note", "audit_order", "verified", "outlier_score", "outlier"]
+_OF_SCORES += ["expected", "slip", "missing_tags", "extra_tags", "in_reference"]
+_OF_SCORES += ["consensus_label", "votes", "vote_order", VOTES_COLUMN]
 _READ = ("id", "decision", "new_label", "suggested_label", "row", "run", "label", *_OF_EXPORTS)
 _YES = ("yes", "true", "1")
 
@@ -38,6 +42,7 @@ class Sheets:
     catalogue: Catalogue
     classes: list[str]
     """With those that reviewers have added, which grow as files are read."""
+    target: type[Target]
     label_column: str = "label"
     suggested: "pd.Series[str] | None" = None
     """What `relabel` means in a file that shows no suggestion."""
@@ -56,13 +61,18 @@ class Sheets:
             located = list(self._located(frame))
             if foreign := [pair for pair in located if self._is_foreign(pair[1])]:
                 self._compare(path, foreign)
-            added = (unguard(line["new_label"]) for _, line in located if _yes(line["added_class"]))
-            self.classes += [n for n in dict.fromkeys(added) if n.strip() and n not in self.classes]
-            classes = Names(self.classes)
+            labels = (
+                unguard(line["new_label"]) for _, line in located if _yes(line["added_class"])
+            )
+            added = (
+                name for label in filter(str.strip, labels) for name in self.target.names_in(label)
+            )
+            self.classes = list(dict.fromkeys([*self.classes, *added]))
+            typed = Typed(self.target, self.classes)
             return [
                 Decision(
                     row,
-                    *self._answer(row, line, classes),
+                    *self._answer(row, line, typed),
                     unguard(line["decided_by"]).strip() or author,
                     _time(line["decided_at"], saved),
                     _yes(line["in_group"]),
@@ -105,9 +115,10 @@ class Sheets:
         """The lines that say something, each after its row."""
         label_keys = [key for key in frame.columns if self._is_label(key)]
         ours = frame["run"].str.strip().isin(["", self.catalogue.run])
+        typed = Typed(self.target, self.classes)
         for key in label_keys:
             for name, number, label in frame.loc[ours, ["id", "row", key]].to_numpy().tolist():
-                self._refuse_edited_label(name, number, label, key)
+                self._refuse_edited_label(name, number, label, key, typed)
         said = (frame["decision"] + frame["new_label"] + frame["decided_at"]).str.strip() != ""
         unknown, keys = [], frame.columns.tolist()
         for cells in frame[said].to_numpy().tolist():
@@ -183,7 +194,7 @@ class Sheets:
             if key in line
         }
 
-    def _answer(self, row: int, line: Line, classes: Names) -> tuple[str, str]:
+    def _answer(self, row: int, line: Line, typed: Typed) -> tuple[str, str]:
         name, new_label = repr(self._ids.names[row]), line["new_label"]
         action = normalise(line["decision"]) or ("relabel" if new_label.strip() else "")
         if action and action not in ACTIONS:
@@ -195,30 +206,29 @@ class Sheets:
                 )
             return action, ""
         if not new_label.strip():
-            return action, self._suggestion(row, line, classes)
-        if len(found := classes.find(new_label)) != 1:
-            raise GeldError(
-                f"id {name} has the new_label {new_label!r}, which is not one class. "
-                f"{suggest(new_label, classes.names)} To add a class, give `geld apply` "
-                "--new-class NAME, or give its lines a column added_class with yes."
-            )
-        label = classes.names[found[0]]
+            return action, self._suggestion(row, line, typed)
+        try:
+            label = typed.label(new_label)
+        except GeldError as error:
+            raise GeldError(f"id {name} has the new_label {new_label!r}: {error}") from None
         return ("keep", "") if label == self._labels[row] else (action, label)
 
-    def _suggestion(self, row: int, line: Line, classes: Names) -> str:
+    def _suggestion(self, row: int, line: Line, typed: Typed) -> str:
         """What `relabel` means without a new label, unless one was typed in the wrong place."""
         name, shown = repr(self._ids.names[row]), line["suggested_label"]
         suggested = "" if self.suggested is None else self.suggested.iloc[row]
         # A later run may suggest another class than the one that the reviewer agreed to.
-        if not could_become(suggested, unguard(shown)) and (seen := classes.find(shown)):
-            suggested = classes.names[seen[0]]
+        if not typed.is_still(suggested, shown):
+            suggested = typed.meant(shown) or suggested
         own = self._own_cells(row, line)
         for key, cell in line.items():
             if not (key.startswith(":") or key == "label") or not cell.strip():
                 continue
-            typed = classes.find(cell) or re.search("label|class", key.lower())
+            is_label = typed.names_any(cell) or re.search("label|class", key.lower())
             expected = (suggested, self._labels[row], own.get(key, ""))
-            if typed and not any(may_be_same(text, cell) for text in expected):
+            if is_label and not any(
+                may_be_same(t, cell) or typed.is_still(t, cell) for t in expected
+            ):
                 raise GeldError(
                     f"id {name} has no new_label, but {cell!r} in the column "
                     f"'{key.removeprefix(':')}'. Put corrections into the column new_label."
@@ -227,14 +237,19 @@ class Sheets:
             raise GeldError(f"id {name} has no other suggested label. Fill in its new_label.")
         return str(suggested)
 
-    def _refuse_edited_label(self, name: str, number: str, label: str, key: str) -> None:
+    def _refuse_edited_label(
+        self, name: str, number: str, label: str, key: str, typed: Typed
+    ) -> None:
         """A correction typed over the label would otherwise be lost without a word."""
         if not (label and number.isdecimal() and int(number) < len(self._labels)):
             return
         given, seen = self._labels[int(number)], unguard(label)
-        if seen == given or could_become(given, seen) or self._row(name, number) != int(number):
+        if seen == given or typed.is_still(given, label) or self._row(name, number) != int(number):
             return
-        if seen in self.classes or (seen + given).isalpha():
+        # The input's own column may have a word or a number for no label.
+        compared = bool(given) or key == "label"
+        is_label = (seen + given).isalpha() or (not self.target.exclusive and typed.meant(label))
+        if seen in self.classes or (compared and is_label):
             raise GeldError(
                 f"id {name!r} has {seen!r} in the column '{key.removeprefix(':')}', but was scored "
                 f"as {given!r}. Put corrections into the column new_label."

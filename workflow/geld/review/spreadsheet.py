@@ -15,8 +15,10 @@ from geld.base.text import as_text, normalise
 from geld.data.readers.grid import distinct_names
 from geld.data.readers.images import ImageRef
 from geld.data.samples import Samples
+from geld.review.ballot_texts import ballot_texts, piecemeal
 from geld.review.decisions import Decision
 
+VOTES_COLUMN = "given_votes"
 _RISKY = tuple("=+-@\t\r'")
 _NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 
@@ -44,6 +46,8 @@ def write_scores_csv(
 ) -> None:
     """The scores, the reviewer's columns with what is `decided`, and the input's own columns."""
     columns: dict[str, Any] = {name: scores[name] for name in scores.columns}
+    if samples and (votes := ballot_texts(samples, ": ", "; ")) is not None:
+        columns[VOTES_COLUMN] = pd.Series(votes, dtype=str)
     added = {"decision": "", "new_label": "", "row": scores.index, "run": run_id}
     sheet = pd.DataFrame(added)
     if decided:
@@ -55,9 +59,11 @@ def write_scores_csv(
     names = list(columns)
     cells = list(columns.values())
     table, roles = (samples.table, samples.roles) if samples else (None, {})
+    # A correction that was typed into one of these could not be noticed.
+    left_out = piecemeal(samples) if samples else set()
     for name, column in table.frame.items() if table else ():
         key = normalise(str(name))
-        if roles.get(str(name)) != key or key not in ours:
+        if name not in left_out and (roles.get(str(name)) != key or key not in ours):
             first = column.iloc[0]
             if not isinstance(first, ImageRef) and pd.api.types.is_scalar(first):
                 names.append(f"input_{name}" if key in ours else str(name))

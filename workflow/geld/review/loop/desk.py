@@ -10,8 +10,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, NonNegativeInt
 
 from geld.base.arrays import Integers
-from geld.base.errors import GeldError, suggest
-from geld.base.files import map_array
+from geld.base.errors import GeldError
 from geld.review.decisions import Action, Decision
 from geld.review.loop import items
 from geld.review.loop.journal import Journal
@@ -20,7 +19,6 @@ from geld.review.loop.neighbours import Neighbours
 from geld.review.loop.progress import plain_audit, progress
 from geld.review.loop.ranking import Ranking
 from geld.review.loop.selection import Query, groups, select
-from geld.review.new_classes import check_new_class
 from geld.review.results import Results
 
 _MOST_LISTS = 8
@@ -34,7 +32,7 @@ class Answer(BaseModel):
     label: str = ""
     """For a group, none stands for each row's own suggestion."""
     added: bool = False
-    """The reviewer has confirmed that the label is a new class."""
+    """The reviewer has confirmed that the label names a new class or tag."""
 
 
 class RowAnswer(Answer):
@@ -72,7 +70,7 @@ class Desk:
             "edition": f"{ranking.summary.get('scores_csv_sha256')} {ranking.edition}",
             "learning": busy,
             "step": self.journal.last_step,
-            "added": sorted(states.new_labels - set(ranking.classes)),
+            "added": self.journal.vocabulary.added,
             "undo": undo[1] if undo else 0,
             "warnings": [*ranking.summary["warnings"], *self.journal.warnings],
             "notices": self.notices(),
@@ -80,7 +78,11 @@ class Desk:
 
     def notices(self) -> list[str]:
         notices = list(self.results.notices)
-        lost = [] if "features" in self.results.cached else ["rows show no neighbours"]
+        strangeness = self.results.scores.get("outlier_score")
+        had_features = strangeness is None or strangeness.first_valid_index() is not None
+        lost = ["rows show no neighbours"] * (
+            had_features and "features" not in self.results.cached
+        )
         if self.learning.failure:
             notices.append(f"The order no longer learns from you. {self.learning.failure}")
         elif not self.learning.possible:
@@ -120,11 +122,11 @@ class Desk:
 
     def decide(self, reviewer: str, answer: RowAnswer) -> None:
         self.check_rows([answer.row])
-        self._check_label(answer)
-        if answer.decision == "relabel" and not answer.label:
+        label = self._label(answer)
+        if answer.decision == "relabel" and not label:
             raise GeldError("a relabelled row needs its new label.")
         (given,) = self.catalogue.texts("label", [answer.row])
-        own = _decision(answer.row, answer.decision, answer.label, given, reviewer)
+        own = _decision(answer.row, answer.decision, label, given, reviewer)
         others = set(answer.overrules) - {reviewer}
         self.journal.decide(reviewer, [own, *(Decision(answer.row, "", "", by) for by in others)])
 
@@ -132,19 +134,17 @@ class Desk:
         self, reviewer: str, query: Query, stamp: str, expected: int, answer: Answer
     ) -> int:
         """Decides the list's undecided rows, if they are as many as the page said."""
-        self._check_label(answer)
-        found = self._list(query, stamp)
+        label, found = self._label(answer), self._list(query, stamp)
         rows = found.rows[self.journal.states.of("open")[found.rows]]
         if len(rows) != expected:
             raise GeldError(
                 f"the list now has {len(rows):,} undecided rows, not {expected:,}. Look again."
             )
-        names = [*found.ranking.classes, ""]
-        codes = (each[rows].tolist() for each in (found.ranking.suggested, found.ranking.given))
+        texts = found.ranking.texts("suggested_label", rows), self.catalogue.texts("label", rows)
         decisions = [
-            _decision(row, answer.decision, answer.label or names[new], names[old], reviewer, True)
-            for row, new, old in zip(rows.tolist(), *codes, strict=True)
-            if answer.decision != "relabel" or answer.label or new >= 0
+            _decision(row, answer.decision, label or suggested, given, reviewer, True)
+            for row, suggested, given in zip(rows.tolist(), *texts, strict=True)
+            if answer.decision != "relabel" or label or suggested
         ]
         self.journal.decide(reviewer, decisions)
         return len(decisions)
@@ -162,8 +162,7 @@ class Desk:
 
     @cached_property
     def _index(self) -> Neighbours | None:
-        path = self.results.cached.get("features")
-        return None if path is None else Neighbours(map_array(path), self.learning.ranking.scored)
+        return Neighbours.among(self.results.cached.get("features"), self.learning.ranking.scored)
 
     def _list(self, query: Query, stamp: str) -> _List:
         if (found := self._lists.pop((query, stamp), None)) is None:
@@ -181,15 +180,8 @@ class Desk:
         )
         return [item | {"history": histories[item["row"]]} for item in found]
 
-    def _check_label(self, answer: Answer) -> None:
-        summary = self.results.summary
-        known = [*summary["classes"], *self.journal.states.new_labels]
-        if not answer.label or answer.label in known:
-            return
-        if not answer.added:
-            raise GeldError(f"{answer.label!r} is not a class. {suggest(answer.label, known)}")
-        is_tree = summary["input"]["kind"] == "images" and not summary["columns"]
-        check_new_class(answer.label, known, names_folder=is_tree)
+    def _label(self, answer: Answer) -> str:
+        return answer.label and self.journal.vocabulary.checked(answer.label, may_add=answer.added)
 
 
 def _decision(

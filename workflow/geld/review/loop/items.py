@@ -1,38 +1,55 @@
 """Rows, as the page's script reads them."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
-
-import numpy as np
 
 from geld.review.catalogue import Catalogue
 from geld.review.decisions import Decision
 from geld.review.loop.ranking import Ranking
 
 Item = dict[str, Any]
-_MEASURES = ["error_probability", "geld", "bias", "variance"]
+_MEASURES = {"geld": "geld", "bias": "bias", "variance": "variance", "outlier_score": "strangeness"}
+_NUMBERS = {"expected": "expected", "vote_order": "voteOrder"}
+_MARKS = {"outlier": "outlier", "in_reference": "leaked"}
+"""Columns that the scores may have, and the key that a row gets if it has a value there."""
 
 
 def contents(catalogue: Catalogue, rows: Sequence[int]) -> list[Item]:
     """Without anything that the models think, which is how the audit shows a row."""
     texts = (catalogue.texts(name, rows) for name in ("id", "label", "note"))
-    return [
+    items = [
         {"row": row, "id": name, "label": label, "note": note, "cells": cells}
         for row, name, label, note, cells in zip(rows, *texts, catalogue.cells(rows), strict=True)
     ]
+    for item, votes in zip(items, catalogue.votes(rows), strict=False):
+        item["votes"] = votes
+    return items
 
 
 def judged(catalogue: Catalogue, ranking: Ranking, rows: Sequence[int]) -> list[Item]:
-    items, names = contents(catalogue, rows), [*ranking.classes, ""]
-    values = np.column_stack([ranking.scores[name].to_numpy()[list(rows)] for name in _MEASURES])
-    measures = np.nan_to_num(values.astype(np.float64)).round(4).tolist()
-    for item, remark, numbers in zip(items, catalogue.texts("remark", rows), measures, strict=True):
+    items, places = contents(catalogue, rows), list(rows)
+    for item, remark in zip(items, catalogue.texts("remark", rows), strict=True):
         if ranking.scored[row := item["row"]]:
-            item |= dict(zip(("chance", *_MEASURES[1:]), numbers, strict=True))
-            item |= {"suggested": names[ranking.suggested[row]], "rank": int(ranking.rank[row])}
+            item |= {"chance": round(float(ranking.chance[row]), 4), "rank": int(ranking.rank[row])}
             item |= {"flagged": bool(ranking.flagged[row]), "hard": bool(ranking.hard[row])}
         if ranking.copies[row] >= 0:
             item |= {"copies": int(ranking.copies[row]), "remark": remark}
+    for column, key in (_MEASURES | _NUMBERS).items():
+        for item, value in zip(items, ranking.numbers(column, places).tolist(), strict=True):
+            if math.isfinite(value):
+                item[key] = float(f"{value:.5g}") if column in _MEASURES else value
+    others: dict[str, list[Any]] = {
+        "suggested": ranking.texts("suggested_label", rows),
+        "faults": ranking.faults.of_rows(rows),
+        **{key: ranking.marks(column)[places].tolist() for column, key in _MARKS.items()},
+    }
+    if "consensus_label" in ranking.scores:
+        others["consensus"] = ranking.texts("consensus_label", rows)
+    for key, values in others.items():
+        for item, other in zip(items, values, strict=True):
+            if other:
+                item[key] = other
     return items
 
 

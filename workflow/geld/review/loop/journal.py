@@ -11,6 +11,7 @@ from geld.review.gathering import author_of, reader, saved, scored_with, stored_
 from geld.review.loop.states import States
 from geld.review.results import Results
 from geld.review.store import Step, Store, Stored
+from geld.review.vocabulary import Vocabulary
 
 
 class Journal:
@@ -21,14 +22,17 @@ class Journal:
         self._store = Store(results.folder)
         self._steps: dict[int, Step] = {}
         self.states = States(len(results.catalogue))
+        self.vocabulary = Vocabulary(results.summary)
+        """With the labels of all decisions, undone ones too."""
         self.warnings: list[str] = []
         self.last_step = 0
         self.catch_up()
 
     def catch_up(self) -> None:
         if steps := self._store.steps(self.last_step):
-            decisions, warnings = saved(self._store, steps, self._catalogue)
+            decisions, warnings = saved(self._store, steps, self._catalogue, self.vocabulary.target)
             self.states.add(decisions)
+            self.vocabulary.add(each.label for each in decisions)
             self.warnings += warnings
             self._steps |= steps
             self.last_step = max(steps)
@@ -49,7 +53,7 @@ class Journal:
         results, history = self._results, self.states.record.history
         suggested = results.scores["suggested_label"]
         sheets = reader(
-            self._catalogue, results.summary, self.states.new_labels, suggested, encoding
+            self._catalogue, results.summary, self.vocabulary.added, suggested, encoding
         )
         decisions = sheets.read(path, reviewer)
         if not decisions:

@@ -1,6 +1,7 @@
 """Fits the estimate again in the background, while the review goes on."""
 
 import logging
+import math
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
@@ -47,7 +48,8 @@ class Learning:
     def _judge(self) -> Judge:
         config: Mapping[str, Any] = self._results.summary["config"]
         settings = Ensembling(**{key: config[key] for key in Ensembling.model_fields})
-        return Judge(self._results.cached, settings)
+        strangeness = self._results.scores.get("outlier_score", math.nan)
+        return Judge(self._results.cached, settings, strangeness)
 
     def _work(self) -> None:
         summary = self._results.summary

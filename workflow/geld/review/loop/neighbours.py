@@ -1,11 +1,14 @@
 """The rows nearest to a row by their features. Their labels are the plainest reason for a flag."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers, Mask, blocks
 from geld.base.axes import leading_axes
+from geld.base.files import map_array
 
 NEAREST = 6
 _CANDIDATES = 100
@@ -31,6 +34,12 @@ class Neighbours:
             points = (self._features[block] - centre) @ axes
             self._sketch[:-1, block] = points.T
             self._sketch[-1, block] = np.square(points).sum(axis=1) / 2
+
+    @classmethod
+    def among(cls, path: Path | None, scored: Mask) -> Self | None:
+        """None without features, or without two rows to compare."""
+        features = None if path is None or scored.sum() < 2 else map_array(path)
+        return cls(features, scored) if features is not None and features.size else None
 
     def of(self, rows: Sequence[int]) -> dict[int, list[int]]:
         """The nearest first. A row without a score has none."""

@@ -33,7 +33,7 @@ def progress(ranking: Ranking, states: States, measured: Mapping[str, Any]) -> d
     rows = np.flatnonzero(answered)
     recent = rows[np.argsort(states.times[rows], kind="stable")[-RECENT_ROWS:]]
     return {
-        "rate": measured["noise_rate"],
+        "rate": measured["noise_rate"] or 0,
         "interval": interval,
         "audited": measured.get("audited", 0),
         "auditDone": done,
@@ -50,7 +50,7 @@ def plain_audit(ranking: Ranking, states: States) -> dict[str, Any] | None:
     """The rate from the audit's answers alone, for a folder that has lost its predictions."""
     scored = ranking.scored
     wrong, right = ((states.looked_at & states.of(name))[scored] for name in ("relabel", "keep"))
-    truth = np.select([wrong, right], [OTHER_CLASS, ranking.given[scored]], UNCHECKED)
+    truth = np.select([wrong, right], [OTHER_CLASS, 0], UNCHECKED)
     if (audit := Audit.among(Checks(truth, ranking.audit_places[scored]))) is None:
         return None
     rate, interval = audit.rate(np.zeros(len(truth)), wrong, wrong | right)

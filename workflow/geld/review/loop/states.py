@@ -18,13 +18,10 @@ class States:
         self.looked_at = np.zeros(n_rows, dtype=bool)
         """Someone has answered for this row by itself."""
         self.times = np.zeros(n_rows, dtype=np.int64)
-        self.new_labels: set[str] = set()
-        """Those of all decisions, undone ones too."""
         self.add(list(decisions))
 
     def add(self, decisions: Sequence[Decision]) -> None:
         self.record.add(decisions)
-        self.new_labels |= {each.label for each in decisions} - {""}
         rows = list({each.row for each in decisions})
         found = [standing(self.record.history[row]) for row in rows]
         names = ("conflict" if len(s) > 1 else s[0].action if s else "open" for s in found)

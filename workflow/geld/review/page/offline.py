@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from geld.base.arrays import Integers, blocks
-from geld.base.files import map_array, save_text
+from geld.base.files import save_text
 from geld.review.gathering import gather_as_scored
 from geld.review.loop import items
 from geld.review.loop.neighbours import Neighbours
@@ -32,7 +32,7 @@ _WHOLE = {"rows": 20_000, "images": 1_000, "bytes": 20_000_000}
 """An input within these is held whole."""
 _MOST_HARD = 100
 _MOST_LISTED = 2_000
-"""Of copies and of unscored rows, either of which can be most of a large input."""
+"""Of copies, outliers and unscored rows, any of which can be most of a large input."""
 _MOST_TYPICAL_CLASSES = 100
 _MOST_EXPLAINED = 2_000
 _MOST_COMPARISONS = 200_000_000
@@ -43,7 +43,7 @@ _SIDE = 256
 def write_report(path: Path, parts_folder: Path, results: Results) -> None:
     catalogue, summary = results.catalogue, results.summary
     ranking = Ranking(results.scores, summary)
-    by_flags = np.bincount(ranking.given[ranking.flagged], minlength=len(ranking.classes))
+    by_flags = ranking.given.counts(ranking.flagged)
     names = [ranking.classes[at] for at in np.argsort(-by_flags, kind="stable")]
     typical = {name: ranking.typical(name) for name in names[:_MOST_TYPICAL_CLASSES]}
     near = _neighbours(results, ranking)
@@ -70,7 +70,8 @@ def write_report(path: Path, parts_folder: Path, results: Results) -> None:
         "typical": typical,
         "entries": items.named_entries(catalogue, list(record.current())),
         "expected": float(ranking.chance.sum()),
-        **{key: summary.get(key) for key in ("noise_rate", "noise_rate_interval", "audited")},
+        "noise_rate": summary["noise_rate"] or 0,
+        **{key: summary.get(key) for key in ("noise_rate_interval", "audited")},
         "flagged": summary["flagged"],
         "warnings": summary["warnings"],
         "notices": results.notices,
@@ -81,10 +82,9 @@ def write_report(path: Path, parts_folder: Path, results: Results) -> None:
 
 
 def _neighbours(results: Results, ranking: Ranking) -> dict[int, list[int]]:
-    if "features" not in results.cached:
+    if (index := Neighbours.among(results.cached.get("features"), ranking.scored)) is None:
         return {}
     count = min(_MOST_EXPLAINED, _MOST_COMPARISONS // len(ranking.likeliest))
-    index = Neighbours(map_array(results.cached["features"]), ranking.scored)
     return index.of(ranking.likeliest[:count].tolist())
 
 
@@ -103,7 +103,9 @@ def _held(
         in_view(ranking, "hard")[:_MOST_HARD],
         flagged[:_MOST_LISTED],
         ranking.copied[:_MOST_LISTED],
-        ranking.unscored[:_MOST_LISTED],
+        ranking.outliers[:_MOST_LISTED],
+        ranking.undervoted[:_MOST_HARD],
+        *(in_view(ranking, view)[:_MOST_LISTED] for view in ("offered", "leaked", "unscored")),
         flagged,
         ranking.likeliest[: len(flagged) + _MOST_HARD],
     ]
@@ -122,7 +124,6 @@ def _items(
     image_parts: dict[int, int],
 ) -> Iterator[items.Item]:
     catalogue, checks = results.catalogue, iter(results.catalogue.checks(rows))
-    names = [*ranking.classes, ""]
     for block in blocks(len(rows), 50_000):
         for item in items.judged(catalogue, ranking, rows[block].tolist()):
             row = item["row"]
@@ -130,7 +131,9 @@ def _items(
             if row in image_parts:
                 item["part"] = image_parts[row]
             if row in near:
-                item["near"] = [[each, names[ranking.given[each]]] for each in near[row]]
+                item["near"] = list(
+                    zip(near[row], catalogue.texts("label", near[row]), strict=True)
+                )
             yield item
 
 

@@ -1,39 +1,37 @@
 """Corrected data, in the format that it was read from."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
-from geld.base.arrays import Mask
 from geld.base.errors import GeldError
 from geld.base.files import atomic_folder
 from geld.data.readers import arrow, streams
 from geld.data.readers.grid import Table
 from geld.data.readers.tables import SUFFIXES, named_format, table_format
-from geld.data.samples import Samples
 from geld.review.writers import arrays, columnar, text, workbook
-from geld.review.writers.edits import Edits, edits_of, moved_images
+from geld.review.writers.edits import Corrections, Edits, by_line, edits_of, moved_images
 from geld.review.writers.tree import link_listed, write_tree
 
-__all__ = ["write_file", "write_tree"]
+__all__ = ["Corrections", "write_file", "write_tree"]
 
 
-def write_file(
-    out: Path, source: Path, samples: Samples, labels: Mapping[int, str], keep: Mask
-) -> None:
-    """Of any input but class folders. `labels` has the new class of each relabelled row."""
-    edits, table = edits_of(samples, labels, keep), samples.table
+def write_file(out: Path, source: Path, corrections: Corrections) -> list[str]:
+    """Of any input but class folders. Returns the columns that it has added."""
+    samples = corrections.samples
+    table = samples.lines[0] if samples.lines else samples.table
     if table is None:
         if out.is_dir() or out.suffix.lower() != ".npz":
             raise _keeps_format("a .npz file")
-        arrays.write_npz(out, source, edits)
-    elif table.parts:
+        arrays.write_npz(out, source, corrections)
+        return []
+    edits = edits_of(corrections, table)
+    if table.parts:
         _check_folder_name(out)
         with atomic_folder(out) as scratch:
-            names = link_listed(scratch, source, samples, keep)
+            names = link_listed(scratch, source, samples, edits.keep)
             _write_parts(scratch, source, table, edits.moving(samples.columns["image"], names))
     else:
         is_saved_set = source.is_dir() and bool(arrow.shards(source))
-        if paths := moved_images(samples, source, out):
+        if paths := by_line(samples, moved_images(samples, source, out)):
             edits = edits.moving(samples.columns["image"], paths)
         if is_saved_set:
             _check_folder_name(out)
@@ -42,6 +40,7 @@ def write_file(
         else:
             _check_file_name(out, source)
             _write_table(out, source, table, edits)
+    return edits.added_to(table.frame.columns)
 
 
 def _write_parts(out: Path, source: Path, table: Table, edits: Edits) -> None:

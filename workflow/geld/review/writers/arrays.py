@@ -3,44 +3,53 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from geld.base.arrays import Array
 from geld.base.errors import GeldError
 from geld.base.files import save_arrays
+from geld.base.text import cell_text
 from geld.data.readers.npz import find_keys, named_array, open_npz
 from geld.data.readers.splits import split_in
-from geld.review.writers.edits import Edits
+from geld.review.writers.edits import Corrections
 
 
-def write_npz(out: Path, source: Path, edits: Edits) -> None:
+def write_npz(out: Path, source: Path, corrections: Corrections) -> None:
     """Every array that has a row for each sample loses the dropped rows."""
+    label = corrections.samples.columns["label"]
     with open_npz(source) as archive:
         arrays = {key: named_array(archive, key) for key in archive}
-        sets = find_keys(archive, None if split_in(edits.label) else edits.label)
+        sets = find_keys(archive, None if split_in(label) else label)
     parts = [arrays[keys.labels] for keys in sets.values()]
-    labels, start = _relabelled(np.concatenate(parts), edits), 0
+    labels, start = _relabelled(np.concatenate(parts), corrections), 0
     for (split, keys), part in zip(sets.items(), parts, strict=True):
         rows = slice(start, start := start + len(part))
         arrays[keys.labels] = labels[rows]
         for key, values in arrays.items():
             if values.shape[:1] == part.shape[:1] and split in ("", split_in(key)):
-                arrays[key] = values[edits.keep[rows]]
+                arrays[key] = values[corrections.keep[rows]]
     save_arrays(out, arrays)
 
 
-def _relabelled(labels: Array, edits: Edits) -> Array:
-    rows = np.arange(len(labels))
-    rows[list(edits.copied)] = list(edits.copied.values())
-    labels, new = labels[rows], edits.cells[edits.label]
-    if not new:
-        return labels
-    if labels.size > len(labels):
-        raise GeldError(f"one-hot labels have no column for the class {min(new.values())!r}.")
-    names = np.array(list(new.values()))
-    if labels.dtype.kind in "iuf" and all(name.isdecimal() for name in new.values()):
-        names = names.astype(np.int64)
-    elif labels.dtype.kind == "S":
-        names = np.char.encode(names, "utf-8")
-    labels = labels.astype(np.result_type(labels, names))
-    labels.flat[list(new)] = names
-    return labels
+def _relabelled(labels: Array, corrections: Corrections) -> Array:
+    """In the array's own type, if that holds the new labels."""
+    table = labels.reshape(len(labels), -1)
+    for column, cells in corrections.cells(pd.DataFrame(table)).items():
+        if not isinstance(column, int):
+            raise GeldError(f"the array of labels has no column for the tag {column!r}.")
+        if not cells:
+            continue
+        new = np.array([np.nan if cell is None else cell for cell in cells.values()])
+        if table.dtype.kind == "S":
+            new = np.array([cell_text(cell).encode() for cell in cells.values()])
+        if new.dtype.kind in "US" or not _fits(new, table):
+            table = table.astype(np.result_type(table, new))
+        table[list(cells), column] = new
+    return table.reshape(labels.shape)
+
+
+def _fits(numbers: Array, table: Array) -> bool:
+    kind = table.dtype.kind
+    with np.errstate(all="ignore"):
+        cast = numbers.astype(table.dtype)
+    return kind in "biuf" and np.allclose(cast, numbers, 1e-7 * (kind == "f"), 0, equal_nan=True)

@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -89,39 +89,46 @@ def _edited(
 
 def _changes(data: Any, edits: Edits) -> tuple[Any, dict[str, Any]]:
     """The new schema, and the whole of each column that changes."""
-    schema, edits = _with_codes(data.schema, edits)
-    columns = {}
+    schema, columns = data.schema, {}
     for name, cells in edits.cells.items():
-        if cells and name in schema.names:
-            columns[name] = _column(data.to_table(columns=[name]).column(0), cells)
-            field = schema.field(name)
-            if columns[name].type != field.type:  # What the metadata says of it is untrue now.
-                at = schema.get_field_index(name)
-                schema = schema.set(at, field.with_type(columns[name].type)).remove_metadata()
+        if not cells:
+            continue
+        if name not in schema.names:
+            columns[name] = pa.array(list(map(cells.get, range(len(edits.keep)))))
+            schema = schema.append(pa.field(name, columns[name].type)).remove_metadata()
+            continue
+        schema, coded = _with_codes(schema, name, cells)
+        columns[name] = _column(data.to_table(columns=[name]).column(0), coded)
+        field = schema.field(name)
+        if columns[name].type != field.type:  # What the metadata says of it is untrue now.
+            at = schema.get_field_index(name)
+            schema = schema.set(at, field.with_type(columns[name].type)).remove_metadata()
     return schema, columns
 
 
-def _with_codes(schema: Any, edits: Edits) -> tuple[Any, Edits]:
-    """Where the file names its classes, a class that no row has gets its number, or the next."""
+def _with_codes(schema: Any, column: str, cells: dict[int, Any]) -> tuple[Any, dict[int, Any]]:
+    """Where the file names its classes, a new one gets the next number."""
     from geld.data.readers.columnar import HUB_KEY, hub_features, hub_header
 
     header = hub_header(schema)
-    feature = hub_features(header).get(edits.label)
+    feature = hub_features(header).get(column)
     if not (isinstance(feature, dict) and feature.get("_type") == "ClassLabel"):
-        return schema, edits
-    cells, names = edits.cells[edits.label], distinct_names(feature["names"])
+        return schema, cells
+    names = distinct_names(feature["names"])
     texts = {row: cell for row, cell in cells.items() if isinstance(cell, str)}
     added = [name for name in dict.fromkeys(texts.values()) if name not in names]
     feature["names"] += added
     codes = {row: (names + added).index(name) for row, name in texts.items()}
     schema = schema.with_metadata(schema.metadata | {HUB_KEY: json.dumps(header)})
-    return schema, replace(edits, cells=edits.cells | {edits.label: cells | codes})
+    return schema, cells | codes
 
 
 def _column(old: Any, changes: dict[int, Any]) -> Any:
     kind, cells = old.type, old.to_pylist()
     for row, cell in changes.items():
         cells[row] = cells[row] | {"path": cell} if pa.types.is_struct(kind) else cell
+    if pa.types.is_integer(kind) and any(type(cell) is float for cell in changes.values()):
+        kind = pa.float64()  # Arrow would cut the fraction off.
     try:
         if not pa.types.is_dictionary(kind):
             return pa.array(cells, kind)
@@ -132,5 +139,13 @@ def _column(old: Any, changes: dict[int, Any]) -> Any:
         indices = pa.array(list(map(places.get, cells)), kind.index_type)
         levels = pa.array(levels, kind.value_type)
         return pa.DictionaryArray.from_arrays(indices, levels, ordered=kind.ordered)
-    except (pa.ArrowException, OverflowError):  # A new class does not fit the column's type.
-        return pa.array([cell if cell is None else cell_text(cell) for cell in cells])
+    except (pa.ArrowException, OverflowError):  # A new label does not fit the column's type.
+        with suppress(pa.ArrowException, OverflowError):
+            return pa.array(cells)
+        return pa.array(list(map(_as_text, cells)))
+
+
+def _as_text(cell: Any) -> Any:
+    if isinstance(cell, list):
+        return list(map(_as_text, cell))
+    return cell if cell is None else cell_text(cell)

@@ -1,31 +1,50 @@
 """What changes in a table, whatever its format."""
 
 import os
-import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
+import pandas as pd
 
 from geld.base.arrays import Mask
-from geld.base.text import as_text
-from geld.core.classes import Classes
+from geld.base.errors import GeldError
+from geld.base.text import as_text, is_blank
+from geld.core.target import Cells, Written
 from geld.data.readers import arrow
+from geld.data.readers.grid import Table
 from geld.data.readers.images import ImageRef
 from geld.data.samples import Samples
 
 
 @dataclass(frozen=True)
-class Edits:
+class Corrections:
+    """What reviewers have settled, by sample."""
+
+    samples: Samples
+    labels: Mapping[int, str]
     keep: Mask
-    label: str
-    """The column of labels."""
-    copied: dict[int, int]
-    """For a relabelled row, one that is of its new class, and so shows how that is written."""
+    missing: Sequence[str] = ()
+    """The values that stood for no label."""
+
+    def cells(self, columns: pd.DataFrame) -> Cells:
+        """What changes in these columns of labels."""
+        samples = self.samples
+        written = Written(columns, samples.rows["label"], self.missing, samples.class_codes or None)
+        return samples.target.corrected(written, self.labels) if self.labels else {}
+
+
+@dataclass(frozen=True)
+class Edits:
+    """By line of the file."""
+
+    keep: Mask
     cells: dict[str, dict[int, Any]] = field(default_factory=dict)
     """The new cells by column and row, as Python's values."""
+
+    def added_to(self, columns: Any) -> list[str]:
+        return [name for name, cells in self.cells.items() if cells and name not in columns]
 
     def moving(self, column: str, paths: dict[int, str]) -> Self:
         return replace(self, cells=self.cells | {column: paths})
@@ -35,37 +54,36 @@ class Edits:
             column: {row - start: cell for row, cell in each.items() if start <= row < end}
             for column, each in self.cells.items()
         }
-        return replace(self, keep=self.keep[start:end], copied={}, cells=cells)
+        return replace(self, keep=self.keep[start:end], cells=cells)
 
     def of_row(self, row: int) -> dict[str, Any]:
         return {column: each[row] for column, each in self.cells.items() if row in each}
 
 
-def edits_of(samples: Samples, labels: Mapping[int, str], keep: Mask) -> Edits:
-    column, given = samples.columns["label"], samples.rows["label"]
-    known = set(as_text(given).unique())
-    usual = {row: name for row, name in labels.items() if name in known}
-    rows = Classes.corrected(given, usual)
-    copied = {row: int(rows[row]) for row in usual}
-    cells: dict[int, Any] = {row: name for row, name in labels.items() if name not in known}
-    if samples.table is not None:
-        written = samples.table.frame[column]
-        example = _python(written.dropna().iloc[0])
-        if column not in samples.table.class_names:
-            cells = {row: _like(example, name) for row, name in cells.items()}
-        cells |= {row: _python(written.iloc[other]) for row, other in copied.items()}
-    return Edits(keep, column, copied, {column: cells})
+def edits_of(corrections: Corrections, table: Table) -> Edits:
+    """`table` is the whole file."""
+    samples, keep = corrections.samples, corrections.keep
+    # A batch that is judged by a reference may have no column of labels yet.
+    columns = table.frame.reindex(
+        columns=samples.label_columns or [samples.columns.get("label", "label")]
+    )
+    if samples.lines:
+        who = as_text(table.frame[samples.columns["annotator"]]).str.strip()
+        columns = columns.set_axis(pd.MultiIndex.from_arrays([samples.lines[1], who]))
+        keep = keep[samples.lines[1]]
+    cells = {str(name): each for name, each in corrections.cells(columns).items()}
+    if taken := (cells.keys() - set(samples.label_columns)) & set(table.frame.columns):
+        raise GeldError(f"the labels need a new column {min(taken)!r}, and that name is taken.")
+    return Edits(keep, cells)
 
 
-def _python(cell: Any) -> Any:
-    return cell.tolist() if isinstance(cell, np.generic | np.ndarray) else cell
-
-
-def _like(example: Any, name: str) -> Any:
-    """A class that no row has yet is a number among numbers, if it can be."""
-    if type(example) in (int, float) and re.fullmatch(r"0|-?[1-9][0-9]{0,14}", name):
-        return type(example)(name)
-    return [name] if isinstance(example, list) else name
+def by_line(samples: Samples, paths: dict[int, str]) -> dict[int, str]:
+    """A sample's path for each of its lines that names the image."""
+    if not (samples.lines and paths):
+        return paths
+    table, rows = samples.lines
+    named = (~is_blank(as_text(table.frame[samples.columns["image"]]))).tolist()
+    return {at: paths[row] for at, row in enumerate(rows.tolist()) if row in paths and named[at]}
 
 
 def moved_images(samples: Samples, source: Path, out: Path) -> dict[int, str]:

@@ -25,20 +25,21 @@ def _created(out: Path, table: Table) -> Iterator[io.TextIOWrapper]:
     except UnicodeEncodeError as error:
         raise GeldError(
             f"the input's encoding {table.encoding} has no {error.object[error.start]!r}. Spell "
-            "the new class without it, or save the input as UTF-8 and score that."
+            "the new label without it, or save the input as UTF-8 and score that."
         ) from None
 
 
 def edited_rows(table: Table, edits: Edits) -> Iterator[list[Any]]:
     """The header, if there is one, and the rows that are kept."""
+    added = edits.added_to(table.frame.columns)
     if table.header is not None:
-        yield table.top_row or table.header
-    places = {name: at for at, name in enumerate(table.frame.columns)}
-    for row, (*cells,) in enumerate(table.frame.itertuples(index=False, name=None)):
+        yield [*(table.top_row or table.header), *added]
+    places = {name: at for at, name in enumerate([*table.frame.columns, *added])}
+    for row, old in enumerate(table.frame.itertuples(index=False, name=None)):
         if edits.keep[row]:
+            cells = [*old, *[None] * len(added)]
             for name, cell in edits.of_row(row).items():
-                if name in places:
-                    cells[places[name]] = cell
+                cells[places[name]] = cell
             yield cells
 
 
@@ -97,6 +98,11 @@ def write_arff(out: Path, source: Path, table: Table, edits: Edits) -> None:
             "?" if cell is None else f"'{cell}'" if quoted else arff.encode_string(cell_text(cell))
         )
 
+    if added := edits.added_to(table.frame.columns):
+        raise GeldError(
+            f"the input has no attribute {added[0]!r}. Add one and score it again, which keeps "
+            "the decisions."
+        )
     content, lines = (
         decode_arff(read_lines(source, table.encoding)),
         read_lines(source, table.encoding),
@@ -112,6 +118,8 @@ def write_arff(out: Path, source: Path, table: Table, edits: Edits) -> None:
                     line = f"@attribute {found[1]} {{{values}}}\n"
                 elif kind in ("NUMERIC", "REAL", "INTEGER") and str in map(type, new):
                     line = f"@attribute {found[1]} string\n"
+                elif kind == "INTEGER" and float in map(type, new):
+                    line = f"@attribute {found[1]} numeric\n"
             stream.write(line)
             if line.strip().lower().startswith("@data"):
                 break

@@ -1,10 +1,10 @@
 """Folders of images, as links and not copies."""
 
 import os
-from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from geld.base.arrays import Mask
 from geld.base.errors import GeldError
@@ -12,15 +12,18 @@ from geld.base.files import atomic_folder
 from geld.base.text import as_text
 from geld.data.readers import folders
 from geld.data.samples import Samples
+from geld.review.writers.edits import Corrections
 
 
-def write_tree(out: Path, source: Path, labels: Mapping[int, str], keep: Mask) -> None:
+def write_tree(out: Path, source: Path, corrections: Corrections) -> None:
     """A relabelled image whose name is taken gets a number."""
-    tree = folders.scan(source)
+    tree, keep = folders.scan(source), corrections.keep
+    given = pd.DataFrame([folders.printable(tree.label(image)) for image in tree.images], dtype=str)
+    labels: dict[int, str] = corrections.cells(given).get(0, {})
     names = {folders.printable(name): name for name in tree.classes}
     for name in set(labels.values()) - names.keys():
-        if name.startswith(".") or set(name) & set("/\\\0"):
-            raise GeldError(f"the class {name!r} cannot be the name of a folder. Choose another.")
+        if name[:1] in ("", ".") or set(name) & set("/\\\0"):
+            raise GeldError(f"the label {name!r} cannot be the name of a folder. Choose another.")
     with atomic_folder(out) as scratch:
         for row in sorted(np.flatnonzero(keep).tolist(), key=labels.__contains__):
             image = tree.images[row]
