@@ -13,7 +13,7 @@ from geld.core.scores import write_scores
 from geld.paper.exhibits import make_table
 from geld.paper.exhibits.study import Entry, Study
 from geld.paper.exhibits.timing import makespan
-from geld.paper.experiments import Cleaning, Detection, Extremes, F1Table, LongTail, Timing
+from geld.paper.experiments import Cleaning, Detection, Extremes, F1Table, LongTail, Regime, Timing
 from geld.paper.figures.exhibits import make_figure
 from geld.paper.figures.styles import method_styles
 from geld.paper.methods import AnyMethod
@@ -137,6 +137,18 @@ def test_more_workers_than_ran_at_once_are_projected(entry, tmp_path):
         ["1", "2.000 [7.95]", "measured"],
     ]
     assert makespan([5, 1, 1, 1], 2) == 5
+
+
+def test_the_regime_counts_the_wrong_labels_that_are_predicted(entry, tmp_path):
+    given = np.where(np.arange(N) < 10, 11, LABELS)
+    margins = np.where(np.arange(N) < np.array([[0], [2], [9]]), 1.0, -1.0)
+    np.savez(tmp_path / "record.npz", margins=margins, best_epoch=2)
+    for name, values in {"given": given, "test": [0, 1, 2, 3], "guess": [0, 1, 2, 2]}.items():
+        np.save(tmp_path / f"{name}.npy", values)
+    files = {"labels": tmp_path / "given.npy", "test_labels": tmp_path / "test.npy"}
+    files |= {"record": tmp_path / "record.npz", "predictions": [tmp_path / "guess.npy"]}
+    readable = make_table(Study(Regime(**GRID), [entry("Loss", "loss", **files)])).readable
+    assert readable.iloc[0, 3:].tolist() == ["75.0", "2.0", "20.0", "90.0"]
 
 
 def test_cleaning_has_one_row_for_no_cleaning(entry, tmp_path):

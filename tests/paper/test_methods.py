@@ -237,6 +237,8 @@ def test_vog_is_the_deviation_of_the_input_gradients(stage, epochs):
     assert raw == pytest.approx(logit.mean(axis=-1).std(axis=0).mean(axis=(1, 2)), rel=1e-3)
     norms = scores(Vog(stage=stage, normalise=False, reading="norms"), learner, task)
     assert norms == pytest.approx(np.sqrt((loss**2).sum(axis=(2, 3, 4))).var(axis=0), rel=1e-3)
+    elements = scores(Vog(stage=stage, normalise=False, reading="elements"), learner, task)
+    assert elements == pytest.approx(loss.mean(axis=-1).std(axis=0).mean(axis=(1, 2)), rel=1e-3)
 
 
 def test_vog_is_standardised_within_each_class():
@@ -273,6 +275,11 @@ def test_dropout_passes_vary_without_training():
     first, second = (form.predict(LEARNER, unlabelled, rng(seed)) for seed in (1, 2))
     assert not np.allclose(first, second, atol=0.1)
     assert (first.argmax(axis=1) == TRUE).mean() > 0.85
+
+
+def test_clean_labels_for_the_start_need_a_warm_start():
+    with pytest.raises(ValueError, match="needs warm_start"):
+        Form(warm_labels="clean")
 
 
 def test_a_warm_start_stays_near_its_checkpoint():

@@ -83,6 +83,12 @@ def test_the_test_rows_are_exactly_the_validation_rows_that_no_fit_sees(numbered
     assert test.labels.tolist() == (test.features[:, 0] % 2).tolist()
 
 
+def test_a_limit_on_the_test_rows_takes_them_from_those_left_over(numbered):
+    spare, few = (numbered(validation_limit=10, test_limit=n).test_examples([]) for n in (None, 5))
+    assert len(few) == 5
+    assert set(few.features[:, 0]) < set(spare.features[:, 0])
+
+
 def test_a_data_set_with_no_rows_to_spare_is_refused(numbered):
     with pytest.raises(GeldError, match="validation_limit below 30"):
         numbered(validation_limit=30).test_examples([])

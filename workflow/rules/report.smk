@@ -55,6 +55,6 @@ if CONFIG.experiments:
 if workflow.is_main_process:
     for name, how in CONFIG.left_out().items():
         note(f"{name} is left out. {how}")
-    if CONFIG.experiments and workflow.dryrun:
+    if CONFIG.experiments and workflow.output_settings.dryrun:
         with without_traceback():
             note(gpu_time.describe(PLAN))
