@@ -11,7 +11,7 @@ def most_rate(surprises: Floats, of_decoys: Floats) -> float:
     """Wrong rows are as surprising as decoys. So if a fifth of the decoys pass some mark, and 2%
     of the rows do, no more than 10% of the rows are wrong. It needs no model to be true."""
     counts = np.count_nonzero(surprises[:, None] >= np.quantile(of_decoys, 1 - _TAILS), axis=0)
-    surest = ((counts + np.sqrt(counts + 1)) / _TAILS).argmin()
+    surest = ((counts + 2 * np.sqrt(counts + 1)) / _TAILS).argmin()
     return min(float(counts[surest] / _TAILS[surest] / len(surprises)), 1.0)
 
 

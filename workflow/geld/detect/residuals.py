@@ -97,8 +97,9 @@ class _Model:
     def of_causes(self, rows: Residuals) -> Floats:
         labels = rows.labels
         wild = self._cell(labels) - np.log(3 * np.pi * (1 + (self._scale.apply(labels) / 3) ** 2))
-        found = [self.of_right(rows), self.of_any(labels), wild]
-        possible = (labels != 0) & (self._places(labels) == len(self._common))
+        rare = self._places(labels) == len(self._common)
+        found = [self.of_right(rows), self.of_any(labels), np.where(rare, wild, -np.inf)]
+        possible = rare & (labels != 0)
         for factor in SLIPS:
             # A small factor crowds its values together, and would claim any crowd near zero.
             mended = self.of_right(Residuals(labels / factor, rows.expected, rows.spreads))

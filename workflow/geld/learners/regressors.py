@@ -174,8 +174,7 @@ class _Trees:
 
 
 def _mean_of(trees: list[Any], cells: Floats) -> Floats:
-    total: Floats = sum(each.value[each.apply(cells), :, 0] for each in trees)
-    return total / len(trees)
+    return np.asarray(sum(each.value[each.apply(cells), :, 0] for each in trees)) / len(trees)
 
 
 def mixed(regressors: Sequence[Regressor], targets: Floats, *, rough: bool) -> Fit:

@@ -12,6 +12,7 @@ from geld.learners.regressors import Predict, Regressor, mixed
 _ROUNDS = 2
 _FIRST_LIMIT = 2.5
 """In units of the scale. Before anything is learnt, no value counts as further from the middle."""
+_CROWDED = 0.25
 _WILD = 5.0
 """A residual of this many spreads counts half, and larger ones soon count nothing."""
 
@@ -35,6 +36,8 @@ def fit_robustly(regressors: Sequence[Regressor], labels: Floats, scale: Scale) 
     """Each round moves the values that the last found wild to where it expected them."""
     values = scale.apply(labels)[:, None]
     targets = np.clip(values, -_FIRST_LIMIT, _FIRST_LIMIT)
+    # Where one value crowds out the others, any other would look wild, and never be learnt.
+    least = 0.6 * (np.unique(labels, return_counts=True)[1].max() > _CROWDED * len(labels))
     for turn in range(_ROUNDS + 1):
         value = mixed(regressors, targets, rough=turn < _ROUNDS)
         residuals = values - value.unseen
@@ -42,6 +45,7 @@ def fit_robustly(regressors: Sequence[Regressor], labels: Floats, scale: Scale) 
         # A mean of logarithms is hardly moved by a few wild residuals.
         sizes = np.log(np.minimum(np.abs(residuals), 30 * usual + 1) + usual / 2)
         spread = mixed(regressors, sizes, rough=True)
-        reach = np.minimum(np.abs(residuals) / (_WILD * np.exp(spread.unseen)), 1e6)
+        limits = _WILD * np.maximum(np.exp(spread.unseen), least)
+        reach = np.minimum(np.abs(residuals) / limits, 1e6)
         targets = value.unseen + residuals / (1 + reach**4)
     return RobustModel(value.predict, spread.predict, scale)
