@@ -42,13 +42,13 @@ def flips(marks: Mask, logits: Floats) -> tuple[Floats, Floats]:
     rng = np.random.default_rng(0)
     sample = np.sort(rng.permutation(n_rows)[:_MOST_ROWS])
     logits, keys = np.clip(logits, -8, 8).astype(np.float32), rng.integers(2**62, size=(n_tags,))
-    model, flipped = _Model(marks[sample]), np.zeros(marks.shape, dtype=np.float32)
+    model, (flipped, pulls) = _Model(marks[sample]), np.zeros((2, *marks.shape), dtype=np.float32)
     with serial_blas() as cores:
         for _ in range(_ROUNDS):
             census = _Census(marks, flipped, keys)
             rows = _Rows(marks, logits, census.ratios(np.arange(n_rows)))
-            model.fit(rows[sample], flipped[sample], cores)
-            odds = model.odds(rows, cores)
+            pulls[sample] = model.fit(rows[sample], flipped[sample], cores)
+            odds = model.odds(rows, pulls, cores)
             model.fit_rates(marks[sample], odds[sample])
             odds *= model.rates_of(marks)
             flipped = odds / (1 + odds.sum(axis=1, keepdims=True))
@@ -58,7 +58,9 @@ def flips(marks: Mask, logits: Floats) -> tuple[Floats, Floats]:
         tags = draws.argmax(axis=1)
         changed = marks[sources] ^ np.equal.outer(tags, np.arange(n_tags))
         decoys = _Rows(changed, logits[sources], census.ratios(sources, tags))
-        of_decoys = (model.odds(decoys, cores) * model.rates_of(changed)).sum(axis=1)
+        of_decoys = (model.odds(decoys, pulls[sources], cores) * model.rates_of(changed)).sum(
+            axis=1
+        )
     total = odds.sum(axis=1, dtype=np.float64)
     rate = np.clip(most_rate(total, of_decoys), 0.2 / n_rows, _MOST_RATE)
     return at_rate(np.log(total), rate), odds / total[:, None]
@@ -118,22 +120,26 @@ class _Model:
         missed, added = self._rates.astype(np.float32)
         return np.where(marks, added, missed)
 
-    def odds(self, rows: _Rows, cores: int) -> Floats:
+    def odds(self, rows: _Rows, pulls: Floats, cores: int) -> Floats:
         """That each tag is truly not as given, before the given one is seen."""
         sizes = rows.marks.sum(axis=1)
 
         def of_tag(tag: int) -> Floats:
             logits = self._terms(rows, sizes, tag) @ self._weights[tag].astype(np.float32)
+            logits -= pulls[:, tag]
             odds: Floats = np.exp(np.clip(np.where(rows.marks[:, tag], -logits, logits), -15, 15))
             return odds
 
         return np.column_stack(list(in_parallel(of_tag, range(len(self._shares)), cores)))
 
-    def fit(self, rows: _Rows, flipped: Floats, cores: int) -> None:
-        """Two steps of Fisher scoring, on the rows whose other tags are likely to be right."""
+    def fit(self, rows: _Rows, flipped: Floats, cores: int) -> Floats:
+        """Two steps of Fisher scoring, on the rows whose other tags are likely to be right.
+
+        Returns how far each row has pulled its own log-odds, which would hide a flip.
+        """
         sizes, right = rows.marks.sum(axis=1), 1 - flipped.sum(axis=1)
 
-        def of_tag(tag: int) -> Floats:
+        def of_tag(tag: int) -> tuple[Floats, Floats]:
             terms, weights = self._terms(rows, sizes, tag).astype(float), self._weights[tag]
             (missed, added), worth = self._rates[:, tag], right + flipped[:, tag]
             for _ in range(2):
@@ -146,9 +152,13 @@ class _Model:
                 curvature = (terms.T * gain * rise) @ terms + np.diag(self._penalties)
                 step = np.linalg.solve(curvature, slope)
                 weights = weights + step / max(np.abs(terms @ step).mean(), 1)
-            return np.asarray(weights)
+            reach = np.einsum("ij,ij->i", terms @ np.linalg.inv(curvature), terms)
+            pulls = reach * gain * (rows.marks[:, tag] - given) / (1 - reach * gain * rise)
+            return weights, pulls
 
-        self._weights = np.array(list(in_parallel(of_tag, range(len(self._shares)), cores)))
+        weights, pulls = zip(*in_parallel(of_tag, range(len(self._shares)), cores), strict=True)
+        self._weights = np.array(weights)
+        return np.array(pulls).T
 
     def fit_rates(self, marks: Mask, odds: Floats) -> None:
         """Each tag's are drawn towards those of their direction, and those towards each other."""

@@ -17,10 +17,11 @@ from geld.core.votes import Votes
 from geld.detect.answers import Answers
 from geld.detect.cautions import TOO_WEAK, cautions
 from geld.detect.consensus import Consensus
+from geld.detect.densities import FIRST_SLIP, RIGHT, SLIPS, Residuals
 from geld.detect.estimation import estimate
 from geld.detect.evidence import Evidence, Judgement
 from geld.detect.flips import flips
-from geld.detect.residuals import FIRST_SLIP, RIGHT, SLIPS, Residuals, causes
+from geld.detect.residuals import causes
 from geld.detect.verdict import settled
 
 _LEAST_GAIN = 0.25
