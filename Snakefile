@@ -64,6 +64,7 @@ if CONFIG.score:
     include: "workflow/rules/texts.smk"
     include: "workflow/rules/tuning.smk"
     include: "workflow/rules/own_data.smk"
+    include: "workflow/rules/reference.smk"
 
 
 rule all:

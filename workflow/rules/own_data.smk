@@ -17,6 +17,8 @@ use rule prepare as prepare_own with:
         sentences=PATHS.text_shards,
     output:
         **PATHS.prepared,
+        **({"means": PATHS.own_means} if CONFIG.score.probabilities else {}),
+        **({"encoding": PATHS.encoding} if CONFIG.score.reference else {}),
         labels=PATHS.labels.replace("{labels}", PLAN.own["labels"]),
         ledger=PATHS.ledger,
         terms=PATHS.terms,
@@ -41,14 +43,13 @@ use rule aggregate as aggregate_given with:
     resources:
         **needs("aggregate_given"),
     params:
-        files=list(PLAN.survey.predictions),
+        files=list(PLAN.input.survey.predictions),
 
 
 rule score_own:
     """GELD, the estimate of wrong labels, and the summary."""
     input:
         unpack(PATHS.own_scoring),
-        features=PATHS.own(PATHS.features),
     output:
         parquet=PATHS.result("scores.parquet"),
         # Or Snakemake would remove it first, with whatever was saved into it during the run.
@@ -66,7 +67,7 @@ rule score_own:
     params:
         facts=lambda wildcards: FACTS,
         saved_decisions=SAVED_DECISIONS,
-        checksums=PLAN.survey.checksums,
+        checksums=PLAN.input.survey.checksums,
         learner=lambda wildcards: PLAN.values(PLAN.own["model"]).get("settings"),
         stage=stage("score"),
     script:
@@ -94,3 +95,26 @@ rule report_own:
 
 
 TARGETS += [*rules.score_own.output, *rules.report_own.output]
+
+
+rule check_flags:
+    """Fail if more rows are flagged than `fail_above` allows."""
+    input:
+        summary=rules.score_own.output.summary,
+        report=rules.report_own.output.report,
+    output:
+        touch(f"{PATHS.work}/passed/{CONFIG.score.fail_above}"),
+    log:
+        f"{LOGS}/check_flags.log",
+    conda:
+        ENV
+    resources:
+        **needs("check_flags"),
+    params:
+        limit=CONFIG.score.fail_above,
+    script:
+        "../scripts/check_flags.py"
+
+
+if CONFIG.score.fail_above is not None:
+    TARGETS += rules.check_flags.output

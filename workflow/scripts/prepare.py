@@ -4,12 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-from geld.base.files import map_array, save_array
+from geld.base.files import map_array, save_array, save_arrays
 from geld.base.limits import check_disk
 from geld.base.settings import restore
 from geld.core.prepared import save_extras, save_features
 from geld.data.embedding import Decoded
 from geld.data.preparation import prepare
+from geld.data.probabilities import Probabilities
 from geld.data.prose import Prose, Sentences
 from geld.data.settings import Score
 from geld.data.survey import image_facts, read_sets
@@ -25,15 +26,24 @@ with running(globals()) as job:
         samples, trusted = read_sets(settings, source["checksums"])
         prose = Prose(**source["prose"]).with_texts([*filter(None, (samples, trusted))])
         sentences = Sentences.join(prose, map(map_array, files.get("sentences", ())))
-        prepared = prepare(samples, trusted, settings.folds, decoded, sentences)
+        path, keeps = settings.probabilities, source["keeps"]
+        given = Probabilities.read(path, settings.encoding) if path else None
+        parts = (settings.folds, decoded, sentences)
+        prepared = prepare(samples, trusted, *parts, probabilities=given, as_reference=keeps)
         prepared.ledger.source |= image_facts(samples)
-        del samples, trusted, prose, sentences
+        del samples, trusted, prose, sentences, parts, given
         rows, n_files = prepared.rows, job.resources.predictions_files
         check_disk(Path(output.rows).parent, len(rows.ids), rows.target.width, n_files)
         validation = prepared.data.take(np.arange(0))
         save_array(output.labels, prepared.data.labels)
         save_extras(output.terms, prepared.data.terms, prepared.data.embedded)
         prepared.ledger.save(output.ledger)
+        if prepared.means is not None:
+            save_arrays(output.means, vars(prepared.means))
+        if prepared.encoding is not None:
+            from geld.base.objects import save_object
+
+            save_object(output.encoding, prepared.encoding)
     else:
         dataset = restore(AnyDataset, source["settings"])
         chosen = dataset.select(list(files))

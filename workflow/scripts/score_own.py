@@ -10,13 +10,14 @@ from geld.learners.shared import load_shared
 from geld.pipeline.job import running
 from geld.pipeline.stages import package_versions
 from geld.review.folder import mark_current
-from geld.review.judging import NEEDED
+from geld.review.judging import NEEDED, OF_REFERENCE
 from geld.review.scoring import write_scores
 
 with running(globals()) as job:
     files, facts = job.input, job.params.facts
     learner = load_shared(files.shared)[0].dump() if files.get("shared") else job.params.learner
-    method = {"learner": learner["kind"] if learner else "given predictions", **facts["method"]}
+    given = "given probabilities" if facts["config"]["probabilities"] else "given predictions"
+    method = {"learner": learner["kind"] if learner else given, **facts["method"]}
     method |= text_facts(files.get("text_backbone"))
     if files.get("backbone"):
         method |= Card.load(files.backbone).facts()
@@ -25,7 +26,8 @@ with running(globals()) as job:
     features = str(Path(files.shared, "vectors.npy")) if tuned else files.features
     write_scores(
         Path(job.output.summary).parent,
-        {name: files[name] for name in NEEDED} | {"features": features},
+        {name: files[name] for name in (*NEEDED, *OF_REFERENCE) if files.get(name)}
+        | {"features": features},
         read_shown(Score(**facts["config"]), job.params.checksums),
         facts | {"method": method, "learner": learner, "packages": package_versions()},
     )

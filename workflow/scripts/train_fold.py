@@ -1,9 +1,11 @@
 """Writes the predictions of one fold model."""
 
+from functools import partial
+
 from geld.base.files import map_array
 from geld.base.seeds import Seeds
 from geld.core.predictions import write_predictions
-from geld.learners.forms import Form
+from geld.learners.forms import Form, Keep, discard
 from geld.learners.training import train_fold
 from geld.pipeline.job import running
 from geld.pipeline.training_job import training_job
@@ -12,5 +14,10 @@ with running(globals()) as job, training_job(job) as (learner, task, rows):
     files, params, output = job.input, job.params, job.output[0]
     seeds, form = Seeds(**params.split["seeds"]), Form(**params.learner.get("form", {}))
     k, m = int(job.wildcards.k), int(job.wildcards.m)
-    predictions = train_fold(learner, task, map_array(files.folds), seeds, k, m, form)
+    keep: Keep = discard
+    if job.output.get("model"):
+        from geld.learners.keeping import keep_model
+
+        keep = partial(keep_model, path=job.output.model)
+    predictions = train_fold(learner, task, map_array(files.folds), seeds, k, m, form, keep)
     write_predictions(output, predictions, rows)

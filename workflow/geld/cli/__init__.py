@@ -19,14 +19,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        options.run(options)
+        return int(options.run(options) or 0)
     except (GeldError, OSError) as error:
         print(cause(error), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("geld: interrupted. The same command goes on from here.", file=sys.stderr)
         return 130
-    return 0
 
 
 def _parsed(words: list[str]) -> argparse.Namespace:

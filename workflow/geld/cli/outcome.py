@@ -11,7 +11,7 @@ def outcome(summary: dict[str, Any], out: Path) -> list[str]:
     size = f"{summary['scored']:,} of {summary['rows']:,} rows {summary['labels']}"
     layout = summary["input"].get("layout")
     lines = [*[f"Read as: {layout}"] * bool(layout), f"Scored {size}.", *findings(summary)]
-    if not summary["noise_rate_interval"]:
+    if summary["scored"] and not summary["noise_rate_interval"]:
         lines[-1] += " `geld review` asks for them, 100 at a time."
     if summary["unscored"]:
         notes = ", ".join(f"{note} ({count:,})" for note, count in summary["unscored"].items())

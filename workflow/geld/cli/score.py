@@ -1,21 +1,26 @@
 """Rank your own table, images or embeddings by difficulty, and flag the wrong labels."""
 
 import json
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+from geld.base.errors import PREFIX
 from geld.base.files import save_text
 from geld.cli.options import add_running_arguments, read_config, running_flags
 from geld.cli.outcome import outcome
 from geld.core.tasks import TARGETS
 from geld.data.settings import Score
+from geld.detect.findings import excess
 from geld.learners.choice import named_learner
 from geld.learners.own import Python
 from geld.pipeline.config import load_config
 from geld.pipeline.launch import run_workflow
 from geld.pipeline.recovery import claimed
 from geld.review.folder import check_folder, keep_sheet, read_summary
+
+TOO_MANY_FLAGS = 3
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,6 +30,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--out", type=Path, required=True, metavar="DIR", help="folder for results")
     add("--task", choices=list(TARGETS), help="what a label is (default: classification)")
     add("--decisions", action="append", metavar="FILE", help="rows that people checked; repeatable")
+    add(
+        "--fail-above",
+        type=_share,
+        metavar="RATE",
+        help="exit with status 3 if a larger share of the rows is flagged, such as 0.05 or 5%%",
+    )
     add("--missing-label", action="append", metavar="VALUE", help="means no label; repeatable")
     add = parser.add_argument_group("tables").add_argument
     add(
@@ -55,6 +66,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--backbone", metavar="NAME", help="Hugging Face id or folder to embed images, or none")
     add("--text-backbone", metavar="NAME", help="the same for text (default: all-MiniLM-L6-v2)")
     add("--predictions", metavar="DIR", help="predictions files made elsewhere; trains nothing")
+    add("--probabilities", metavar="FILE", help="one out-of-sample N x C matrix; trains nothing")
+    add("--reference", metavar="PATH", help="judge INPUT by models that learn from PATH alone")
     add("--repeats", type=int, metavar="K", help="independent splits (default: 5)")
     add("--folds", type=int, metavar="M", help="folds in each split (default: 6)")
     add("--mu", type=float, help="weight of the variance (default: 1)")
@@ -62,18 +75,27 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_running_arguments(parser, "further settings; flags override them")
 
 
-def run(options: Namespace) -> None:
+def _share(text: str) -> float:
+    return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+
+
+def run(options: Namespace) -> int | None:
     out: Path = options.out.expanduser()
     flags = running_flags(options)
     config, values = out / "work" / "config.json", _config(options, out)
+    limit = values["score"].pop("fail_above")  # A failed job could not give its own status.
     with claimed(out):
         save_text(config, json.dumps(values, indent=2))
         if not run_workflow(config, out, flags, options.passed_on):
-            return
+            return None
         if options.passed_on and not (out / "summary.json").exists():
             print("Done, without scores. Run again without the options after -- to get them.")
-        else:
-            print("\n".join(outcome(read_summary(out), out)))
+            return None
+        print("\n".join(outcome(summary := read_summary(out), out)))
+    if limit is not None and (line := excess(summary, limit)):
+        print(PREFIX + line, file=sys.stderr)
+        return TOO_MANY_FLAGS
+    return None
 
 
 def _config(options: Namespace, out: Path) -> dict[str, Any]:

@@ -9,6 +9,8 @@ import numpy as np
 from geld.base.arrays import Floats, Integers, log_softmax
 
 _STEPS = 15
+_RIGHT, _WRONG = 9, 1
+"""Imagined votes, so that a handful of rows does not make everybody careless."""
 _USUAL_VOTES = 3
 """Imagined for each annotator, at everybody's accuracy."""
 _STRENGTHS = (3, 10, 30, 100, 1000)
@@ -54,7 +56,7 @@ class Ballots:
     def accuracies(self, posterior: Floats) -> Floats:
         """Of each annotator. One with few votes is taken to be like the others."""
         hits = np.bincount(self.annotators, posterior[self.rows, self.classes])
-        usual = (hits.sum() + 1) / (len(self.rows) + 2)
+        usual = (hits.sum() + _RIGHT) / (len(self.rows) + _RIGHT + _WRONG)
         found: Floats = (hits + _USUAL_VOTES * usual) / (
             np.bincount(self.annotators) + _USUAL_VOTES
         )

@@ -1,13 +1,22 @@
 """The target of classification. A label is a position among the classes' names."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers, Mask, blocks
 from geld.base.errors import GeldError
-from geld.core.measure import Decomposition, Variant, bias_and_variance, floored
+from geld.base.files import natural
+from geld.core.measure import (
+    Decomposition,
+    Variant,
+    bias_and_variance,
+    check_distributions,
+    floored,
+    log_of,
+)
 from geld.core.target import Cells, Reading, Target, Written
 
 if TYPE_CHECKING:
@@ -103,6 +112,15 @@ class Classes(Target):
             raise GeldError(
                 f"row {rows[0]} does not hold natural logarithms of probabilities that sum to one."
             )
+
+    def from_probabilities(self, probabilities: Floats) -> Floats:
+        check_distributions(probabilities)
+        return log_of(probabilities)
+
+    def widened(self, names: list[str], labels: Array) -> tuple[Self, Array]:
+        whole = sorted([*self.classes, *names], key=lambda name: (natural(name), name))
+        places = np.array([whole.index(name) for name in self.classes])
+        return replace(self, names=np.array(whole, dtype=object)), places[labels]
 
     def summand(self, predictions: Floats) -> Floats:
         return floored(predictions)

@@ -12,11 +12,23 @@ Variant = Literal["kl", "cross_entropy"]
 
 PROBABILITY_FLOOR = 1e-12
 """Keeps the exact zeros of trees finite, and is low enough to leave most networks untouched."""
+SUM_TOLERANCE = 0.02
+"""Wide enough for half precision, and for probabilities that were saved with few decimals."""
 
 
 def log_of(probabilities: Floats) -> Floats:
     """The logarithm of probabilities, floored and renormalised."""
     return log_softmax(np.log(np.maximum(probabilities, PROBABILITY_FLOOR, dtype=np.float64)))
+
+
+def check_distributions(values: Floats) -> None:
+    sound = (values >= 0).all(axis=1) & (np.abs(values.sum(axis=1) - 1) <= SUM_TOLERANCE)
+    if not sound.all():
+        row = int(sound.argmin())
+        raise GeldError(
+            f"row {row} has minimum {values[row].min():.3g} and sum {values[row].sum():.3g}, so "
+            "it is not a probability distribution. Apply a softmax to logits."
+        )
 
 
 def floored(log_probs: Floats) -> Floats:

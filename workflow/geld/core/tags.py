@@ -127,6 +127,12 @@ class Tags(Target):
         if len(rows := np.flatnonzero(np.isnan(predictions).any(axis=1))):
             raise GeldError(f"row {rows[0]} lacks the log-odds of a tag.")
 
+    def from_probabilities(self, probabilities: Floats) -> Floats:
+        if len(rows := np.flatnonzero(~((probabilities >= 0) & (probabilities <= 1)).all(axis=1))):
+            raise GeldError(f"row {rows[0]} has a value outside 0 to 1. Apply a sigmoid to logits.")
+        logits: Floats = np.log((probabilities + 1e-12) / (1 - probabilities + 1e-12))
+        return logits
+
     def summand(self, predictions: Floats) -> Floats:
         """The log-probabilities that each tag is absent, and then that each is present."""
         logits = np.clip(predictions, -_MOST_LOGIT, _MOST_LOGIT, dtype=np.float64)

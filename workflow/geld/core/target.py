@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers, Mask
+from geld.base.errors import GeldError
 from geld.core.measure import Decomposition, Variant
 
 if TYPE_CHECKING:
@@ -57,6 +58,8 @@ class Target(ABC):
     """Whether a file may have a label in more than one column."""
     several_lines: ClassVar[bool] = False
     """Whether a file may have it in a line for each annotator."""
+    judges_batches: ClassVar[bool] = True
+    """Whether a reference's models can judge new rows."""
     precision: ClassVar[type[np.floating[Any]]] = np.float32
     """Of a prediction."""
     defaults: ClassVar[Mapping[str, float]] = {}
@@ -158,6 +161,14 @@ class Target(ABC):
     @abstractmethod
     def check_predictions(self, predictions: Floats) -> None:
         """Refuses numbers that no model of this target can have given."""
+
+    def from_probabilities(self, probabilities: Floats) -> Floats:
+        """The predictions that these are, with a column for each of `classes`."""
+        raise GeldError(f"--task {self.task} takes no probabilities. Give --predictions.")
+
+    def widened(self, names: list[str], labels: Array) -> tuple[Self, Array]:
+        """With further names that no row has, and the labels under it."""
+        raise GeldError(f"the probabilities have a column {names[0]!r}, which no label names.")
 
     @abstractmethod
     def summand(self, predictions: Floats) -> Floats:

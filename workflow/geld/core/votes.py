@@ -9,7 +9,7 @@ import numpy as np
 from geld.base.arrays import Array, Floats, Mask, at_labels
 from geld.core.ballots import Ballots
 from geld.core.classes import Classes
-from geld.core.target import Cells, Reading, Written
+from geld.core.target import Cells, Reading, Target, Written
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,6 +28,7 @@ class Votes(Classes):
 
     task = "votes"
     several_columns = several_lines = True
+    judges_batches = False
 
     @property
     def weights(self) -> Floats:
@@ -73,6 +74,9 @@ class Votes(Classes):
     def votes_in(reading: Reading) -> "pd.DataFrame | None":
         votes: pd.DataFrame = reading.detail
         return votes
+
+    def widened(self, names: list[str], labels: Array) -> tuple[Self, Array]:
+        return Target.widened(self, names, labels)
 
     def describe(self, held_out_means: Floats, labels: Array) -> dict[str, Any]:
         found = super().describe(held_out_means, labels)

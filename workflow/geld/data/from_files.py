@@ -89,7 +89,7 @@ def _from_folders(root: Path, settings: Score) -> Samples:
         others = listing(list(map(folders.printable, tree.others)), 3)
         hint = f" For a table such as {others}, give the file itself." * bool(tree.others)
         raise GeldError(f"holds no images and no Parquet files.{hint}")
-    if not tree.classes:
+    if not (tree.classes or settings.reference):
         raise GeldError("has no folder for each class. Make them, or give a table of image paths.")
 
     def column(values: Any) -> "pd.Series[str]":

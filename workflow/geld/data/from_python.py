@@ -37,16 +37,19 @@ def from_arrays(
     paths_are_images: bool = True,
     target: type[Target] = Classes,
 ) -> Samples:
-    """Rows are matched by position, whatever index they have."""
-    content, beside = _content(plain(features)), None
-    if isinstance(content, pd.DataFrame) and paths_are_images:
+    """Rows are matched by position, whatever index they have. Features or labels may be None."""
+    if features is None:
+        labels = plain(labels)
+        content = pd.DataFrame(index=range(labels.shape[0] if is_sparse(labels) else len(labels)))
+    else:
+        content = _content(plain(features))
+    beside = None
+    if isinstance(content, pd.DataFrame) and content.size and paths_are_images:
         content, beside = _images_or_table(content)
     length = len(content) if isinstance(content, list) else content.shape[0]
-    if labels is None:
-        raise GeldError("there are no labels.")
     samples = labelled(
         content,
-        _columns("y", labels, length),
+        pd.DataFrame(index=range(length)) if labels is None else _columns("y", labels, length),
         _series("ids", ids, length),
         _series("groups", groups, length),
         missing=missing,
@@ -55,14 +58,14 @@ def from_arrays(
     samples.beside = beside
     if is_sparse(content):
         rows = np.repeat(np.arange(length), np.diff(content.indptr))[~np.isfinite(content.data)]
-        samples.leave_out(np.isin(np.arange(length), rows), "missing or infinite features")
+        samples.lack_features(np.isin(np.arange(length), rows), "missing or infinite features")
     elif isinstance(content, np.ndarray) and content.dtype.kind == "f":
         with np.errstate(over="ignore"):
             sound = [
                 np.isfinite(content[block].astype(np.float32, copy=False)).all(axis=1)
                 for block in blocks(length, 2048)
             ]
-        samples.leave_out(~np.concatenate(sound), "missing or infinite features")
+        samples.lack_features(~np.concatenate(sound), "missing or infinite features")
     return samples
 
 

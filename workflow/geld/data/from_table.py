@@ -50,10 +50,12 @@ def from_table(table: Table, settings: Score, path: Path) -> Samples:
 
     samples = labelled(
         content if images is None else images,
-        pd.DataFrame({n: c if _has_lists(c) else _of_one_type(c) for n, c in labels.items()}),
+        pd.DataFrame(
+            {n: c if _has_lists(c) else _of_one_type(c) for n, c in labels.items()}, labels.index
+        ),
         *(_of_one_type(frame[columns[r]]) if r in columns else None for r in ("id", "group")),
         missing=settings.missing_label,
-        names=table.class_names.get(columns["label"]),
+        names=table.class_names.get(columns.get("label", "")),
         target=settings.target,
     )
     samples.table, samples.roles, samples.columns = table, roles, columns

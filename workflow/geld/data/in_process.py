@@ -2,8 +2,9 @@
 
 import secrets
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,8 @@ from geld.data.sides import (
 )
 from geld.data.text_backbone import TextBackbone, can_be_fetched, fetch_text_backbone, text_facts
 
+EmbedImages = Callable[[list[Any]], Decoded]
+
 _MOST_KEPT = 2**25
 """Texts times their width: an eighth of a gigabyte."""
 
@@ -34,10 +37,25 @@ _last: dict[str, Sentences] = {}
 """The texts of the last call, which another with other labels or verified rows needs again."""
 
 
+@dataclass(frozen=True)
+class Embedders:
+    """What has embedded some samples, and can embed others alike."""
+
+    facts: dict[str, Any]
+    """What the summary says of the backbones."""
+    prose: Prose
+    images: EmbedImages | None
+
+    def embed(self, samples: Samples) -> tuple[Decoded | None, Sentences]:
+        """`prose` must have their texts."""
+        sentences, _ = embed_prose(self.prose, self.facts.get("text_backbone_revision"))
+        return self.images(_images([samples])) if self.images else None, sentences
+
+
 def embed_sets(
     sets: list[Samples], backbone: Any, *, on_pixels: bool
-) -> tuple[Decoded | None, Sentences, dict[str, Any]]:
-    """The features of their images and texts, and what the summary says of the backbones.
+) -> tuple[Decoded | None, Sentences, Embedders]:
+    """The features of their images and texts, and what made them.
 
     `backbone` is a pair for images and text, or that of the images if there are any.
     """
@@ -46,17 +64,17 @@ def embed_sets(
     if for_images not in (None, "none") and not images:
         raise GeldError("X has no images, so the first backbone of the pair does not apply.")
     prose = Prose.of(sets, for_text, on_pixels=on_pixels or bool(images and for_images == "none"))
-    decoded, facts = _embed_images(images, for_images, on_pixels=on_pixels)
+    embed, facts = _image_embedder(images, for_images, on_pixels=on_pixels)
     if prose.backbone and for_text is None:
         _find_caches()
         prose = prose if can_be_fetched(prose.backbone, None) else prose.offline()
     sentences, more = embed_prose(prose)
-    return decoded, sentences, facts | more
+    return embed(images) if embed else None, sentences, Embedders(facts | more, prose, embed)
 
 
 def decode_to_tune(
     sets: list[Samples], backbone: Any
-) -> tuple[Decoded, Sentences, dict[str, Any], Packed]:
+) -> tuple[Decoded, Sentences, Embedders, Packed]:
     """As `embed_sets` for `fine_tune`: the features are pixels, and the backbone comes too."""
     if not (images := _images(sets)):
         raise GeldError("fine_tune needs images: a list of PIL images, or of their paths.")
@@ -66,7 +84,7 @@ def decode_to_tune(
     with _fetched(tuned_backbone(for_images), small=small) as folder:
         start = Packed.of(folder)
     decoded = embed_images(images, tuning_side(small=small), None)
-    return decoded, sentences, start.card.facts() | facts, start
+    return decoded, sentences, Embedders(start.card.facts() | facts, Prose(), None), start
 
 
 def _images(sets: list[Samples]) -> list[Any]:
@@ -101,22 +119,22 @@ def _find_caches() -> None:
     redirect_caches(Path(tempfile.gettempdir(), f"geld-cache-{secrets.token_hex(8)}"))
 
 
-def _embed_images(
+def _image_embedder(
     images: list[Any], backbone: str | None, *, on_pixels: bool
-) -> tuple[Decoded | None, dict[str, Any]]:
+) -> tuple[EmbedImages | None, dict[str, Any]]:
     if not images:
         return None, {"backbone": None}
     if on_pixels and backbone not in (None, "none"):
         raise GeldError("this learner trains on pixels, so it takes no backbone.")
     if on_pixels or backbone == "none":
-        return embed_images(images, PIXEL_SIDE, None), {"backbone": None}
+        return lambda each: embed_images(each, PIXEL_SIDE, None), {"backbone": None}
     with _fetched(backbone or DEFAULT_BACKBONE, small=_are_small(images)) as folder:
         import torch
 
         from geld.data.backbone import Backbone
 
         card, embed = Card.load(folder), Backbone(folder, "auto", torch.get_num_threads()).embed
-        return embed_images(images, card.side, embed, card.pixels.resample), card.facts()
+        return lambda each: embed_images(each, card.side, embed, card.pixels.resample), card.facts()
 
 
 def _are_small(images: list[Any]) -> bool:

@@ -17,11 +17,9 @@ def check_samples(samples: Samples, trusted: Samples | None, folds: int) -> tupl
     """The target, and the labels of the usable rows of both. Needs no features, so it is quick."""
     if samples.stated is not None:
         return samples.stated.target, samples.rows["label"].to_numpy()
-    _check_ids(samples.rows)
+    check_ids(samples.rows)
     if not samples.usable.any():
-        notes = samples.rows["note"].value_counts().items()
-        reasons = ", ".join(f"{note} ({count:,})" for note, count in notes)
-        raise GeldError(f"no row can be scored: {reasons}.")
+        raise GeldError(f"no row can be scored: {samples.reasons}.")
     target, labels = samples.target.parse(samples.reading, samples.usable)
     if len(labels) < folds:
         raise GeldError(f"{len(labels)} rows cannot fill {folds} folds. Lower --folds.")
@@ -35,7 +33,7 @@ def check_samples(samples: Samples, trusted: Samples | None, folds: int) -> tupl
     return target, np.concatenate([labels, verified])
 
 
-def _check_ids(rows: pd.DataFrame) -> None:
+def check_ids(rows: pd.DataFrame) -> None:
     if (
         isinstance(rows["id"].dtype, np.dtype)
         and rows["id"].dtype.kind in "iu"

@@ -11,6 +11,7 @@ from geld.base.arrays import Integers, Mask
 from geld.base.errors import GeldError
 from geld.base.files import StrPath, atomic
 from geld.base.text import as_text, listing
+from geld.data.samples import Samples
 
 
 @dataclass
@@ -26,6 +27,19 @@ class Ledger:
     duplicates: dict[str, int] = field(default_factory=dict)
     class_codes: dict[str, str] = field(default_factory=dict)
     """As in `Samples`. Users' predictions and decisions may give a class by its number."""
+    one_model: bool = False
+    """Whether the predictions are one matrix of the user's."""
+    reference: dict[str, Any] | None = None
+    """For the summary, if a reference's models judge the rows."""
+
+    @classmethod
+    def of(cls, samples: Samples) -> Self:
+        ledger = cls(
+            samples.rows[["id", "label", "note"]].copy(), samples.kind, [*samples.warnings]
+        )
+        ledger.class_codes = samples.class_codes
+        ledger.source = {"layout": samples.layout} if samples.layout else {}
+        return ledger
 
     @property
     def scored(self) -> Mask:

@@ -9,19 +9,20 @@ import pandas as pd
 from geld.base.arrays import Array, Integers
 from geld.base.errors import GeldError
 from geld.base.text import as_text, is_blank
+from geld.core.ensemble import Means
 from geld.core.prepared import Examples, Rows
 from geld.data import copies
 from geld.data.embedding import Decoded
+from geld.data.encoding import Encoding
 from geld.data.labels import check_samples, unlabelled_split_warnings
 from geld.data.ledger import Ledger
+from geld.data.probabilities import Probabilities
 from geld.data.prose import Sentences
 from geld.data.regions import find_regions
 from geld.data.samples import Samples
-from geld.data.sparse import is_sparse, reduce_sparse
+from geld.data.sparse import Reduction, is_sparse, stacked
 from geld.data.table_features import Features, table_features, with_columns
-
-_FEWEST_GROUPS = 3
-"""For each class. If near copies leave fewer, they are tight classes, and no copies."""
+from geld.data.twins import Twins, find_twins
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,10 @@ class Preparation:
     rows: Rows
     data: Examples
     ledger: Ledger
+    means: Means | None = None
+    """Of the user's own probabilities."""
+    encoding: Encoding | None = None
+    """Of a reference."""
 
 
 def prepare(
@@ -39,39 +44,50 @@ def prepare(
     sentences: Sentences | None = None,
     *,
     group_copies: bool = True,
+    probabilities: Probabilities | None = None,
+    as_reference: bool = False,
 ) -> Preparation:
     """The usable rows of the input, followed by those of the trusted set."""
     sets = [samples] if trusted is None else [samples, trusted]
     if decoded is not None:
         for each, notes in zip(sets, np.split(decoded.notes, [len(samples.rows)]), strict=False):
-            for note in set(notes.tolist()) - {""}:
-                each.leave_out(notes == note, note)
+            each.note_images(notes)
     target, labels = check_samples(samples, trusted, folds)
     scored = samples.usable
     n_rows = int(scored.sum())
-    ledger = Ledger(samples.rows[["id", "label", "note"]].copy(), samples.kind, [*samples.warnings])
-    ledger.class_codes = samples.class_codes
-    ledger.source = {"layout": samples.layout} if samples.layout else {}
+    ledger, means = Ledger.of(samples), None
+    if probabilities is not None:
+        target, labels, means = probabilities.fitted(samples, ledger, target, labels)
+        ledger.one_model = True
     if trusted is not None and (lost := int((~trusted.usable).sum())):
         ledger.warnings.append(f"{lost:,} trusted rows lack a label or features, and are not used.")
     strata = target.strata(labels[:n_rows])
     features = _features(sets, decoded, sentences or Sentences(), strata, ledger)
+    if 0 in features.values.shape and probabilities is None:
+        raise GeldError(
+            "no column is left to learn from. Check the separator, and --ignore. For a column that "
+            "names images, give --image."
+        )
     splits = samples.rows.loc[scored, "split"] if "split" in samples.rows else None
     ledger.warnings += unlabelled_split_warnings(samples.rows.loc[scored, "label"], splits)
     ids = np.concatenate([np.flatnonzero(scored), -1 - np.arange(len(labels) - n_rows)])
     rows = samples.stated or Rows(ids, target, _named_groups(sets), len(labels) - n_rows)
-    if group_copies:
-        twins = _find_copies(features, target.coded(labels)[0], strata.max() + 1, splits, ledger)
+    twins = Twins(np.arange(len(labels)), np.arange(len(labels)), coarse=False)
+    if group_copies and features.values.shape[1]:
+        twins = find_twins(features, strata.max() + 1)
         vectors = features.values if len(features.values.shape) == 2 else features.comparable
         ledger.rows["region"] = ledger.spread(find_regions(vectors[:n_rows]), "Int64")
-        rows = replace(rows, groups=_fold_groups([twins, rows.groups], n_rows, folds))
+    if group_copies:
+        together = _record_copies(features, twins, target.coded(labels)[0], splits, ledger)
+        rows = replace(rows, groups=_fold_groups([together, rows.groups], n_rows, folds))
     own_groups = None if rows.groups is None else rows.groups[:n_rows]
     if own_groups is not None:
         ledger.rows["group"] = ledger.spread(own_groups, "Int64")
     if samples.stated is None:
         ledger.warnings += target.warnings(labels[:n_rows])
     data = Examples(features.values, labels, features.terms, features.embedded)
-    return Preparation(rows, data, ledger)
+    encoding = Encoding.of(samples, features, twins) if as_reference else None
+    return Preparation(rows, data, ledger, means, encoding)
 
 
 def _features(
@@ -84,35 +100,22 @@ def _features(
     if sets[0].kind == "table":
         return table_features(sets, sentences, labels, ledger)
     if decoded is None:
-        return Features(_vectors(sets, ledger))
+        return _vectors(sets, ledger)
     usable = np.concatenate([each.usable for each in sets])
     images = Features(decoded.features[usable], decoded.sketches[usable])
     return with_columns(images, sets, sentences, labels, ledger) if sets[0].cells.size else images
 
 
-def _find_copies(
+def _record_copies(
     features: Features,
+    found: Twins,
     labels: Integers,
-    n_strata: int,
     splits: "pd.Series[str] | None",
     ledger: Ledger,
 ) -> Integers | None:
-    """Records them, and returns a number that the rows share which are to stay in one fold."""
-    n_rows, likeness = int(ledger.scored.sum()), features.comparable
-    twins = equal = copies.equal_rows(likeness)
-    coarse = features.columns is not None and copies.is_coarse(features.columns, equal)
-    if not coarse and features.rough is not None:
-        twins = copies.near_copies(
-            features.rough, copies.equal_rows(features.rough), standardise=True
-        )
-    # For embeddings with no other likeness, the wider search for views below finds these too.
-    elif not coarse and (features.views is None or features.likeness is not None):
-        twins = copies.near_copies(likeness, equal, standardise=features.is_table)
-    if features.views is not None:
-        views = copies.near_copies(features.views, equal, standardise=False, near=copies.NEAR_VIEW)
-        twins = views if twins is equal else copies.join(twins, views)
-    if twins.max() + 1 < _FEWEST_GROUPS * n_strata:
-        twins = equal
+    """Returns a number that the rows share which are to stay in one fold."""
+    n_rows = int(ledger.scored.sum())
+    equal, twins, coarse = found
     ledger.record_copies(twins[:n_rows], labels[:n_rows], splits, coarse=coarse)
     if features.image is not None:  # One image may have another true label beside other cells.
         plain = features.values[:, : -sum(features.embedded)]
@@ -123,7 +126,7 @@ def _find_copies(
     return None if coarse and 3 * (int(equal.max()) + 1) < len(equal) else twins
 
 
-def _vectors(sets: list[Samples], ledger: Ledger) -> Array:
+def _vectors(sets: list[Samples], ledger: Ledger) -> Features:
     arrays: list[Any] = [each.content for each in sets]  # Perhaps images that decode on demand.
     if arrays[0].shape[1:] != arrays[-1].shape[1:]:
         raise GeldError(
@@ -135,16 +138,15 @@ def _vectors(sets: list[Samples], ledger: Ledger) -> Array:
         for array, each in zip(arrays, sets, strict=True)
     ]
     if any(map(is_sparse, parts)):
-        reduced = reduce_sparse(parts)
+        reduced = (reduction := Reduction.fit(whole := stacked(parts)))(whole)
         ledger.source["layout"] = (
             f"a sparse matrix of {parts[0].shape[1]:,} columns, reduced to {reduced.shape[1]} by "
             "truncated SVD"
         )
-        return reduced
+        return Features(reduced, reduction=reduction)
     vectors: Array = parts[0] if len(parts) == 1 else np.concatenate(parts)
-    return (
-        vectors if vectors.dtype in (np.int8, np.uint8) else vectors.astype(np.float32, copy=False)
-    )
+    small = vectors.dtype in (np.int8, np.uint8)
+    return Features(vectors if small else vectors.astype(np.float32, copy=False))
 
 
 def _named_groups(sets: list[Samples]) -> Integers | None:

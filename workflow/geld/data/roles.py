@@ -20,10 +20,17 @@ def named_roles(table: Table, settings: Score, path: Path) -> tuple[dict[str, st
         try:
             column = columns[role] = find_column(table, name, f"--{role}")
         except GeldError:
-            if path == settings.input or role == "image":
+            # What only training needs, a batch may lack.
+            lenient = path != settings.input or (settings.reference and role != "id")
+            if role == "image" or not lenient:
                 raise
             continue
         roles.setdefault(column, "ignored" if role == "ignore" else role)
+    patterns = settings.label_names or ["label"]
+    if settings.reference and not any(
+        fits_pattern(n, p) for n in table.frame.columns for p in patterns
+    ):
+        return roles, columns
     labels = _label_columns(table, settings, roles)
     return dict.fromkeys(labels, "label") | roles, {"label": labels[0]} | columns
 

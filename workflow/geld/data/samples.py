@@ -14,6 +14,8 @@ from geld.core.prepared import Rows
 from geld.core.target import Reading, Target
 from geld.data.readers.grid import Table, distinct_names
 
+NO_LABEL = "missing label"
+
 
 @dataclass
 class Samples:
@@ -72,6 +74,19 @@ class Samples:
     def leave_out(self, rows: Any, note: str) -> None:
         self.rows.loc[np.asarray(rows) & self.usable, "note"] = note
 
+    def lack_features(self, rows: Any, note: str) -> None:
+        """That outweighs the lack of a label, for which a model can make up."""
+        self.rows.loc[np.asarray(rows) & self.rows["note"].isin(["", NO_LABEL]), "note"] = note
+
+    def note_images(self, notes: Array) -> None:
+        for note in set(notes.tolist()) - {""}:
+            self.lack_features(notes == note, note)
+
+    @property
+    def reasons(self) -> str:
+        """Why rows are left out."""
+        return ", ".join(f"{note} ({n:,})" for note, n in self.rows["note"].value_counts().items())
+
 
 def labelled(
     content: Any,
@@ -85,12 +100,14 @@ def labelled(
 ) -> Samples:
     """`missing` are labels that mean none, and `names` are what numbered labels stand for."""
     codes = {str(code): name for code, name in enumerate(distinct_names(names or []))}
-    reading = target.read(labels, missing, None if names is None else codes)
+    reading = Reading(pd.Series("", labels.index, dtype=str))
+    if labels.shape[1]:  # A batch may have none.
+        reading = target.read(labels, missing, None if names is None else codes)
     cells = reading.cells
     rows = pd.DataFrame({"id": range(len(cells)) if ids is None else ids, "label": cells})
     samples = Samples(rows.assign(note=""), content, warnings=reading.warnings, class_codes=codes)
     samples.target, samples.detail = target, reading.detail
     if groups is not None:
         samples.rows["group"] = as_text(groups)
-    samples.leave_out(is_blank(as_text(cells)), "missing label")
+    samples.leave_out(is_blank(as_text(cells)), NO_LABEL)
     return samples

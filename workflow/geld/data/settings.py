@@ -76,6 +76,13 @@ class Score(Ensembling):
     """The side in pixels that images are resized to. By default it suits images and device."""
     predictions: ExistingPath | None = None
     """A folder of predictions files that were made elsewhere. Nothing is trained."""
+    probabilities: ExistingPath | None = None
+    """One out-of-sample matrix, in place of training: a `.npy` file whose columns are the sorted
+    classes, or a table with the classes as headings."""
+    reference: ExistingPath | None = None
+    """Samples in the form of the input. Models learn from them alone, and judge the input."""
+    fail_above: Annotated[float, Field(ge=0, le=1)] | None = None
+    """The run fails if a larger share of the scored rows is flagged, once its results are made."""
     decisions: tuple[ExistingPath, ...] = ()
     """Files of rows that people have checked. They refine the estimate, and train nothing."""
 
@@ -93,16 +100,30 @@ class Score(Ensembling):
         """What the header is known by."""
         return next(iter(self.label_names), None)
 
+    @property
+    def trains(self) -> bool:
+        return self.predictions is None and self.probabilities is None
+
+    def learning(self) -> Self:
+        """The settings under which the rows that models learn from are the input."""
+        if self.reference is None:
+            return self
+        return self.model_copy(update={"input": self.reference, "reference": None})
+
     def reading(self) -> dict[str, Any]:
         """The settings that the prepared data depends on."""
         later = {"repeats", "mu", "variance", "learner", "backbone", "side", "predictions"}
-        return self.model_dump(mode="json", exclude=later | {"decisions", "text_backbone"})
+        return self.model_dump(
+            mode="json", exclude=later | {"decisions", "text_backbone", "fail_above"}
+        )
 
     @model_validator(mode="after")
     def _predictions_stand_alone(self) -> Self:
-        for key in ("learner", "backbone", "text_backbone", "trusted") if self.predictions else ():
+        training = ("learner", "backbone", "text_backbone", "trusted", "reference")
+        given = [key for key in ("predictions", "probabilities") if getattr(self, key)]
+        for key in (*training, *given[1:]) if given else ():
             if getattr(self, key) is not None:
-                raise SettingError(key, "cannot go with predictions, which replace all training.")
+                raise SettingError(key, f"cannot go with {given[0]}, which replace all training.")
         return self
 
     @model_validator(mode="after")

@@ -12,6 +12,7 @@ from typing import Any
 from geld.base.errors import GeldError
 from geld.base.files import digest, file_checksum, file_stamps, reading
 from geld.base.text import normalise
+from geld.data.batches import batch_prose
 from geld.data.from_files import read_samples
 from geld.data.labels import check_samples
 from geld.data.prose import FIRST_ROWS, MOST_ROWS, Prose, candidates
@@ -66,7 +67,7 @@ class Survey:
             raise GeldError(f"'{learner}' needs images, and the input has none.")
         if on_pixels and name not in (None, "none"):
             raise GeldError(f"'{learner}' trains on pixels, so it takes no backbone.")
-        if on_pixels or not self.images or name == "none" or self.settings.predictions:
+        if on_pixels or not self.images or name == "none" or not self.settings.trains:
             return None
         return name or DEFAULT_BACKBONE
 
@@ -109,7 +110,8 @@ def _size(file: str) -> int:
 
 
 def sources(settings: Score) -> list[Path]:
-    return [settings.input] if settings.trusted is None else [settings.input, settings.trusted]
+    """With a reference, the trusted set belongs to that."""
+    return [settings.input, *filter(None, [None if settings.reference else settings.trusted])]
 
 
 def read_sets(settings: Score, checksums: list[str]) -> tuple[Samples, Samples | None]:
@@ -168,13 +170,26 @@ def survey(settings: Score, *, learns_pixels: bool = False) -> Survey:
         ref for each in (own, trusted) if each for ref in each.content if isinstance(ref, ImageRef)
     ]
     sample = load_images(refs[:: max(len(refs) // 9, 1)], side=128)
-    on_pixels = learns_pixels or settings.backbone == "none" or bool(settings.predictions)
+    on_pixels = learns_pixels or settings.backbone == "none" or not settings.trains
     prose = Prose.of([*filter(None, (own, trusted))], settings.text_backbone, on_pixels=on_pixels)
     return Survey(settings, checksums, refs, are_small(sample), target.width, prose)
 
 
+def survey_batch(settings: Score, reference: Survey) -> Survey:
+    """It is read only if the reference has images or prose."""
+    with reading(settings.input, "an input"):
+        checksums = _checksums(settings)
+    if not (reference.images or reference.prose.columns):
+        return Survey(settings, checksums)
+    samples = read_samples(settings, settings.input)
+    images = samples.content if isinstance(samples.content, list) else []
+    if bool(images) != bool(reference.images):
+        raise GeldError("of the input and the reference, only one holds images.")
+    return Survey(settings, checksums, images, prose=batch_prose(reference.prose, samples))
+
+
 def _table_prose(settings: Score, head: Samples | None) -> Prose:
-    wanted = "none" if settings.predictions else settings.text_backbone
+    wanted = settings.text_backbone if settings.trains else "none"
     if wanted == "none" or not (wanted or (head and candidates(head))):
         return Prose()
     most = None if wanted else MOST_ROWS + FIRST_ROWS

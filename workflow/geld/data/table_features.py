@@ -1,6 +1,7 @@
 """The features of a table: its encoded columns, then the embeddings of its image and texts."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -8,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from geld.base.arrays import Array, Floats, Integers, blocks
-from geld.base.errors import GeldError
 from geld.base.text import as_text, listing
 from geld.data.embedding import comparable
 from geld.data.encoders.base import Encoded
@@ -19,6 +19,7 @@ from geld.data.ledger import Ledger
 from geld.data.prose import Sentences
 from geld.data.readers.image_names import names_image
 from geld.data.samples import Samples
+from geld.data.sparse import Reduction
 from geld.data.stacking import stacked_cells
 
 _SURE = 0.995
@@ -40,6 +41,9 @@ class Features:
     """As in `Examples`."""
     image: Floats | None = None
     """Its embedding, if the values have more. Rows are copies if their images are."""
+    encoded: Mapping[str, Encoded] = field(default_factory=dict)
+    """The table's columns that are used."""
+    reduction: Reduction | None = None
 
     @cached_property
     def comparable(self) -> Array:
@@ -60,20 +64,17 @@ def table_features(
     encoded = TableEncoder.fit(frame, int(sets[0].usable.sum()), sets[0].text)[1]
     columns = _recorded(encoded, sets[0], sentences, ledger)
     if not columns:
-        raise GeldError(
-            "no column is left to learn from. Check the separator, and --ignore. For a column that "
-            "names images, give --image."
-        )
+        return Features(np.empty((len(frame), 0), dtype=np.float32))
     if len(columns) > 1:
         ledger.warnings += leak_warnings(leaking_columns(columns, labels))
     features = _joined(columns, _embeddings(columns, frame, sentences))
     parts = [np.asarray(c.values if c.likeness is None else c.likeness) for c in columns.values()]
     plain = all(column.likeness is None for column in columns.values())
-    likeness = features.values if plain else _side_by_side(parts)
+    likeness = features.values if plain else side_by_side(parts)
     rough = None
     if any(column.originals is not None for column in columns.values()):
         pairs = zip(parts, columns.values(), strict=True)
-        rough = _side_by_side([p if c.originals is None else p[c.originals] for p, c in pairs])
+        rough = side_by_side([p if c.originals is None else p[c.originals] for p, c in pairs])
     ends = np.cumsum([part.shape[1] for part in parts])
     # Shuffling cannot break up the repeats of a text that is all that a row has.
     detailed = any(c.detailed or (c.use == "text" and len(columns) == 1) for c in columns.values())
@@ -150,13 +151,14 @@ def _embeddings(
 
 def _joined(columns: dict[str, Encoded], embeddings: list[Floats]) -> Features:
     return Features(
-        _side_by_side([*(np.asarray(each.values) for each in columns.values()), *embeddings]),
+        side_by_side([*(np.asarray(each.values) for each in columns.values()), *embeddings]),
         terms=joined_terms(column.terms for column in columns.values()),
         embedded=tuple(each.shape[1] for each in embeddings),
+        encoded=columns,
     )
 
 
-def _side_by_side(parts: list[Floats]) -> Floats:
+def side_by_side(parts: list[Floats]) -> Floats:
     """`np.hstack`, which would pass over the whole result once for every part."""
     joined = np.empty((len(parts[0]), sum(part.shape[1] for part in parts)), dtype=np.float32)
     for block in blocks(len(joined), 2048):

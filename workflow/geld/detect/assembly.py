@@ -16,7 +16,9 @@ from geld.core.settings import Ensembling
 from geld.core.target import Target
 from geld.data.ledger import Ledger
 from geld.detect.answers import Answers
-from geld.detect.evidence import UNCHECKED, Evidence
+from geld.detect.background import Background
+from geld.detect.evidence import UNCHECKED, Evidence, Judgement
+from geld.detect.given import NO_VARIANCE
 from geld.detect.judges import Case, judge
 from geld.detect.outliers import find_outliers
 
@@ -29,6 +31,12 @@ def evidence_of(ledger: Ledger, labels: Array, means: Means) -> Evidence:
     )
     given, trusted = np.split(labels, [int(ledger.scored.sum())])
     return Evidence(given, trusted, means, groups, regions)
+
+
+def background_of(ledger: Ledger, target: Target, labels: Array, means: Means) -> Background:
+    """Of a reference."""
+    cells = ledger.rows.loc[ledger.scored, "label"]
+    return Background(target, evidence_of(ledger, labels, means), cells)
 
 
 def record_outliers(ledger: Ledger, target: Target, evidence: Evidence, features: Array) -> None:
@@ -55,16 +63,18 @@ def assemble(
     settings: Ensembling,
     method: dict[str, Any],
     decided: Mapping[int, str | None] | None = None,
+    background: Background | None = None,
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """A row for every row of the input, and the summary.
 
     `method` says what was trained. `decided` has the true label of each row that a person has
-    settled, by its position in the input, or None for one that they dropped.
+    settled, by its position in the input, or None for one that they dropped. With a `background`
+    the rows are a batch, and may all lack a label.
     """
     labels, means, decided = evidence.labels, evidence.means, decided or {}
     parts = target.decompose(means.mean_log_probs[: len(labels)], labels, settings.variance)
     geld = parts.geld(settings.mu)
-    limits = band_limits(geld)
+    limits = band_limits(geld) if len(geld) else (0, 0)
     cells = ledger.rows.loc[ledger.scored, "label"]
     if not ledger.scored.all() and cells.dtype.kind in "biu":
         cells = cells.convert_dtypes()
@@ -73,17 +83,25 @@ def assemble(
         return as_text(ledger.rows["id"].iloc[np.flatnonzero(ledger.scored)[rows]]).tolist()
 
     def written(wanted: Array) -> "pd.Series[Any]":
-        return target.decode(wanted, cells, labels)
+        if background is None:
+            return target.decode(wanted, cells, labels)
+        found = background.written(wanted)
+        return (
+            found.convert_dtypes()
+            if found.dtype.kind in "biu" and not ledger.scored.all()
+            else found
+        )
 
     answers = Answers.of(ledger, target, evidence, decided, method["seed"])
-    found = judge(target, Case(evidence, answers, written, ids_of, settings.folds))
+    case = Case(evidence, answers, written, ids_of, settings.folds, ledger.one_model, background)
+    found = judge(target, case) if len(labels) else Judgement.of_nothing(labels)
     verdict = found.verdict
     verified = ledger.marks(answers.states != UNCHECKED)
     verified.iloc[list(decided)] = True
     strangeness = ledger.rows.get("outlier_score", np.nan)
     scores = ledger.rows[["id", "label"]].assign(
         bias=ledger.spread(parts.bias),
-        variance=ledger.spread(parts.variance),
+        variance=np.nan if ledger.one_model else ledger.spread(parts.variance),
         geld=ledger.spread(geld),
         rank=ledger.spread(ranks(geld), "Int64"),
         band=ledger.spread(trichotomy(geld, *limits), str),
@@ -98,6 +116,12 @@ def assemble(
         outlier=strangeness > 0,
         **{name: ledger.spread(values) for name, values in found.columns.items()},
     )
+    if "suggested" in ledger.rows:
+        guesses = ledger.rows["suggested"]
+        scores["suggested_label"] = guesses.mask(ledger.scored, scores["suggested_label"])
+    if "in_reference" in ledger.rows:
+        scores["in_reference"] = ledger.rows["in_reference"]
+    described = background.evidence if background and not len(labels) else evidence
     summary = {
         "format": "summary",
         "version": SUMMARY_VERSION,
@@ -114,12 +138,13 @@ def assemble(
         "audited": verdict.audited,
         "verified": int(verified.sum()),
         "corrected": int(verdict.flagged[answers.states != UNCHECKED].sum()),
-        "warnings": [*found.warnings, *ledger.warnings],
+        "warnings": [*found.warnings, *ledger.warnings, *[NO_VARIANCE] * ledger.one_model],
         "method": method | {"mu": settings.mu, "variance": settings.variance},
         "bands": dict(zip(("easy_up_to", "hard_above"), limits, strict=True)),
         "duplicates": ledger.duplicates,
         **vocabulary(ledger, target),
-        **target.describe(evidence.held_out, labels),
+        **target.describe(described.held_out, described.labels),
         **found.facts,
+        **({"reference": ledger.reference} if ledger.reference else {}),
     }
     return scores, summary

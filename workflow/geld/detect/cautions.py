@@ -16,6 +16,10 @@ _HEAVY = 0.3
 _FEWEST_IN_HEAVY = 20
 _MOST_NAMED = 3
 TOO_WEAK = "The models are too weak for the flags to be trusted"
+UNLEARNT_REFERENCE = (
+    f"{TOO_WEAK}: they predict the reference's labels no better than chance. Nothing is flagged, "
+    "which means only that nothing could be found."
+)
 
 
 def cautions(
@@ -99,19 +103,24 @@ def _strength(evidence: Evidence, found: Estimate) -> list[str]:
             f"{TOO_WEAK}: they predict held-out labels no better than chance. {rare}. Add rows "
             "or features, or audit the labels."
         ]
-    largest = evidence.class_sizes.max() / evidence.class_sizes.sum()
-    if 1 - found.accuracy > _MOST_MODEL_ERROR * (1 - largest) + 0.01:
-        return [
-            f"{TOO_WEAK}: they find the true class of only about {found.accuracy:.0%} of the "
-            f"rows, and {largest:.0%} have the most frequent label. Many flagged rows may be hard "
-            "and not wrong. Add features, or audit the labels."
-        ]
+    if weak := weak_models(found.accuracy, evidence):
+        return weak
     if found.flagged.any() and found.error_probability[found.flagged].mean() < _LEAST_PRECISION:
         return [
             "Most flags are uncertain: the models dispute those labels, but the rows may just be "
             "hard. An audit tells which."
         ]
     return []
+
+
+def weak_models(accuracy: float, evidence: Evidence) -> list[str]:
+    largest = evidence.class_sizes.max() / evidence.class_sizes.sum()
+    warning = (
+        f"{TOO_WEAK}: they find the true class of only about {accuracy:.0%} of the rows, and "
+        f"{largest:.0%} have the most frequent label. Many flagged rows may be hard and not wrong. "
+        "Add features, or audit the labels."
+    )
+    return [warning] * bool(1 - accuracy > _MOST_MODEL_ERROR * (1 - largest) + 0.01)
 
 
 def _heavy_pairs(evidence: Evidence, found: Estimate) -> list[tuple[int, int]]:

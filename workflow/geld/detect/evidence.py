@@ -124,3 +124,7 @@ class Judgement:
     """The scores' columns that only this target has."""
     facts: dict[str, Any] = field(default_factory=dict)
     """The same for the summary."""
+
+    @classmethod
+    def of_nothing(cls, no_labels: Array) -> Self:
+        return cls(Verdict(np.zeros(0), np.zeros(0, bool), no_labels, 0, np.eye(0), None, 0), [])

@@ -9,6 +9,8 @@ from geld.detect.audit import USUAL_ROWS
 def findings(summary: Mapping[str, Any]) -> list[str]:
     """What is known of the wrong labels, and no more. Nothing but an audit bounds them above."""
     scored, rate = summary["scored"], summary["noise_rate"]
+    if not scored:
+        return ["No row has a label of the reference's, so the rows have only a suggested_label."]
     flags = (
         f"{summary['flagged']:,} are flagged"
         if summary["flagged"]
@@ -48,3 +50,12 @@ def _dispute(summary: Mapping[str, Any]) -> str:
         return f"Held-out models get a row's tag right in {summary['tag_accuracy']:.1%} of cases"
     disputed = summary.get("disputed", round((1 - summary["accuracy"]) * summary["scored"]))
     return f"Held-out models dispute {disputed:,} labels ({disputed / summary['scored']:.1%})"
+
+
+def excess(summary: Mapping[str, Any], limit: float) -> str | None:
+    """Why a run fails, if more than that share of the rows is flagged."""
+    flagged, scored = summary["flagged"], summary["scored"]
+    if not scored:
+        return "no row could be scored, so the limit of --fail-above cannot be checked."
+    line = f"{flagged:,} of {scored:,} rows ({flagged / scored:.2%}) are flagged, which is above"
+    return f"{line} the limit of {limit:.2%}." if flagged / scored > limit else None

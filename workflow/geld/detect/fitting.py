@@ -10,7 +10,7 @@ from geld.base.parallel import in_parallel, serial_blas
 from geld.detect.evidence import Evidence
 from geld.detect.mixture import MOST_CLASSES_IN_FULL, Mixture, by_class
 from geld.detect.parameters import Parameters
-from geld.detect.scores import Scores, class_shares
+from geld.detect.scores import Scores
 
 _MOST_ROWS_IN_DOUBT = 10_000
 """With more, the noise that a fit finds is beyond chance, and the second fit is saved."""
@@ -40,7 +40,7 @@ def fit_mixture(evidence: Evidence, scores: Scores) -> tuple[Mixture, float]:
     trusted = _sample(
         scores.values[n_rows:], evidence.trusted_labels, np.ones(len(evidence.trusted_labels))
     )
-    shares = class_shares(evidence.labels, n_classes)
+    shares = scores.lift.shares
     confusion = np.zeros((n_classes, n_classes))
     for block in given:
         looks = (2 * scores.lift.unit * block.scores + np.log(shares)[:, None]).argmax(axis=0)

@@ -52,4 +52,7 @@ def _fitted(model: Densities, rows: Residuals) -> _Fit:
             shares = (posterior.sum(axis=0) + _IMAGINED) / (len(posterior) + _IMAGINED.sum())
         others = log_sum_exp(joint[:, SWAPPED:]) - np.log(shares[RIGHT])
         model.fit(rows, others, posterior[:, RIGHT])
-    return _Fit(float(log_sum_exp(joint).sum()), model, shares, posterior)
+    # Swaps can stand in for whatever the model lacks, so each must earn its place.
+    return _Fit(
+        float(log_sum_exp(joint).sum() - posterior[:, SWAPPED].sum()), model, shares, posterior
+    )

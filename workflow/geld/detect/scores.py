@@ -62,6 +62,10 @@ class Scores:
         n_classes = log_probs.shape[1]
         shares = class_shares(evidence.labels, n_classes)
         surveyed = np.random.default_rng(0).permutation(n_rows)[:_MOST_SURVEYED]
+        if (unused := np.bincount(evidence.labels, minlength=n_classes) == 0).any():
+            # Models that were trained elsewhere can know a class that no label names.
+            expected = np.exp(log_softmax(log_probs[surveyed])).mean(axis=0)
+            shares = np.maximum(shares, expected * unused)
         lift = Lift(shares, _floor(log_probs[surveyed]))
         values = lift.unscaled(log_probs)
         unit = max(float(values[:n_rows].max(axis=1).mean(dtype=np.float64)), 1e-3)

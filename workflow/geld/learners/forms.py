@@ -1,5 +1,6 @@
 """The cheaper forms of GELD (section 6.5), and the warm start of its authors' code."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated, Literal, Self
 
@@ -8,10 +9,16 @@ from pydantic import Field, model_validator
 
 from geld.base.arrays import Floats
 from geld.base.settings import Count, SettingError, Settings, Share
-from geld.learners.base import Learner, Task
+from geld.learners.base import Learner, Model, Task
 from geld.learners.coach import Coach, ConstantRate
 from geld.learners.epochs import EpochLearner, Rate
 from geld.learners.targets import fit_to
+
+Keep = Callable[[Model], None]
+
+
+def discard(model: Model) -> None:
+    pass
 
 
 class Form(Settings):
@@ -59,8 +66,10 @@ class Form(Settings):
             learner = learner.model_copy(update={"dropout": self.dropout})
         return learner.fit(self._thinned(task, rng), rng, Coach()).weights()
 
-    def predict(self, learner: Learner, task: Task, rng: np.random.Generator) -> Floats:
-        """One of the K x M predictions, for every sample."""
+    def predict(
+        self, learner: Learner, task: Task, rng: np.random.Generator, keep: Keep = discard
+    ) -> Floats:
+        """One of the K x M predictions, for every sample. `keep` gets a plain fit's model."""
         if self.dropout is not None:
             assert isinstance(learner, EpochLearner)
             network = learner.model_copy(update={"dropout": self.dropout}).network(task, rng)
@@ -68,7 +77,9 @@ class Form(Settings):
             return network.log_probs(task.data.features, rng)
         task = self._thinned(task, rng)
         if not self.warm_start:
-            return fit_to(task.target, learner, task, rng).log_probs(task.data.features)
+            model = fit_to(task.target, learner, task, rng)
+            keep(model)
+            return model.log_probs(task.data.features)
         assert isinstance(learner, EpochLearner)
         tuning = {"epochs": self.warm_epochs, "learning_rate": self.warm_rate}
         if "augment" in type(learner).model_fields:

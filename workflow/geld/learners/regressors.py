@@ -174,7 +174,9 @@ class _Trees:
 
 
 def _mean_of(trees: list[Any], cells: Floats) -> Floats:
-    return np.asarray(sum(each.value[each.apply(cells), :, 0] for each in trees)) / len(trees)
+    total: Any = sum(each.value[each.apply(cells), :, 0] for each in trees)
+    mean: Floats = total / len(trees)
+    return mean
 
 
 def mixed(regressors: Sequence[Regressor], targets: Floats, *, rough: bool) -> Fit:

@@ -42,6 +42,14 @@ def check_learner(learner: Learner | None, target: type[Target]) -> None:
         )
 
 
+def check_for_batches(learner: Learner | None, target: type[Target]) -> None:
+    """Refuses what cannot serve as a reference."""
+    if not target.judges_batches:
+        raise GeldError(f"--task {target.task} takes no reference. Score all rows together.")
+    if learner and learner.precomputes and type(learner).transform is Learner.transform:
+        raise GeldError(f"'{learner.kind}' cannot judge new rows. Choose another learner.")
+
+
 @singledispatch
 def fit_to(target: Target, learner: Learner, task: Task, rng: np.random.Generator) -> Model:
     return learner.fit(task, rng)

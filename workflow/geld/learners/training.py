@@ -1,7 +1,8 @@
 """The steps of Algorithm 1, each of which is a job of the workflow too."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,8 +16,9 @@ from geld.core.ensemble import Ensemble, Means
 from geld.core.folds import assign_folds
 from geld.core.predictions import Predictions
 from geld.core.prepared import Examples, Rows
-from geld.learners.base import Learner, Task
-from geld.learners.forms import Form
+from geld.core.target import Target
+from geld.learners.base import Learner, Model, Task
+from geld.learners.forms import Form, Keep, discard
 
 
 def task_of(
@@ -78,10 +80,11 @@ def train_fold(
     k: int,
     m: int,
     form: Form | None = None,
+    keep: Keep = discard,
 ) -> Predictions:
     """Lines 6-8 of Algorithm 1: fit without fold m, select, and predict every sample."""
     fold_task, held_out = without_fold(task, assignment, m)
-    log_probs = (form or Form()).predict(learner, fold_task, seeds.generator("fold", k, m))
+    log_probs = (form or Form()).predict(learner, fold_task, seeds.generator("fold", k, m), keep)
     # As a predictions file would, since both entry points must give the same scores.
     log_probs = log_probs.astype(task.target.precision, copy=False)
     if not np.isfinite(log_probs).all():
@@ -92,7 +95,33 @@ def train_fold(
     return Predictions(log_probs, held_out)
 
 
-def train_all(learner: Learner, task: Task, repeats: int, folds: int, seeds: Seeds) -> Means:
+@dataclass
+class Kept:
+    """What it takes to predict new rows."""
+
+    shared: dict[str, Array] = field(default_factory=dict)
+    models: dict[tuple[int, int], Model] = field(default_factory=dict)
+    """By k and m."""
+
+
+def predict_all(
+    learner: Learner,
+    shared: Mapping[str, Array],
+    models: Iterable[Model],
+    data: Examples,
+    target: Target,
+) -> Means:
+    """Of new rows, which every model has held out."""
+    design = learner.transform(data.features, shared, data.terms)
+    ensemble, held_out = Ensemble(len(design), target), np.ones(len(design), dtype=bool)
+    for model in models:
+        ensemble.add(model.log_probs(design).astype(target.precision, copy=False), held_out)
+    return ensemble.means()
+
+
+def train_all(
+    learner: Learner, task: Task, repeats: int, folds: int, seeds: Seeds, kept: Kept | None = None
+) -> Means:
     """Those steps in this process. The rows of the data after `task.rows` are trusted."""
     labels = task.data.labels
     rows = Rows(np.arange(len(labels)), task.target, task.groups, len(labels) - len(task.rows))
@@ -102,6 +131,13 @@ def train_all(learner: Learner, task: Task, repeats: int, folds: int, seeds: See
     jobs = ((each, seeds, k, m) for k, each in enumerate(splits, 1) for m in range(1, folds + 1))
     ensemble = Ensemble(len(labels), task.target)
     run = in_parallel if learner.thread_safe else map
-    for predictions in run(lambda job: train_fold(learner, task, *job), jobs):
+    if kept is not None:
+        kept.shared = {name: array for name, array in shared.items() if name != "features"}
+
+    def train(job: tuple[Integers, Seeds, int, int]) -> Predictions:
+        keep = discard if kept is None else partial(kept.models.__setitem__, job[2:])
+        return train_fold(learner, task, *job, keep=keep)
+
+    for predictions in run(train, jobs):
         ensemble.add(predictions.log_probs, predictions.held_out)
     return ensemble.means()

@@ -56,17 +56,19 @@ TRAINING = Cost(memory_mb=2000, copies=4, minutes=15, work="training")
 _STEPS = {
     Cost(minutes=240, local=True): "download fetch_text_backbone fetch_backbone",
     DECODING: "prepare prepare_test",
-    replace(DECODING, reads_own_input=True): "prepare_own aggregate_given score_own report_own",
+    replace(
+        DECODING, reads_own_input=True
+    ): "prepare_own judge_batch aggregate_given score_own report_own",
     EMBEDDING: "embed_texts embed embed_data",
     replace(EMBEDDING, memory_mb=12000): "run_frozen",
     Cost(memory_mb=8000, copies=4): "precompute",
-    TRAINING: "train_fold retrain",
+    TRAINING: "train_fold train_kept retrain",
     replace(TRAINING, fits=3): "pretrain train_baseline",
     replace(TRAINING, minutes=60, fits=60): "search",
     STREAMING: "aggregate",
     Cost(minutes=240): "measure_margins",
     TINY: "corrupt split score make_table make_figure evaluate_models report_experiments "
-    "check_theory plot_theory judge_claims summarise",
+    "check_theory plot_theory judge_claims summarise check_flags",
 }
 COSTS = {step: cost for cost, steps in _STEPS.items() for step in steps.split()}
 
@@ -135,7 +137,7 @@ class Estimates:
 
         if self._own is None:
             return 0
-        tables = filter(None, (self._own.input, self._own.trusted))
+        tables = filter(None, (self._own.input, self._own.trusted, self._own.reference))
         files = [file for path in tables for file in shards(path) or parts(path)]
         files += parts(self._own.predictions)[:1] if self._own.predictions else []
         return sum(map(_megabytes, files))

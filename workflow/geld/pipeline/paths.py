@@ -7,7 +7,8 @@ from typing import Any
 from geld.learners.forms import Form
 from geld.paper.remote import Remote
 from geld.paper.weighting.schemes import needs_scores
-from geld.pipeline.plan import TEXT_BACKBONES, Case, Plan
+from geld.pipeline.plan import Case, Plan
+from geld.pipeline.steps import TEXT_BACKBONES
 
 Wildcards = Mapping[str, Any]
 Files = dict[str, Any]
@@ -15,7 +16,8 @@ Files = dict[str, Any]
 CASE = "{dataset}/{noise}/{learner}/{method}/trial-{trial}"
 CONSTRAINTS = {
     **dict.fromkeys(
-        ["data", "labels", "split", "model", "run", "shared", "backbone"], r"[^/]+-[0-9a-f]{10}"
+        ["data", "labels", "split", "model", "run", "shared", "backbone", "batch"],
+        r"[^/]+-[0-9a-f]{10}",
     ),
     **dict.fromkeys(["dataset", "noise", "learner", "method", "experiment", "shard"], r"[^/]+"),
     **dict.fromkeys(["trial", "repeats", "k", "m"], r"\d+"),
@@ -50,6 +52,11 @@ class Paths:
         }
         self.ledger, self.terms = f"{self.data}/ledger.parquet", f"{self.data}/terms.npz"
         self.given_means = f"{self.data}/{{given}}.npz"
+        self.own_means, self.encoding = f"{self.data}/means.npz", f"{self.data}/encoding.skops"
+        self.batch = {
+            name.partition(".")[0]: f"{work}/batches/{{batch}}/{name}"
+            for name in ("ledger.parquet", "labels.npy", "features.npy", "means.npz")
+        }
         self.labelled = f"{self.data}/{{labels}}"
         self.labels = f"{self.labelled}/labels.npy"
         self.searched = f"{self.labelled}/searched/{{model}}"
@@ -174,14 +181,32 @@ class Paths:
         files = {"record": record, "rows": self.rows, "labels": self.labels}
         return {name: path.format(**keys) for name, path in files.items()}
 
+    def _reference(self) -> Files:
+        files = {"ledger": self.ledger, "labels": self.labels, "means": self.means}
+        return {f"reference_{name}": self.own(path) for name, path in files.items()}
+
+    def batch_judging(self, wildcards: Wildcards) -> Files:
+        """The batch's own shards, and all that is kept of the reference."""
+        own, batch = self._plan.own, {"data": wildcards["batch"]}
+        files = {f"shard_{name}": paths for name, paths in self.shards(batch).items()}
+        files |= {"sentences": self.text_shards(batch), "models": self.folds(own, ".skops")}
+        return (
+            files | self.training(own) | self._reference() | {"encoding": self.own(self.encoding)}
+        )
+
     def own_scoring(self, _: Wildcards) -> Files:
+        settings = self._plan.input.survey.settings
         files = {"rows": self.rows, "labels": self.labels, "ledger": self.ledger}
-        files["means"] = self.given_means if self._plan.survey.predictions else self.means
+        given = self.given_means if settings.predictions else self.own_means
+        files |= {"features": self.features, "means": self.means if settings.trains else given}
+        if settings.reference:
+            files |= self.batch
         shared = self._plan.values(self._plan.own["model"])["shared"]
-        if shared and not self._plan.survey.predictions:
+        if shared and settings.trains:
             files["shared"] = f"{self.data}/shared/{shared}"
         if self._plan.own["backbone"]:
             files["backbone"] = self.backbone
         if self._plan.own["text_backbone"]:
             files["text_backbone"] = self.text_backbone.format(backbone="{text_backbone}")
-        return {name: self.own(path) for name, path in files.items()}
+        files = {name: self.own(path) for name, path in files.items()}
+        return files | (self._reference() if settings.reference else {})

@@ -26,6 +26,8 @@ _STAGES = {
     "embed_texts": "Embedding text",
     "run_frozen": "Running the frozen backbone",
     "train_fold": "Training",
+    "train_kept": "Training",
+    "judge_batch": "Judging the batch",
 }
 _EMBEDDING = ("embed", "embed_texts")
 _DISK_FULL = re.compile(rf"\[Errno ({errno.ENOSPC}|{errno.EDQUOT})\]")

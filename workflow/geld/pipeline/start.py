@@ -17,15 +17,15 @@ def note(text: str) -> None:
 
 def predictions_files(plan: Plan) -> int:
     """How many the run on a user's input writes."""
-    settings = plan.survey.settings
-    return 0 if settings.predictions else settings.repeats * settings.folds
+    settings = plan.input.survey.settings
+    return settings.repeats * settings.folds * settings.trains
 
 
 def start(plan: Plan, paths: Paths) -> None:
     plan.backbones.save()
     if not plan.own:
         return
-    folder, survey = plan.config.folder, plan.survey
+    folder, survey = plan.config.folder, plan.input.learning
     if survey.images and not Path(paths.own(paths.rows)).exists():
         check_disk(folder, len(survey.images), survey.n_classes, predictions_files(plan))
     shards = paths.text_shards(plan.own)
@@ -34,6 +34,6 @@ def start(plan: Plan, paths: Paths) -> None:
             f"Embedding {len(survey.prose.texts):,} texts with {survey.prose.backbone}. "
             "--text-backbone none is faster, and uses their words alone."
         )
-    if kept := make_way(folder, survey.state):
+    if kept := make_way(folder, plan.input.survey.state):
         note(f"Your edited scores.csv is kept as {kept.resolve()}")
     note_sheet(folder)

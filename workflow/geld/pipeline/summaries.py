@@ -17,11 +17,17 @@ FORMAT_VERSION = 1
 
 def input_facts(plan: Plan) -> dict[str, Any]:
     """Of a user's input and its settings."""
-    config, survey = plan.config, plan.survey
+    config, survey = plan.config, plan.input.survey
     settings, backbone = survey.settings, plan.own["backbone"]
     checksums: dict[str, Any] = dict(zip(("input", "trusted"), survey.checksums, strict=False))
     if survey.predictions:
         checksums["predictions"] = list(survey.predictions.values())
+    if settings.reference:
+        checksums |= dict(
+            zip(("reference", "trusted"), plan.input.learning.checksums, strict=False)
+        )
+    if settings.probabilities:
+        checksums["probabilities"] = file_checksum(settings.probabilities)
     if settings.decisions:
         checksums["decisions"] = list(map(file_checksum, settings.decisions))
     if code := plan.values(plan.own["model"]).get("code"):
@@ -40,7 +46,7 @@ def input_facts(plan: Plan) -> dict[str, Any]:
             "folds": settings.folds,
             "seed": config.seed,
         },
-        "config": settings.model_dump(mode="json"),
+        "config": settings.model_dump(mode="json", exclude={"fail_above"}),
         "seeds": {"seed": config.seed, "trials": [1]},
         "checksums": checksums,
         "execution": {"device": config.device, "threads": config.threads},

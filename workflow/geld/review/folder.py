@@ -65,9 +65,8 @@ def check_folder(folder: Path, settings: "Score") -> None:
     folder = folder.resolve()
     if folder.exists() and not folder.is_dir():
         raise GeldError(f"{folder} is a file. Give --out a folder.")
-    for source in filter(
-        None, (settings.input, settings.trusted, settings.predictions, *settings.decisions)
-    ):
+    others = (settings.trusted, settings.reference, settings.predictions, settings.probabilities)
+    for source in filter(None, (settings.input, *others, *settings.decisions)):
         if folder.is_relative_to(source):
             raise GeldError(f"{folder} is inside the input {source}. Choose another --out.")
         if any(source.is_relative_to(folder / name) for name in RESULTS):

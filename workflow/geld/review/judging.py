@@ -13,11 +13,12 @@ from geld.core.ensemble import Means
 from geld.core.prepared import Rows
 from geld.core.settings import Ensembling
 from geld.data.ledger import Ledger
-from geld.detect.assembly import assemble, evidence_of, record_outliers
-from geld.detect.residuals import SLIPS
+from geld.detect.assembly import assemble, background_of, evidence_of, record_outliers
+from geld.detect.densities import SLIPS
 from geld.review.decisions import Decision
 
 NEEDED = ("rows", "labels", "ledger", "means")
+OF_REFERENCE = ("reference_ledger", "reference_labels", "reference_means")
 
 
 class Judge:
@@ -35,6 +36,11 @@ class Judge:
         )
         means = Means(**load_arrays(files["means"]))
         self._evidence = evidence_of(self.ledger, map_array(files["labels"]), means)
+        self._background = None
+        if self.ledger.reference:
+            ledger, labels, saved = (files[name] for name in OF_REFERENCE)
+            known = (map_array(labels), Means(**load_arrays(saved)))
+            self._background = background_of(Ledger.load(ledger), self.target, *known)
         if strangeness is not None:
             self.ledger.rows["outlier_score"] = strangeness
         elif "features" in files:
@@ -54,7 +60,13 @@ class Judge:
             for each, label in zip(firm, labels.tolist(), strict=True)
         }
         scores, summary = assemble(
-            self.ledger, self.target, self._evidence, self._settings, method, decided
+            self.ledger,
+            self.target,
+            self._evidence,
+            self._settings,
+            method,
+            decided,
+            self._background,
         )
         scored = self.ledger.scored
         if grouped := [e for e in firm if e.in_group and e.label and scored[e.row]]:

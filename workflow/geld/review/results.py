@@ -84,6 +84,7 @@ def find_input(folder: Path, summary: dict[str, Any]) -> Path:
 def settings_of(source: Path, summary: dict[str, Any]) -> Score:
     """Those that it takes to read the input again. The run's other files may be gone."""
     others = {"input": source, "trusted": None, "predictions": None, "decisions": ()}
+    others |= {"probabilities": None, "reference": summary["config"].get("reference") and source}
     return Score(**summary["config"] | others)
 
 

@@ -1,0 +1,101 @@
+"""The paper's measure, from models that the caller has trained."""
+
+import math
+from collections.abc import Iterable
+from numbers import Real
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from geld.base.arrays import Floats, Integers
+from geld.base.errors import GeldError
+from geld.core.classes import Classes
+from geld.core.ensemble import Ensemble
+from geld.core.measure import Variant, bias_and_variance, check_distributions, check_variant, log_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def decompose(
+    probabilities: Iterable[ArrayLike],
+    labels: ArrayLike,
+    *,
+    mu: float = 1.0,
+    variance: Variant = "kl",
+) -> "pd.DataFrame":
+    """Bias, variance and GELD of each sample, from the predictions of several models.
+
+    Args:
+        probabilities: One (N, C) array of class probabilities for each model. They are read one
+            at a time, so a generator keeps a single model's in memory. Probabilities are floored
+            at 1e-12 and renormalised.
+        labels: The N given labels, as column numbers from 0 to C - 1.
+        mu: The weight of the variance: ``geld = bias + mu * variance``.
+        variance: ``"kl"``, as in the code of the paper's authors, or ``"cross_entropy"``, as
+            Eqs. 17-19 are printed.
+
+    Returns:
+        Columns ``bias``, ``variance`` and ``geld``, a row for each sample in the order given.
+        Higher is harder. If `labels` is a Series, the result has its index.
+
+    Raises:
+        ValueError: If an argument is malformed. The message names the model and the row.
+    """
+    import pandas as pd
+
+    from geld.data.from_python import plain
+
+    check_variant(variance)
+    if not (isinstance(mu, Real) and 0 <= float(mu) < math.inf):
+        raise GeldError(f"mu must be a finite number, zero or more, but is {mu!r}.")
+    given = _as_labels(plain(labels))
+    ensemble = None
+    for number, model in enumerate(probabilities):
+        try:
+            log_probs = log_of(_as_probabilities(plain(model)))
+            if ensemble is None:
+                ensemble = Ensemble(len(given), Classes.numbered(log_probs.shape[1]))
+            ensemble.add(log_probs)
+        except ValueError as error:
+            raise GeldError(f"probabilities[{number}]: {error}") from None
+    if ensemble is None:
+        raise GeldError("probabilities is empty. Give one (N, C) array for each model.")
+    mean = ensemble.mean()
+    outside = np.flatnonzero((given < 0) | (given >= mean.shape[1]))
+    if len(outside):
+        raise GeldError(
+            f"labels[{outside[0]}] is {given[outside[0]]}, but the probabilities have "
+            f"{mean.shape[1]} columns. Number the classes from 0 to {mean.shape[1] - 1}."
+        )
+    parts = bias_and_variance(mean, given, variance)
+    return pd.DataFrame(
+        {"bias": parts.bias, "variance": parts.variance, "geld": parts.geld(mu)},
+        index=labels.index if isinstance(labels, pd.Series) else None,
+    )
+
+
+def _as_labels(labels: ArrayLike) -> Integers:
+    given = np.asarray(labels)
+    if given.ndim != 1 or not len(given):
+        raise GeldError(f"labels must hold one class a sample, but has shape {given.shape}.")
+    if given.dtype.kind == "b" or (given.dtype.kind == "f" and (given == given.round()).all()):
+        return given.astype(np.int64)
+    if given.dtype.kind not in "iu":
+        raise GeldError(
+            f"labels must be integers with none missing, but are {given.dtype}. Give each "
+            "label's column in the probabilities, such as np.searchsorted(model.classes_, y)."
+        )
+    return given
+
+
+def _as_probabilities(model: ArrayLike) -> Floats:
+    values = np.asarray(model, dtype=np.float64)
+    if values.ndim != 2 or values.shape[1] < 2:
+        raise GeldError(
+            f"has shape {values.shape}, not (N, C) with a column for each of two or more "
+            "classes. For a single model, pass [probabilities]."
+        )
+    check_distributions(values)
+    return values

@@ -1,0 +1,122 @@
+"""The three ways of a call: rows that judge each other, a reference, and a batch against it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from geld.api.training import Options as Options
+from geld.api.training import Training, is_pair
+from geld.api.verified import decisions
+from geld.base.errors import GeldError
+from geld.core.settings import Ensembling
+from geld.data.batches import batch_prose, prepare_batch
+from geld.data.from_python import from_arrays
+from geld.detect.assembly import assemble, background_of, evidence_of, record_outliers
+from geld.detect.batches import Bench
+from geld.detect.judges import likeliest
+from geld.learners.training import Kept, predict_all
+
+Verified = Mapping[int, Any] | None
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Fitted:
+    """Models that have learnt from a reference. Its only use is as `reference=`."""
+
+    _training: Training
+    _settings: Ensembling
+    _kept: Kept
+    _bench: Bench
+
+    def __repr__(self) -> str:
+        rows = self._training.prepared.rows.n_scored
+        return f"<{len(self._kept.models)} models, fitted to a reference of {rows:,} rows>"
+
+
+class _Shared(list[Any]):
+    """pandas copies `attrs` in every operation, which for a large matrix would take seconds."""
+
+    def __deepcopy__(self, memo: object) -> "_Shared":
+        return self
+
+
+def scored(
+    X: Any, y: Any, options: Options, mu: float, verified: Verified, probabilities: Any
+) -> pd.DataFrame:
+    settings = options.settings(mu)
+    for name in ("learner", "backbone", "trusted") if probabilities is not None else ():
+        if name in options.given():
+            raise GeldError(f"{name} cannot go with probabilities, which replace all training.")
+    training = Training.of(X, y, options, probabilities)
+    ledger, target = training.prepared.ledger, training.prepared.rows.target
+    decided = decisions(verified, X, target, len(ledger.rows))
+    means = training.means(recall=verified is not None)
+    evidence = evidence_of(ledger, training.prepared.data.labels, means)
+    record_outliers(ledger, target, evidence, training.vectors)
+    found = assemble(ledger, target, evidence, settings, training.method(settings), decided)
+    return _frame(*found, y if X is None else X)
+
+
+def fitted(X: Any, y: Any, options: Options, mu: float) -> Fitted:
+    settings, kept = options.settings(mu), Kept()
+    training = Training.of(X, y, options, keeps=True)
+    prepared = training.prepared
+    means, data = training.means(kept=kept), prepared.data
+    background = background_of(prepared.ledger, prepared.rows.target, data.labels, means)
+    # The caller may go on to change the array, and a batch would then be compared with that.
+    assert prepared.encoding is not None
+    bench = Bench(background, data.features.copy(), prepared.encoding)
+    # What all batches share is worked out here, so that the first is as quick as the others.
+    likeliest(background.target, background, means.mean_log_probs[:1])
+    _ = bench.usual
+    return Fitted(training, settings, kept, bench)
+
+
+def judged(
+    X: Any,
+    y: Any,
+    options: Options,
+    mu: float,
+    verified: Verified,
+    probabilities: Any,
+    reference: Any,
+) -> pd.DataFrame:
+    if probabilities is not None:
+        raise GeldError("reference cannot go with probabilities, which replace all training.")
+    if X is None or options.groups is not None:
+        raise GeldError("with a reference, give X and no groups. For the reference's, use fit.")
+    if is_pair(reference):
+        reference = fitted(reference[0], reference[1], options, mu)
+    elif not isinstance(reference, Fitted):
+        raise GeldError("reference must be a pair (X, y), or what geld.fit returned.")
+    training, kept, bench = reference._training, reference._kept, reference._bench
+    for name, value in options.given().items():
+        if (theirs := getattr(training.options, name)) is not value and (
+            name == "trusted" or theirs != value
+        ):
+            raise GeldError(f"{name} differs from that of the fitted reference. Give it to fit.")
+    settings = reference._settings if mu == 1 else training.options.settings(mu)
+    theirs, target = training.prepared, bench.background.target
+    bench.encoding.check(samples := from_arrays(X, y, target=type(target)))
+    embedders = replace(training.embedders, prose=batch_prose(training.embedders.prose, samples))
+    known = (theirs.rows, bench.features, theirs.ledger)
+    decoded, sentences = embedders.embed(samples)
+    batch = prepare_batch(samples, decoded, sentences, bench.encoding, known)
+    decided = decisions(verified, X, target, len(samples.rows))
+    models = (kept.models[key] for key in sorted(kept.models))
+    means = predict_all(training.learner, kept.shared, models, batch.data, target)
+    evidence = evidence_of(batch.ledger, batch.data.labels, bench.record(batch, means))
+    method = training.method(settings)
+    return _frame(
+        *assemble(batch.ledger, target, evidence, settings, method, decided, bench.background), X
+    )
+
+
+def _frame(scores: pd.DataFrame, summary: dict[str, Any], indexed: Any) -> pd.DataFrame:
+    if hasattr(indexed, "iloc"):
+        scores.index = indexed.index
+    large = ("transition", "annotators")
+    scores.attrs = {key: _Shared(each) if key in large else each for key, each in summary.items()}
+    return scores

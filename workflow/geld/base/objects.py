@@ -1,0 +1,24 @@
+"""Fitted objects in the cache. Nothing is pickled, so opening one runs no foreign code."""
+
+from typing import Any
+
+import skops.io
+
+from geld.base.errors import GeldError
+from geld.base.files import StrPath, atomic, reading
+
+_KNOWN = ("geld.", "sklearn.")
+
+
+def save_object(path: StrPath, fitted: object) -> None:
+    with atomic(path) as scratch:
+        skops.io.dump(fitted, scratch)
+
+
+def load_object(path: StrPath, trusted: tuple[str, ...] = ()) -> Any:
+    """`trusted` are the starts of the names of further types that it may hold."""
+    with reading(path, "a fitted object"):
+        types = skops.io.get_untrusted_types(file=path)
+        if unknown := [name for name in types if not name.startswith(_KNOWN + trusted)]:
+            raise GeldError(f"holds a {unknown[0]}, which is no part of this run.")
+        return skops.io.load(path, trusted=types)

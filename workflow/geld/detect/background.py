@@ -1,0 +1,52 @@
+"""What a reference's own rows have shown, against which a batch is judged."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from geld.base.arrays import Array, Floats
+from geld.core.target import Target
+from geld.detect.belief import Belief
+from geld.detect.evidence import Evidence
+from geld.detect.limits import beats_chance
+
+_MOST_ROWS = 5000
+_USUAL_ROWS = 20
+"""Imagined in each batch, with the reference's share of wrong labels."""
+
+
+@dataclass(frozen=True)
+class Background:
+    target: Target
+    evidence: Evidence
+    cells: "pd.Series[Any]"
+    """Its labels, as they were written."""
+
+    @cached_property
+    def belief(self) -> Belief | None:
+        """For classes. None if the models have learnt nothing."""
+        return Belief.fit(self.evidence) if beats_chance(self.evidence) else None
+
+    def written(self, wanted: Array) -> "pd.Series[Any]":
+        return self.target.decode(wanted, self.cells, self.evidence.labels)
+
+    def before(self, batch: Evidence) -> tuple[Array, Floats]:
+        """The labels and held-out means of some of its rows, followed by the batch's."""
+        own = self.evidence
+        rows = np.sort(np.random.default_rng(0).permutation(len(own.labels))[:_MOST_ROWS])
+        labels = np.concatenate([own.labels[rows], batch.labels])
+        return labels, np.concatenate([own.held_out[rows], batch.held_out])
+
+
+def at_own_rate(chances: Floats, count: int) -> Floats:
+    """Those of the last `count` rows, which may have more errors than the others, or fewer."""
+    usual = rate = float(np.clip(chances.mean(), 1e-6, 1 - 1e-6))
+    own = found = chances[-count:]
+    for _ in range(100):
+        wrong = own * rate / usual
+        found = wrong / (wrong + (1 - own) * (1 - rate) / (1 - usual))
+        rate = (found.sum() + _USUAL_ROWS * usual) / (count + _USUAL_ROWS)
+    return found

@@ -1,0 +1,61 @@
+"""All that can be said of a batch before anybody has checked a row of it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from geld.base.arrays import Array
+from geld.core.ensemble import Means
+from geld.data.batches import Batch
+from geld.data.encoding import Encoding
+from geld.detect.background import Background
+from geld.detect.judges import likeliest
+from geld.detect.reference import Reference
+
+CAUTION = (
+    "If these are test rows, a person must check each flag. Dropping or relabelling whatever a "
+    "model disputes inflates its test score."
+)
+
+
+@dataclass(frozen=True)
+class Bench:
+    """Any number of batches can share one."""
+
+    background: Background
+    features: Array
+    """Of the reference."""
+    encoding: Encoding
+
+    @cached_property
+    def usual(self) -> Reference:
+        target, evidence = self.background.target, self.background.evidence
+        labels = evidence.labels
+        loss = target.losses(evidence.held_out, labels) / target.guessing_loss(labels)
+        features = self.features[: len(labels)]
+        learnt = self.encoding.learnt(features[0].size)
+        return Reference.fit(features, target.vectors(labels), loss, evidence.groups, learnt=learnt)
+
+    def record(self, batch: Batch, means: Means) -> Means:
+        """Completes the batch's ledger from the means of its rows. Returns the scored rows'."""
+        background, ledger, scored = self.background, batch.ledger, batch.scored
+        target, all_rows = background.target, means.mean_log_probs
+        rows, loss = ledger.rows.index[batch.predictable], np.full(len(scored), np.nan)
+        loss[scored] = target.losses(all_rows[scored], batch.data.labels)
+        loss /= target.guessing_loss(background.evidence.labels)
+        outliers, shift = self.usual.judge(batch.data.features, loss)
+        ledger.rows["outlier_score"] = pd.Series(outliers.score, rows)
+        if not scored.all():
+            guesses = background.written(likeliest(target, background, all_rows[~scored]))
+            guesses = guesses.convert_dtypes() if guesses.dtype.kind in "biu" else guesses
+            ledger.rows["suggested"] = guesses.set_axis(rows[~scored])
+        ledger.reference = {**(ledger.reference or {}), "unlike": shift.unlike}
+        if shift.unlike:
+            ledger.warnings.append(
+                f"This batch looks unlike the reference: {shift.reason}. Its flags may mark rows "
+                "that are new to the models, and not wrong."
+            )
+        ledger.warnings += [CAUTION] * bool(scored.any())
+        return Means(all_rows[scored], all_rows[scored])
