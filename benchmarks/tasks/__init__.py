@@ -1,0 +1,1 @@
+"""Numbers, tags, votes, given probabilities and batches, beside cleanlab."""
