@@ -5,6 +5,8 @@ import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,8 @@ from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver import ActionChains
 from selenium.webdriver.support.wait import WebDriverWait
+
+from reviews import changes
 
 PROGRAMS = {
     "chromium": (("chromium", "chromium-browser", "google-chrome"), "chromedriver"),
@@ -22,6 +26,18 @@ _WATCH = """window.faults = [];
     addEventListener("error", (event) => faults.push(event.message));
     addEventListener("unhandledrejection", (event) => faults.push(String(event.reason)));
     addEventListener("securitypolicyviolation", (event) => faults.push(event.blockedURI));"""
+
+
+PAIRS = list(product(PROGRAMS, ["served", "offline"]))
+in_both_browsers = pytest.mark.parametrize("program", PROGRAMS)
+in_every_pair = pytest.mark.parametrize(("program", "mode"), PAIRS)
+
+
+def in_pairs(served, offline):
+    """Each page in one browser, which halves the time. GELD_EVERY_BROWSER=1 runs all four."""
+    pairs = [(served, "served"), (offline, "offline")]
+    every = os.environ.get("GELD_EVERY_BROWSER")
+    return in_every_pair if every else pytest.mark.parametrize(("program", "mode"), pairs)
 
 
 def programs(name):
@@ -149,6 +165,30 @@ class Page:
         self.js('document.querySelector("#reviewer").select()')
         self.press(name, "\t")
         self.click("#files [data-close]")
+
+
+@dataclass
+class Review:
+    page: Page
+    folder: Path
+    address: str | Path
+
+    def open(self, view=""):
+        self.page.open(self.address, view)
+        return self.page
+
+    def files(self):
+        """What `geld apply` needs beside the folder."""
+        self.page.cards("#list")
+        served = isinstance(self.address, str)
+        return [] if served else [self.page.export(self.folder.parent / "decisions.csv")]
+
+    def changes(self):
+        return changes(self.folder, *self.files())
+
+
+def card(row, part="", deck="#list"):
+    return f'{deck} [data-row="{row}"] {part}'
 
 
 @contextmanager

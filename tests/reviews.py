@@ -15,6 +15,7 @@ from geld.review.page.offline import write_report
 from geld.review.results import Results
 from geld.review.scoring import write_scores
 from samples import blobs, read
+from tasks import as_lists, measurements, tagged, voted
 
 CLASSES = np.array(["ankle boot", "sandal", "sneaker"])
 FEATURES, TRUE = blobs(300)
@@ -34,7 +35,7 @@ def scored_table(folder, frame=None, true=TRUE, out="out", **flags):
 
 
 def scored(source, folder, true, **flags):
-    """`true` has the position of each row's class."""
+    """`true` has each row's number, its marks, or the position of its class."""
     settings, samples = Score(input=source, **flags), read(source, **flags)
     decoded = embed_images(samples.content, 8, None) if samples.kind == "images" else None
     prepared, found = prepare(samples, None, 2, decoded), survey(settings)
@@ -43,16 +44,42 @@ def scored(source, folder, true, **flags):
     prepared.rows.save(files["rows"])
     prepared.data.save(files["features"], files["labels"])
     prepared.ledger.save(files["ledger"])
-    width, true = prepared.rows.target.width, np.asarray(true)[prepared.ledger.scored]
-    doubt = np.random.default_rng(0).dirichlet([3] * width, len(true))
-    log_probs = np.log(0.3 * doubt + 0.7 * np.eye(width)[true])
-    save_arrays(files["means"], {"mean_log_probs": log_probs, "out_of_fold_log_probs": log_probs})
+    target, true = prepared.rows.target, np.asarray(true)[prepared.ledger.scored]
+    means = target.summand(_predictions(target.task, target.width, true))
+    save_arrays(files["means"], {"mean_log_probs": means, "out_of_fold_log_probs": means})
     facts = {"run_id": found.run_id, "config": settings.model_dump(mode="json")}
     facts["input"] = {"name": source.name, "sha256": found.checksums[0], "state": found.state}
     facts["input"]["relative_path"] = f"../{source.name}"
     facts["method"] = {"learner": "linear", "backbone": None, "repeats": 1, "folds": 2, "seed": 0}
     write_scores(folder, files, samples, facts)
     return folder
+
+
+def _predictions(task, width, true):
+    rng = np.random.default_rng(0)
+    if task == "regression":
+        return np.column_stack([true + rng.normal(size=len(true)), np.ones(len(true))])
+    if task == "multilabel":
+        return np.where(true, 4, -4) + rng.normal(size=true.shape)
+    return np.log(0.3 * rng.dirichlet([3] * width, len(true)) + 0.7 * np.eye(width)[true])
+
+
+def task_table(task):
+    """A table of that task with named rows, its true labels, and its flags."""
+    features, given, true = {"regression": measurements, "multilabel": tagged, "votes": voted}[
+        task
+    ]()
+    frame = features.round(3).assign(name=[f"row-{n:03}" for n in range(len(features))])
+    if task == "votes":
+        true = np.unique(true, return_inverse=True)[1]
+        return frame.join(given), true, {"task": task, "label": "vote_*"}
+    labels = given if task == "regression" else list(map("|".join, as_lists(given)))
+    return frame.assign(label=labels), true, {"task": task}
+
+
+def scored_task(folder, task):
+    frame, true, flags = task_table(task)
+    return scored_table(folder, frame, true, **flags)
 
 
 def report(folder):

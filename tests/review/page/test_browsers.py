@@ -1,58 +1,22 @@
 """The served page and the offline copy, each driven in Chromium and in Firefox."""
 
-import os
 import shutil
-import socket
-import threading
-from contextlib import ExitStack
-from dataclasses import dataclass
-from functools import cache
-from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pytest
-import uvicorn
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.actions.pointer_input import PointerInput
 
-from browser import PROGRAMS, Page, browser, review_command
+from browser import Review, card, in_both_browsers, in_every_pair, in_pairs, review_command
 from geld.review.folder import read_summary
 from geld.review.page import offline
-from geld.review.page.server import Site
 from reviews import CLASSES, TRUE, WRONG, applied, changes, report, scored, scored_table, shoes
 from samples import coloured_images, encoded, write_files
 
 MARKUP = "</script><img src=x onerror=\"document.title='run'\"><!--"
 ODD_IDS = [MARKUP, "__proto__", 'a "b",\nc', "猫 {{ 1 }} 😀", "007", "=1+1", "-1-1", "@x", "'x"]
 CONFUSION = "browse?view=flagged&given=sandal&suggested=ankle+boot"
-
-
-PAIRS = list(product(PROGRAMS, ["served", "offline"]))
-in_both_browsers = pytest.mark.parametrize("program", PROGRAMS)
-in_every_pair = pytest.mark.parametrize(("program", "mode"), PAIRS)
-
-
-def in_pairs(served, offline):
-    """Each page in one browser, which halves the time. GELD_EVERY_BROWSER=1 runs all four."""
-    pairs = [(served, "served"), (offline, "offline")]
-    every = os.environ.get("GELD_EVERY_BROWSER")
-    return in_every_pair if every else pytest.mark.parametrize(("program", "mode"), pairs)
-
-
-@pytest.fixture(scope="module")
-def windows(tmp_path_factory):
-    with ExitStack() as stack:
-        yield cache(lambda name: stack.enter_context(browser(name, tmp_path_factory.mktemp(name))))
-
-
-@pytest.fixture
-def page(windows, program):
-    yield (window := windows(program))
-    faults = window.faults()
-    window.js("try { localStorage.clear() } catch {}")
-    window.driver.get("about:blank")
-    assert faults == []
 
 
 @pytest.fixture(scope="module")
@@ -78,51 +42,6 @@ def photos(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(offline, "PART_BYTES", 12_000)
         return report(scored(root / "photos", root / "out", true)).parent
-
-
-@dataclass
-class Review:
-    page: Page
-    folder: Path
-    address: str | Path
-
-    def open(self, view=""):
-        self.page.open(self.address, view)
-        return self.page
-
-    def files(self):
-        """What `geld apply` needs beside the folder."""
-        self.page.cards("#list")
-        served = isinstance(self.address, str)
-        return [] if served else [self.page.export(self.folder.parent / "decisions.csv")]
-
-    def changes(self):
-        return changes(self.folder, *self.files())
-
-
-@pytest.fixture
-def start(mode, page, tmp_path):
-    running = []
-
-    def started(original):
-        folder = Path(shutil.copytree(original, tmp_path / "out"))
-        if mode == "offline":
-            return Review(page, folder, folder / "report.html")
-        listener = socket.create_server(("127.0.0.1", 0))
-        server = uvicorn.Server(
-            uvicorn.Config(Site(folder).app("t"), lifespan="off", log_config=None)
-        )
-        threading.Thread(target=server.run, args=([listener],), daemon=True).start()
-        running.append(server)
-        return Review(page, folder, f"http://127.0.0.1:{listener.getsockname()[1]}/t/")
-
-    yield started
-    for server in running:
-        server.should_exit = True
-
-
-def card(row, part="", deck="#list"):
-    return f'{deck} [data-row="{row}"] {part}'
 
 
 def answer_batch(page):

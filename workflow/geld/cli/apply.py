@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME",
-        help="a new_label that the data does not have yet; repeatable",
+        help="a class or tag that the data does not have yet; repeatable",
     )
     add("--encoding", metavar="NAME", help="of the decisions files (default: UTF-8)")
 

@@ -9,13 +9,20 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from geld.base.arrays import Floats
-from geld.base.text import as_text
 from geld.base.theme import theme
 from geld.core.bands import BANDS
 from geld.detect.findings import findings
-from geld.review.page.figures import BAND_COLOURS, MOST_POINTS, band_histogram, bias_variance_map
+from geld.review.loop.members import Members
+from geld.review.page.figures import (
+    BAND_COLOURS,
+    MOST_POINTS,
+    band_histogram,
+    bias_variance_map,
+    expectation_map,
+)
 from geld.review.page.templating import environment
 from geld.review.pictures import data_uri
+from geld.review.vocabulary import target_in
 
 _MOST_TABLE_ROWS = 1_000
 _LARGEST_MATRIX = 12
@@ -29,24 +36,31 @@ def render_details(scores: pd.DataFrame, summary: Mapping[str, Any]) -> str:
 
 def _overview(scores: pd.DataFrame, summary: Mapping[str, Any]) -> dict[str, object]:
     """What the template needs beside the summary."""
-    scored = scores.loc[
-        scores["rank"].notna(), ["label", "bias", "variance", "geld", "band", "flagged"]
-    ]
-    limits = summary["bands"]["easy_up_to"], summary["bands"]["hard_above"]
-    with theme():
-        scatter = _png(bias_variance_map(scored, limits, summary["method"]["mu"]))
-        histogram = _png(band_histogram(scored, limits))
-    classes = _class_difficulty(scored)
-    transition = np.nan_to_num(np.array(summary["transition"], dtype=np.float64))
+    is_scored, expects = scores["rank"].notna(), "expected" in scores
+    columns = ["label", "bias", "variance", "geld", "band", "flagged", *["expected"] * expects]
+    scored = scores.loc[is_scored, columns].reset_index(drop=True)
+    has_variance, scatter, histogram = bool(scored["variance"].notna().any()), "", ""
+    if len(scored):
+        limits = summary["bands"]["easy_up_to"], summary["bands"]["hard_above"]
+        with theme():
+            histogram = _png(band_histogram(scored, limits))
+            if expects:
+                scatter = _png(expectation_map(scored))
+            elif has_variance:
+                scatter = _png(bias_variance_map(scored, limits, summary["method"]["mu"]))
+    transition = np.nan_to_num(np.array(summary.get("transition") or [], dtype=np.float64))
     small = len(transition) <= _LARGEST_MATRIX
     return {
         "findings": findings(summary),
+        "noun": target_in(summary).noun,
+        "expects": expects,
+        "has_variance": has_variance,
         "map": scatter,
         "map_points": min(len(scored), MOST_POINTS),
         "histogram": histogram,
         "band_colours": BAND_COLOURS,
-        "band_counts": {band: int(classes[band].sum()) for band in BANDS},
-        "classes": classes.reset_index().to_dict("records"),
+        "band_counts": {band: int((scored["band"] == band).sum()) for band in BANDS},
+        "classes": _class_difficulty(scored, summary["classes"]).to_dict("records"),
         "matrix": transition.tolist() if small else None,
         "entries": None if small else _largest_entries(transition, summary["classes"]),
         "notes": sorted(summary["unscored"].items(), key=lambda note: -note[1]),
@@ -61,13 +75,15 @@ def _png(figure: Figure) -> str:
     return data_uri(buffer.getvalue())
 
 
-def _class_difficulty(scored: pd.DataFrame) -> pd.DataFrame:
-    """By given label, the hardest class first."""
+def _class_difficulty(scored: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """By given class or tag, the hardest first."""
+    members = Members.of(scored["label"], names, len(scored))
     counts = {band: scored["band"] == band for band in BANDS}
-    columns = scored[["label", "geld", "flagged"]].assign(rows=1, **counts)
-    table = columns.groupby("label").sum()
-    table.index = pd.Index(as_text(table.index.to_series()), name="label")
-    table["geld"] /= table["rows"]
+    columns = scored[["geld", "flagged"]].assign(rows=1, **counts).iloc[members.rows]
+    table = columns.groupby(members.codes).sum()
+    table = table.assign(
+        label=[names[at] for at in table.index], geld=table["geld"] / table["rows"]
+    )
     return table.sort_values("geld", ascending=False, kind="stable")
 
 

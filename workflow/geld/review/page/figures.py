@@ -1,4 +1,4 @@
-"""The two figures of the review report. They hold none of the user's text."""
+"""The figures of the review report. They hold none of the user's text."""
 
 import numpy as np
 import pandas as pd
@@ -22,24 +22,8 @@ def bias_variance_map(scored: pd.DataFrame, limits: tuple[float, float], mu: flo
     """A point for each row, or for evenly spaced ranks of many, and the lines between bands."""
     figure = Figure(figsize=_SIZE)
     axes = figure.add_subplot()
-    ranks = np.linspace(0, len(scored) - 1, min(len(scored), MOST_POINTS)).round().astype(int)
-    drawn = scored.iloc[np.argsort(scored["geld"].to_numpy())[ranks]]
-    size = float(np.clip(600 / np.sqrt(len(drawn)), 4, 30))
-    for flagged, name, colour, marker in (
-        (False, "Not flagged", PALETTE[0], "o"),
-        (True, "Flagged", PALETTE[3], "^"),
-    ):
-        points = drawn[drawn["flagged"] == flagged]
-        axes.scatter(
-            points["bias"],
-            points["variance"],
-            s=size,
-            color=colour,
-            marker=marker,
-            alpha=0.55,
-            linewidths=0,
-            label=name,
-        )
+    drawn = _drawn(scored)
+    size = _scatter(axes, drawn["bias"], drawn["variance"], drawn["flagged"])
     right, top = _extent(drawn["bias"]), _extent(drawn["variance"])
     variance = top * np.linspace(0, 1) ** 2
     for limit, name in zip(limits, ("Band limits", ""), strict=True):
@@ -52,6 +36,40 @@ def bias_variance_map(scored: pd.DataFrame, limits: tuple[float, float], mu: flo
     axes.set(xlabel="Bias", ylabel="Variance (root scale)")
     _legend(axes, markerscale=np.sqrt(40 / size))
     return figure
+
+
+def expectation_map(scored: pd.DataFrame) -> Figure:
+    """Labels against expected values. A wild label is drawn at the edge, or it would take all room."""
+    figure = Figure(figsize=_SIZE)
+    axes = figure.add_subplot()
+    drawn = _drawn(scored)
+    expected, labels = drawn["expected"], drawn["label"].astype(float)
+    usual = pd.concat([expected, labels[~drawn["flagged"]]])
+    low, high = usual.quantile([0.001, 0.999])
+    margin = 0.15 * (high - low)
+    edges = low - margin, high + margin
+    size = _scatter(axes, expected.clip(*edges), labels.clip(*edges), drawn["flagged"])
+    axes.plot(edges, edges, "--", color=GUIDE, linewidth=1)
+    axes.set(xlabel="Expected", ylabel="Given")
+    _legend(axes, markerscale=np.sqrt(40 / size))
+    return figure
+
+
+def _drawn(scored: pd.DataFrame) -> pd.DataFrame:
+    ranks = np.linspace(0, len(scored) - 1, min(len(scored), MOST_POINTS)).round().astype(int)
+    return scored.iloc[np.argsort(scored["geld"].to_numpy())[ranks]]
+
+
+def _scatter(axes: Axes, across: pd.Series, up: pd.Series, flags: pd.Series) -> float:
+    """Returns the size of the points."""
+    size = float(np.clip(600 / np.sqrt(len(flags)), 4, 30))
+    for rows, name, colour, marker in (
+        (~flags, "Not flagged", PALETTE[0], "o"),
+        (flags, "Flagged", PALETTE[3], "^"),
+    ):
+        style = {"color": colour, "marker": marker, "label": name}
+        axes.scatter(across[rows], up[rows], s=size, alpha=0.55, linewidths=0, **style)  # type: ignore[arg-type]
+    return size
 
 
 def band_histogram(scored: pd.DataFrame, limits: tuple[float, float]) -> Figure:

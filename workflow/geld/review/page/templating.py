@@ -14,13 +14,15 @@ from geld.review.loop.progress import RECENT_ROWS
 from geld.review.loop.ranking import AUDIT_ROUND
 from geld.review.page.text import counted, percent, script_json, shorten
 from geld.review.results import Results
+from geld.review.vocabulary import target_in
 
 _STYLES = ("page", "overview", "cards", "dialogs", "details")
 _SCRIPTS = (
     *("words", "elements", "verdicts", "csv"),
     *("served", "marks", "held", "rates", "offline", "review"),
-    *("content", "cards", "chooser", "enlarged", "deck", "keys"),
-    *("progress", "overview", "check", "browse", "group", "files", "main"),
+    *("content", "chooser", "classes", "numbers", "tags", "editors", "votes"),
+    *("cards", "enlarged", "deck", "keys"),
+    *("progress", "panels", "overview", "check", "browse", "group", "files", "main"),
 )
 """Joined into one module, so each sees the names of those before it."""
 
@@ -48,11 +50,14 @@ def environment() -> jinja2.Environment:
 def render_page(results: Results, more: Mapping[str, Any], details: str = "") -> str:
     """`more` joins the facts that the script starts from. With `offline` there is no server."""
     summary, catalogue = results.summary, results.catalogue
+    target = target_in(summary)
     prose = {column["name"] for column in summary["columns"] if column["use"].startswith("text")}
     facts = {
         "run": catalogue.run,
         "rows": summary["rows"],
         "scored": summary["scored"],
+        "task": target.task,
+        "exclusive": target.exclusive,
         "classes": summary["classes"],
         "fields": [{"name": name, "prose": name in prose} for name in catalogue.fields],
         "images": catalogue.pictures is not None,
@@ -64,6 +69,7 @@ def render_page(results: Results, more: Mapping[str, Any], details: str = "") ->
     template = environment().get_template("page.html.j2")
     return template.render(
         summary=summary,
+        noun=target.noun,
         data=facts | dict(more),
         details=details,
         style=_joined(_STYLES, "css"),

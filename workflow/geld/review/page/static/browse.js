@@ -6,9 +6,15 @@ const VIEWS = {
   all: "All rows",
   hardest: "Hardest first",
   hard: "Hard, not flagged",
+  outliers: "Outliers",
+  undervoted: "Most need another vote",
+  offered: "Suggested, not scored",
+  leaked: "In the reference too",
   copies: "Copies",
   unscored: "Not scored",
 };
+/** Most results have no use for these, so they are offered only with rows. */
+const RARE_VIEWS = ["outliers", "undervoted", "offered", "leaked"];
 
 function newStamp() {
   return Math.random().toString(36).slice(2);
@@ -21,7 +27,7 @@ function browseAddress(query) {
 
 function queryOf(address) {
   const query = { view: Object.hasOwn(VIEWS, address.get("view")) ? address.get("view") : "all" };
-  for (const name of ["search", "given", "suggested", "state"])
+  for (const name of ["search", "given", "suggested", "fault", "state"])
     query[name] = address.get(name) ?? "";
   return { ...query, copies: address.has("copies") ? Number(address.get("copies")) : null };
 }
@@ -38,8 +44,7 @@ const browse = {
     this.query = queryOf(address);
     this.stamp = newStamp();
     $('nav a[href^="#browse"]').href = browseAddress(this.query);
-    showFilters(this.query);
-    await Promise.all([this.turnTo(0), showTypical(this.query)]);
+    await Promise.all([this.turnTo(0), showTypical(this.query), showFilters()]);
   },
 
   async turnTo(start) {
@@ -66,23 +71,26 @@ const browse = {
   },
 };
 
-function showFilters(query) {
+let filtersEdition;
+
+/** Their choices follow the estimate, and always hold what the address asks for. */
+async function showFilters() {
   const form = $("#filters").elements;
-  if (!form.view.length) {
-    fill(
-      form.view,
-      Object.entries(VIEWS).map(([view, title]) => new Option(title, view)),
-    );
-    for (const select of [form.given, form.suggested]) {
-      fill(
-        select,
-        new Option("Any", ""),
-        facts.classes.map((name) => new Option(name, name)),
-      );
+  const options = (names) => [new Option("Any", ""), ...names.map((name) => new Option(name, name))];
+  if (filtersEdition !== review.status.edition) {
+    const { views, faults } = await review.call("groups");
+    filtersEdition = review.status.edition;
+    const offered = Object.entries(VIEWS).filter(([view]) => views[view] || !RARE_VIEWS.includes(view));
+    fill(form.view, offered.map(([view, title]) => new Option(title, view)));
+    const lists = { given: facts.classes, suggested: facts.classes, fault: faults.map((each) => each.fault) };
+    for (const [name, names] of Object.entries(lists)) {
+      fill(form[name], options(names)).parentElement.hidden = !names.length;
     }
   }
   for (const field of form) {
-    if (field.value !== query[field.name]) field.value = query[field.name];
+    const wanted = browse.query[field.name];
+    if (field.value !== wanted) field.value = wanted;
+    if (field.value !== wanted) field.add(new Option(VIEWS[wanted] ?? wanted, wanted, false, true));
   }
 }
 

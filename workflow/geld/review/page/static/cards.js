@@ -1,27 +1,23 @@
 // A row with its labels, the reason for its flag, its decision and the buttons that make one.
 
-const MOST_CLASS_BUTTONS = 5;
-
-/** Such as "5 of its 6 nearest rows are “dog”". */
-function reasonOf({ near, label, suggested }) {
-  if (!near?.length) return "";
-  const name = suggested || label;
-  const count = near.filter((other) => other.label === name).length;
-  return `${count} of its ${near.length} nearest rows ${count === 1 ? "is" : "are"} “${name}”`;
-}
-
-function suggestionOf(item) {
-  return item.suggested !== item.label && item.suggested;
+/** The label as it stands, or as it is being saved. */
+function labelNow(item) {
+  if (item.saving) return item.draft || item.label;
+  const answers = item.blind && !lookedAt(item.history) ? [] : standing(item.history);
+  return (answers.length === 1 && answers[0].label) || item.label;
 }
 
 function labelsOf(item) {
-  const pair = (term, name) => make("div", {}, make("dt", {}, term), make("dd", {}, named(name)));
+  const pair = (term, label) => make("div", {}, make("dt", {}, term), make("dd", {}, label));
   const suggested = suggestionOf(item);
+  const agreed = suggested === item.consensus;
   return make(
     "dl.labels",
     {},
-    pair("Given", item.label),
-    suggested && pair("Suggested", suggested),
+    pair(item.votes ? "Majority" : "Given", editor.shown(item.label)),
+    item.consensus && pair("Consensus", named(item.consensus)),
+    suggested && !agreed && pair("Suggested", editor.shown(suggested, item.label || suggested)),
+    "expected" in item && pair("Models expected", significant(item.expected, 4)),
   );
 }
 
@@ -29,12 +25,15 @@ function remarksOf(item) {
   const settled = lookedAt(item.history) && item.chance % 1 === 0;
   const set = browseAddress({ view: "copies", copies: item.copies });
   return [
+    item.faults && make("p.fault", {}, item.faults.join(", ")),
+    item.outlier && make("p.fault", {}, "Outlier: rather drop than relabel it"),
     item.note && make("p.caption", {}, `Not scored: ${item.note}`),
     "chance" in item &&
       !settled &&
       make("p.caption", {}, `Chance that it is wrong: ${chanceInWords(item.chance)}`),
-    "chance" in item && make("p.caption.reason", {}, reasonOf(item)),
+    "chance" in item && make("p.caption.reason"),
     "copies" in item && make("p.caption", {}, make("a", { href: set }, item.remark || "copy")),
+    item.leaked && make("p.caption", {}, "A copy of a row of the reference"),
   ];
 }
 
@@ -49,26 +48,36 @@ function markOf(item) {
   return (answers.length > 1 ? "Conflict: " : "") + answers.map(words).join("; ");
 }
 
-/** `act` takes an action's name, and for "relabel" perhaps a class. */
+/** `act` takes an action's name, and for "relabel" perhaps a label. An outlier is offered none. */
 function buttonsOf(item, act) {
   const button = (action, text, label) => {
     const element = make("button", { type: "button", tabIndex: -1, title: text }, text);
     Object.assign(element.dataset, { action }, label === undefined ? {} : { label });
     return onPress(element, () => act(action, label));
   };
-  const few = !suggestionOf(item) && review.classes.length <= MOST_CLASS_BUTTONS;
-  const offered = few ? review.classes.filter((name) => name !== item.label) : [suggestionOf(item)];
+  const drop = button("drop", item.outlier ? "→ Drop" : "Drop");
+  const offered = editor.offered(item).map(([label, words]) => button("relabel", words, label));
   return make(
     "div.actions",
     {},
-    make(
-      "div",
-      {},
-      button("keep", "Keep"),
-      offered.filter(Boolean).map((name) => button("relabel", `→ ${name}`, name)),
-    ),
-    make("div", {}, button("other", "Other…"), button("unsure", "Unsure"), button("drop", "Drop")),
+    make("div", {}, button("keep", "Keep"), item.outlier ? drop : offered),
+    make("div", {}, button("other", "Other…"), button("unsure", "Unsure"), !item.outlier && drop),
+    make("div.toggles"),
   );
+}
+
+function showToggles(card, item) {
+  const [names, box] = [editor.toggles(item), $(".toggles", card)];
+  const button = (name) => {
+    const element = make("button", { type: "button", tabIndex: -1, value: name }, digitOf(name), named(name));
+    element.dataset.toggle = "";
+    return onPress(element, () => card.act("toggle", name));
+  };
+  const present = new Set([...box.children].map((each) => each.value));
+  box.append(...names.filter((name) => !present.has(name)).map(button));
+  box.hidden = !box.children.length;
+  const set = box.hidden ? [] : editor.namesIn(labelNow(item));
+  for (const each of box.children) each.ariaPressed = String(set.includes(each.value));
 }
 
 /** Shows an item's decision on a card of it. A group's decision does not answer the audit. */
@@ -83,16 +92,17 @@ function showDecision(card, item) {
     button.ariaPressed = String(!item.saving && state === action && answer.label === label);
   }
   const reason = $(".reason", card);
-  if (reason) reason.textContent = reasonOf(item);
+  if (reason) reason.textContent = item.near?.length ? editor.reason(item) : "";
+  showToggles(card, item);
 }
 
 function cardOf(tag, item, size, act) {
   const id = make("p.caption.id", {}, "Id ", named(item.id));
   const card = make(
     `${tag}.card`,
-    { tabIndex: -1 },
+    { tabIndex: -1, act },
     contentOf(item, size),
-    make("div.about", {}, labelsOf(item), remarksOf(item), id),
+    make("div.about", {}, labelsOf(item), item.votes && votesOf(item, size), remarksOf(item), id),
     make("div.decide", {}, buttonsOf(item, act), make("p.mark")),
   );
   card.dataset.row = item.row;

@@ -1,52 +1,77 @@
-// Choosing a class, or adding one. Enter takes only a name that was typed in full, so that
-// "boot" is never taken for "ankle boot".
+// The dialog in which a label is chosen. Each editor fills its list, and gives Enter its meaning.
 
 const MOST_CHOICES = 200;
 
-/** Resolves with `{label, added}`, or null. */
-function chooseClass(title, excerpt) {
-  const [search, list, hint] = [$("#class-search"), $("#class-list"), $("#chooser-hint")];
-  $("#chooser-title").textContent = title;
-  fill($("#excerpt"), excerpt);
-  search.value = "";
-  return ask($("#chooser"), (answer) => {
-    const classes = review.classes;
-    const typed = () => search.value.trim().replace(/\s+/g, " ");
-    const exact = () => {
-      const alike = classes.filter((name) => folded(name) === folded(typed()));
-      return alike.includes(typed()) ? [typed()] : alike;
-    };
-    const choice = (label, ...text) =>
-      onPress(make("button", { type: "button" }, text), () => {
-        answer({ label, added: !classes.includes(label) });
-      });
-    const key = (name) => classes.indexOf(name) < 9 && make("kbd", {}, classes.indexOf(name) + 1);
-    search.oninput = () => {
-      const partly = classes.filter((name) => folded(name).includes(folded(typed())));
-      const names = [...new Set([...exact(), ...partly])];
-      const add = typed() && !exact().length && choice(typed(), `Add “${typed()}” as a new class`);
-      if (add) add.id = "add-class";
-      fill(
-        list,
-        names.slice(0, MOST_CHOICES).map((name) => choice(name, named(name), key(name))),
-        add,
-      );
-      hint.textContent = names.length > MOST_CHOICES ? "Type to find the other classes." : "";
-    };
-    search.onkeydown = (event) => {
-      if (event.key !== "Enter" || event.isComposing) return;
-      event.preventDefault();
-      if (exact().length === 1) answer({ label: exact()[0], added: false });
-      else hint.textContent = "No class has just that name. Choose one above, with ↓ and Enter.";
-    };
-    search.oninput();
-  });
+const chooser = {
+  search: $("#class-search"),
+  list: $("#class-list"),
+  hint: $("#chooser-hint"),
+  save: $("#chooser-save"),
+
+  get typed() {
+    return this.search.value.trim().replace(/\s+/g, " ");
+  },
+
+  /** `wire` gets the function that answers with `{label, added}`, and returns its handlers. */
+  open({ title, item, prompt, typed = "" }, wire) {
+    const { search, save, hint } = this;
+    $("#chooser-title").textContent = title;
+    fill($("#excerpt"), item && contentOf(item, "small"));
+    Object.assign(search, { value: typed, placeholder: prompt, ariaLabel: prompt });
+    hint.textContent = "";
+    const chosen = ask($("#chooser"), (answer) => {
+      const { onInput, onEnter, onSave } = wire(answer);
+      save.hidden = !onSave;
+      save.onclick = (event) => event.detail < 2 && onSave();
+      search.oninput = onInput;
+      $("#chooser").onkeydown = (event) => {
+        if (event.key !== "Enter" || event.isComposing || !event.target.matches("input")) return;
+        event.preventDefault();
+        if (!event.repeat) onEnter(event.target);
+      };
+      onInput();
+    });
+    search.setSelectionRange(typed.length, typed.length);
+    return chosen;
+  },
+
+  /** Only a name that was typed in full, so that "boot" is never taken for "ankle boot". */
+  exact(names) {
+    const alike = names.filter((name) => folded(name) === folded(this.typed));
+    return alike.includes(this.typed) ? [this.typed] : alike;
+  },
+
+  /** Lists the names that hold what was typed, and offers that as a new one. */
+  offer(names, noun, line, add) {
+    const { typed } = this;
+    const exact = this.exact(names);
+    const partly = names.filter((name) => folded(name).includes(folded(typed)));
+    const found = [...new Set([...exact, ...partly])];
+    const adding = typed && !exact.length && choice(() => add(typed), `Add “${typed}” as a new ${noun}`);
+    if (adding) adding.id = "add-class";
+    fill(this.list, found.slice(0, MOST_CHOICES).map(line), adding);
+    this.hint.textContent = found.length > MOST_CHOICES ? "Type to find the others." : "";
+  },
+
+  refuse(noun) {
+    this.hint.textContent = `No ${noun} has just that name. Choose one above, with ↓.`;
+  },
+};
+
+function choice(action, ...text) {
+  return onPress(make("button", { type: "button" }, text), action);
+}
+
+/** The digit that stands for this class or tag on a card. */
+function digitOf(name) {
+  const at = review.classes.indexOf(name);
+  return at >= 0 && at < 9 && make("kbd", {}, at + 1);
 }
 
 $("#chooser").addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (!step) return;
   event.preventDefault();
-  const stops = [$("#class-search"), ...$("#class-list").children];
+  const stops = [chooser.search, ...chooser.list.querySelectorAll("button, input")];
   stops[stops.indexOf(document.activeElement) + step]?.focus();
 });

@@ -47,8 +47,8 @@ function contentOf(item, size) {
 /** Rows to compare with, each under its label. */
 function examples(items, given) {
   const example = (item) => {
-    const label = given !== undefined && make("p.label", {}, named(item.label));
-    if (label && item.label !== given) label.classList.add("other");
+    const label = given !== undefined && make("p.label", {}, editor.shown(item.label));
+    if (label && facts.classes.length && item.label !== given) label.classList.add("other");
     return make("li", { title: item.id }, label, contentOf(item, "excerpt"));
   };
   return make(`ul.examples.${facts.images ? "gallery" : "rows"}`, {}, items.map(example));

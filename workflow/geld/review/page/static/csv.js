@@ -10,6 +10,7 @@ function inert(text) {
 
 function decisionsCsv(entries) {
   const classes = new Set(facts.classes);
+  const adds = (label) => editor.namesIn(label).some((name) => !classes.has(name));
   const columns = {
     id: (entry) => entry.id,
     decision: (entry) => entry.decision,
@@ -19,7 +20,7 @@ function decisionsCsv(entries) {
     decided_by: (entry) => entry.reviewer,
     decided_at: (entry) => new Date(entry.time).toISOString(),
     in_group: (entry) => (entry.inGroup ? "yes" : ""),
-    added_class: (entry) => (entry.label && !classes.has(entry.label) ? "yes" : ""),
+    added_class: (entry) => (entry.label && adds(entry.label) ? "yes" : ""),
     row_check: (entry) => entry.check,
   };
   const quoted = (cell) => `"${inert(cell).replaceAll('"', '""')}"`;
@@ -62,8 +63,12 @@ function entryOf(line, file, held) {
   if (row >= facts.rows || (item && item.id !== cell("id"))) refuse("is not that of its row.");
   if (decision && !DECISIONS.includes(decision)) refuse(`has the decision “${decision}”.`);
   if (decision !== "relabel" && label.trim()) refuse(`has a new_label, but is “${decision}”.`);
-  if (decision === "relabel" && !(facts.classes.includes(label) || (label && yes("added_class")))) {
-    refuse(`has the new_label “${label}”, which is not a class.`);
+  if (decision === "relabel") {
+    label = editor.spelt(label);
+    const known = editor.namesIn(label).every((name) => facts.classes.includes(name));
+    if (!label || !(known || yes("added_class"))) {
+      refuse(`has the new_label “${cell("new_label")}”, which is no label of these rows.`);
+    }
   }
   if (decision === "relabel" && label === item?.label) decision = "keep";
   if (decision !== "relabel") label = "";

@@ -76,12 +76,13 @@ class Deck {
   }
 
   /** Decides the card under the cursor. Only the keyboard and the enlarged row move on. */
-  async act(action, label, { advance = $("#enlarged").open } = {}) {
+  async act(action, label, { advance = $("#enlarged").open, typed } = {}) {
+    if (action === "toggle") return editor.toggle(this, label);
     const { item, at } = this;
     let answer = { decision: action === "clear" ? "" : action, label: label ?? "", added: false };
     if (action === "relabel") answer.label ||= suggestionOf(item) || "";
     if (action === "other" || (action === "relabel" && !answer.label)) {
-      const chosen = await chooseClass("What is its true class?", contentOf(item, "small"));
+      const chosen = await editor.choose({ title: `Its true ${editor.noun}`, item, typed });
       if (!chosen) return;
       answer = { decision: "relabel", ...chosen };
     }
@@ -103,6 +104,7 @@ class Deck {
 
   async #save(item, answer) {
     item.saving = (item.saving ?? 0) + 1;
+    item.draft = answer.label;
     this.#update(item);
     const overrules = overruled(item.history, answer);
     const history = await review.write("decide", {

@@ -1,9 +1,10 @@
 // One row in full, with its neighbours, typical rows and history. It is decided like its card.
 
 function measuresOf(item) {
-  if (!("geld" in item)) return "";
-  const [geld, bias, variance] = [item.geld, item.bias, item.variance].map((n) => n.toFixed(2));
-  const words = `Difficulty (GELD) ${geld}, from bias ${bias} and variance ${variance}`;
+  if (!("rank" in item)) return "";
+  const measure = (name) => name in item && `${name} ${significant(item[name], 3)}`;
+  const parts = ["bias", "variance"].map(measure).filter(Boolean).join(" and ");
+  const words = `Difficulty${"variance" in item ? ` (GELD) ${significant(item.geld, 3)}, from` : ":"} ${parts}`;
   const rank = ` · rank ${thousands(item.rank)}${item.hard ? ", hard" : ""}`;
   return make("p.caption", {}, words, rank);
 }
@@ -27,8 +28,7 @@ async function comparisonsOf(item) {
   const near =
     item.near?.length > 0 &&
     make("section", { id: "near" }, title, examples(item.near, item.label));
-  const labels = [item.label, suggestionOf(item)].filter(Boolean);
-  const typical = labels.map((label) => typicalOf(label, facts.images ? 6 : 3));
+  const typical = editor.compared(item).map((name) => typicalOf(name, facts.images ? 6 : 3));
   return [near, ...(await Promise.all(typical))];
 }
 

@@ -16,7 +16,9 @@ function showGroup({ total, open }, query) {
   $("#widen").href = browseAddress({ view: "all", search: query.search });
   $("#undecided").textContent = `All ${thousands(open)} undecided:`;
   $("#group-actions").hidden = !open;
-  $('[data-group="relabel"]').hidden = !(query.view === "flagged" || query.suggested);
+  const suggests = ["flagged", "offered"].includes(query.view) || query.suggested || query.fault;
+  $('[data-group="relabel"]').hidden = !suggests;
+  $('[data-group="drop"]').classList.toggle("primary", query.view === "outliers");
 }
 
 async function showTypical(query) {
@@ -30,11 +32,11 @@ async function decideGroup(action) {
   const rows = counted(expected, "row");
   let answer = { decision: action };
   if (action === "other") {
-    const chosen = await chooseClass(`The true class of ${rows}`);
+    const chosen = await editor.choose({ title: `The true ${editor.noun} of ${rows}` });
     if (!chosen) return;
     answer = { decision: "relabel", ...chosen };
   }
-  const label = answer.label || query.suggested;
+  const label = answer.label || (facts.exclusive && query.suggested);
   const relabel = `Relabel ${rows} as ${label ? `“${label}”` : "suggested"}`;
   const words = { keep: `Keep ${rows}`, drop: `Drop ${rows}`, relabel }[answer.decision];
   $("#question").textContent = `${words}?`;

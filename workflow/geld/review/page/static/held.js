@@ -37,6 +37,7 @@ class Held {
     const likeliest = () => scored.sort((a, b) => b.chance - a.chance || a.rank - b.rank);
     const hardest = () => scored.sort((a, b) => a.rank - b.rank);
     const unscored = () => this.all().filter((item) => !item.rank);
+    const where = (key) => this.all().filter((item) => item[key]).sort((a, b) => a.row - b.row);
     const views = {
       audit: () => scored.sort((a, b) => a.audit - b.audit).filter((e, at) => e.audit === at + 1),
       queue: likeliest,
@@ -46,13 +47,17 @@ class Held {
       hard: () => hardest().filter((item) => item.hard && !item.flagged),
       copies: () => this.#copies(),
       unscored,
+      outliers: () => where("outlier").sort((a, b) => b.strangeness - a.strangeness),
+      undervoted: () => where("voteOrder").sort((a, b) => a.voteOrder - b.voteOrder),
+      offered: () => where("suggested").filter((item) => !item.rank),
+      leaked: () => where("leaked"),
     };
     return views[view]();
   }
 
   holds(item, words) {
     if (!this.#texts.has(item)) {
-      const texts = [item.id, item.label, item.note, ...item.cells];
+      const texts = [item.id, item.label, item.note, ...item.cells, ...(item.votes?.flat() ?? [])];
       this.#texts.set(item, texts.join("\x1f").toLowerCase());
     }
     return this.#texts.get(item).includes(words.toLowerCase());

@@ -18,12 +18,13 @@ function moveByKey(deck, key) {
 }
 
 function actByKey(deck, key, target) {
-  const label = /^[1-9]$/.test(key) ? review.classes[key - 1] : undefined;
+  const digit = /^\d$/.test(key);
   const opens = key === "enter" && !target.closest("a, button, summary, dialog");
-  if (!(opens || label || Object.hasOwn(ACTION_KEYS, key)) || deck.finished) return false;
+  if (!(opens || digit || Object.hasOwn(ACTION_KEYS, key)) || deck.finished) return false;
   if (!deck.followView()) announce("No row is in view.");
   else if (opens) enlarge(deck);
-  else deck.act(label ? "relabel" : ACTION_KEYS[key], label, { advance: true });
+  else if (digit) editor.onDigit(deck, Number(key));
+  else deck.act(ACTION_KEYS[key], "", { advance: true });
   return true;
 }
 

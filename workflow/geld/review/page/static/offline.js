@@ -63,9 +63,10 @@ class Offline {
       if (state !== "open") tally[state] += 1;
     }
     const labels = marks.rows().flatMap((row) => marks.history(row).map((entry) => entry.label));
+    const names = [...new Set(labels)].filter(Boolean).flatMap(editor.namesIn);
     this.#audit ??= this.#held.inView("audit");
     const next = this.#audit.findIndex((item) => !lookedAt(marks.history(item.row)));
-    const classes = new Set(["", ...facts.classes]);
+    const classes = new Set(facts.classes);
     return {
       ...offlineProgress(decided, next < 0 ? this.#audit.length : next),
       tally,
@@ -74,7 +75,7 @@ class Offline {
       edition: 0,
       learning: false,
       step: marks.step,
-      added: [...new Set(labels)].filter((label) => !classes.has(label)),
+      added: [...new Set(names)].filter((name) => !classes.has(name)),
       undo: marks.undoable,
       warnings: given.warnings,
       notices: [...given.notices, ...(this.#held.incomplete ? [MISSING_PARTS] : [])],
@@ -159,8 +160,9 @@ class Offline {
         !(query.view === "audit" && lookedAt(history)) &&
         !(query.view === "queue" && state !== "open") &&
         (!query.state || (query.state === "decided" ? state !== "open" : state === query.state)) &&
-        (!query.given || item.label === query.given) &&
-        (!query.suggested || item.suggested === query.suggested) &&
+        (!query.given || editor.namesIn(item.label).includes(query.given)) &&
+        (!query.suggested || editor.namesIn(item.suggested ?? "").includes(query.suggested)) &&
+        (!query.fault || item.faults?.includes(query.fault)) &&
         (query.copies ?? item.copies) === item.copies &&
         (!words || this.#held.holds(item, words))
       );
@@ -171,8 +173,8 @@ class Offline {
   }
 }
 
-function blinded({ row, id, label, note, cells, history }) {
-  return { row, id, label, note, cells, history };
+function blinded({ row, id, label, note, cells, votes, history }) {
+  return { row, id, label, note, cells, votes, history };
 }
 
 function entryFor({ row, id, check, label: given }, reviewer, { decision, label }) {

@@ -29,10 +29,18 @@ const overview = {
     const [queue, audit] = await Promise.all([page("queue", 30), page("audit", toAudit)]);
     const unasked = queue.filter((item) => !audit.some((other) => other.row === item.row));
     this.deck.show((unasked.length ? unasked : queue).slice(0, facts.images ? 6 : 4));
+    $("#likeliest").hidden = !queue.length;
   },
 };
 
+function showUnscored() {
+  $("#headline").textContent = "No row has a label that the models can judge";
+  $("#advice").textContent = "Go through the labels that they suggest. Accept or change each.";
+  Object.assign($("#begin"), { textContent: "See the suggestions", href: browseAddress({ view: "offered" }) });
+}
+
 function showFindings(status) {
+  if (!facts.scored) return showUnscored();
   const { flagged, openFlagged, auditDone } = status;
   $("#headline").textContent = flagged
     ? `${thousands(flagged)} of ${counted(facts.scored, "label")} ${flagged === 1 ? "looks" : "look"} wrong`
@@ -61,60 +69,6 @@ function showWarnings(warnings) {
     $("ul", box),
     warnings.slice(1).map((text) => make("li", {}, text)),
   );
-}
-
-function showGroups({ views, confusions, classes, copies }) {
-  const count = (number, query) => {
-    const link = make("a", { href: browseAddress(query) }, thousands(number));
-    return make("td.number", {}, number ? link : "0");
-  };
-  const line = (names, ...counts) => {
-    const row = make(
-      "tr",
-      {},
-      names.map((name) => make("td", {}, named(name))),
-      counts,
-    );
-    row.onclick = (event) => event.target.closest("a") || $("a", row)?.click();
-    return row;
-  };
-  const table = (name, rows) => {
-    $(name).hidden = !rows.length;
-    fill($("tbody", $(name)), rows);
-  };
-  table(
-    "#confusions",
-    confusions.map(({ given, suggested, count: rows }) =>
-      line([given, suggested], count(rows, { view: "flagged", given, suggested })),
-    ),
-  );
-  table(
-    "#classes",
-    classes
-      .slice(0, 1000)
-      .map(({ name: given, count: rows, flagged }) =>
-        line(
-          [given],
-          count(rows, { view: "all", given }),
-          count(flagged, { view: "flagged", given }),
-        ),
-      ),
-  );
-  table(
-    "#copies",
-    copies.map(({ set, disagree, count: rows }) =>
-      line(
-        [`Set ${set}`, disagree ? "differ" : "agree"],
-        count(rows, { view: "copies", copies: set }),
-      ),
-    ),
-  );
-  const all = (link, view, noun) => {
-    link.href = browseAddress({ view });
-    link.textContent = `All ${counted(views[view], noun)}`;
-  };
-  all($("#copies .caption a"), "copies", "row");
-  all($("#all-flagged"), "flagged", "flagged row");
 }
 
 /** This is the server's own template, in which all of the user's text is escaped. */

@@ -23,6 +23,12 @@ function roughly(count) {
   return thousands(Number(count.toPrecision(2)));
 }
 
+/** Whole digits are never rounded away. */
+function significant(number, digits) {
+  const whole = Math.abs(number) >= 10 ** (digits - 1) && Math.abs(number) < 1e9;
+  return String(whole ? Math.round(number) : Number(number.toPrecision(digits)));
+}
+
 function decisionInWords({ decision, label }) {
   const past = { keep: "Kept", drop: "Dropped", unsure: "Unsure", "": "Cleared" };
   return decision === "relabel" ? `Relabelled “${label}”` : past[decision];

@@ -1,0 +1,219 @@
+"""Numbers, tags and votes through the review: lists, decisions files, carrying and the command."""
+
+import json
+import shutil
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import geld
+from geld.base.errors import GeldError
+from geld.base.text import as_text
+from geld.cli import main
+from geld.review.folder import read_summary
+from geld.review.loop.desk import Answer, Desk
+from geld.review.loop.selection import Query
+from geld.review.results import read_scores
+from reviews import applied, decide, listed, scored_table, scored_task, task_table
+from tasks import CLASSES, as_lists
+
+TASKS = ["regression", "multilabel", "votes"]
+
+
+@pytest.fixture(scope="module")
+def originals(tmp_path_factory):
+    return cache(lambda task: scored_task(tmp_path_factory.mktemp(task), task))
+
+
+@pytest.fixture
+def folder(originals, task, tmp_path):
+    return Path(shutil.copytree(originals(task), tmp_path / "out"))
+
+
+def true_labels(task):
+    true = task_table(task)[1]
+    cells = {"multilabel": as_lists, "votes": CLASSES.take}.get(task, list)(true)
+    return as_text(pd.Series(cells)).tolist()
+
+
+def learnt(desk):
+    desk.learn()
+    desk.learning.wait()
+    assert not desk.learning.failure
+    return desk.status("ann")
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_blind_audit_measures_the_rate_without_finding_the_outliers_again(
+    folder, task, monkeypatch
+):
+    monkeypatch.delattr("geld.detect.assembly.find_outliers")
+    desk, true = Desk(folder), true_labels(task)
+    audit = listed(desk, view="audit")[:60]
+    assert set(audit[0]) - {"votes"} == {"row", "id", "label", "note", "cells", "history"}
+    for item in audit:
+        decide(desk, item["row"], "relabel", true[item["row"]])
+    low, high = learnt(desk)["interval"]
+    assert low <= (as_text(desk.results.scores["label"]) != true).mean() <= high
+    assert desk.learning.ranking.scores["outlier_score"].equals(
+        read_scores(folder)["outlier_score"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("task", "fault"), [("regression", "10 times too large"), ("multilabel", "Missing “calm”")]
+)
+def test_a_fault_opens_its_rows_which_keep_it_when_they_are_mended_at_once(folder, task, fault):
+    desk, true = Desk(folder), true_labels(task)
+    groups = desk.groups()
+    assert groups["confusions"] == []
+    assert sum(each["count"] for each in groups["faults"]) == groups["views"]["flagged"]
+    rows = [item["row"] for item in listed(desk, fault=fault)]
+    assert {"fault": fault, "count": len(rows)} in groups["faults"]
+    desk.decide_group("ann", Query(fault=fault), "", len(rows), Answer(decision="relabel"))
+    labels = applied(folder)
+    assert [set(labels[f"row-{row:03}"].split("|")) for row in rows] == [
+        set(true[row].split("; ")) for row in rows
+    ]
+    learnt(desk)
+    assert {item["row"] for item in listed(desk, fault=fault)} == set(rows)
+
+
+@pytest.mark.parametrize(
+    ("task", "typed", "added", "outcome"),
+    [
+        ("regression", "3,50", False, "3.5"),
+        ("regression", "1,250", False, "could be 1.25 or 1250"),
+        ("regression", "nan", True, "is not a number"),
+        ("multilabel", "warm, calm", False, "calm; warm"),
+        ("multilabel", "calm; new", False, "'new' is not a tag"),
+        ("multilabel", "new; calm", True, "calm; new"),
+        ("multilabel", "Calm", True, "too like the tag 'calm'"),
+    ],
+)
+def test_what_is_typed_on_the_page_is_spelt_as_the_scores_or_refused(folder, typed, added, outcome):
+    desk = Desk(folder)
+    try:
+        decide(desk, 1, "relabel", typed, added=added)
+    except GeldError as error:
+        assert outcome in str(error).replace("1250 or 1.25", "1.25 or 1250")  # noqa: PT017
+    else:
+        assert desk.histories([1])[1][0]["label"] == outcome
+        assert desk.status("ann")["added"] == ["new"] * added
+
+
+def sheet_of(folder):
+    return pd.read_csv(folder / "scores.csv", dtype=str, keep_default_na=False)
+
+
+@pytest.mark.parametrize(
+    ("task", "typed", "meant"),
+    [
+        ("regression", "-3,5", "-3.5"),
+        ("multilabel", "Warm|calm", "calm; warm"),
+        ("votes", "ANT", "ant"),
+    ],
+)
+def test_a_filled_in_sheet_is_applied_and_its_decisions_follow_their_rows(
+    folder, task, typed, meant
+):
+    sheet, scores = sheet_of(folder), read_scores(folder)
+    flagged = scores.index[scores["flagged"] & (scores.index > 2)]
+    sheet.loc[flagged, "decision"] = "relabel"
+    sheet.loc[1, "new_label"], sheet.loc[2, "decision"] = typed, "drop"
+    sheet.to_csv(path := folder.parent / "sheet.csv", index=False, sep=";")
+    Desk(folder).journal.load("ann", path, "ann")
+    assert main(["apply", str(folder), "--out", str(out := folder.parent / "new.csv")]) == 0
+    _, true, flags = task_table(task)
+    frame = pd.read_csv(out, dtype=str, keep_default_na=False)
+    again = read_scores(scored_table(folder.parent, frame, np.delete(true, 2, axis=0), **flags))
+    expected = as_text(scores["label"].mask(scores.index.isin(flagged), scores["suggested_label"]))
+    expected[1] = meant
+    settled = [1, *flagged]
+    assert again["id"][again["verified"]].tolist() == scores["id"][settled].tolist()
+    assert as_text(again["label"][again["verified"]]).tolist() == expected[settled].tolist()
+
+
+@pytest.mark.parametrize(
+    ("task", "typed"), [("regression", "7"), ("multilabel", "dark|calm|warm|loud")]
+)
+def test_a_correction_over_the_label_is_refused(folder, typed, capsys):
+    sheet = sheet_of(folder)
+    sheet.loc[1, "label"], sheet.loc[2, "decision"] = typed, "drop"
+    sheet.to_csv(path := folder.parent / "sheet.csv", index=False)
+    assert applied(folder, path) is None
+    assert "into the column new_label" in capsys.readouterr().err
+
+
+def test_the_inputs_own_spelling_in_a_sheet_is_no_correction(tmp_path):
+    frame, true, flags = task_table("regression")
+    cents = [f"{100 * n:,.0f} €".replace(",", ".") for n in frame.pop("label")]
+    cents[5:9] = ["4.000,5 €"] * 4
+    folder = scored_table(tmp_path, frame.assign(price=cents), 100 * true, label="price", **flags)
+    sheet_of(folder).assign(decision="keep").to_csv(tmp_path / "sheet.csv", index=False)
+    assert Desk(folder).journal.load("ann", tmp_path / "sheet.csv", "ann") == (300, [])
+
+
+def test_a_class_from_another_task_does_not_become_a_number(tmp_path):
+    frame, true, flags = task_table("regression")
+    frame["label"] = frame.index % 3
+    decide(scored_table(tmp_path, frame, frame["label"]), 0, "relabel", "other", added=True)
+    assert "changed or gone: 1" in str(read_summary(scored_table(tmp_path, frame, true, **flags)))
+
+
+@pytest.mark.parametrize("task", ["votes"])
+def test_votes_are_shown_with_the_consensus_and_exported(folder, tmp_path):
+    desk, frame = Desk(folder), task_table("votes")[0]
+    first = listed(desk, view="undervoted")[0]
+    assert read_scores(folder)["vote_order"][first["row"]] == 1
+    cast = frame.filter(like="vote_").loc[first["row"]].dropna()
+    assert (dict(first["votes"]), len(first["cells"])) == (cast.to_dict(), 3)
+    assert first["consensus"] in CLASSES
+    assert [each["name"][-1] for each in desk.groups()["annotators"]] == list("3210")
+    text = "; ".join(f"{name}: {vote}" for name, vote in cast.items())
+    assert sheet_of(folder)["given_votes"][first["row"]] == text
+    assert (
+        main(["export", str(folder), "--to", "label-studio", "--out", str(tmp_path / "t.json")])
+        == 0
+    )
+    assert "votes: vote_" in json.loads((tmp_path / "t.json").read_text())[0]["data"]["text"]
+
+
+@pytest.mark.parametrize("task", TASKS[:2])
+def test_an_export_of_numbers_or_tags_is_refused(folder, tmp_path, capsys):
+    assert main(["export", str(folder), "--to", "fiftyone", "--out", str(tmp_path / "queue")])
+    assert "one class for each row" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_the_command_agrees_with_python_and_its_corrected_file_scores_again(tmp_path, task):
+    frame, _, _ = task_table(task)
+    columns = frame.columns[frame.columns.str.match("label|vote_")]
+    X, y = frame.drop(columns=["name", *columns]), frame[columns]
+    flags = ["--task", task, "--id", "name", "--repeats", "1", "--folds", "3"]
+    if task == "votes":
+        frame = frame.melt(["name", *X], var_name="who", value_name="label").dropna()
+        frame, flags = frame.sort_values("name"), [*flags, "--annotator", "who"]
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    assert (
+        main(["score", str(tmp_path / "t.csv"), "--out", str(out := tmp_path / "out"), *flags]) == 0
+    )
+    options = {"task": task, "repeats": 1, "folds": 3}
+    ours, pythons = read_scores(out), geld.score(X, y, **options)
+    for name in pythons.columns.drop("id"):
+        if pythons[name].dtype.kind == "f":
+            np.testing.assert_allclose(ours[name], pythons[name], rtol=1e-4, atol=1e-6)
+        else:
+            assert as_text(ours[name]).tolist() == as_text(pythons[name]).tolist(), name
+    assert (out / "report.html").is_file()
+    desk = Desk(out)
+    desk.decide_group("ann", Query(), "", int(ours["flagged"].sum()), Answer(decision="relabel"))
+    assert main(["apply", str(out), "--out", str(tmp_path / "new.csv")]) == 0
+    frame = pd.read_csv(tmp_path / "new.csv", dtype=str, keep_default_na=False)
+    more = {"annotator": "who"} if task == "votes" else {}
+    again = read_scores(scored_table(tmp_path, frame, task_table(task)[1], task=task, **more))
+    wanted = ours["label"].mask(ours["flagged"], ours["suggested_label"])
+    assert (as_text(again["label"]) == as_text(wanted))[ours["flagged"]].all()
