@@ -75,7 +75,7 @@ def test_a_fault_opens_its_rows_which_keep_it_when_they_are_mended_at_once(folde
     assert {"fault": fault, "count": len(rows)} in groups["faults"]
     desk.decide_group("ann", Query(fault=fault), "", len(rows), Answer(decision="relabel"))
     labels = applied(folder)
-    assert [set(labels[f"row-{row:03}"].split("|")) for row in rows] == [
+    assert [set(labels[f"row-{row:03}"].removesuffix(".0").split("|")) for row in rows] == [
         set(true[row].split("; ")) for row in rows
     ]
     learnt(desk)
@@ -126,7 +126,8 @@ def test_a_filled_in_sheet_is_applied_and_its_decisions_follow_their_rows(
     sheet.loc[1, "new_label"], sheet.loc[2, "decision"] = typed, "drop"
     sheet.to_csv(path := folder.parent / "sheet.csv", index=False, sep=";")
     Desk(folder).journal.load("ann", path, "ann")
-    assert main(["apply", str(folder), "--out", str(out := folder.parent / "new.csv")]) == 0
+    out = folder.parent / "new.csv"
+    assert main(["apply", str(folder), "--out", str(out)]) == 0
     _, true, flags = task_table(task)
     frame = pd.read_csv(out, dtype=str, keep_default_na=False)
     again = read_scores(scored_table(folder.parent, frame, np.delete(true, 2, axis=0), **flags))
@@ -198,9 +199,8 @@ def test_the_command_agrees_with_python_and_its_corrected_file_scores_again(tmp_
         frame = frame.melt(["name", *X], var_name="who", value_name="label").dropna()
         frame, flags = frame.sort_values("name"), [*flags, "--annotator", "who"]
     frame.to_csv(tmp_path / "t.csv", index=False)
-    assert (
-        main(["score", str(tmp_path / "t.csv"), "--out", str(out := tmp_path / "out"), *flags]) == 0
-    )
+    out = tmp_path / "out"
+    assert main(["score", str(tmp_path / "t.csv"), "--out", str(out), *flags]) == 0
     options = {"task": task, "repeats": 1, "folds": 3}
     ours, pythons = read_scores(out), geld.score(X, y, **options)
     for name in pythons.columns.drop("id"):

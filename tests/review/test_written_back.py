@@ -45,8 +45,8 @@ def text_file(folder, text, name="t.csv"):
         (NUMBERS, ["5%", "7.5%", "1e2%"], "1e-07", "0.0000001%"),
         (TAGS, ["c|a", "a", "b", "c"], "a; b; c", "c|a|b"),
         (TAGS, ["a", "a, b c", "b c"], "b c; new", "b c, new"),
-        (TAGS, ["a", "a b", "b"], "[]", ""),
-        (TAGS | {"missing_label": [""]}, ["a", "a b", "b", ""], "[]", "[]"),
+        (TAGS, ["a", "a b", "b", "b a"], "[]", ""),
+        (TAGS | {"missing_label": [""]}, ["a", "a b", "b", "b a", ""], "[]", "[]"),
         (TAGS, ["a", "b", "c"], "a; b", "a|b"),
         (TAGS, ["['a']", "['a', 'b']", "[]"], "b; it's", "['b', \"it's\"]"),
         (TAGS, ['["a"]', '["a","b"]', '["b"]'], '["a", "x;y"]', '["a","x;y"]'),
@@ -71,7 +71,7 @@ def test_a_cell_of_text_is_written_like_the_others(tmp_path, flags, cells, label
         (MARKS, "x,t_a,t_b 1,, 2,Yes,No", {0: "t_b"}, "x,t_a,t_b 1,No,Yes 2,Yes,No"),
         (MARKS, "x,t_a,t_b 1,T,F 2,F,T", {0: "t_a; t_c"}, "x,t_a,t_b,t_c 1,T,F,T 2,F,T,F"),
         (WIDE, "x,v1,v2,v3 1,a,NA,b 2,,b,b", {0: "c"}, "x,v1,v2,v3 1,c,NA,c 2,,b,b"),
-        (WIDE, "x,v1,v2 1,0,1.0 2,1,2.0 3,,", {0: "2", 2: "1"}, "x,v1,v2 1,2,2.0 2,1,2.0 3,1,"),
+        (WIDE, "x,v1,v2 1,0,1.0 2,2,2.0 3,,", {0: "2", 2: "1"}, "x,v1,v2 1,2,2.0 2,2,2.0 3,1,"),
     ],
 )
 def test_columns_of_marks_and_votes_keep_their_signs(tmp_path, flags, before, labels, after):

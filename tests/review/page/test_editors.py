@@ -63,21 +63,21 @@ def test_a_number_is_typed_or_mended_with_its_slip(start, numbers):
 @in_pairs(served="firefox", offline="chromium")
 def test_tags_are_switched_on_the_card_or_in_the_chooser_and_can_be_new(start, tags):
     review = start(tags)
-    page = review.open("browse?view=flagged&fault=Missing+“calm”")
+    page = review.open("browse?view=flagged&fault=Missing+%E2%80%9Ccalm%E2%80%9D")
     rows = list(page.cards("#list"))
     assert set(page.texts("#list ins")) == {"calm"}
     page.press("r", "1", "2", "2", Keys.RIGHT, "o", "calm", Keys.ENTER, MARKUP, Keys.ENTER)
     page.shows("#chooser-hint", "No tag has just that name")
     page.click("#add-class")
     page.press(Keys.ENTER)
-    page.click(card(rows[3], '[data-toggle][value="calm"]'))
-    page.shows("#tally", "4 relabelled")
-    assert page.all(card(rows[3], '[value="calm"][aria-pressed="true"]'))
+    page.click(card(rows[0], '[data-toggle][value="calm"]'))
+    page.shows("#tally", "1 kept · 2 relabelled")
+    assert page.all(card(rows[0], '[value="calm"][aria-pressed="false"]'))
     assert not page.all("#list b")
     given, after = task_table("multilabel")[0]["label"], corrected(review)["label"]
-    gained = [set(after.iloc[row].split("|")) - set(given[row].split("|")) for row in rows[:4]]
-    assert gained == [{"calm"}, {"calm"}, {"calm", MARKUP}, {"calm"}]
-    assert (after.to_numpy() != given).sum() == 4
+    gained = [set(after.iloc[row].split("|")) - set(given[row].split("|")) for row in rows[:3]]
+    assert gained == [set(), {"calm"}, {"calm", MARKUP}]
+    assert (after.to_numpy() != given).sum() == 2
 
 
 @in_pairs(served="chromium", offline="firefox")

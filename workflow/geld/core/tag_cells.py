@@ -97,9 +97,13 @@ def split_tags(text: str, separator: str) -> list[str]:
 
 
 def separator_of(texts: Sequence[str]) -> str:
-    """That which leaves the fewest different tags, since a wrong one leaves some joined."""
-    sample = texts[:: max(len(texts) // 5000, 1)]
-    return min(_SEPARATORS, key=lambda s: len({t for text in sample for t in split_tags(text, s)}))
+    """Of those that occur, that which leaves the fewest tags: a wrong one leaves some joined."""
+    sample, whole = texts[:: max(len(texts) // 5000, 1)], "\0".join(texts)
+    signs = [each for each in _SEPARATORS[:-1] if re.search(each, whole)] or [_SEPARATORS[0]]
+    return min(
+        [*signs, _SEPARATORS[-1]],
+        key=lambda each: len({tag for text in sample for tag in split_tags(text, each)}),
+    )
 
 
 def _unquoted(quoted: str) -> str:
