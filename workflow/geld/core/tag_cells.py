@@ -99,9 +99,9 @@ def split_tags(text: str, separator: str) -> list[str]:
 def separator_of(texts: Sequence[str]) -> str:
     """Of those that occur, that which leaves the fewest tags: a wrong one leaves some joined."""
     sample, whole = texts[:: max(len(texts) // 5000, 1)], "\0".join(texts)
-    signs = [each for each in _SEPARATORS[:-1] if re.search(each, whole)] or [_SEPARATORS[0]]
+    *signs, spaces = ([each] * bool(re.search(each, whole)) for each in _SEPARATORS)
     return min(
-        [*signs, _SEPARATORS[-1]],
+        [*(list(chain(*signs)) or _SEPARATORS[:1]), *spaces],
         key=lambda each: len({tag for text in sample for tag in split_tags(text, each)}),
     )
 

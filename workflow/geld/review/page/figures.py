@@ -39,7 +39,7 @@ def bias_variance_map(scored: pd.DataFrame, limits: tuple[float, float], mu: flo
 
 
 def expectation_map(scored: pd.DataFrame) -> Figure:
-    """Labels against expected values. A wild one is drawn at the edge, or it would take all room."""
+    """Labels against expected values. Wild ones are drawn at the edge, to leave the rest room."""
     figure = Figure(figsize=_SIZE)
     axes = figure.add_subplot()
     drawn = _drawn(scored)
