@@ -102,7 +102,9 @@ def band_histogram(scored: pd.DataFrame, limits: tuple[float, float]) -> Figure:
 def _edges(geld: pd.Series, easy_up_to: float) -> Floats:
     """Whole doublings from the first band limit, so that no bar straddles either limit."""
     anchor = easy_up_to if easy_up_to > _NEGLIGIBLE else 1.0
-    lowest = np.log2(np.clip(geld.min() / anchor, 2**-8, 2**-2))
+    # A few wild numbers can lift the limit far above all other rows.
+    floor = np.clip(geld.median() / anchor / 2**4, 2**-30, 2**-8)
+    lowest = np.log2(np.clip(geld.min() / anchor, floor, 2**-2))
     highest = np.log2(max(_extent(geld) / anchor, 2**4))
     steps = np.arange(np.floor(lowest) * _BARS_A_DOUBLING, np.ceil(highest) * _BARS_A_DOUBLING + 1)
     edges: Floats = anchor * 2 ** (steps / _BARS_A_DOUBLING)

@@ -143,7 +143,8 @@ class Offline {
 
   #shown(rows) {
     const items = rows.map((row) => this.#held.get(row)).filter(Boolean);
-    return items.map((item) => ({ ...item, history: this.#marks.history(item.row) }));
+    // As from the server, the nearest rows come by a call of their own.
+    return items.map(({ near, ...item }) => ({ ...item, history: this.#marks.history(item.row) }));
   }
 
   #undecided(items) {
