@@ -124,7 +124,9 @@ def test_a_filled_in_sheet_is_applied_and_its_decisions_follow_their_rows(
     flagged = scores.index[scores["flagged"] & (scores.index > 2)]
     sheet.loc[flagged, "decision"] = "relabel"
     sheet.loc[1, "new_label"], sheet.loc[2, "decision"] = typed, "drop"
-    sheet.to_csv(path := folder.parent / "sheet.csv", index=False, sep=";")
+    sheet.rename(columns=str.title).to_csv(
+        path := folder.parent / "sheet.csv", index=False, sep=";"
+    )
     Desk(folder).journal.load("ann", path, "ann")
     out = folder.parent / "new.csv"
     assert main(["apply", str(folder), "--out", str(out)]) == 0

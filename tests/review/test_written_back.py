@@ -70,6 +70,7 @@ def test_a_cell_of_text_is_written_like_the_others(tmp_path, flags, cells, label
         (MARKS, "x,t_a,t_b 1,x, 2,x,", {0: "t_b"}, "x,t_a,t_b 1,,x 2,x,"),
         (MARKS, "x,t_a,t_b 1,, 2,Yes,No", {0: "t_b"}, "x,t_a,t_b 1,No,Yes 2,Yes,No"),
         (MARKS, "x,t_a,t_b 1,T,F 2,F,T", {0: "t_a; t_c"}, "x,t_a,t_b,t_c 1,T,F,T 2,F,T,F"),
+        (MARKS, "x,t_a\t,t_b 1,1,0 2,0,1", {0: "t_b"}, "x,t_a ,t_b 1,0,1 2,0,1"),
         (WIDE, "x,v1,v2,v3 1,a,NA,b 2,,b,b", {0: "c"}, "x,v1,v2,v3 1,c,NA,c 2,,b,b"),
         (WIDE, "x,v1,v2 1,0,1.0 2,2,2.0 3,,", {0: "2", 2: "1"}, "x,v1,v2 1,2,2.0 2,2,2.0 3,1,"),
     ],

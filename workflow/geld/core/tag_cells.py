@@ -152,7 +152,8 @@ def _from_marks(columns: pd.DataFrame, missing: Sequence[str]) -> "pd.Series[Any
     marks = np.column_stack([marks_in(column, missing) for _, column in columns.items()])
     says_no = bool((marks == 0).any())
     rows, codes = np.unique(marks.view(f"V{marks.shape[1]}").ravel(), return_inverse=True)
-    tags = columns.columns if columns.columns.dtype.kind in "iu" else columns.columns.astype(str)
+    tags = columns.columns
+    tags = tags if tags.dtype.kind in "iu" else tags.astype(str).str.strip()
     lists = [
         None if says_no and row.min() < 0 else in_order(tags[row == 1].tolist())
         for row in rows.view(np.int8).reshape(len(rows), -1)

@@ -82,11 +82,13 @@ def _marked(columns: pd.DataFrame, wanted: Wanted, missing: list[str]) -> Cells:
     for name, own in signs.items():
         kind: Any = type(own.get(1, own.get(0)))
         signed = usual | ({0: kind(0), 1: kind(1)} if kind in (bool, int, float) else {}) | own
-        news = {row: 1 if str(name) in tags else absent for row, tags in wanted.items()}
+        news = {row: 1 if str(name).strip() in tags else absent for row, tags in wanted.items()}
         cells[name] = {
             row: signed.get(mark) for row, mark in news.items() if mark != marks[name][row]
         }
-    for tag in sorted(set(chain(*wanted.values())) - set(map(str, columns.columns))):
+    for tag in sorted(
+        set(chain(*wanted.values())) - {str(name).strip() for name in columns.columns}
+    ):
         cells[tag] = dict.fromkeys(range(len(columns)), usual.get(absent))
         cells[tag] |= {row: usual.get(1, 1) for row, tags in wanted.items() if tag in tags}
     return cells

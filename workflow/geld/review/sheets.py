@@ -104,7 +104,7 @@ class Sheets:
                 if key in columns and key == "new_label":
                     raise GeldError(f"{path}: '{name}' is a second column of new labels. Keep one.")
                 columns.setdefault(key, as_text(table.frame[names.get(key, str(name))]))
-            elif name not in _OF_SCORES:
+            elif key not in _OF_SCORES or (name != key and name in self.catalogue.fields):
                 columns[f":{name}"] = as_text(column)
         return pd.DataFrame(dict.fromkeys(_READ, "") | columns)
 
