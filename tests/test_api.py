@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -197,3 +199,13 @@ def test_a_gap_among_verified_labels_is_no_answer_and_a_shuffled_index_is_no_id(
         0,
         2,
     ]
+
+
+def test_decompose_holds_one_sum_and_one_model():
+    labels = np.zeros(2000, dtype=int)
+    geld.decompose([np.eye(2)], [0, 1])
+    tracemalloc.start()
+    geld.decompose((np.full((2000, 1000), 1e-3, np.float32) for _ in range(3)), labels)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 16 * 2000 * 1000

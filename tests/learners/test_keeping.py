@@ -44,5 +44,5 @@ class Stranger:
 
 def test_a_file_that_names_other_code_is_refused(tmp_path):
     keep_model(Stranger(1), tmp_path / "model")
-    with pytest.raises(GeldError, match="Stranger, which is no part of this learner"):
+    with pytest.raises(GeldError, match="Stranger, which is no part of this run"):
         load_model(tmp_path / "model", Linear(), TASK)

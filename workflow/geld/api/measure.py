@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from geld.base.arrays import Floats, Integers
+from geld.base.arrays import Floats, Integers, small_blocks
 from geld.base.errors import GeldError
-from geld.core.classes import Classes
-from geld.core.ensemble import Ensemble
+from geld.base.parallel import for_each
+from geld.core.ensemble import check_shape
 from geld.core.measure import Variant, bias_and_variance, check_distributions, check_variant, log_of
 
 if TYPE_CHECKING:
@@ -51,25 +51,24 @@ def decompose(
     if not (isinstance(mu, Real) and 0 <= float(mu) < math.inf):
         raise GeldError(f"mu must be a finite number, zero or more, but is {mu!r}.")
     given = _as_labels(plain(labels))
-    ensemble = None
-    for number, model in enumerate(probabilities):
+    total, count = None, 0
+    for model in probabilities:
         try:
-            log_probs = log_of(_as_probabilities(plain(model)))
-            if ensemble is None:
-                ensemble = Ensemble(len(given), Classes.numbered(log_probs.shape[1]))
-            ensemble.add(log_probs)
+            total = _added(total, plain(model), len(given))
         except ValueError as error:
-            raise GeldError(f"probabilities[{number}]: {error}") from None
-    if ensemble is None:
+            raise GeldError(f"probabilities[{count}]: {error}") from None
+        count += 1
+        del model  # Or it would stay in memory while a generator makes the next.
+    if total is None:
         raise GeldError("probabilities is empty. Give one (N, C) array for each model.")
-    mean = ensemble.mean()
-    outside = np.flatnonzero((given < 0) | (given >= mean.shape[1]))
+    outside = np.flatnonzero((given < 0) | (given >= total.shape[1]))
     if len(outside):
         raise GeldError(
             f"labels[{outside[0]}] is {given[outside[0]]}, but the probabilities have "
-            f"{mean.shape[1]} columns. Number the classes from 0 to {mean.shape[1] - 1}."
+            f"{total.shape[1]} columns. Number the classes from 0 to {total.shape[1] - 1}."
         )
-    parts = bias_and_variance(mean, given, variance)
+    total /= count
+    parts = bias_and_variance(total, given, variance)
     return pd.DataFrame(
         {"bias": parts.bias, "variance": parts.variance, "geld": parts.geld(mu)},
         index=labels.index if isinstance(labels, pd.Series) else None,
@@ -90,12 +89,21 @@ def _as_labels(labels: ArrayLike) -> Integers:
     return given
 
 
-def _as_probabilities(model: ArrayLike) -> Floats:
-    values = np.asarray(model, dtype=np.float64)
+def _added(total: Floats | None, model: ArrayLike, n_rows: int) -> Floats:
+    """The sum of log-probabilities, which is the only large array that is made."""
+    values = np.asarray(model)
     if values.ndim != 2 or values.shape[1] < 2:
         raise GeldError(
             f"has shape {values.shape}, not (N, C) with a column for each of two or more "
             "classes. For a single model, pass [probabilities]."
         )
-    check_distributions(values)
-    return values
+    summed = np.zeros((n_rows, values.shape[1])) if total is None else total
+    check_shape(values.shape, summed.shape)
+
+    def add(block: slice) -> None:
+        part = values[block].astype(np.float64)
+        check_distributions(part, first=block.start)
+        summed[block] += log_of(part)
+
+    for_each(add, small_blocks(summed.shape))
+    return summed

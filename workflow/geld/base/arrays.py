@@ -17,6 +17,11 @@ def blocks(length: int, size: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, length, size))
 
 
+def small_blocks(shape: tuple[int, ...]) -> Iterator[slice]:
+    """Of a matrix, such that their temporary arrays stay in the processor's cache."""
+    return blocks(shape[0], max(2**15 // shape[1], 1))
+
+
 def log_sum_exp(values: Floats) -> Floats:
     """Log of each row's sum of exponentials. Importing SciPy's would double a small job's cost."""
     peak = values.max(axis=1)

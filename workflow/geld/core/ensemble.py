@@ -20,6 +20,14 @@ class Means:
     """Over the models that held the row out."""
 
 
+def check_shape(shape: tuple[int, ...], expected: tuple[int, ...]) -> None:
+    if shape != expected:
+        raise GeldError(
+            f"holds (samples, classes) = {shape}, not {expected}. Every model must predict every "
+            "class for every sample."
+        )
+
+
 class Ensemble:
     """Mean log-probabilities over all models, and over those that held each sample out."""
 
@@ -32,11 +40,7 @@ class Ensemble:
         self._held_out_total = np.zeros((n_rows, target.n_summands), order="F")
 
     def add(self, log_probs: Floats, held_out: Mask | None = None) -> None:
-        if log_probs.shape != (shape := (len(self._total), self._target.width)):
-            raise GeldError(
-                f"holds (samples, classes) = {log_probs.shape}, not {shape}. "
-                "Every model must predict every class for every sample."
-            )
+        check_shape(log_probs.shape, (len(self._total), self._target.width))
         self.n_models += 1
         if held_out is not None:
             self.times_held_out += held_out

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from geld.base.arrays import Integers
+from geld.base.arrays import Floats, Integers
 from geld.base.errors import GeldError
 
 
@@ -47,18 +47,17 @@ def _place_groups(
         folds[rows] = fold
     # Single rows come last, to even out what the larger groups leave.
     rows = by_group[starts[order[single]]]
-    folds[rows] = _place_rows(labels[rows], class_sizes.tolist(), filled.T.tolist(), sizes.tolist())
+    folds[rows] = _place_rows(labels[rows], (filled * class_sizes).round(), sizes)
     return folds
 
 
-def _place_rows(
-    labels: Integers, class_sizes: list[int], filled: list[list[float]], sizes: list[int]
-) -> list[int]:
-    """The same rule for groups of one, of which there can be millions. Lists beat NumPy here."""
-    folds, numbers = [], range(len(sizes))
-    for label in labels.tolist():
-        fold = min(zip(filled[label], sizes, numbers, strict=True))[2]
-        filled[label][fold] += 1 / class_sizes[label]
-        sizes[fold] += 1
-        folds.append(fold)
+def _place_rows(labels: Integers, counts: Floats, sizes: Integers) -> Integers:
+    """The same rule for groups of one, of which there can be millions, a class at a time."""
+    folds, by_class = np.empty(len(labels), dtype=np.int64), np.argsort(labels, kind="stable")
+    for label, rows in enumerate(np.split(by_class, np.bincount(labels).cumsum()[:-1])):
+        smallest = np.argsort(sizes, kind="stable")
+        # Each fold offers a place at each count above its own, and the lowest places are taken.
+        places = counts[smallest, label, None] + np.arange(len(rows))
+        folds[rows] = smallest[np.argsort(places, None, kind="stable")[: len(rows)] // len(rows)]
+        sizes = sizes + np.bincount(folds[rows], minlength=len(sizes))
     return folds

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from geld.base.arrays import Floats, Integers, at_labels, log_softmax, log_sum_exp
+from geld.base.arrays import Floats, Integers, at_labels, log_softmax, log_sum_exp, small_blocks
 from geld.base.errors import GeldError, suggest
 
 Variant = Literal["kl", "cross_entropy"]
@@ -21,13 +21,15 @@ def log_of(probabilities: Floats) -> Floats:
     return log_softmax(np.log(np.maximum(probabilities, PROBABILITY_FLOOR, dtype=np.float64)))
 
 
-def check_distributions(values: Floats) -> None:
+def check_distributions(values: Floats, first: int = 0) -> None:
+    """`first` is the number of the first row."""
     sound = (values >= 0).all(axis=1) & (np.abs(values.sum(axis=1) - 1) <= SUM_TOLERANCE)
     if not sound.all():
         row = int(sound.argmin())
         raise GeldError(
-            f"row {row} has minimum {values[row].min():.3g} and sum {values[row].sum():.3g}, so "
-            "it is not a probability distribution. Apply a softmax to logits."
+            f"row {first + row} has minimum {values[row].min():.3g} and sum "
+            f"{values[row].sum():.3g}, so it is not a probability distribution. Apply a softmax "
+            "to logits."
         )
 
 
@@ -68,8 +70,11 @@ def bias_and_variance(mean_log_probs: Floats, labels: Integers, variant: Variant
     """
     check_variant(variant)
     mean_loss = cross_entropy(mean_log_probs, labels)
-    if variant == "cross_entropy":
-        return Decomposition(mean_loss, -(np.exp(mean_log_probs) * mean_log_probs).sum(axis=1))
-    # The normaliser is at most one (Hoelder's inequality), but for rounding.
-    variance = np.maximum(-log_sum_exp(mean_log_probs), 0.0)
-    return Decomposition(mean_loss - variance, variance)
+    variance = np.empty(len(labels))
+    for block in small_blocks(mean_log_probs.shape):
+        logs = mean_log_probs[block]
+        if variant == "cross_entropy":
+            variance[block] = -(np.exp(logs) * logs).sum(axis=1)
+        else:  # The normaliser is at most one (Hoelder's inequality), but for rounding.
+            variance[block] = np.maximum(-log_sum_exp(logs), 0.0)
+    return Decomposition(mean_loss - variance if variant == "kl" else mean_loss, variance)

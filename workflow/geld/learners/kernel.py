@@ -12,6 +12,7 @@ from geld.base.settings import Count
 from geld.learners.base import Learner, Model, Task
 from geld.learners.calibration import TrainingRows, calibrate
 from geld.learners.ridge import all_moments, ridge_scorer, standardisation, standardised
+from geld.learners.ridge_steps import axes_of
 
 _BLOCK = 2048
 _ROWS_A_LANDMARK = 24
@@ -39,7 +40,7 @@ class KernelLearner(Learner):
         shared |= {"landmarks": landmarks, "reach": np.array([reach]), "whitening": whitening}
         design = self.transform(features, shared)
         second = all_moments(design[:, : 1 + kept.sum()])
-        return {**shared, "features": design, "moments": second}
+        return {**shared, "features": design, "moments": second, **axes_of(second)}
 
     def transform(self, features: Array, shared: Mapping[str, Array], terms: Any = None) -> Array:
         return self._design(features, shared, 0)

@@ -13,6 +13,7 @@ from geld.base.scaling import mean_and_scale
 from geld.learners.base import Learner, Model, Task
 from geld.learners.calibration import Scorer, TrainingRows, calibrate
 from geld.learners.ridge_fits import Fits
+from geld.learners.ridge_steps import SteppedFit, axes_of, takes_steps
 
 _BLOCK = 2048
 _CACHED_ROWS = 512
@@ -35,7 +36,8 @@ class Linear(Learner):
         if features[0].size > _MOST_COLUMNS:
             shared["directions"] = _leading_directions(features, shared, rng)
         design = self.transform(features, shared)
-        return {**shared, "features": design, "moments": all_moments(design)}
+        moments = all_moments(design)
+        return {**shared, "features": design, "moments": moments, **axes_of(moments)}
 
     def transform(self, features: Array, shared: Mapping[str, Array], terms: Any = None) -> Array:
         directions = shared.get("directions")
@@ -94,22 +96,33 @@ def ridge_scorer(training: TrainingRows, moments: Array | None = None, start: in
         raise GeldError("a ridge fit cannot start from initial weights. Use a neural learner.")
     moments = task.shared["moments"] if moments is None else moments
     columns = slice(start, start + len(moments))
-    fits = Fits(task, training.weights, moments, columns)
     probes = task.data.features[training.probe_rows, columns]
     targets, weights = task.targets(training.probe_rows), training.weights[training.probes]
     if training.aside is None:
-        penalty = fits.cross_validated_penalty()
-        coefficients = fits.coefficients(penalty)
-        leverage = np.minimum(weights * fits.leverage(probes, penalty), 0.999)[:, None]
+        coefficients, leverage = _with_leverage(training, moments, columns, probes)
+        leverage = np.minimum(weights * leverage, 0.999)[:, None]
         unseen = (probes @ coefficients - leverage * targets) / (1 - leverage)
     else:
         blind = Fits(task, training.weights * ~training.aside, moments, columns)
         penalty = blind.best_penalty(probes, targets, weights)
-        coefficients, unseen = fits.coefficients(penalty), probes @ blind.coefficients(penalty)
+        coefficients = Fits(task, training.weights, moments, columns).coefficients(penalty)
+        unseen = probes @ blind.coefficients(penalty)
 
     floor, width_of_noise = _background(unseen, targets, training.shares)
     scaled = np.vstack([coefficients[0] - floor, coefficients[1:]]) / width_of_noise
     return Scorer(_Ridge(scaled, start), np.arcsinh((unseen - floor) / width_of_noise))
+
+
+def _with_leverage(
+    training: TrainingRows, moments: Array, columns: slice, probes: Floats
+) -> tuple[Floats, Floats]:
+    """The coefficients, and how much of its own target is in the fit of each probe."""
+    if columns.start == 0 and takes_steps(training.task):
+        fit = SteppedFit(training.task)
+        return fit.coefficients(), fit.leverage(probes)
+    fits = Fits(training.task, training.weights, moments, columns)
+    penalty = fits.cross_validated_penalty()
+    return fits.coefficients(penalty), fits.leverage(probes, penalty)
 
 
 @dataclass(frozen=True)

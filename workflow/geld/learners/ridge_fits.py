@@ -8,6 +8,22 @@ from geld.base.arrays import Array, Floats, Integers, blocks
 from geld.learners.base import Task
 
 
+def penalties_for(spreads: Floats) -> Floats:
+    return max(float(spreads.mean()), 1e-6) * np.logspace(-3, 4, 29)
+
+
+def least_error_penalty(
+    penalties: Floats, spreads: Floats, along: Floats, variation: float, n_rows: int
+) -> float:
+    """By generalised cross-validation, which takes rows to be unrelated."""
+    damping = 1 / (spreads + penalties[:, None])
+    explained = (damping * (2 - spreads * damping)) @ np.square(along).sum(axis=1)
+    # Counting each degree of freedom more than once keeps it from interpolating small samples.
+    freedom = np.maximum(n_rows - 1 - 1.4 * damping @ spreads, 1e-3)
+    errors = np.maximum(variation - explained, 1e-6) / freedom**2
+    return float(penalties[errors.argmin()])
+
+
 class Fits:
     def __init__(self, task: Task, weights: Floats, moments: Array, columns: slice) -> None:
         """`weights` are those of `task.rows`, and `moments` the sum over all rows of the data."""
@@ -21,7 +37,7 @@ class Fits:
         self._along = self._axes.T @ (cross[1:] - count * np.outer(self._centre, self._mean))
         self._variation = float(weights.sum()) - count * self._mean @ self._mean
         self._n_rows = int(np.count_nonzero(weights))
-        self._penalties = max(self._spreads.mean(), 1e-6) * np.logspace(-3, 4, 29)
+        self._penalties = penalties_for(self._spreads)
 
     def coefficients(self, penalty: float) -> Floats:
         slopes = self._axes @ (self._along * (1 / (self._spreads + penalty))[:, None])
@@ -34,13 +50,8 @@ class Fits:
         return found
 
     def cross_validated_penalty(self) -> float:
-        """That of least generalised cross-validation error, which takes rows to be unrelated."""
-        spreads, damping = self._spreads, 1 / (self._spreads + self._penalties[:, None])
-        explained = (damping * (2 - spreads * damping)) @ np.square(self._along).sum(axis=1)
-        # Counting each degree of freedom more than once keeps it from interpolating small samples.
-        freedom = np.maximum(self._n_rows - 1 - 1.4 * damping @ spreads, 1e-3)
-        errors = np.maximum(self._variation - explained, 1e-6) / freedom**2
-        return float(self._penalties[errors.argmin()])
+        sums = (self._spreads, self._along, self._variation, self._n_rows)
+        return least_error_penalty(self._penalties, *sums)
 
     def best_penalty(self, rows: Floats, targets: Floats, weights: Floats) -> float:
         """That of least squared error on rows that the fit has not seen."""

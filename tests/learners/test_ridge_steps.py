@@ -1,0 +1,44 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.linear_model import Ridge
+
+from geld.core.classes import Classes
+from geld.core.prepared import Examples
+from geld.learners.base import Task
+from geld.learners.ridge import Linear
+from geld.learners.ridge_fits import Fits
+from geld.learners.ridge_steps import SteppedFit, takes_steps
+from geld.learners.training import with_shared
+from samples import blobs
+
+
+@pytest.fixture(scope="module")
+def task():
+    features, labels = blobs(4500, width=200, spread=3)
+    features[:, 100:] += 3 * features[:, :100]
+    features[:, -2:] = 0
+    features[1, -1] = features[0, -2] = 1  # Rare marks, of a training row and of a held-out one.
+    rows = np.flatnonzero(np.arange(4500) % 7)
+    task = Task(Examples(features, labels), rows, Classes.numbered(3))
+    return with_shared(task, Linear(), Linear().precompute(features, np.random.default_rng(0)))
+
+
+def test_the_steps_reach_the_solution(task):
+    assert takes_steps(task)
+    fit, design = SteppedFit(task), task.data.features
+    solved = Ridge(fit.penalty).fit(design[task.rows, 1:], task.targets(task.rows))
+    np.testing.assert_allclose(
+        design @ fit.coefficients(), solved.predict(design[:, 1:]), atol=2e-3
+    )
+    exact = Fits(task, np.ones(len(task.rows)), task.shared["moments"], slice(0, 201))
+    assert 0.5 < fit.penalty / exact.cross_validated_penalty() < 2
+    probes = design[task.rows[:200]]
+    np.testing.assert_allclose(fit.leverage(probes), exact.leverage(probes, fit.penalty), atol=0.025)
+
+
+def test_no_held_out_label_changes_a_digit(task):
+    labels = np.where(np.arange(4500) % 7, task.data.labels, 2)
+    other = replace(task, data=replace(task.data, labels=labels))
+    assert np.array_equal(SteppedFit(task).coefficients(), SteppedFit(other).coefficients())

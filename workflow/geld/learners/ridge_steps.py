@@ -1,0 +1,112 @@
+"""A ridge fit on most of many rows, in a few steps from what is known of all of them.
+
+Such rows spread nearly as all do, so the axes of all rows, found once, make conjugate gradients
+converge at once. A step only passes over the rows that are left out.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from geld.base.arrays import Array, Floats, blocks
+from geld.learners.base import Task
+from geld.learners.ridge_fits import least_error_penalty, penalties_for
+
+_ROWS_A_COLUMN = (20, 200)
+"""With fewer rows, a part spreads too differently. With more, solving is as quick."""
+_COLUMNS_A_CLASS = 64
+_STEPS = 3
+_SKETCH, _SKETCHED_UP_TO = 48, 0.05
+
+
+def axes_of(moments: Floats) -> dict[str, Array]:
+    """For `shared`, if the number of rows suits the steps."""
+    count = moments[0, 0]
+    if not _ROWS_A_COLUMN[0] <= count / len(moments) <= _ROWS_A_COLUMN[1]:
+        return {}
+    scatter = moments[1:, 1:] - np.outer(moments[0, 1:], moments[0, 1:]) / count
+    spreads, axes = np.linalg.eigh(scatter)
+    return {"spreads": np.maximum(spreads, 0), "axes": axes.astype(np.float32)}
+
+
+def takes_steps(task: Task) -> bool:
+    """Whether that is sound, and quicker than solving."""
+    if "axes" not in task.shared or task.sample_weights is not None:
+        return False
+    few_classes = _COLUMNS_A_CLASS * task.n_classes <= len(task.shared["axes"])
+    return few_classes and 4 * len(task.rows) >= 3 * len(task.data)
+
+
+class SteppedFit:
+    """It computes along those axes, on rows that are centred."""
+
+    def __init__(self, task: Task) -> None:
+        shared: Mapping[str, Array] = task.shared
+        self._axes, self._spreads = shared["axes"], shared["spreads"][:, None]
+        sums, count = shared["moments"][0], len(task.rows)
+        features = task.data.features[:, : len(sums)]
+        self._left_out = features[np.setdiff1d(np.arange(len(features)), task.rows, True)][:, 1:]
+        self._middle = (sums[1:] / sums[0]).astype(np.float32)
+        self._left_out -= self._middle
+        self._shift = -self._left_out.sum(axis=0, dtype=np.float64) / count
+        self._share, self._count = count / len(features), count
+        # A held-out label is not even multiplied by zero.
+        labels = np.full(len(features), -1)
+        labels[task.rows] = task.data.labels[task.rows]
+        cross = np.zeros((task.n_classes, len(sums)))
+        for block in blocks(len(features), 512):
+            marks = np.equal.outer(np.arange(task.n_classes), labels[block])
+            cross += marks.astype(np.float32) @ features[block]
+        self._mean, self._centre = cross[:, 0] / count, self._middle + self._shift
+        along = self._turned(cross[:, 1:].T - count * np.outer(self._centre, self._mean))
+        self._solve(along)
+
+    def coefficients(self) -> Floats:
+        slopes = self._axes @ self._slopes
+        return np.vstack([self._mean - self._centre @ slopes, slopes]).astype(np.float32)
+
+    def leverage(self, rows: Floats) -> Floats:
+        """Of these training rows. A random sketch is good enough for all but the large ones."""
+        centred = rows[:, 1:] - self._middle
+        roots = np.sqrt(1 / (self._spreads + self.penalty / self._share)).astype(np.float32)
+        signs = np.random.default_rng(0).choice(np.float32([-1, 1]), (len(roots), _SKETCH))
+        of_all = np.square(centred @ (self._axes @ (roots * signs))).mean(axis=1)
+        large = of_all > _SKETCHED_UP_TO
+        of_all[large] = np.square(centred[large] @ self._axes * roots.T).sum(axis=1)
+        # The other rows shrink with the share, and the row itself does not.
+        found: Floats = 1 / self._count + of_all / (self._share + (1 - self._share) * of_all)
+        return found
+
+    def _solve(self, along: Floats) -> None:
+        spreads = self._share * self._spreads
+        penalties, variation = penalties_for(spreads), self._count * (1 - self._mean @ self._mean)
+
+        def choose(sums: Floats) -> float:
+            return least_error_penalty(penalties, spreads[:, 0], sums, variation, self._count)
+
+        first = along / (spreads + choose(along))
+        product = self._scatter(first)
+        # What these rows' own scatter adds to the sums would otherwise pass for signal.
+        self.penalty = penalty = choose(along + spreads * first - product)
+        slopes, residual = first, along - product - penalty * first
+        direction = residual / (spreads + penalty)
+        size = (residual * direction).sum(axis=0)
+        for _ in range(_STEPS - 1):
+            product = self._scatter(direction) + penalty * direction
+            step = size / ((direction * product).sum(axis=0) + 1e-300)
+            slopes, residual = slopes + step * direction, residual - step * product
+            earlier, size = size, (residual**2 / (spreads + penalty)).sum(axis=0)
+            direction = residual / (spreads + penalty) + size / (earlier + 1e-300) * direction
+        self._slopes = (slopes + residual / (spreads + penalty)).astype(np.float32)
+
+    def _scatter(self, slopes: Floats) -> Floats:
+        """The product with the scatter of the training rows."""
+        plain = np.ascontiguousarray((self._axes @ slopes.astype(np.float32)).T)
+        lacking = self._count * np.outer(plain @ self._shift, self._shift)
+        for block in blocks(len(self._left_out), 256):
+            lacking += plain @ self._left_out[block].T @ self._left_out[block]
+        product: Floats = self._spreads * slopes - self._turned(lacking.T)
+        return product
+
+    def _turned(self, columns: Floats) -> Floats:
+        return (self._axes.T @ columns.astype(np.float32)).astype(np.float64)
