@@ -1,15 +1,27 @@
-"""`snakemake`, with its API's default of no limit on job starts, which no flag can ask for.
+"""`snakemake`, with two things that no flag can ask for.
 
-With the command's limit, each finished job leaves a timer that wakes the scheduler every second for
-as long as jobs wait. After some hundred jobs that takes a whole core.
+Its local jobs are forked, and job starts have no limit, as in its API. With the command's limit,
+each finished job leaves a timer that wakes the scheduler every second for as long as jobs wait.
+After some hundred jobs that takes a whole core.
 """
 
+import atexit
+import gc
 import sys
 
-from snakemake.cli import args_to_api, parse_args
+from geld.pipeline.forking import fork_server, start_jobs_from
 
 if __name__ == "__main__":
-    parser, args = parse_args(None)
-    if vars(args.max_jobs_per_timespan) == {"max_jobs": 100, "timespan": 1}:
-        args.max_jobs_per_timespan = None
-    sys.exit(not args_to_api(args, parser))
+    # Collecting the libraries' objects on the way out would take a tenth of a short run.
+    atexit.register(gc.freeze)
+    with fork_server() as server:
+        from snakemake.cli import args_to_api, parse_args
+
+        parser, args = parse_args(None)
+        if vars(args.max_jobs_per_timespan) == {"max_jobs": 100, "timespan": 1}:
+            args.max_jobs_per_timespan = None
+        if server and (args.dryrun or args.software_deployment_method):
+            server.stop()
+        elif server:
+            start_jobs_from(server)
+        sys.exit(not args_to_api(args, parser))

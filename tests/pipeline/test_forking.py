@@ -1,0 +1,93 @@
+"""A forked job behaves as a new Python would."""
+
+import json
+import os
+import signal
+import sys
+from contextlib import contextmanager
+
+import psutil
+import pytest
+
+from faults import is_dead, wait_until
+from geld.pipeline.forking import fork_server
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks its jobs")
+
+REPORT = """
+import json, os, tempfile
+import numpy as np, threadpoolctl
+
+with open("seen.json", "w") as file:
+    json.dump({
+        "name": __name__,
+        "temporary": tempfile.gettempdir(),
+        "variables": [os.environ["SET_LATER"], os.environ["OMP_NUM_THREADS"]],
+        "threads": sorted({each["num_threads"] for each in threadpoolctl.threadpool_info()}),
+        "draw": np.random.random(),
+        "is_fresh": not hasattr(np, "left_by_a_job"),
+    }, file)
+np.left_by_a_job = True
+"""
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    with fork_server() as server:
+        monkeypatch.chdir(tmp_path)
+        yield server
+
+
+def script(folder, code):
+    (folder / "job.py").write_text(code)
+    return "job.py"
+
+
+def test_each_job_has_its_own_folder_variables_threads_and_random_state(
+    server, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("SET_LATER", "yes")
+    draws = set()
+    for threads in (1, 2, 1):
+        assert server.run(script(tmp_path, REPORT), threads, str(tmp_path)) == 0
+        seen = json.loads((tmp_path / "seen.json").read_text())
+        draws.add(seen.pop("draw"))
+        assert seen == {
+            "name": "__main__",
+            "temporary": str(tmp_path),
+            "variables": ["yes", str(threads)],
+            "threads": [min(threads, len(os.sched_getaffinity(0)))],
+            "is_fresh": True,
+        }
+    assert len(draws) == 3
+
+
+def test_a_job_that_fails_or_is_killed_gives_its_status_and_leaves_the_server_working(
+    server, tmp_path
+):
+    for code, status in [
+        ("raise SystemExit(3)", 3),
+        ("1 / 0", 1),
+        ("import os; os.kill(os.getpid(), 9)", -9),
+        ("", 0),
+    ]:
+        assert server.run(script(tmp_path, code), 1, None) == status
+
+
+@pytest.mark.parametrize(
+    ("number", "later"), [(signal.SIGKILL, None), (signal.SIGINT, -signal.SIGINT)]
+)
+def test_a_lost_server_fails_its_job_once_that_has_ended_and_after_ctrl_c_none_starts(
+    server, tmp_path, number, later
+):
+    @contextmanager
+    def watch(pid):
+        job = psutil.Process(pid)
+        server.process.send_signal(number)
+        yield
+        assert (tmp_path / "done").exists()
+        wait_until(lambda: is_dead(job))
+
+    name = script(tmp_path, "import time; time.sleep(0.1); open('done', 'w').close()")
+    assert server.run(name, 1, None, watch) == 1
+    assert server.run(name, 1, None) == later
