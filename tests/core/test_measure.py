@@ -119,7 +119,7 @@ def test_bad_arguments_are_refused_with_their_cause(models, labels, options, mes
 
 
 def test_importing_geld_loads_neither_torch_nor_snakemake():
-    code = "import sys, geld; print(*sys.modules)"
+    code = "import sys; from geld import score; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "geld.api" in loaded
     assert not {"torch", "snakemake"} & set(loaded)

@@ -17,7 +17,8 @@ from geld.learners.pytorch import Mlp, ResNet34
 from geld.learners.ridge import Linear
 from geld.pipeline import costs
 from geld.pipeline.config import load_config
-from geld.pipeline.launch import default_flags, profile_folder
+from geld.pipeline.installation import profile_folder
+from geld.pipeline.launch import default_flags
 from geld.pipeline.plan import Plan
 from geld.pipeline.progress import Tally
 from samples import ROOT, snakemake, write_files

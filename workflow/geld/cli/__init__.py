@@ -1,4 +1,7 @@
-"""The `geld` command. Each module here adds its arguments, and runs when it is chosen."""
+"""The `geld` command. Each module here adds its arguments, and runs when it is chosen.
+
+They import the library only then, so that `geld --help` answers at once.
+"""
 
 import argparse
 import io
@@ -29,7 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _parsed(words: list[str]) -> argparse.Namespace:
-    parser = _parser()
+    parser = _parser(words)
     options, rest = parser.parse_known_args(words)
     # Before Python 3.12, argparse leaves out the optional files of `apply` that follow a flag.
     if options.run is apply.run and not any(word.startswith("-") for word in rest):
@@ -39,7 +42,7 @@ def _parsed(words: list[str]) -> argparse.Namespace:
     return options
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(words: list[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="geld", description="Find the hard and the mislabelled samples in a data set."
     )
@@ -56,6 +59,7 @@ def _parser() -> argparse.ArgumentParser:
         command = commands.add_parser(
             name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
         )
-        module.add_arguments(command)
+        if name in words:
+            module.add_arguments(command)
         command.set_defaults(run=module.run)
     return parser

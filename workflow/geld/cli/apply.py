@@ -6,7 +6,6 @@ from pathlib import Path
 
 from geld.base.errors import GeldError
 from geld.cli.options import add_results_folder, results_folder
-from geld.data.settings import known_encoding
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,6 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    from geld.data.settings import known_encoding
     from geld.review.corrected import apply_decisions
 
     try:

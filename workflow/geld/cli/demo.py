@@ -3,7 +3,6 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from geld.cli.bundled import run_bundled
 from geld.cli.options import add_running_arguments
 
 
@@ -14,5 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    from geld.cli.bundled import run_bundled
+
     if run_bundled("config", "demo", options):
         print(f"Done. The results are in {options.out}: start with report.html.")

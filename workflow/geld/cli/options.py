@@ -4,10 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from geld.base.errors import GeldError
-from geld.pipeline.launch import profile_folder
+from geld.pipeline.installation import profile_folder
 
 
 def add_running_arguments(parser: ArgumentParser, config_help: str) -> None:
@@ -43,6 +41,8 @@ def results_folder(options: Namespace) -> Path:
 
 
 def read_config(path: Path) -> dict[str, Any]:
+    import yaml
+
     try:
         values = yaml.safe_load(path.read_bytes()) or {}
     except yaml.YAMLError as error:

@@ -3,7 +3,6 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from geld.cli.bundled import run_bundled
 from geld.cli.options import add_running_arguments
 
 
@@ -26,6 +25,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
+    from geld.cli.bundled import run_bundled
+
     if options.dry_run:
         options.passed_on = ["--quiet", "rules", "reason", "--dry-run", *options.passed_on]
     if run_bundled(options.size, "reproduce", options):

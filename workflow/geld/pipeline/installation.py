@@ -13,6 +13,15 @@ def workflow_root() -> Path:
     return bundle if bundle.is_dir() else LIBRARY.parents[1]
 
 
+def profile_folder(name: str) -> str:
+    """A profile's folder, one that comes with geld, or else a name for Snakemake to look up."""
+    for folder in (Path(name).expanduser(), workflow_root() / "profiles" / name):
+        # Many a home has a folder `slurm` for its logs.
+        if any(folder.glob("config*.yaml")) or any(folder.glob("profile*.yaml")):
+            return str(folder.resolve())
+    return name
+
+
 def check_checkout(checkout: Path) -> None:
     """Refuses an installed library that differs from the checkout's, since jobs would use it."""
     own = checkout / "workflow" / "geld"

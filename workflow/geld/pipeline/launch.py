@@ -9,19 +9,10 @@ from pathlib import Path
 from geld.base.errors import GeldError
 from geld.base.files import atomic
 from geld.base.home import redirect_caches
-from geld.pipeline.installation import workflow_root
+from geld.pipeline.installation import profile_folder, workflow_root
 from geld.pipeline.progress import Tally, follow
 from geld.pipeline.recovery import claimed, recovered
 from geld.pipeline.supervision import supervised
-
-
-def profile_folder(name: str) -> str:
-    """A profile's folder, one that comes with geld, or else a name for Snakemake to look up."""
-    for folder in (Path(name).expanduser(), workflow_root() / "profiles" / name):
-        # Many a home has a folder `slurm` for its logs.
-        if any(folder.glob("config*.yaml")) or any(folder.glob("profile*.yaml")):
-            return str(folder.resolve())
-    return name
 
 
 def run_workflow(
