@@ -6,11 +6,18 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from scipy.special import log_softmax
 
 from geld.base.errors import GeldError
 from geld.base.files import atomic
 from geld.core.classes import Classes
-from geld.core.predictions import Predictions, aggregate, read_predictions, write_predictions
+from geld.core.predictions import (
+    Predictions,
+    aggregate,
+    as_stored,
+    read_predictions,
+    write_predictions,
+)
 from geld.core.prepared import Rows
 
 ROWS = Rows(np.array([10, 11, 12]), Classes(np.array(["cat", "dög"])))
@@ -76,3 +83,18 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     with pytest.raises(OSError, match="disk full"):
         fail()
     assert [file.read_text() for file in tmp_path.iterdir()] == ["whole"]
+
+
+@pytest.mark.parametrize("spread", [0, 3])
+def test_many_classes_take_under_a_third_of_the_disk_and_keep_their_scores(tmp_path, spread):
+    rng, rows = np.random.default_rng(0), Rows(np.arange(4000), Classes.numbered(300))
+    labels, logits = rng.integers(300, size=4000), spread * rng.normal(size=(4000, 300))
+    exact = [log_softmax(logits + spread / 9 * rng.normal(size=logits.shape), 1) for _ in range(6)]
+    files = [tmp_path / str(m) for m in range(6)]
+    for file, log_probs in zip(files, exact, strict=True):
+        stored = as_stored(log_probs, labels, rows.target)
+        write_predictions(file, Predictions(stored, np.ones(4000, dtype=bool)), rows)
+        assert np.array_equal(read_predictions(file, rows).log_probs, stored)
+        assert file.stat().st_size < 4 * logits.size / 3
+    found = -aggregate(files, rows).mean()[rows.ids, labels]
+    assert np.abs(found + np.mean(exact, axis=0)[rows.ids, labels]).max() < 0.03

@@ -10,14 +10,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from geld.base.arrays import Array, Floats, Integers, Mask
+from geld.base.arrays import Array, Floats, Integers, Mask, at_labels
 from geld.base.errors import GeldError, suggest
 from geld.base.files import StrPath, atomic, reading
+from geld.core.classes import Classes
 from geld.core.ensemble import Ensemble
 from geld.core.prepared import Rows
 from geld.core.target import Target
 
 FORMAT_VERSION = 1
+
+_MANY_CLASSES = 256
+_DROPPED_BITS = 17
+"""Of the 24 in single precision. What is left of a value then packs into less than a byte."""
 
 
 class Input(Protocol):
@@ -35,6 +40,25 @@ class Predictions:
     held_out: Mask
 
 
+def as_stored(log_probs: Floats, labels: Array, target: Target) -> Floats:
+    """As precise as a file keeps them, since the command and Python must give the same scores.
+
+    Of many classes only the given label keeps all its digits, because the bias rests on it.
+    """
+    values = log_probs.astype(target.precision, copy=False)
+    if not _is_coarse(target):
+        return values
+    bits = values.view(np.uint32) + np.uint32(2 ** (_DROPPED_BITS - 1))
+    bits &= np.uint32(2**32 - 2**_DROPPED_BITS)
+    rounded: Floats = bits.view(np.float32)
+    rounded[np.arange(len(labels)), labels] = at_labels(values, labels)
+    return rounded
+
+
+def _is_coarse(target: Target) -> bool:
+    return type(target) is Classes and target.width >= _MANY_CLASSES
+
+
 def write_predictions(path: StrPath, predictions: Predictions, rows: Rows) -> None:
     n_rows = len(rows.ids)
     columns = [_column(pa.bool_(), np.packbits(predictions.held_out, bitorder="little"), n_rows)]
@@ -44,11 +68,16 @@ def write_predictions(path: StrPath, predictions: Predictions, rows: Rows) -> No
     header = {"format": "predictions", "version": FORMAT_VERSION, "fingerprint": rows.fingerprint}
     names = ["held_out", *rows.target.columns]
     table = pa.Table.from_arrays(columns, names=names, metadata={"geld": json.dumps(header)})
+    # Floats with all their digits neither repeat nor compress, and trying costs most of the time.
+    packing: dict[str, Any] = {"compression": "none"}
+    if _is_coarse(rows.target):
+        packing = {
+            "compression": "zstd",
+            "compression_level": 1,
+            "use_byte_stream_split": names[1:],
+        }
     with atomic(path) as scratch:
-        # Floats of this kind neither repeat nor compress, and trying costs most of the time.
-        pq.write_table(
-            table, scratch, use_dictionary=False, compression="none", write_page_checksum=True
-        )
+        pq.write_table(table, scratch, use_dictionary=False, write_page_checksum=True, **packing)
 
 
 def read_predictions(path: StrPath, rows: Rows, source: Input | None = None) -> Predictions:
@@ -64,13 +93,17 @@ def read_predictions(path: StrPath, rows: Rows, source: Input | None = None) -> 
         if header.get("version", FORMAT_VERSION) != FORMAT_VERSION:
             raise GeldError(f"has format version {header['version']}. Upgrade geld to read it.")
         table = file.read()
-        if source is not None and "id" in table.column_names:
+        foreign = "id" in table.column_names
+        if source is not None and foreign:
             table = _by_name(table.take(source.locate(table["id"].to_pandas())), source.class_codes)
         elif header.get("format") != "predictions":
             raise GeldError("is not a predictions file: it has no column 'id', and no fingerprint.")
         elif header.get("fingerprint") != rows.fingerprint or len(table) != len(rows.ids):
             raise GeldError("was made for other rows or classes. Delete it, and run again.")
-        return _content(table, rows.target)
+        predictions = _content(table, rows.target)
+        if foreign or not _is_coarse(rows.target):  # Rounded ones need not sum to one.
+            rows.target.check_predictions(predictions.log_probs)
+        return predictions
 
 
 def _by_name(table: pa.Table, class_codes: dict[str, str]) -> pa.Table:
@@ -103,9 +136,7 @@ def _content(table: pa.Table, target: Target) -> Predictions:
         raise GeldError("'held_out' must be true or false in every row.")
     if any(column.dtype.kind != "f" for column in by_class):
         raise GeldError("its predictions must hold floating-point numbers.")
-    log_probs = np.stack(by_class).T
-    target.check_predictions(log_probs)
-    return Predictions(log_probs, held_out.astype(bool))
+    return Predictions(np.stack(by_class).T, held_out.astype(bool))
 
 
 def _values(column: pa.ChunkedArray) -> Array:

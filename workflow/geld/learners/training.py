@@ -14,7 +14,7 @@ from geld.base.seeds import Seeds
 from geld.base.settings import Device
 from geld.core.ensemble import Ensemble, Means
 from geld.core.folds import assign_folds
-from geld.core.predictions import Predictions
+from geld.core.predictions import Predictions, as_stored
 from geld.core.prepared import Examples, Rows
 from geld.core.target import Target
 from geld.learners.base import Learner, Model, Task
@@ -85,8 +85,7 @@ def train_fold(
     """Lines 6-8 of Algorithm 1: fit without fold m, select, and predict every sample."""
     fold_task, held_out = without_fold(task, assignment, m)
     log_probs = (form or Form()).predict(learner, fold_task, seeds.generator("fold", k, m), keep)
-    # As a predictions file would, since both entry points must give the same scores.
-    log_probs = log_probs.astype(task.target.precision, copy=False)
+    log_probs = as_stored(log_probs, task.data.labels, task.target)
     if not np.isfinite(log_probs).all():
         raise GeldError(
             f"{learner.kind} predicts values that are not finite. Lower its learning_rate, and "
