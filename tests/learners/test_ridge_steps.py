@@ -35,7 +35,9 @@ def test_the_steps_reach_the_solution(task):
     exact = Fits(task, np.ones(len(task.rows)), task.shared["moments"], slice(0, 201))
     assert 0.5 < fit.penalty / exact.cross_validated_penalty() < 2
     probes = design[task.rows[:200]]
-    np.testing.assert_allclose(fit.leverage(probes), exact.leverage(probes, fit.penalty), atol=0.025)
+    np.testing.assert_allclose(
+        fit.leverage(probes), exact.leverage(probes, fit.penalty), atol=0.025
+    )
 
 
 def test_no_held_out_label_changes_a_digit(task):

@@ -97,8 +97,9 @@ def image_facts(samples: Samples) -> dict[str, str]:
     return {"images_sha256": digest(map(checksum, files))} if files else {}
 
 
-def _checksums(settings: Score) -> list[str]:
-    return [content_checksum(path, settings.first_label) for path in sources(settings)]
+def input_checksums(settings: Score) -> list[str]:
+    with reading(settings.input, "an input"):
+        return [content_checksum(path, settings.first_label) for path in sources(settings)]
 
 
 def _size(file: str) -> int:
@@ -138,7 +139,7 @@ def read_shown(settings: Score, checksums: list[str]) -> Samples | None:
 
 
 def _check_unchanged(settings: Score, checksums: list[str]) -> None:
-    if _checksums(settings) != checksums:
+    if input_checksums(settings) != checksums:
         raise GeldError(f"{settings.input} changed during the run. Run again.")
 
 
@@ -150,10 +151,12 @@ def check_as_scored(source: Path, samples: Samples, facts: Mapping[str, Any]) ->
         raise GeldError(f"{source} has changed since it was scored. Restore it, or score it again.")
 
 
-def survey(settings: Score, *, learns_pixels: bool = False) -> Survey:
+def survey(
+    settings: Score, checksums: list[str] | None = None, *, learns_pixels: bool = False
+) -> Survey:
     """Of a table it reads only the first rows, unless they show that it has images or prose."""
+    checksums = checksums or input_checksums(settings)
     with reading(settings.input, "an input"):
-        checksums = _checksums(settings)
         kind = layout(settings.input, settings.first_label)
     head = read_samples(settings, settings.input, FIRST_ROWS) if kind == "table" else None
     if kind == "npz" or (head and head.kind != "images"):
@@ -177,8 +180,7 @@ def survey(settings: Score, *, learns_pixels: bool = False) -> Survey:
 
 def survey_batch(settings: Score, reference: Survey) -> Survey:
     """It is read only if the reference has images or prose."""
-    with reading(settings.input, "an input"):
-        checksums = _checksums(settings)
+    checksums = input_checksums(settings)
     if not (reference.images or reference.prose.columns):
         return Survey(settings, checksums)
     samples = read_samples(settings, settings.input)

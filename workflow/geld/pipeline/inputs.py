@@ -10,13 +10,14 @@ from geld.data.embedding import shard_size
 from geld.data.prose import Prose
 from geld.data.settings import Score
 from geld.data.sides import PIXEL_SIDE, tuned_backbone, tuning_side
-from geld.data.survey import Survey, survey, survey_batch
+from geld.data.survey import Survey, survey_batch
 from geld.data.text_backbone import can_be_fetched
 from geld.learners.base import Learner
 from geld.learners.choice import named_learner
 from geld.learners.targets import check_for_batches, check_learner
 from geld.learners.tuning.learner import FineTune
 from geld.pipeline.steps import KEPT, TEXT_BACKBONES, Keys, Steps
+from geld.pipeline.surveys import recalled_survey
 from geld.review.folder import check_folder
 
 
@@ -35,8 +36,8 @@ def add_input(steps: Steps, settings: Score, *, in_job: bool) -> Input:
     check_learner(learner, settings.target)
     if keeps := settings.reference is not None:
         check_for_batches(learner, settings.target)
-    own = learning = survey(
-        settings.learning(), learns_pixels=bool(learner and learner.needs_images)
+    own = learning = recalled_survey(
+        config.folder, settings.learning(), learns_pixels=bool(learner and learner.needs_images)
     )
     backbone, side = _add_backbone(steps, learning, learner)
     tuned = backbone if isinstance(learner, FineTune) else None

@@ -7,6 +7,7 @@ from geld.base.errors import NOTE
 from geld.base.limits import check_disk
 from geld.pipeline.paths import Paths
 from geld.pipeline.plan import Plan
+from geld.pipeline.surveys import keep_survey
 from geld.review.folder import make_way
 from geld.review.sheet_edits import note_sheet
 
@@ -28,6 +29,7 @@ def start(plan: Plan, paths: Paths) -> None:
     folder, survey = plan.config.folder, plan.input.learning
     if survey.images and not Path(paths.own(paths.rows)).exists():
         check_disk(folder, len(survey.images), survey.n_classes, predictions_files(plan))
+    keep_survey(folder, survey)
     shards = paths.text_shards(plan.own)
     if not all(Path(shard).exists() for shard in shards):
         note(
