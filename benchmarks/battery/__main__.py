@@ -19,7 +19,8 @@ _BEHIND = 5
 
 def _results(folder: Path, name: str, repeats: int, seed: int) -> Iterator[dict[str, Any]]:
     for case in cases(load(folder, name), seed):
-        scores = geld.score(case.data.features, case.labels, repeats=repeats, seed=seed)
+        options = {"repeats": repeats, "seed": seed, "backbone": "none"}  # The peer has words.
+        scores = geld.score(case.data.features, case.labels, **options)
         answers = {
             "geld": (scores["flagged"].to_numpy(), scores["error_probability"].to_numpy()),
             "cleanlab": cleanlab_answer(case.data, case.labels, seed),
