@@ -205,6 +205,16 @@ def test_the_metadata_of_images_takes_a_new_tag_in_each_part(tmp_path):
     assert (out / "test/metadata.csv").read_text() == "file_name,t_a,t_b,t_c\na.png,1,0,0\n"
 
 
+def test_a_batch_that_came_without_labels_gets_their_column_or_their_folders(tmp_path):
+    source = text_file(tmp_path, "x\n1\n2\n")
+    out = corrected(source, {1: "2.5"}, reference=source, **NUMBERS)
+    assert out.read_text() == "x,label\n1,\n2,2.5\n"
+    source = write_files(tmp_path / "set", {"1.png": ""})
+    samples = read(source, reference=source)
+    write_tree(tmp_path / "new", source, Corrections(samples, {0: "cat"}, np.ones(1, bool)))
+    assert (tmp_path / "new/cat/1.png").is_symlink()
+
+
 def test_a_folder_is_named_like_the_others(tmp_path):
     source = write_files(tmp_path / "set", dict.fromkeys(["a/1.png", "a,b/2.png", "b/3.png"], ""))
     samples = read(source, **TAGS)

@@ -9,8 +9,10 @@ import numpy as np
 
 from geld.base.errors import GeldError
 from geld.base.text import as_text
+from geld.data.batches import UNSEEN
 from geld.data.readers.grid import fits_pattern
 from geld.data.readers.layouts import layout
+from geld.data.samples import NO_LABEL
 from geld.review.catalogue import Catalogue
 from geld.review.folder import read_summary
 from geld.review.gathering import gather, gather_as_scored, refuse_conflicts
@@ -64,13 +66,15 @@ def apply_decisions(
         done += f", {counts['unsure']:,} unsure and left as they were"
     if layout(source, settings.first_label) == "folders":
         unlabelled = (as_text(scores["label"]) == "") & ~scores.index.isin(list(labels))
-        unusable = unlabelled | ~scores["note"].isin(["", "missing label"])
+        unusable = unlabelled | ~scores["note"].isin(["", NO_LABEL, UNSEEN])
         if left_out := int((keep & unusable).sum()):
             done += f", {left_out:,} left out as unreadable or without a class"
         keep = keep & ~unusable.to_numpy()
         write_tree(out, source, Corrections(samples, labels, keep, settings.missing_label))
     else:
-        added = write_file(out, source, Corrections(samples, labels, keep, settings.missing_label))
+        column = next((name for name in settings.label_names if "*" not in name), "label")
+        corrections = Corrections(samples, labels, keep, settings.missing_label, column)
+        added = write_file(out, source, corrections)
         found.warnings += [
             f"The column {name!r} is new. To score it as a label, add it to --label."
             for name in added

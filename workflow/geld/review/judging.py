@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from geld.base.arrays import Array
 from geld.base.files import StrPath, load_arrays, map_array
 from geld.base.text import as_text
 from geld.core.ensemble import Means
@@ -75,10 +76,16 @@ class Judge:
             summary["corrected"] += len(grouped)
         return scores, summary
 
+    def _written(self, wanted: Array) -> "pd.Series[Any]":
+        if self._background:
+            return self._background.written(wanted)
+        cells = self.ledger.rows.loc[self.ledger.scored, "label"]
+        return self.target.decode(wanted, cells, self._evidence.labels)
+
     def _flag(self, scores: pd.DataFrame, relabelled: list[Decision]) -> None:
         scores.loc[[each.row for each in relabelled], "flagged"] = True
         target, scored, labels = self.target, self.ledger.scored, self._evidence.labels
-        names, cells = set(target.classes), self.ledger.rows.loc[scored, "label"]
+        names = set(target.classes)
         known = {e.row: e.label for e in relabelled if names.issuperset(target.names_in(e.label))}
         if not known:
             return
@@ -88,9 +95,8 @@ class Judge:
         if "missing_tags" in scores:
             written |= {"missing_tags": wanted & ~given, "extra_tags": given & ~wanted}
         for name, values in written.items():
-            scores.loc[list(known), name] = target.decode(values, cells, labels).set_axis(
-                list(known)
-            )
+            decoded = self._written(values)
+            scores.loc[list(known), name] = decoded.set_axis(list(known))
         if "slip" in scores:
             fits = [np.isclose(given, factor * wanted, rtol=1e-3, atol=0) for factor in SLIPS]
             scores.loc[list(known), "slip"] = np.select(fits, list(SLIPS.values()), "")

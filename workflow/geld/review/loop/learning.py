@@ -10,7 +10,7 @@ from typing import Any
 from geld.base.errors import cause
 from geld.core.settings import Ensembling
 from geld.review.decisions import Decision
-from geld.review.judging import NEEDED, Judge
+from geld.review.judging import NEEDED, OF_REFERENCE, Judge
 from geld.review.loop.ranking import Ranking
 from geld.review.results import Results
 
@@ -19,7 +19,8 @@ class Learning:
     def __init__(self, results: Results) -> None:
         self._results = results
         self.ranking = Ranking(results.scores, results.summary)
-        self.possible = all(name in results.cached for name in NEEDED)
+        needed = NEEDED + OF_REFERENCE * ("reference" in results.summary)
+        self.possible = all(name in results.cached for name in needed)
         self.failure = ""
         self.step = 0
         """The last step of the store that has been handed over."""

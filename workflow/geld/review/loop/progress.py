@@ -33,7 +33,7 @@ def progress(ranking: Ranking, states: States, measured: Mapping[str, Any]) -> d
     rows = np.flatnonzero(answered)
     recent = rows[np.argsort(states.times[rows], kind="stable")[-RECENT_ROWS:]]
     return {
-        "rate": measured["noise_rate"] or 0,
+        "rate": measured["noise_rate"],
         "interval": interval,
         "audited": measured.get("audited", 0),
         "auditDone": done,

@@ -51,7 +51,7 @@ def _overview(scores: pd.DataFrame, summary: Mapping[str, Any]) -> dict[str, obj
     transition = np.nan_to_num(np.array(summary.get("transition") or [], dtype=np.float64))
     small = len(transition) <= _LARGEST_MATRIX
     return {
-        "findings": findings(summary) if len(scored) else [],
+        "findings": findings(summary),
         "noun": target_in(summary).noun,
         "expects": expects,
         "has_variance": has_variance,

@@ -10,6 +10,7 @@ from typing import Any
 import jinja2
 
 from geld.detect.audit import FEWEST_ROWS
+from geld.detect.batches import CAUTION
 from geld.review.loop.progress import RECENT_ROWS
 from geld.review.loop.ranking import AUDIT_ROUND
 from geld.review.page.text import counted, percent, script_json, shorten
@@ -61,6 +62,7 @@ def render_page(results: Results, more: Mapping[str, Any], details: str = "") ->
         "classes": summary["classes"],
         "fields": [{"name": name, "prose": name in prose} for name in catalogue.fields],
         "images": catalogue.pictures is not None,
+        "caution": CAUTION if "reference" in summary else "",
         "auditRound": AUDIT_ROUND,
         "fewestAudited": FEWEST_ROWS,
         "recentRows": RECENT_ROWS,

@@ -27,6 +27,8 @@ class Corrections:
     keep: Mask
     missing: Sequence[str] = ()
     """The values that stood for no label."""
+    column: str = "label"
+    """For the labels of a batch that came without any."""
 
     def cells(self, columns: pd.DataFrame) -> Cells:
         """What changes in these columns of labels."""
@@ -63,10 +65,7 @@ class Edits:
 def edits_of(corrections: Corrections, table: Table) -> Edits:
     """`table` is the whole file."""
     samples, keep = corrections.samples, corrections.keep
-    # A batch that is judged by a reference may have no column of labels yet.
-    columns = table.frame.reindex(
-        columns=samples.label_columns or [samples.columns.get("label", "label")]
-    )
+    columns = table.frame.reindex(columns=samples.label_columns or [corrections.column])
     if samples.lines:
         who = as_text(table.frame[samples.columns["annotator"]]).str.strip()
         columns = columns.set_axis(pd.MultiIndex.from_arrays([samples.lines[1], who]))

@@ -76,13 +76,25 @@ let filtersEdition;
 /** Their choices follow the estimate, and always hold what the address asks for. */
 async function showFilters() {
   const form = $("#filters").elements;
-  const options = (names) => [new Option("Any", ""), ...names.map((name) => new Option(name, name))];
+  const options = (names) => [
+    new Option("Any", ""),
+    ...names.map((name) => new Option(name, name)),
+  ];
   if (filtersEdition !== review.status.edition) {
     const { views, faults } = await review.call("groups");
     filtersEdition = review.status.edition;
-    const offered = Object.entries(VIEWS).filter(([view]) => views[view] || !RARE_VIEWS.includes(view));
-    fill(form.view, offered.map(([view, title]) => new Option(title, view)));
-    const lists = { given: facts.classes, suggested: facts.classes, fault: faults.map((each) => each.fault) };
+    const offered = Object.entries(VIEWS).filter(
+      ([view]) => views[view] || !RARE_VIEWS.includes(view),
+    );
+    fill(
+      form.view,
+      offered.map(([view, title]) => new Option(title, view)),
+    );
+    const lists = {
+      given: facts.classes,
+      suggested: facts.classes,
+      fault: faults.map((each) => each.fault),
+    };
     for (const [name, names] of Object.entries(lists)) {
       fill(form[name], options(names)).parentElement.hidden = !names.length;
     }

@@ -69,7 +69,12 @@ function buttonsOf(item, act) {
 function showToggles(card, item) {
   const [names, box] = [editor.toggles(item), $(".toggles", card)];
   const button = (name) => {
-    const element = make("button", { type: "button", tabIndex: -1, value: name }, digitOf(name), named(name));
+    const element = make(
+      "button",
+      { type: "button", tabIndex: -1, value: name },
+      digitOf(name),
+      named(name),
+    );
     element.dataset.toggle = "";
     return onPress(element, () => card.act("toggle", name));
   };

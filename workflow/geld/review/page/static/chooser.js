@@ -47,7 +47,8 @@ const chooser = {
     const exact = this.exact(names);
     const partly = names.filter((name) => folded(name).includes(folded(typed)));
     const found = [...new Set([...exact, ...partly])];
-    const adding = typed && !exact.length && choice(() => add(typed), `Add “${typed}” as a new ${noun}`);
+    const adding =
+      typed && !exact.length && choice(() => add(typed), `Add “${typed}” as a new ${noun}`);
     if (adding) adding.id = "add-class";
     fill(this.list, found.slice(0, MOST_CHOICES).map(line), adding);
     this.hint.textContent = found.length > MOST_CHOICES ? "Type to find the others." : "";

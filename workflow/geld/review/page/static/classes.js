@@ -6,6 +6,7 @@ const classEditor = {
   noun: "class",
   digits: " that class",
   shown: (label) => named(label),
+  inWords: (label) => `“${label}”`,
   toggles: () => [],
   namesIn: (label) => [label],
   spelt: (text) => text,

@@ -76,10 +76,10 @@ class Deck {
   }
 
   /** Decides the card under the cursor. Only the keyboard and the enlarged row move on. */
-  async act(action, label, { advance = $("#enlarged").open, typed } = {}) {
+  async act(action, label, { advance = $("#enlarged").open, typed, added = false } = {}) {
     if (action === "toggle") return editor.toggle(this, label);
     const { item, at } = this;
-    let answer = { decision: action === "clear" ? "" : action, label: label ?? "", added: false };
+    let answer = { decision: action === "clear" ? "" : action, label: label ?? "", added };
     if (action === "relabel") answer.label ||= suggestionOf(item) || "";
     if (action === "other" || (action === "relabel" && !answer.label)) {
       const chosen = await editor.choose({ title: `Its true ${editor.noun}`, item, typed });

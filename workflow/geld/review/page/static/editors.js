@@ -3,6 +3,7 @@
 //   digits     what the keys 1 to 9 do, and `onDigit`, which does it
 //   choose     opens the chooser, and resolves with `{label, added}` or null
 //   shown      a label for the eye, perhaps as the change from another
+//   inWords    a label in a sentence
 //   offered    the labels that a card has buttons for, each with its words
 //   toggles    the names that a card switches on and off
 //   reason     what the nearest rows say

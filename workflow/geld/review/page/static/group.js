@@ -37,7 +37,7 @@ async function decideGroup(action) {
     answer = { decision: "relabel", ...chosen };
   }
   const label = answer.label || (facts.exclusive && query.suggested);
-  const relabel = `Relabel ${rows} as ${label ? `“${label}”` : "suggested"}`;
+  const relabel = `Relabel ${rows} ${label ? editor.inWords(label) : "as suggested"}`;
   const words = { keep: `Keep ${rows}`, drop: `Drop ${rows}`, relabel }[answer.decision];
   $("#question").textContent = `${words}?`;
   $("#confirm").textContent = words.split(" ")[0];

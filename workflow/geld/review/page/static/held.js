@@ -37,7 +37,10 @@ class Held {
     const likeliest = () => scored.sort((a, b) => b.chance - a.chance || a.rank - b.rank);
     const hardest = () => scored.sort((a, b) => a.rank - b.rank);
     const unscored = () => this.all().filter((item) => !item.rank);
-    const where = (key) => this.all().filter((item) => item[key]).sort((a, b) => a.row - b.row);
+    const where = (key) =>
+      this.all()
+        .filter((item) => item[key])
+        .sort((a, b) => a.row - b.row);
     const views = {
       audit: () => scored.sort((a, b) => a.audit - b.audit).filter((e, at) => e.audit === at + 1),
       queue: likeliest,

@@ -12,6 +12,7 @@ const numberEditor = {
   noun: "value",
   digits: " type a value",
   shown: (label) => named(label),
+  inWords: (label) => `“${label}”`,
   toggles: () => [],
   namesIn: () => [],
   compared: () => [],
@@ -43,12 +44,16 @@ const numberEditor = {
       const onSave = () => {
         const label = this.spelt(chooser.typed);
         if (label) take(label);
-        else chooser.hint.textContent = "Type a number such as 1234.5, without separators or a unit.";
+        else
+          chooser.hint.textContent = "Type a number such as 1234.5, without separators or a unit.";
       };
       const lines = [
         [item?.label, "as given"],
         [item && suggestionOf(item), "as suggested"],
-        [item?.expected !== undefined && this.spelt(item.expected.toPrecision(4)), "as the models expected"],
+        [
+          item?.expected !== undefined && this.spelt(item.expected.toPrecision(4)),
+          "as the models expected",
+        ],
         [times(0.1), "a tenth of the given"],
         [times(10), "ten times the given"],
         [times(-1), "with the other sign"],

@@ -13,7 +13,7 @@ const overview = {
   async update() {
     const { status } = review;
     showFindings(status);
-    showWarnings([...status.notices, ...status.warnings]);
+    showWarnings([...status.notices, ...status.warnings].filter((text) => text !== facts.caution));
     if (this.edition === status.edition) return;
     this.edition = status.edition;
     const [groups] = await Promise.all([review.call("groups"), this.showSamples()]);
@@ -36,7 +36,10 @@ const overview = {
 function showUnscored() {
   $("#headline").textContent = "No row has a label that the models can judge";
   $("#advice").textContent = "Go through the labels that they suggest. Accept or change each.";
-  Object.assign($("#begin"), { textContent: "See the suggestions", href: browseAddress({ view: "offered" }) });
+  Object.assign($("#begin"), {
+    textContent: "See the suggestions",
+    href: browseAddress({ view: "offered" }),
+  });
 }
 
 function showFindings(status) {

@@ -9,10 +9,21 @@ const LISTS = {
 function showLists(views) {
   const tile = (view, title, words) =>
     views[view] > 0 &&
-    make("li.panel", {}, make("a", { href: browseAddress({ view }) }, title), make("p.caption", {}, words));
+    make(
+      "li.panel",
+      {},
+      make("a", { href: browseAddress({ view }) }, title),
+      make("p.caption", {}, words),
+    );
   const tiles = [
-    ...Object.entries(LISTS).map(([view, [noun, words]]) => tile(view, counted(views[view], noun), words)),
-    tile("undervoted", "Rows that most need another vote", "Their two likeliest classes are closest."),
+    ...Object.entries(LISTS).map(([view, [noun, words]]) =>
+      tile(view, counted(views[view], noun), words),
+    ),
+    tile(
+      "undervoted",
+      "Rows that most need another vote",
+      "Their two likeliest classes are closest.",
+    ),
   ];
   fill($("#lists"), tiles).hidden = !tiles.some(Boolean);
 }
@@ -51,6 +62,7 @@ function showGroups({ views, confusions, faults, annotators, classes, copies }) 
   table(
     "#classes",
     classes
+      .filter((each) => each.count)
       .slice(0, 1000)
       .map(({ name: given, count: rows, flagged }) =>
         line(

@@ -3,7 +3,11 @@
 const MOST_TAG_TOGGLES = 9;
 
 function tagsIn(label) {
-  if (!label.startsWith("[")) return label.split(";").map((tag) => tag.trim()).filter(Boolean);
+  if (!label.startsWith("["))
+    return label
+      .split(";")
+      .map((tag) => tag.trim())
+      .filter(Boolean);
   return JSON.parse(label).map(String);
 }
 
@@ -21,11 +25,19 @@ function tagChanges(label, from) {
   return [now.filter((tag) => !before.includes(tag)), before.filter((tag) => !now.includes(tag))];
 }
 
+/** A row that a reference judges can have one already. */
+function hasNewTag(tags) {
+  const known = review.classes;
+  return [...tags].some((name) => !known.includes(name));
+}
+
 const tagEditor = {
   noun: "tags",
   digits: " switch that tag",
   namesIn: tagsIn,
-  compared: (item) => (suggestionOf(item) ? tagChanges(item.suggested, item.label).flat().slice(0, 2) : []),
+  inWords: (label) => (tagsIn(label).length ? `“${tagsIn(label).join("; ")}”` : "with no tags"),
+  compared: (item) =>
+    suggestionOf(item) ? tagChanges(item.suggested, item.label).flat().slice(0, 2) : [],
 
   spelt(text) {
     try {
@@ -39,7 +51,10 @@ const tagEditor = {
     if (!label) return named("");
     const [missing, extra] = tagChanges(label, from);
     const chip = (tag) => make(missing.includes(tag) ? "ins.tag" : "span.tag", {}, named(tag));
-    const chips = [...tagsIn(label).map(chip), ...extra.map((tag) => make("del.tag", {}, named(tag)))];
+    const chips = [
+      ...tagsIn(label).map(chip),
+      ...extra.map((tag) => make("del.tag", {}, named(tag))),
+    ];
     return make("span.tags", {}, chips.length ? chips : "no tags");
   },
 
@@ -61,7 +76,7 @@ const tagEditor = {
   toggle(deck, name) {
     const tags = new Set(tagsIn(labelNow(deck.item)));
     if (!tags.delete(name)) tags.add(name);
-    deck.act("relabel", tagsText(tags), { advance: false });
+    deck.act("relabel", tagsText(tags), { advance: false, added: hasNewTag(tags) });
   },
 
   onDigit(deck, digit) {
@@ -83,9 +98,19 @@ const tagEditor = {
     return chooser.open({ ...options, prompt: "Search, or name a new tag" }, (answer) => {
       const flip = (name) => tags.delete(name) || tags.add(name);
       const line = (name) => {
-        const box = make("input", { type: "checkbox", checked: tags.has(name), onchange: () => flip(name) });
+        const box = make("input", {
+          type: "checkbox",
+          checked: tags.has(name),
+          onchange: () => flip(name),
+        });
         const doubt = (missing.includes(name) && "missing") || (extra.includes(name) && "extra");
-        return make("label", {}, box, named(name), doubt && make("span.caption", {}, `seems ${doubt}`));
+        return make(
+          "label",
+          {},
+          box,
+          named(name),
+          doubt && make("span.caption", {}, `seems ${doubt}`),
+        );
       };
       const onInput = () => {
         chooser.offer(names, "tag", line, bringUp);
@@ -98,10 +123,7 @@ const tagEditor = {
         chooser.search.focus();
         onInput();
       };
-      const onSave = () => {
-        const added = [...tags].some((name) => !review.classes.includes(name));
-        answer({ label: tagsText(tags), added });
-      };
+      const onSave = () => answer({ label: tagsText(tags), added: hasNewTag(tags) });
       const onEnter = (target) => {
         const exact = chooser.exact(names);
         if (target !== chooser.search || !chooser.typed) onSave();

@@ -31,7 +31,7 @@ function significant(number, digits) {
 
 function decisionInWords({ decision, label }) {
   const past = { keep: "Kept", drop: "Dropped", unsure: "Unsure", "": "Cleared" };
-  return decision === "relabel" ? `Relabelled “${label}”` : past[decision];
+  return decision === "relabel" ? `Relabelled ${editor.inWords(label)}` : past[decision];
 }
 
 /** Without the differences that a reader does not see or mean. */
