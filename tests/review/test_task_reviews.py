@@ -83,26 +83,30 @@ def test_a_fault_opens_its_rows_which_keep_it_when_they_are_mended_at_once(folde
 
 
 @pytest.mark.parametrize(
-    ("task", "typed", "added", "outcome"),
+    ("task", "typed", "meant", "added"),
     [
-        ("regression", "3,50", False, "3.5"),
-        ("regression", "1,250", False, "could be 1.25 or 1250"),
+        ("regression", "3,50", "3.5", []),
+        ("multilabel", "warm, calm", "calm; warm", []),
+        ("multilabel", "new; calm", "calm; new", ["new"]),
+    ],
+)
+def test_what_is_typed_on_the_page_is_spelt_as_in_the_scores(folder, typed, meant, added):
+    decide(desk := Desk(folder), 1, "relabel", typed, added=bool(added))
+    assert (desk.histories([1])[1][0]["label"], desk.status("ann")["added"]) == (meant, added)
+
+
+@pytest.mark.parametrize(
+    ("task", "typed", "added", "message"),
+    [
+        ("regression", "1,250", False, "could be 1250 or 1.25"),
         ("regression", "nan", True, "is not a number"),
-        ("multilabel", "warm, calm", False, "calm; warm"),
         ("multilabel", "calm; new", False, "'new' is not a tag"),
-        ("multilabel", "new; calm", True, "calm; new"),
         ("multilabel", "Calm", True, "too like the tag 'calm'"),
     ],
 )
-def test_what_is_typed_on_the_page_is_spelt_as_the_scores_or_refused(folder, typed, added, outcome):
-    desk = Desk(folder)
-    try:
-        decide(desk, 1, "relabel", typed, added=added)
-    except GeldError as error:
-        assert outcome in str(error).replace("1250 or 1.25", "1.25 or 1250")  # noqa: PT017
-    else:
-        assert desk.histories([1])[1][0]["label"] == outcome
-        assert desk.status("ann")["added"] == ["new"] * added
+def test_what_is_no_label_is_refused(folder, typed, added, message):
+    with pytest.raises(GeldError, match=message):
+        decide(folder, 1, "relabel", typed, added=added)
 
 
 def sheet_of(folder):

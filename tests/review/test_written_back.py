@@ -206,9 +206,9 @@ def test_the_metadata_of_images_takes_a_new_tag_in_each_part(tmp_path):
 
 
 def test_a_batch_that_came_without_labels_gets_their_column_or_their_folders(tmp_path):
-    source = text_file(tmp_path, "x\n1\n2\n")
+    source = text_file(tmp_path, "x,y\n1,0\n2,0\n")
     out = corrected(source, {1: "2.5"}, reference=source, **NUMBERS)
-    assert out.read_text() == "x,label\n1,\n2,2.5\n"
+    assert out.read_text() == "x,y,label\n1,0,\n2,0,2.5\n"
     source = write_files(tmp_path / "set", {"1.png": ""})
     samples = read(source, reference=source)
     write_tree(tmp_path / "new", source, Corrections(samples, {0: "cat"}, np.ones(1, bool)))

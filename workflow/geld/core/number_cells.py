@@ -14,6 +14,7 @@ from geld.base.values import MISSING, parse_numbers
 
 _LARGEST = 1e100
 """Its square, and sums of many such, stay finite."""
+_PLAIN = re.compile(r"-?[0-9]{1,20}(\.[0-9]+|,[0-9]{1,2}|,[0-9]{4,})?(e-[0-9]+|e\+[0-7][0-9])?")
 
 
 def read_number_labels(
@@ -75,8 +76,8 @@ def as_doubles(cells: "pd.Series[Any]", whose: str = "given") -> Floats:
 
 def typed_number(text: str) -> str:
     """With a decimal point or a decimal comma, unless it could have a thousands separator."""
-    if re.fullmatch(r"-?[0-9]{1,20}(\.[0-9]+)?", text):  # The parser takes milliseconds to start.
-        return cell_text(float(text))
+    if _PLAIN.fullmatch(text):  # The parser takes milliseconds to start.
+        return cell_text(float(text.replace(",", ".")))
     numbers = parse_numbers(pd.Series([normalise(text)], dtype=str))
     point, comma = float(numbers.with_point[0]), float(numbers.with_comma[0])
     if "," in text and abs(point - comma) > 0:

@@ -9,7 +9,7 @@ from geld.core.target import Target
 from geld.review.names import Names, could_become, may_be_same
 from geld.review.spreadsheet import unguard
 
-_GROUPED = re.compile(r"\D*[0-9]{1,3}(\.[0-9]{3})+\D*")
+_GROUPED = re.compile(r"-?[0-9]{1,3}(\.[0-9]{3})+")
 
 
 class Typed:
@@ -40,9 +40,7 @@ class Typed:
             return True
         if self._target.exclusive:
             return False
-        # Where the comma is the decimal mark, points stand between thousands.
-        regrouped = _GROUPED.fullmatch(cell) and re.sub(r"\D", "", cell) == re.sub(r"\D", "", label)
-        return bool(regrouped) or may_be_same(label, cell) or may_be_same(label, self.meant(cell))
+        return _has_number(label, cell) or may_be_same(label, self.meant(cell))
 
     def _resolve(self, name: str) -> str:
         if len(found := self._names.find(name)) != 1:
@@ -53,3 +51,14 @@ class Typed:
                 "yes."
             )
         return self._names.names[found[0]]
+
+
+def _has_number(label: str, cell: str) -> bool:
+    """With either decimal mark, beside any unit. Parsing each cell of a sheet would take hours."""
+    digits = "-" * bool(re.search("[-\u2212(]", cell)) + re.sub(r"[^0-9.,]", "", cell)
+    readings = [cell, digits.replace(",", "")]
+    if "," in digits or _GROUPED.fullmatch(digits):
+        readings.append(digits.replace(".", ""))
+    # A spreadsheet with a decimal comma takes 3.14159 for 314159, and saves it as 314.159.
+    regrouped = _GROUPED.fullmatch(cell) and cell.replace(".", "") == label.replace(".", "")
+    return bool(regrouped) or any(may_be_same(label, each) for each in readings if each)
