@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import subprocess
 import sys
 from contextlib import contextmanager
 
@@ -10,7 +11,8 @@ import psutil
 import pytest
 
 from faults import is_dead, wait_until
-from geld.pipeline.forking import fork_server
+from geld.pipeline.fork_server import MODULES
+from geld.pipeline.forking import ONE_THREAD, fork_server
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks its jobs")
 
@@ -41,6 +43,17 @@ def server(tmp_path, monkeypatch):
 def script(folder, code):
     (folder / "job.py").write_text(code)
     return "job.py"
+
+
+def test_a_warm_server_has_its_modules_but_no_pytorch_and_no_second_thread():
+    code = (
+        "import os, sys; from geld.pipeline.fork_server import warm_up; list(warm_up()); "
+        "print(len(os.listdir('/proc/self/task')), *sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", code], env=os.environ | ONE_THREAD)
+    threads, *modules = printed.decode().split()
+    assert threads == "1"
+    assert set(modules) & {*MODULES, "torch"} == set(MODULES)
 
 
 def test_each_job_has_its_own_folder_variables_threads_and_random_state(

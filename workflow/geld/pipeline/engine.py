@@ -20,7 +20,8 @@ if __name__ == "__main__":
         parser, args = parse_args(None)
         if vars(args.max_jobs_per_timespan) == {"max_jobs": 100, "timespan": 1}:
             args.max_jobs_per_timespan = None
-        if server and (args.dryrun or args.software_deployment_method):
+        elsewhere = args.software_deployment_method or args.executor not in (None, "local")
+        if server and (args.dryrun or elsewhere):
             server.stop()
         elif server:
             start_jobs_from(server)

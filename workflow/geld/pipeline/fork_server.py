@@ -18,7 +18,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-_MODULES = (
+MODULES = (
     "snakemake.io",
     "geld.pipeline.job",
     "geld.pipeline.training_job",
@@ -37,7 +37,7 @@ _MODULES = (
 
 def warm_up() -> Iterator[bool]:
     """A step at a time, so that a job need not wait for what only later ones use."""
-    for name in _MODULES:
+    for name in MODULES:
         with suppress(Exception):  # The job that needs it will fail, and say why.
             module = import_module(name)
             if name == "sklearn.tree":  # Its first fit searches all packages for plugins.

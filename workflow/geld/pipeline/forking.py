@@ -20,6 +20,10 @@ _THREAD_VARIABLES = (
     "VECLIB_MAXIMUM_THREADS",
 )
 _TEMPORARY_VARIABLES = ("TMPDIR", "TMP", "TEMPDIR", "TEMP")
+ONE_THREAD = dict.fromkeys(_THREAD_VARIABLES, "1") | {
+    "JE_ARROW_MALLOC_CONF": "background_thread:false"
+}
+"""A fork keeps only the thread that asks for it, so the server must have no other."""
 
 Watcher = Callable[[int], AbstractContextManager[object]]
 """Is given a job's process id, and entered while it runs."""
@@ -34,8 +38,7 @@ class ForkServer:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "geld.pipeline.fork_server", str(theirs.fileno())],
                 pass_fds=[theirs.fileno()],
-                # A fork keeps only the thread that asks for it.
-                env=os.environ | dict.fromkeys(_THREAD_VARIABLES, "1"),
+                env=os.environ | ONE_THREAD,
             )
 
     def stop(self) -> None:
