@@ -5,11 +5,13 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import psutil
+from benchmarks.speed.usage import peak_bytes
 
 from geld.base.files import load_arrays
 from geld.core.classes import Classes
@@ -92,6 +94,39 @@ def aggregation(rows: str, files: list[str]) -> None:
     aggregate(files, Rows.load(rows)).means()
 
 
+def decomposition(n_rows: int, n_classes: int, seed: int) -> float:
+    """The bytes that it takes for each row and class, with a model's single-precision array."""
+    import geld
+
+    rng = np.random.default_rng(seed)
+
+    def model(rows: int) -> Any:
+        values = rng.random((rows, n_classes), dtype=np.float32)
+        values /= values.sum(axis=1, keepdims=True)
+        return values
+
+    geld.decompose([model(2)], [0, 1])
+    before = psutil.Process().memory_info().rss
+    geld.decompose((model(n_rows) for _ in range(3)), rng.integers(n_classes, size=n_rows))
+    return float(peak_bytes() - before) / (n_rows * n_classes)
+
+
+def growth(name: str, n_rows: int, seed: int) -> list[float]:
+    """Wall and CPU seconds, and the gigabytes beyond those of the libraries."""
+    from benchmarks.speed.growth import WORK
+
+    for module in (
+        "geld.api.runs",
+        "sklearn.tree",
+        "sklearn.feature_extraction.text",
+        "scipy.stats",
+    ):
+        import_module(module)
+    before = psutil.Process().memory_info().rss
+    seconds, _ = _timed(WORK[name][1](n_rows, np.random.default_rng(seed)))
+    return [*seconds, (peak_bytes() - before) / 1e9]
+
+
 def embedding(backbone: str, paths: list[str]) -> dict[str, Any]:
     """Batches take turns between the job's code and the bare network, on a job's one thread."""
     start = time.perf_counter()
@@ -120,5 +155,6 @@ def embedding(backbone: str, paths: list[str]) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    call = {each.__name__: each for each in (ours, peer, fit, aggregation, embedding)}[sys.argv[1]]
+    calls = (ours, peer, fit, aggregation, decomposition, growth, embedding)
+    call = {each.__name__: each for each in calls}[sys.argv[1]]
     print(json.dumps(call(*json.loads(sys.argv[2]))))

@@ -105,10 +105,21 @@ def _corrupted(true: Integers, n_classes: int, rng: np.random.Generator) -> Inte
     return np.where(rng.random(len(true)) < _WRONG_SHARE, other, true)
 
 
+def _tiles(data: Path) -> Array:
+    cells = pq.read_table(data / "cifar10/test.parquet", columns=["image"])["image"][:1000]
+    return np.stack([decode(cell) for cell in cells.to_pylist()])
+
+
+def write_small_images(folder: Path, data: Path, count: int) -> list[Path]:
+    paths = [folder / f"{number}.png" for number in range(count)]
+    for path, tile in zip(paths, _tiles(data), strict=False):
+        Image.fromarray(tile).save(path)
+    return paths
+
+
 def write_photos(folder: Path, data: Path, count: int, seed: int) -> list[Path]:
     """JPEG files of a photo's size and detail: mosaics of CIFAR-10 images, enlarged twice."""
-    cells = pq.read_table(data / "cifar10/test.parquet", columns=["image"])["image"][:1000]
-    tiles: Array = np.stack([decode(cell) for cell in cells.to_pylist()])
+    tiles = _tiles(data)
     rng = np.random.default_rng(seed)
     paths = [folder / f"{number}.jpg" for number in range(count)]
     for path in paths:

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import statistics
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -12,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from benchmarks.speed import inputs
-from benchmarks.speed.usage import Usage, run_call, run_module
+from benchmarks.speed.usage import Usage, run_call, run_python
 from sklearn.metrics import f1_score
 
 from geld.base.arrays import Mask
@@ -26,10 +27,17 @@ class Run:
     f1: float
     stages: dict[str, float] = field(default_factory=dict)
     """Wall seconds by rule."""
+    fold_megabytes: float = 0
+    again: Usage | None = None
+    """Of the same command once more."""
 
     def __str__(self) -> str:
-        stages = ", ".join(f"{rule} {seconds:.0f}" for rule, seconds in self.stages.items())
-        return f"{self.usage}, F1 {self.f1:.1f}" + (f"\n    seconds: {stages}" if stages else "")
+        return f"{self.usage}, F1 {self.f1:.1f}{by_rule(self.stages)}"
+
+
+def by_rule(stages: dict[str, float]) -> str:
+    parts = ", ".join(f"{rule} {seconds:.0f}" for rule, seconds in stages.items())
+    return parts and f"\n    seconds: {parts}"
 
 
 @dataclass
@@ -41,6 +49,8 @@ class Bench:
     labels: str
     seed: int
     learner: str | None
+    earlier: Path | None
+    """A checkout of the release that some targets refer to."""
 
     def rows(self, full: int) -> int:
         return round(full * self.scale)
@@ -61,40 +71,53 @@ class Bench:
 
     @cached_property
     def table(self) -> Run:
-        return self.on_table(200_000)
+        return self.command(*self.table_of(200_000), self.learner)
 
-    def on_table(self, full: int) -> Run:
+    @cached_property
+    def small_table(self) -> Run:
+        return self.command(*self.table_of(None), self.learner)
+
+    def table_of(self, full: int | None) -> tuple[Path, Mask]:
+        """None is 1,000 rows at any scale."""
         path = self.scratch / "table.csv"
-        return self.command(
-            path, inputs.write_table(path, self.rows(full), self.seed), self.learner
-        )
+        return path, inputs.write_table(path, self.rows(full) if full else 1000, self.seed)
 
-    def on_gaussians(self, full: int, n_classes: int, learner: str | None) -> Run:
+    def gaussians(self, full: int, n_classes: int) -> tuple[Path, Mask]:
         path = self.scratch / "gaussians.npz"
-        wrong = inputs.write_gaussians(path, self.rows(full), n_classes, self.seed)
-        return self.command(path, wrong, learner)
+        return path, inputs.write_gaussians(path, self.rows(full), n_classes, self.seed)
 
     def call(self, name: str, *arguments: Any) -> Run:
         path, wrong = self.cifar
         whole, answer = run_call(name, path, self.runs, *arguments)
         return Run(Usage(*answer["seconds"], whole.peak), 100 * f1_score(wrong, answer["flagged"]))
 
-    def command(self, path: Path, wrong: Mask, learner: str | None) -> Run:
-        return score(path, wrong, self.scratch / "out", ["--learner", learner] if learner else [])
+    def command(
+        self,
+        path: Path,
+        wrong: Mask,
+        learner: str | None,
+        *flags: str,
+        checkout: Path | None = None,
+    ) -> Run:
+        """`geld score`, from its start to the report."""
+        out = self.scratch / "out"
+        shutil.rmtree(out, ignore_errors=True)
+        words = (path, out, *(["--learner", learner] if learner else []), *flags)
+        usage = score(*words, checkout=checkout)
+        flagged = pd.read_parquet(out / "scores.parquet", columns=["flagged"])["flagged"]
+        size = statistics.mean(file.stat().st_size for file in out.rglob("k*-m*.parquet"))
+        stages = stages_of(out, usage)
+        again = None if checkout else score(*words)
+        return Run(usage, 100 * f1_score(wrong, flagged), stages, size / 1e6, again)
 
 
-def score(path: Path, wrong: Mask, out: Path, flags: list[Any]) -> Run:
-    """`geld score`, from its start to the report. It removes `out` afterwards."""
-    usage, _ = run_module("geld", "score", path, "--out", out, *flags)
-    flagged = pd.read_parquet(out / "scores.parquet", columns=["flagged"])["flagged"]
-    stages = _stages((out / "work/logs/snakemake.log").read_text(encoding="utf-8"))
-    shutil.rmtree(out)
-    stages = {"start and end": usage.wall - sum(stages.values()), **stages}
-    return Run(usage, 100 * f1_score(wrong, flagged), stages)
+def score(path: Path, out: Path, *flags: object, checkout: Path | None = None) -> Usage:
+    return run_python("-m", "geld", "score", path, "--out", out, *flags, checkout=checkout)[0]
 
 
-def _stages(log: str) -> dict[str, float]:
+def stages_of(out: Path, usage: Usage) -> dict[str, float]:
     """The time up to each job's end goes to its rule, so jobs side by side count once."""
+    log = (out / "work/logs/snakemake.log").read_text(encoding="utf-8")
     seconds: Counter[str] = Counter()
     last = None
     for stamp, rule in _FINISHED.findall(log):
@@ -103,4 +126,4 @@ def _stages(log: str) -> dict[str, float]:
         if rule and rule != "all":
             seconds[rule] += (now - last).seconds
             last = now
-    return dict(seconds)
+    return {"start and end": usage.wall - seconds.total(), **seconds}
