@@ -30,6 +30,14 @@ def test_wild_numbers_do_not_drag_the_models():
     assert np.abs(expected - true).mean() < 1  # The noise alone makes it 0.8.
 
 
+def test_tiny_numbers_keep_their_digits_in_a_suggestion():
+    features, given, true = measurements()
+    scores = geld.score(
+        features, given * 1e-9, task="regression", learner=LinearRegression(), **QUICK
+    )
+    np.testing.assert_allclose(scores["suggested_label"], true * 1e-9, rtol=0.3)
+
+
 def test_a_residual_is_judged_by_the_spread_of_its_row():
     rng = np.random.default_rng(0)
     features = rng.uniform(-1, 1, (1200, 2))

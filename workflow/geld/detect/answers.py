@@ -55,14 +55,14 @@ class Answers:
     def on_classes(self) -> Checks:
         return Checks(np.where(self.states == _KNOWN, self.true, self.states), self.order)
 
-    def settle(self, chances: Floats, alternatives: Array) -> Verdict:
+    def settle(self, chances: Floats, alternatives: Array, least_rate: float) -> Verdict:
         """For a label that is simply right or wrong, and is likeliest `alternatives` if wrong."""
         known, n_rows = self.states == _KNOWN, len(chances)
         differs = (self.true != self.given).reshape(n_rows, -1).any(axis=1)
         checks = Checks(np.where(known, differs, self.states), self.order)
         both = np.column_stack([1 - chances, chances])
         zeros = np.zeros(n_rows, dtype=np.int64)
-        found = settled(both, np.log(both + 1e-12), zeros, checks, float(chances.mean()))
+        found = settled(both, np.log(both + 1e-12), zeros, checks, least_rate)
         suggested = self.true.copy()
         suggested[found.flagged & ~known] = alternatives[found.flagged & ~known]
         return replace(found, suggested=suggested)

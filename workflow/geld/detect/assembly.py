@@ -20,7 +20,7 @@ from geld.detect.background import Background
 from geld.detect.evidence import UNCHECKED, Evidence, Judgement
 from geld.detect.given import NO_VARIANCE
 from geld.detect.judges import Case, judge
-from geld.detect.outliers import find_outliers
+from geld.detect.outliers import find_outliers, for_outliers
 
 
 def evidence_of(ledger: Ledger, labels: Array, means: Means) -> Evidence:
@@ -42,11 +42,7 @@ def background_of(ledger: Ledger, target: Target, labels: Array, means: Means) -
 def record_outliers(ledger: Ledger, target: Target, evidence: Evidence, features: Array) -> None:
     """No decision changes them, so they are found once. Rows without features have none."""
     if features.size and "outlier_score" not in ledger.rows:
-        labels = evidence.labels
-        loss = target.losses(evidence.held_out, labels) / target.guessing_loss(labels)
-        found = find_outliers(
-            features[: len(labels)], target.vectors(labels), loss, evidence.groups
-        )
+        found = find_outliers(*for_outliers(target, evidence, features))
         ledger.rows["outlier_score"] = ledger.spread(found.score)
 
 
@@ -71,56 +67,25 @@ def assemble(
     settled, by its position in the input, or None for one that they dropped. With a `background`
     the rows are a batch, and may all lack a label.
     """
-    labels, means, decided = evidence.labels, evidence.means, decided or {}
-    parts = target.decompose(means.mean_log_probs[: len(labels)], labels, settings.variance)
-    geld = parts.geld(settings.mu)
-    limits = band_limits(geld) if len(geld) else (0, 0)
+    labels, decided = evidence.labels, decided or {}
     cells = ledger.rows.loc[ledger.scored, "label"]
-    if not ledger.scored.all() and cells.dtype.kind in "biu":
-        cells = cells.convert_dtypes()
 
     def ids_of(rows: Integers) -> list[str]:
         return as_text(ledger.rows["id"].iloc[np.flatnonzero(ledger.scored)[rows]]).tolist()
 
     def written(wanted: Array) -> "pd.Series[Any]":
-        if background is None:
-            return target.decode(wanted, cells, labels)
-        found = background.written(wanted)
-        return (
-            found.convert_dtypes()
-            if found.dtype.kind in "biu" and not ledger.scored.all()
-            else found
-        )
+        found = background.written(wanted) if background else target.decode(wanted, cells, labels)
+        # Whole numbers would turn into floats beside the gaps.
+        gappy = found.dtype.kind in "biu" and not ledger.scored.all()
+        return found.convert_dtypes() if gappy else found
 
     answers = Answers.of(ledger, target, evidence, decided, method["seed"])
     case = Case(evidence, answers, written, ids_of, settings.folds, ledger.one_model, background)
     found = judge(target, case) if len(labels) else Judgement.of_nothing(labels)
+    measures, limits = _measures(ledger, target, evidence, settings)
+    scores = ledger.rows[["id", "label"]].assign(**measures, **_verdicts(ledger, case, found))
+    scores.loc[scores.index[list(decided)], "verified"] = True
     verdict = found.verdict
-    verified = ledger.marks(answers.states != UNCHECKED)
-    verified.iloc[list(decided)] = True
-    strangeness = ledger.rows.get("outlier_score", np.nan)
-    scores = ledger.rows[["id", "label"]].assign(
-        bias=ledger.spread(parts.bias),
-        variance=np.nan if ledger.one_model else ledger.spread(parts.variance),
-        geld=ledger.spread(geld),
-        rank=ledger.spread(ranks(geld), "Int64"),
-        band=ledger.spread(trichotomy(geld, *limits), str),
-        error_probability=ledger.spread(verdict.error_probability, float),
-        flagged=ledger.marks(verdict.flagged),
-        suggested_label=ledger.spread(written(verdict.suggested)),
-        duplicate_group=ledger.rows["duplicate_group"],
-        note=ledger.rows["note"],
-        audit_order=ledger.spread(answers.order, "Int64"),
-        verified=verified,
-        outlier_score=strangeness,
-        outlier=strangeness > 0,
-        **{name: ledger.spread(values) for name, values in found.columns.items()},
-    )
-    if "suggested" in ledger.rows:
-        guesses = ledger.rows["suggested"]
-        scores["suggested_label"] = guesses.mask(ledger.scored, scores["suggested_label"])
-    if "in_reference" in ledger.rows:
-        scores["in_reference"] = ledger.rows["in_reference"]
     described = background.evidence if background and not len(labels) else evidence
     summary = {
         "format": "summary",
@@ -136,7 +101,7 @@ def assemble(
         "noise_rate": float(verdict.noise_rate),
         "noise_rate_interval": verdict.interval and list(verdict.interval),
         "audited": verdict.audited,
-        "verified": int(verified.sum()),
+        "verified": int(scores["verified"].sum()),
         "corrected": int(verdict.flagged[answers.states != UNCHECKED].sum()),
         "warnings": [*found.warnings, *ledger.warnings, *[NO_VARIANCE] * ledger.one_model],
         "method": method | {"mu": settings.mu, "variance": settings.variance},
@@ -148,3 +113,42 @@ def assemble(
         **({"reference": ledger.reference} if ledger.reference else {}),
     }
     return scores, summary
+
+
+def _measures(
+    ledger: Ledger, target: Target, evidence: Evidence, settings: Ensembling
+) -> tuple[dict[str, Any], tuple[float, float]]:
+    """The columns of the paper's measure, and the limits of the bands."""
+    means = evidence.means.mean_log_probs[: len(evidence.labels)]
+    parts = target.decompose(means, evidence.labels, settings.variance)
+    geld = parts.geld(settings.mu)
+    limits = band_limits(geld) if len(geld) else (0, 0)
+    return {
+        "bias": ledger.spread(parts.bias),
+        "variance": np.nan if ledger.one_model else ledger.spread(parts.variance),
+        "geld": ledger.spread(geld),
+        "rank": ledger.spread(ranks(geld), "Int64"),
+        "band": ledger.spread(trichotomy(geld, *limits), str),
+    }, limits
+
+
+def _verdicts(ledger: Ledger, case: Case, found: Judgement) -> dict[str, Any]:
+    """The other columns."""
+    rows, verdict = ledger.rows, found.verdict
+    suggested = ledger.spread(case.written(verdict.suggested))
+    if "suggested" in rows:
+        suggested = rows["suggested"].mask(ledger.scored, suggested)
+    strangeness = rows.get("outlier_score", np.nan)
+    return {
+        "error_probability": ledger.spread(verdict.error_probability, float),
+        "flagged": ledger.marks(verdict.flagged),
+        "suggested_label": suggested,
+        "duplicate_group": rows["duplicate_group"],
+        "note": rows["note"],
+        "audit_order": ledger.spread(case.answers.order, "Int64"),
+        "verified": ledger.marks(case.answers.states != UNCHECKED),
+        "outlier_score": strangeness,
+        "outlier": strangeness > 0,
+        **{name: ledger.spread(values) for name, values in found.columns.items()},
+        **{name: rows[name] for name in {"in_reference"}.intersection(rows.columns)},
+    }

@@ -12,6 +12,7 @@ from geld.data.batches import Batch
 from geld.data.encoding import Encoding
 from geld.detect.background import Background
 from geld.detect.judges import likeliest
+from geld.detect.outliers import for_outliers
 from geld.detect.reference import Reference
 
 CAUTION = (
@@ -31,12 +32,8 @@ class Bench:
 
     @cached_property
     def usual(self) -> Reference:
-        target, evidence = self.background.target, self.background.evidence
-        labels = evidence.labels
-        loss = target.losses(evidence.held_out, labels) / target.guessing_loss(labels)
-        features = self.features[: len(labels)]
-        learnt = self.encoding.learnt(features[0].size)
-        return Reference.fit(features, target.vectors(labels), loss, evidence.groups, learnt=learnt)
+        known = for_outliers(self.background.target, self.background.evidence, self.features)
+        return Reference.fit(*known, learnt=self.encoding.learnt(self.features[0].size))
 
     def record(self, batch: Batch, means: Means) -> Means:
         """Completes the batch's ledger from the means of its rows. Returns the scored rows'."""

@@ -23,8 +23,8 @@ SLIPS = {
     0.001: "1,000 times too small",
     -1: "wrong sign",
 }
-RIGHT, SWAPPED, FIRST_SLIP = 0, 1, 3
-"""The places of the causes of a label. The third is a wild value."""
+RIGHT, SWAPPED = 0, 1
+"""The places of the causes of a label. A wild value follows, and then the slips."""
 
 _USUAL = np.array([0.3, 0.9, 0, 0, 0, 0, 0, 1.6])
 _WIDTHS = np.array([1, 0.3, 0.15, 0.08, 0.2, 0.3, 0.3, 0.5])

@@ -20,9 +20,7 @@ def findings(summary: Mapping[str, Any]) -> list[str]:
         flags += f", counting {corrected:,} that you have corrected"
     lines = [f"{_dispute(summary)}; {flags}."]
     if outliers := summary.get("outliers"):
-        lines.append(
-            f"{outliers:,} rows are outliers, unlike the others: rather drop than relabel them."
-        )
+        lines.append(f"Outliers, which are unlike the other rows and may be dropped: {outliers:,}.")
     if interval := summary.get("noise_rate_interval"):
         low, high = interval
         return [

@@ -15,6 +15,8 @@ import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers, Mask, blocks
 from geld.base.parallel import serial_blas
+from geld.core.target import Target
+from geld.detect.evidence import Evidence
 from geld.detect.landmarks import Landmarks, Nearest
 from geld.detect.space import Points
 
@@ -97,6 +99,15 @@ class Survey:
             on_border = gap < nearest.read(self.labels.border)
             mixed = np.where(on_border, -np.logaddexp(0.5, -mixed), mixed)
         return Outliers(np.logaddexp(odds, mixed))
+
+
+def for_outliers(
+    target: Target, evidence: Evidence, features: Array
+) -> tuple[Array, Floats, Floats, Integers | None]:
+    """The arguments of `find_outliers` for the scored rows of a run."""
+    labels = evidence.labels
+    loss = target.losses(evidence.held_out, labels) / target.guessing_loss(labels)
+    return features[: len(labels)], target.vectors(labels), loss, evidence.groups
 
 
 def find_outliers(

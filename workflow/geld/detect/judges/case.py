@@ -1,0 +1,65 @@
+"""What an error model is given, and the two functions that each target registers with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import singledispatch
+from typing import Any
+
+import pandas as pd
+
+from geld.base.arrays import Array, Floats, Integers
+from geld.core.target import Target
+from geld.detect.answers import Answers
+from geld.detect.background import Background, at_own_rate
+from geld.detect.cautions import TOO_WEAK
+from geld.detect.evidence import Evidence, Judgement
+
+_LEAST_GAIN = 0.25
+"""The share of a guess's error that the models must remove, not to be called weak."""
+
+
+@dataclass(frozen=True)
+class Case:
+    evidence: Evidence
+    answers: Answers
+    written: Callable[[Array], "pd.Series[Any]"]
+    """Labels, as the user writes them."""
+    ids: Callable[[Integers], list[str]]
+    folds: int
+    one_model: bool
+    background: Background | None
+    """That of the reference, if the rows are a batch."""
+
+    def rows(self) -> tuple[Array, Floats]:
+        """The labels and held-out means to fit an error model to. The case's own come last."""
+        own = self.evidence
+        return (
+            (own.labels, own.held_out) if self.background is None else self.background.before(own)
+        )
+
+    def own(self, chances: Floats) -> Floats:
+        """From the chances of all those rows to be wrong."""
+        return (
+            chances if self.background is None else at_own_rate(chances, len(self.evidence.labels))
+        )
+
+
+@singledispatch
+def judge(target: Target, case: Case) -> Judgement:
+    raise NotImplementedError(type(target))
+
+
+@singledispatch
+def likeliest(target: Target, background: Background, means: Floats) -> Array:
+    """The labels of a batch's rows that have none."""
+    raise NotImplementedError(type(target))
+
+
+def weakness(errors: list[Any], interval: object, result: str) -> list[str]:
+    """`errors` are those of the held-out models, and of a guess that knows no features."""
+    gain = max(1 - errors[0] / errors[1], 0)
+    warning = (
+        f"{TOO_WEAK}: they remove only {gain:.0%} of the error of a guess without features. "
+        f"{result}. Add features, or audit the labels."
+    )
+    return [warning] * bool(gain < _LEAST_GAIN and interval is None)

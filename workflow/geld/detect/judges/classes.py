@@ -1,0 +1,72 @@
+"""Classes, whether one person gave them or several voted."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from geld.base.arrays import Array, Floats, at_labels, log_softmax
+from geld.core.ballots import Ballots
+from geld.core.classes import Classes
+from geld.core.votes import Votes
+from geld.detect.background import Background
+from geld.detect.cautions import UNLEARNT_REFERENCE, cautions, weak_models
+from geld.detect.consensus import Consensus
+from geld.detect.estimation import estimate
+from geld.detect.evidence import Judgement
+from geld.detect.given import given_warnings
+from geld.detect.judges.case import Case, judge, likeliest
+from geld.detect.verdict import settled
+
+
+@judge.register
+def _classes(target: Classes, case: Case) -> Judgement:
+    if case.background is not None:
+        return _batch_of_classes(target, case, case.background)
+    found = estimate(case.evidence, case.answers.on_classes())
+    warnings = cautions(case.evidence, found, target.names.tolist(), case.ids, case.folds)
+    if case.one_model:
+        warnings[:0] = given_warnings(case.evidence.held_out, case.evidence.labels, target.classes)
+    return Judgement(found, warnings, facts=_transition(found.transition))
+
+
+def _batch_of_classes(target: Classes, case: Case, background: Background) -> Judgement:
+    """The reference's models give each row's class, and the batch is one more annotator's work."""
+    labels, checks, known = case.evidence.labels, case.answers.on_classes(), background.evidence
+    log_prior, warnings = log_softmax(case.evidence.held_out), [UNLEARNT_REFERENCE]
+    posterior = 0.99 * target.vectors(labels) + 0.01 * np.exp(log_prior)
+    if background.belief is not None:
+        log_prior, count = np.log(background.belief.of(case.evidence.held_out)), len(labels)
+        ballots = Ballots(np.arange(count), np.zeros(count, int), labels, count, target.width)
+        posterior = ballots.consensus(log_prior, checks.truth)
+        warnings = weak_models(float(np.exp(log_prior.max(axis=1)).mean()), known)
+    found = settled(posterior, log_prior, labels, checks, 1 - at_labels(posterior, labels).mean())
+    return Judgement(
+        found, warnings * (found.interval is None), facts=_transition(found.transition)
+    )
+
+
+@judge.register
+def _votes(target: Votes, case: Case) -> Judgement:
+    labels, checks = case.evidence.labels, case.answers.on_classes()
+    consensus = Consensus.of(target, case.evidence, checks)
+    rate = float(1 - at_labels(consensus.posterior, labels).mean())
+    found = settled(consensus.posterior.copy(), consensus.log_prior, labels, checks, rate)
+    best = np.where(checks.truth >= 0, checks.truth, consensus.posterior.argmax(axis=1))
+    columns = {
+        "consensus_label": case.written(best),
+        "votes": pd.Series(np.bincount(target.ballots.rows), dtype="Int64"),
+        "vote_order": pd.Series(consensus.vote_order(checks), dtype="Int64"),
+    }
+    facts = _transition(found.transition) | {"annotators": consensus.annotators(checks)}
+    return Judgement(found, consensus.warnings(), columns, facts)
+
+
+@likeliest.register
+def _likeliest(target: Classes, background: Background, means: Floats) -> Array:
+    belief = background.belief
+    return np.asarray((means if belief is None else belief.of(means)).argmax(axis=1))
+
+
+def _transition(chances: Floats) -> dict[str, Any]:
+    return {"transition": chances.astype(np.float64).round(5).tolist()}

@@ -1,0 +1,54 @@
+"""Numbers: the chance of an error, the slip behind it, and the number to suggest."""
+
+import numpy as np
+import pandas as pd
+
+from geld.base.arrays import Array, Floats
+from geld.core.quantity import Quantity
+from geld.detect.background import Background
+from geld.detect.densities import RIGHT, SLIPS, Residuals
+from geld.detect.evidence import Judgement
+from geld.detect.judges.case import Case, judge, likeliest, weakness
+from geld.detect.residuals import causes
+
+
+@judge.register
+def _number(target: Quantity, case: Case) -> Judgement:
+    scale, labels, (known, means) = target.scale, case.evidence.labels, case.rows()
+    rows = Residuals(known, *target.expected(means))
+    errors = causes(rows, scale)[:, RIGHT + 1 :]
+    wrong = case.own(errors.sum(axis=1).clip(0, 1))
+    errors, expected = errors[-len(labels) :], rows.expected[-len(labels) :]
+    slips = errors[:, -len(SLIPS) :]
+    slip, slipped = slips.argmax(axis=1), 2 * slips.max(axis=1) > errors.sum(axis=1)
+    mended = _to_digits(labels / np.array(list(SLIPS))[slip])
+    alternatives = np.where(slipped, mended, _rounded_like(known, expected, target))
+    found = case.answers.settle(wrong, alternatives, float(wrong.mean()))
+    named = slipped & found.flagged & (found.suggested == mended)
+    names = np.where(named, np.array(list(SLIPS.values()), dtype=object)[slip], "")
+    scaled = scale.apply(known)
+    gaps = [np.minimum(np.abs(e), 2).mean() for e in (scaled - scale.apply(rows.expected), scaled)]
+    warnings = weakness(gaps, found.interval, "Only values far beyond the usual are found")
+    return Judgement(found, warnings, {"expected": expected, "slip": pd.Series(names, dtype=str)})
+
+
+@likeliest.register
+def _likeliest(target: Quantity, background: Background, means: Floats) -> Array:
+    return _rounded_like(background.evidence.labels, target.expected(means)[0], target)
+
+
+def _rounded_like(labels: Floats, values: Floats, target: Quantity) -> Floats:
+    """To the labels' own decimals, or to about a thousandth of their range if that is coarser."""
+    sample = labels[:: max(len(labels) // 1000, 1)]
+    fitting = (d for d in range(12) if np.mean(sample.round(d) == sample) >= 0.9)
+    useful = np.maximum(2 + np.ceil(np.log10(target.scale.slope(values))), 0)
+    return _rounded(values, np.minimum(next(fitting, 99), useful))
+
+
+def _to_digits(values: Floats) -> Floats:
+    """Without the error of a division, which turns 0.7 into 0.7000000000000001."""
+    return _rounded(values, 13 - np.floor(np.log10(np.abs(values) + 1e-100)))
+
+
+def _rounded(values: Floats, decimals: Floats) -> Floats:
+    return np.round(values * 10.0**decimals) / 10.0**decimals + 0.0

@@ -1,0 +1,33 @@
+"""Tags: the chance of an error, and the tag that is missing or extra."""
+
+import numpy as np
+
+from geld.base.arrays import Array, Floats
+from geld.core.tags import Tags
+from geld.detect.background import Background
+from geld.detect.evidence import Judgement
+from geld.detect.flips import flips
+from geld.detect.judges.case import Case, judge, likeliest, weakness
+
+
+@judge.register
+def _tags(target: Tags, case: Case) -> Judgement:
+    marks, (known, means) = case.evidence.labels, case.rows()
+    wrong, shares = flips(known, logits := target.logits(means))
+    wrong, shares = case.own(wrong), shares[-len(marks) :]
+    mended = marks ^ np.equal.outer(shares.argmax(axis=1), np.arange(target.width))
+    # The chances add up to the most that the data allows, and the rate is to be a lower estimate.
+    found = case.answers.settle(wrong, mended, float(np.mean(wrong * (wrong > 0.5))))
+    columns = {
+        "missing_tags": case.written(found.suggested & ~marks),
+        "extra_tags": case.written(marks & ~found.suggested),
+    }
+    errors = [np.abs(known - each).mean() for each in ((logits > 0) * 1.0, known.mean(axis=0))]
+    return Judgement(
+        found, weakness(errors, found.interval, "Tags are judged mostly by the others"), columns
+    )
+
+
+@likeliest.register
+def _likeliest(target: Tags, background: Background, means: Floats) -> Array:
+    return target.logits(means) > 0
