@@ -49,6 +49,8 @@ _FLOW_DEVIATIONS = 2
 """Errors count as running one way only beyond this many standard errors of their balance."""
 _MOST_UNSEEN = 0.1
 """The share of rows that may resemble nothing of their class. It keeps a label from certainty."""
+_CLASSES_FOR_UNSEEN = 10
+"""More classes share that allowance, whose sum would cap the surest errors and lose their order."""
 _UNSEEN_BY_APART = (0, 0.25), (1, 0.1)
 """Classes with no stragglers between them hardly have members that lie right inside another."""
 _IMAGINED_WRONG, _IMAGINED_RIGHT = 1.5, 3.0
@@ -90,6 +92,7 @@ class Parameters:
         n_classes, n_rows = len(shares), float(confusion.sum())
         self._n_rows, self._log_shares = n_rows, np.log(shares)
         self._unseen = min(1 / n_rows, _MOST_UNSEEN / n_classes)
+        self._unseen *= min(_CLASSES_FOR_UNSEEN / n_classes, 1)
         self._unseen *= float(np.interp(apart, *_UNSEEN_BY_APART))
         self._usual_sharpness = _USUAL_SHARPENING * unit
         self._reach = float(np.log(np.interp(clarity, (0, 1), _MOST_SHARPENING)))
