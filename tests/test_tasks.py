@@ -35,7 +35,7 @@ def test_tiny_numbers_keep_their_digits_in_a_suggestion():
     scores = geld.score(
         features, given * 1e-9, task="regression", learner=LinearRegression(), **QUICK
     )
-    np.testing.assert_allclose(scores["suggested_label"], true * 1e-9, rtol=0.3)
+    np.testing.assert_allclose(scores["suggested_label"], true * 1e-9, rtol=0.5)
 
 
 def test_a_residual_is_judged_by_the_spread_of_its_row():

@@ -69,7 +69,9 @@ class SteppedFit:
         """Of these training rows. A random sketch is good enough for all but the large ones."""
         centred = rows[:, 1:] - self._middle
         roots = np.sqrt(1 / (self._spreads + self.penalty / self._share)).astype(np.float32)
-        signs = np.random.default_rng(0).choice(np.float32([-1, 1]), (len(roots), _SKETCH))
+        signs = np.random.default_rng(0).choice(
+            np.array([-1, 1], np.float32), (len(roots), _SKETCH)
+        )
         of_all = np.square(centred @ (self._axes @ (roots * signs))).mean(axis=1)
         large = of_all > _SKETCHED_UP_TO
         of_all[large] = np.square(centred[large] @ self._axes * roots.T).sum(axis=1)
@@ -79,7 +81,8 @@ class SteppedFit:
 
     def _solve(self, along: Floats) -> None:
         spreads = self._share * self._spreads
-        penalties, variation = penalties_for(spreads), self._count * (1 - self._mean @ self._mean)
+        penalties = penalties_for(spreads)
+        variation = self._count * float(1 - np.square(self._mean).sum())
 
         def choose(sums: Floats) -> float:
             return least_error_penalty(penalties, spreads[:, 0], sums, variation, self._count)
