@@ -22,10 +22,10 @@ PROGRAMS = {
     "firefox": (("firefox-esr", "firefox"), "geckodriver"),
 }
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
-_WATCH = """window.faults = [];
-    addEventListener("error", (event) => faults.push(event.message));
-    addEventListener("unhandledrejection", (event) => faults.push(String(event.reason)));
-    addEventListener("securitypolicyviolation", (event) => faults.push(event.blockedURI));"""
+_WATCH = """window.scriptFaults = [];
+    addEventListener("error", (event) => scriptFaults.push(event.message));
+    addEventListener("unhandledrejection", (event) => scriptFaults.push(String(event.reason)));
+    addEventListener("securitypolicyviolation", (event) => scriptFaults.push(event.blockedURI));"""
 
 
 PAIRS = list(product(PROGRAMS, ["served", "offline"]))
@@ -98,7 +98,7 @@ class Page:
 
     def faults(self):
         """Script errors, and requests that the page's own policy has blocked."""
-        return self.js("return window.faults ?? []")
+        return self.js("return window.scriptFaults ?? []")
 
     def until(self, holds):
         wait = WebDriverWait(self.driver, 20, 0.03, [StaleElementReferenceException])
