@@ -53,7 +53,9 @@ class Histograms(Grid):
     methods: Several[Name] = ("geld",)
     trials: Count = 1
 
-    description = "Bias and variance of the clean and the corrupted samples."
+    description = (
+        "Bias and variance of the clean and the corrupted samples. Histograms pool trials."
+    )
     makes = ("table", "figure")
     reads = ("record", "labels", "truth")
     needs_corruption = True
