@@ -75,6 +75,16 @@ def test_each_job_has_its_own_folder_variables_threads_and_random_state(
     assert len(draws) == 3
 
 
+def test_a_job_ends_as_python_does_with_its_handlers_run_and_its_files_written(server, tmp_path):
+    code = (
+        "import atexit, os; atexit.register(os.mkdir, 'handled'); "
+        "os.left_open = open('notes', 'w'); os.left_open.write('kept')"
+    )
+    assert server.run(script(tmp_path, code), 1, None) == 0
+    assert (tmp_path / "handled").is_dir()
+    assert (tmp_path / "notes").read_text() == "kept"
+
+
 def test_a_job_that_fails_or_is_killed_gives_its_status_and_leaves_the_server_working(
     server, tmp_path
 ):

@@ -3,7 +3,9 @@
 Importing takes a small job ten times as long as its work. `forking.py` is the other end.
 """
 
+import atexit
 import gc
+import io
 import json
 import os
 import runpy
@@ -107,9 +109,28 @@ def run(job: dict[str, Any]) -> None:
     runpy.run_path(job["script"], run_name="__main__")
 
 
-if __name__ == "__main__":
+def main() -> None:
+    succeeded = False
+
+    @atexit.register  # Before any library's, so it runs after them.
+    def leave() -> None:
+        """Python would go on to free every module, which takes as long as a small fit."""
+        if succeeded:
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(0)
+
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.disable()
     # Open until the job ends, which is how Snakemake can tell even if the server is gone.
     with next_job(socket.socket(fileno=int(sys.argv[1]))) as line, line.makefile() as request:
         run(json.loads(request.readline()))
+    for each in gc.get_objects():
+        if type(each) in (io.TextIOWrapper, io.BufferedWriter):  # Left open by a user's learner.
+            with suppress(ValueError):
+                each.flush()
+    succeeded = True
+
+
+if __name__ == "__main__":
+    main()
