@@ -83,9 +83,9 @@ class Ranking:
 
     def numbers(self, column: str, rows: Any = slice(None)) -> Floats:
         """NaN where there is none."""
-        if column not in self.scores:
-            return np.broadcast_to(np.nan, len(self.scores))[rows]
-        values: Floats = self.scores[column].iloc[rows].to_numpy(np.float64, na_value=np.nan)
+        values: Floats = np.broadcast_to(np.nan, len(self.scores))[rows]
+        if column in self.scores:
+            values = self.scores[column].iloc[rows].to_numpy(np.float64, na_value=np.nan)
         return values
 
     def texts(self, column: str, rows: Sequence[int] | Integers) -> list[str]:

@@ -57,7 +57,7 @@ def expectation_map(scored: pd.DataFrame) -> Figure:
 
 def _drawn(scored: pd.DataFrame) -> pd.DataFrame:
     ranks = np.linspace(0, len(scored) - 1, min(len(scored), MOST_POINTS)).round().astype(int)
-    return scored.iloc[np.argsort(scored["geld"].to_numpy())[ranks]]
+    return scored.take(np.argsort(scored["geld"].to_numpy())[ranks])
 
 
 def _scatter(axes: Axes, across: pd.Series, up: pd.Series, flags: pd.Series) -> float:
@@ -67,8 +67,16 @@ def _scatter(axes: Axes, across: pd.Series, up: pd.Series, flags: pd.Series) -> 
         (~flags, "Not flagged", PALETTE[0], "o"),
         (flags, "Flagged", PALETTE[3], "^"),
     ):
-        style = {"color": colour, "marker": marker, "label": name}
-        axes.scatter(across[rows], up[rows], s=size, alpha=0.55, linewidths=0, **style)  # type: ignore[arg-type]
+        axes.scatter(
+            across[rows],
+            up[rows],
+            size,
+            color=colour,
+            marker=marker,
+            label=name,
+            alpha=0.55,
+            linewidths=0,
+        )
     return size
 
 
