@@ -26,8 +26,9 @@ def test_wrong_numbers_are_flagged_and_mended(learner):
 def test_wild_numbers_do_not_drag_the_models():
     features, given, true = measurements()
     given[::20] = 1e12
-    expected = geld.score(features, given, task="regression", **LINEAR)["expected"]
-    assert np.abs(expected - true).mean() < 1  # The noise alone makes it 0.8.
+    scores = geld.score(features, given, task="regression", **LINEAR)
+    assert (scores["band"][10::20] == "hard").mean() > 0.6
+    assert np.abs(scores["expected"] - true).mean() < 1  # The noise alone makes it 0.8.
 
 
 def test_tiny_numbers_keep_their_digits_in_a_suggestion():

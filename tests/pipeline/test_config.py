@@ -166,9 +166,9 @@ def test_a_case_that_a_table_takes_from_another_experiment_too_counts_once():
 
 def test_an_installed_library_that_differs_from_the_checkout_is_refused(tmp_path):
     (own := tmp_path / "workflow" / "geld").mkdir(parents=True)
-    (own / "api.py").write_bytes((ROOT / "workflow/geld/api.py").read_bytes())
+    (own / "__main__.py").write_bytes((ROOT / "workflow/geld/__main__.py").read_bytes())
     check_checkout(tmp_path)
-    (own / "api.py").write_text("edited")
+    (own / "__main__.py").write_text("edited")
     with pytest.raises(GeldError, match="pip install -e"):
         check_checkout(tmp_path)
 

@@ -138,6 +138,10 @@ class Quantity(Target):
     def losses(self, means: Floats, labels: Array) -> Floats:
         return np.square(self.scale.apply(labels) - self.scale.apply(self.expected(means)[0]))
 
+    def tamed(self, geld: Floats) -> Floats:
+        """The square of one wild label would make all others easy."""
+        return np.minimum(geld, np.quantile(geld, 0.9))
+
     def guessing_loss(self, labels: Array) -> float:
         return float(np.square(self.vectors(labels)).mean())
 

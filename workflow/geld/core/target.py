@@ -182,6 +182,10 @@ class Target(ABC):
         """Of the ensemble on each row, in a unit that no wild label dominates."""
         return self.decompose(means, labels, "kl").bias
 
+    def tamed(self, geld: Floats) -> Floats:
+        """Those values, as their mean stands for the difficulty of the whole data set."""
+        return geld
+
     @abstractmethod
     def guessing_loss(self, labels: Array) -> float:
         """The mean of those losses for a guess that knows only how common each label is."""

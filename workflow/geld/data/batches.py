@@ -81,8 +81,8 @@ def prepare_batch(
     ledger.reference = {"rows": rows.n_scored, "copies": copies}
     if copies:
         ledger.warnings.append(
-            f"{copies:,} rows are copies of rows in the reference, which is a leak: models have "
-            "learnt them, labels included. See in_reference."
+            f"Copies of rows in the reference: {copies:,}. That is a leak, as the models have "
+            "learnt them with their labels. See in_reference."
         )
     return Batch(ledger, Examples(features.values, labels, features.terms), visible.usable)
 
@@ -99,6 +99,6 @@ def _leave_out_unseen(samples: Samples, target: Target) -> None:
         names = sorted({name for code in np.unique(codes[rows]) for name in unseen[code]})
         samples.leave_out(rows, UNSEEN)
         samples.warnings.append(
-            f"{rows.sum():,} rows have classes that the reference lacks: {listing(names)}. They "
-            "are not scored, and their suggested_label is the reference's nearest."
+            f"The reference lacks the classes {listing(names)}. Their rows ({rows.sum():,}) are "
+            "not scored, and their suggested_label is the reference's nearest."
         )

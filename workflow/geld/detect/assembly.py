@@ -122,7 +122,7 @@ def _measures(
     means = evidence.means.mean_log_probs[: len(evidence.labels)]
     parts = target.decompose(means, evidence.labels, settings.variance)
     geld = parts.geld(settings.mu)
-    limits = band_limits(geld) if len(geld) else (0, 0)
+    limits = band_limits(target.tamed(geld)) if len(geld) else (0, 0)
     return {
         "bias": ledger.spread(parts.bias),
         "variance": np.nan if ledger.one_model else ledger.spread(parts.variance),

@@ -12,6 +12,7 @@ from geld.detect.densities import RIGHT, SLIPS, SWAPPED, Densities, Residuals
 
 _IMAGINED = np.array([10, 0.5, 0.1, *[0.02] * len(SLIPS)])
 """Rows of each cause, before any is seen."""
+_MOST_FAR_OFF = 0.02
 _MOST_ROWS, _DECOYS, _ROUNDS = 20_000, 20_000, 6
 
 
@@ -34,6 +35,19 @@ def causes(rows: Residuals, scale: Scale) -> Floats:
     excess = max(shares[SWAPPED] - max(most_rate(*surprises), 0.5 / len(plain)), 0)
     shares[[RIGHT, SWAPPED]] += (excess, -excess)
     return np.exp(log_softmax(model.of_causes(rows) + np.log(shares)))
+
+
+def far_off(rows: Residuals) -> Floats:
+    """A small chance that grows with the residual in the labels' own unit.
+
+    Where labels are measured badly, the models learn that as a wide spread, and no cause above
+    shows. This orders such rows for a review, and is never enough for a flag.
+    """
+    errors = np.abs(rows.labels - rows.expected)
+    chances: Floats = (
+        _MOST_FAR_OFF * (errors / np.hypot(errors, 5 * np.median(errors) + 1e-100)) ** 2
+    )
+    return chances
 
 
 class _Fit(NamedTuple):

@@ -9,7 +9,7 @@ from geld.detect.background import Background
 from geld.detect.densities import RIGHT, SLIPS, Residuals
 from geld.detect.evidence import Judgement
 from geld.detect.judges.case import Case, judge, likeliest, weakness
-from geld.detect.residuals import causes
+from geld.detect.residuals import causes, far_off
 
 
 @judge.register
@@ -23,7 +23,8 @@ def _number(target: Quantity, case: Case) -> Judgement:
     slip, slipped = slips.argmax(axis=1), 2 * slips.max(axis=1) > errors.sum(axis=1)
     mended = _to_digits(labels / np.array(list(SLIPS))[slip])
     alternatives = np.where(slipped, mended, _rounded_like(known, expected, target))
-    found = case.answers.settle(wrong, alternatives, float(wrong.mean()))
+    chances = np.maximum(wrong, far_off(rows)[-len(labels) :])
+    found = case.answers.settle(chances, alternatives, float(wrong.mean()))
     named = slipped & found.flagged & (found.suggested == mended)
     names = np.where(named, np.array(list(SLIPS.values()), dtype=object)[slip], "")
     scaled = scale.apply(known)
