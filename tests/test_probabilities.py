@@ -82,6 +82,11 @@ def test_a_class_that_no_row_has_can_be_suggested(labels, form):
     assert scores["suggested_label"][rows[:110].sum()] == labels[2]
 
 
+def test_numbers_as_headings_count_in_any_order():
+    turned = pd.DataFrame(PROBABILITIES)[[2, 1, 0]]
+    pd.testing.assert_frame_equal(scored(turned, GIVEN), scored(labels=GIVEN))
+
+
 def test_rows_without_a_label_may_be_in_the_matrix_or_not():
     labels = [None, *NAMES[GIVEN][1:]]
     pd.testing.assert_frame_equal(scored(labels=labels), scored(PROBABILITIES[1:], labels))

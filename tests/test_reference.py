@@ -144,3 +144,26 @@ def test_numbers_and_tags_are_judged_against_a_reference():
 def test_what_cannot_be_judged_is_refused(fitted, options, message):
     with pytest.raises(ValueError, match=message):
         geld.score(**{"X": FEATURES, "y": GIVEN, "reference": fitted} | options)
+
+
+def test_a_large_batch_cannot_outvote_its_reference():
+    features, _, true = measurements(150)
+    fitted = geld.fit(features, true, task="regression", learner="linear", **QUICK)
+    features, _, true = measurements(600, seed=1)
+    wrong = np.arange(600) % 5 > 0
+    scores = geld.score(features, np.where(wrong, 10 * true, true), reference=fitted)
+    assert f1_score(wrong, scores["flagged"]) > 0.99
+    features, _, true = tagged(200)
+    fitted = geld.fit(features, true, task="multilabel", learner="linear", **QUICK)
+    features, _, true = tagged(800, seed=1)
+    scores = geld.score(features, true & [False, True, True, True], reference=fitted)
+    assert f1_score(true[:, 0], scores["flagged"]) > 0.85
+
+
+def test_truth_values_are_read_in_any_type_and_other_cells_are_named():
+    frame = pd.DataFrame({"on": np.arange(120) % 2 == 0, "x": blobs()[0][:, 5]})
+    fitted = geld.fit(frame, frame["on"], **QUICK)
+    batch = frame.assign(on=["maybe", *frame["on"].astype(str)[1:]], x=frame["x"] + 0.1)
+    scores = geld.score(batch, frame["on"], reference=fitted)
+    assert not scores["flagged"][1:].any()
+    assert "column 'on', cells such as 'maybe'" in scores.attrs["warnings"][0]

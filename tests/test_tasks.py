@@ -64,7 +64,7 @@ def test_clean_numbers_of_any_shape_are_hardly_flagged(kind):
     }[kind]
     scores = geld.score(np.c_[a, b], labels, task="regression", learner="kernel", **QUICK)
     assert scores["flagged"].mean() < 0.03
-    assert ("too weak" in str(scores.attrs["warnings"])) == (kind == "noise")
+    assert ("too weak" in str(scores.attrs["warnings"])) == (kind in ("noise", "claims"))
 
 
 def test_the_unit_and_origin_of_the_numbers_change_no_flag():
@@ -227,3 +227,41 @@ def test_paths_of_classes_are_no_tags():
 def test_a_learner_of_classes_is_refused_for_numbers(learner, message):
     with pytest.raises(ValueError, match=message):
         geld.score(*measurements()[:2], task="regression", learner=learner)
+
+
+def test_models_that_learnt_nothing_overrule_no_vote():
+    features, votes, true = voted(skills=(0.95,) * 3)
+    noise = np.random.default_rng(0).normal(size=features.shape)
+    turned = np.eye(3)[(np.arange(450) + 1) % 3] * 0.97 + 0.01
+    for scores in (
+        geld.score(noise, votes, task="votes", **LINEAR),
+        geld.score(None, votes, task="votes", probabilities=turned),
+    ):
+        assert not scores["flagged"][scores["votes"] == 1].any()
+        assert (scores["consensus_label"] == true).mean() > 0.9
+
+
+def test_truth_values_and_numbers_are_the_same_votes():
+    features, _, true = voted(90)
+    votes = pd.DataFrame({"a": true == "ant", "b": (true == "ant") * 1})
+    assert geld.score(features, votes, task="votes", **LINEAR).attrs["classes"] == ["0", "1"]
+
+
+def test_errors_in_one_tag_alone_are_found():
+    features, _, true = tagged()
+    given = true ^ np.outer(np.arange(400) % 10 == 0, [True, False, False, False])
+    flagged = geld.score(features, given, task="multilabel", **LINEAR)["flagged"]
+    assert f1_score(np.arange(400) % 10 == 0, flagged) > 0.85
+
+
+@pytest.mark.parametrize(
+    ("task", "features", "labels"),
+    [
+        ("multilabel", tagged(90)[0], tagged(90)[1] * 1),
+        ("regression", measurements(90)[0], measurements(90)[2].astype(np.float32)),
+    ],
+)
+def test_an_answer_that_repeats_the_label_confirms_it(task, features, labels):
+    verified = dict(enumerate(labels[:20].tolist()))
+    scores = geld.score(features, labels, task=task, verified=verified, **LINEAR)
+    assert (scores.attrs["verified"], scores.attrs["corrected"]) == (20, 0)

@@ -51,7 +51,7 @@ def scored(
             raise GeldError(f"{name} cannot go with probabilities, which replace all training.")
     training = Training.of(X, y, options, probabilities)
     ledger, target = training.prepared.ledger, training.prepared.rows.target
-    decided = decisions(verified, X, target, len(ledger.rows))
+    decided = decisions(verified, X, y, target, len(ledger.rows))
     means = training.means(recall=verified is not None)
     evidence = evidence_of(ledger, training.prepared.data.labels, means)
     record_outliers(ledger, target, evidence, training.vectors)
@@ -104,7 +104,7 @@ def judged(
     known = (theirs.rows, bench.features, theirs.ledger)
     decoded, sentences = embedders.embed(samples)
     batch = prepare_batch(samples, decoded, sentences, bench.encoding, known)
-    decided = decisions(verified, X, target, len(samples.rows))
+    decided = decisions(verified, X, y, target, len(samples.rows))
     models = (kept.models[key] for key in sorted(kept.models))
     means = predict_all(training.learner, kept.shared, models, batch.data, target)
     evidence = evidence_of(batch.ledger, batch.data.labels, bench.record(batch, means))

@@ -5,11 +5,13 @@ from functools import partial
 from numbers import Integral
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from geld.base.errors import GeldError
 from geld.base.text import as_text
 from geld.core.class_names import positions_among
+from geld.core.tag_cells import are_marks
 from geld.core.target import Target
 from geld.data.from_python import plain
 
@@ -27,7 +29,7 @@ def _refuse_other_index(verified: Any, X: Any) -> None:
 
 
 def decisions(
-    verified: Mapping[int, Any] | None, X: Any, target: Target, n_rows: int
+    verified: Mapping[int, Any] | None, X: Any, y: Any, target: Target, n_rows: int
 ) -> dict[int, str | None]:
     if verified is None:
         return {}
@@ -42,7 +44,7 @@ def decisions(
                 f"them: a row's position, from 0 to {n_rows - 1}."
             )
     cells = pd.Series(list(answers.values()), list(map(int, answers)), dtype=object)
-    named = cells.dropna()
+    named = _in_form_of(plain(y), cells.dropna(), target).dropna()
     target.encode(named, "verified")
     names = [target.spelt(text, partial(_name_among, target)) for text in as_text(named)]
     return dict(zip(named.index.tolist(), names, strict=True))
@@ -50,3 +52,16 @@ def decisions(
 
 def _name_among(target: Target, text: str) -> str:
     return str(target.names[positions_among(target.names, pd.Series([text]), "verified")[0]])
+
+
+def _in_form_of(y: Any, answers: "pd.Series[Any]", target: Target) -> "pd.Series[Any]":
+    """Where the labels are a table of 0 and 1, an answer may be a row of such a table."""
+    rows = [list(each) if pd.api.types.is_list_like(each) else None for each in answers]
+    if not (rows and all(rows) and are_marks(rows)):
+        return answers
+    if isinstance(y, list | tuple) and all(map(pd.api.types.is_list_like, y)):
+        y = np.array(y) if are_marks(list(map(list, y))) else y
+    if getattr(y, "shape", ())[1:] != (len(rows[0] or ()),):
+        return answers
+    table = pd.DataFrame(rows, columns=getattr(y, "columns", None))
+    return target.read(table, (), None).cells.set_axis(answers.index)

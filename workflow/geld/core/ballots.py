@@ -27,6 +27,11 @@ class Ballots:
     n_rows: int
     n_classes: int
 
+    @property
+    def sizes(self) -> Integers:
+        """How many votes each row has."""
+        return np.bincount(self.rows)
+
     def tally(self) -> Floats:
         counts = np.zeros((self.n_rows, self.n_classes))
         np.add.at(counts, (self.rows, self.classes), 1)

@@ -71,7 +71,7 @@ def marks_in(column: "pd.Series[Any]", missing: Sequence[str]) -> Integers:
 def are_marks(lists: list[list[Any] | None]) -> bool:
     """Whether these are rows of a table of 0 and 1, and not lists of the tags 0 and 1."""
     rows = [each for each in lists if each is not None]
-    if len(set(map(len, rows))) != 1 or len(rows[0]) < 2:
+    if len(set(map(len, rows))) != 1 or len(rows[0]) < 2 or all(row == [0, 1] for row in rows):
         return False
     return {whole_number(cell_text(mark).lower()) for mark in chain(*rows)} <= {*YES[:2], *NO[:2]}
 
@@ -142,7 +142,7 @@ def _from_texts(
     if blank and "" not in absent:
         warnings.append(
             f"{blank:,} labels are empty, and count as rows that have none of the tags. If nobody "
-            "has labelled them, give --missing-label ''."
+            "has labelled them, give --missing-label '' (in Python, lists and None)."
         )
     return [None if t.strip() in absent else split_tags(t, separator) for t in texts], warnings
 

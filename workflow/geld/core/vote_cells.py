@@ -70,7 +70,9 @@ def _stacked(columns: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         if len(cells):
             kinds.add(cells.dtype.kind.replace("u", "i").replace("f", "i"))
             parts.append(pd.DataFrame({"row": cells.index, "annotator": str(name), "vote": cells}))
-    if len(kinds) > 1:
+    if kinds == {"b", "i"}:
+        parts = [part.assign(vote=part["vote"] * 1) for part in parts]
+    elif len(kinds) > 1:
         parts = [part.assign(vote=as_text(part["vote"])) for part in parts]
     votes = pd.concat(parts or [pd.DataFrame(columns=["row", "annotator", "vote"])])
     warning = f"Cells with {listing(sorted(gaps))} count as no vote."

@@ -67,6 +67,7 @@ def prepare_batch(
     features = encoding.features(visible, decoded, sentences)
     _leave_out_unseen(samples, target)
     ledger, scored = Ledger.of(samples), samples.usable[visible.usable]
+    ledger.warnings += encoding.unread(visible)
     uses = theirs.columns | samples.roles
     names = samples.cells.columns if samples.table is None else samples.table.frame.columns
     ledger.columns = {name: uses.get(name, "left out: the reference lacks it") for name in names}

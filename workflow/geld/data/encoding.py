@@ -10,6 +10,7 @@ import pandas as pd
 from geld.base.arrays import Array, Floats, Mask
 from geld.base.errors import GeldError
 from geld.base.text import as_text, listing, normalise, normalise_all
+from geld.base.values import MISSING
 from geld.data.embedding import Decoded
 from geld.data.encoders.near_texts import near_texts
 from geld.data.encoders.table import TableEncoder
@@ -66,6 +67,22 @@ class Encoding:
     def cells(self, samples: Samples) -> pd.DataFrame:
         """Of the usable rows, under the reference's names."""
         return columns_like(samples, list(self.table.encoders))
+
+    def unread(self, samples: Samples) -> list[str]:
+        """A warning for each column of numbers or dates in which a filled cell is neither."""
+        warnings = []
+        for name, column in self.cells(samples).items():
+            values = self.table.encoders[str(name)].read(column)
+            if isinstance(values, np.ndarray):
+                lost = normalise_all(
+                    as_text(column.iloc[np.flatnonzero(np.isnan(values).all(axis=1))])
+                )
+                if len(lost := lost[~lost.isin(MISSING)]):
+                    warnings.append(
+                        f"In column '{name}', cells such as {lost.iloc[0][:40]!r} cannot be read "
+                        f"as the reference's were. They count as missing ({len(lost):,})."
+                    )
+        return warnings
 
     def features(self, samples: Samples, decoded: Decoded | None, sentences: Sentences) -> Features:
         """Of the usable rows."""

@@ -40,6 +40,7 @@ def from_arrays(
     """Rows are matched by position, whatever index they have. Features or labels may be None."""
     if features is None:
         labels = plain(labels)
+        labels = labels if hasattr(labels, "__len__") else [labels]
         content = pd.DataFrame(index=range(labels.shape[0] if is_sparse(labels) else len(labels)))
     else:
         content = _content(plain(features))

@@ -52,6 +52,7 @@ def prepare(
     if decoded is not None:
         for each, notes in zip(sets, np.split(decoded.notes, [len(samples.rows)]), strict=False):
             each.note_images(notes)
+    folds = folds if probabilities is None else 1  # Nothing is split then.
     target, labels = check_samples(samples, trusted, folds)
     scored = samples.usable
     n_rows = int(scored.sum())

@@ -33,7 +33,7 @@ class Probabilities:
     @classmethod
     def of(cls, values: Any) -> Self:
         """From an array, or from a frame, whose headings count unless they are its positions."""
-        if isinstance(values, pd.DataFrame) and not isinstance(values.columns, pd.RangeIndex):
+        if isinstance(values, pd.DataFrame) and list(values) != list(range(values.shape[1])):
             return cls(values.rename(columns=cell_text).reset_index(drop=True))
         try:
             return cls(np.asarray(values, dtype=np.float64))

@@ -50,6 +50,8 @@ class Answers:
         if known := {at: t for at, t in texts.items() if t and names >= {*target.names_in(t)}}:
             true[list(known)] = target.encode(pd.Series(list(known.values()), dtype=str), "true")
             states[list(known)] = _KNOWN
+        if ledger.rows["label"].dtype == np.float32:  # An answer may have more digits than those.
+            true = np.where(true.astype(np.float32) == given.astype(np.float32), given, true)
         return cls(given, true, states, audit_order(codes[: len(given)], seed))
 
     def on_classes(self) -> Checks:

@@ -13,9 +13,9 @@ from geld.detect.belief import Belief
 from geld.detect.evidence import Evidence
 from geld.detect.limits import beats_chance
 
-_MOST_ROWS = 5000
+_MOST_ROWS = 10_000
 _USUAL_ROWS = 20
-"""Imagined in each batch, with the reference's share of wrong labels."""
+"""Imagined in each batch, with the reference's shares of each cause of error."""
 
 
 @dataclass(frozen=True)
@@ -41,12 +41,13 @@ class Background:
         return labels, np.concatenate([own.held_out[rows], batch.held_out])
 
 
-def at_own_rate(chances: Floats, count: int) -> Floats:
-    """Those of the last `count` rows, which may have more errors than the others, or fewer."""
-    usual = rate = float(np.clip(chances.mean(), 1e-6, 1 - 1e-6))
-    own = found = chances[-count:]
-    for _ in range(100):
-        wrong = own * rate / usual
-        found = wrong / (wrong + (1 - own) * (1 - rate) / (1 - usual))
-        rate = (found.sum() + _USUAL_ROWS * usual) / (count + _USUAL_ROWS)
+def at_own_shares(causes: Floats, count: int) -> Floats:
+    """(N, causes) chances of the last `count` rows, among which each cause may be more common than
+    among the others, or less."""
+    usual = shares = causes[:-count].mean(axis=0) + 1e-9
+    own = found = causes[-count:]
+    for _ in range(30):
+        found = own * (shares / usual)
+        found /= found.sum(axis=1, keepdims=True)
+        shares = (found.sum(axis=0) + _USUAL_ROWS * usual) / (count + _USUAL_ROWS)
     return found

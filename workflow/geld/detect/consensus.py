@@ -5,17 +5,20 @@ from typing import Any, Self
 
 import numpy as np
 
-from geld.base.arrays import Floats, Integers, log_softmax
+from geld.base.arrays import Floats, Integers
 from geld.base.text import listing
 from geld.core.scores import ranks
 from geld.core.votes import Votes
 from geld.detect.belief import Belief
-from geld.detect.cautions import TOO_WEAK
+from geld.detect.cautions import TOO_WEAK, weak_models
 from geld.detect.evidence import UNCHECKED, Checks, Evidence
 from geld.detect.limits import beats_chance
+from geld.detect.scores import class_shares
 
 _MOST_CONFUSIONS = 3
 _FEWEST_VOTES = 20
+_MOST_ALONE = 0.25
+"""Where more rows have one vote, the consensus stands or falls with the models."""
 
 
 @dataclass(frozen=True)
@@ -29,15 +32,20 @@ class Consensus:
 
     @classmethod
     def of(cls, target: Votes, evidence: Evidence, checks: Checks) -> Self:
-        learnt, log_prior = beats_chance(evidence), log_softmax(evidence.held_out)
-        if learnt:
+        ballots, labels = target.ballots, evidence.labels
+        if beats_chance(evidence):
             log_prior = np.log(Belief.fit(evidence).of(evidence.held_out))
-        return cls(target, log_prior, target.ballots.consensus(log_prior, checks.truth), learnt)
+            return cls(target, log_prior, ballots.consensus(log_prior, checks.truth), learnt=True)
+        log_prior = np.tile(np.log(class_shares(labels, target.width)), (len(labels), 1))
+        posterior, alone = ballots.consensus(log_prior, checks.truth), ballots.sizes == 1
+        posterior[alone] = target.vectors(labels[alone])  # Nothing could contradict those.
+        return cls(target, log_prior, posterior, learnt=False)
 
     def vote_order(self, checks: Checks) -> Integers:
         """From 1. One more vote decides most where the two likeliest classes are closest."""
         second, best = np.partition(self.posterior, -2, axis=1)[:, -2:].T
-        return ranks(np.where(checks.truth == UNCHECKED, second - best, -2))
+        doubt = np.where(self.learnt | (self.target.ballots.sizes > 1), second - best, 0)
+        return ranks(np.where(checks.truth == UNCHECKED, doubt, -2))
 
     def annotators(self, checks: Checks) -> list[dict[str, Any]]:
         ballots, names = self.target.ballots, self.target.names.tolist()
@@ -56,13 +64,15 @@ class Consensus:
         keys = ("name", "votes", "accuracy", "confusions")
         return [dict(zip(keys, row, strict=True)) for row in rows]
 
-    def warnings(self) -> list[str]:
+    def warnings(self, evidence: Evidence) -> list[str]:
         ballots, lines = self.target.ballots, []
         if not self.learnt:
             lines.append(
                 f"{TOO_WEAK}: they predict held-out labels no better than chance. The consensus "
                 "rests on the votes alone, so a row with one vote is not judged."
             )
+        elif np.mean(ballots.sizes == 1) > _MOST_ALONE:
+            lines += weak_models(float(np.exp(self.log_prior.max(axis=1)).mean()), evidence)
         guessing = ballots.accuracies(self.posterior) < 1.15 / ballots.n_classes
         guessing &= np.bincount(ballots.annotators) >= _FEWEST_VOTES
         if guessing.any():

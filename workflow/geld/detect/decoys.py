@@ -5,6 +5,7 @@ import numpy as np
 from geld.base.arrays import Floats
 
 _TAILS = np.array([0.1, 0.2, 0.3, 0.5, 0.7])
+_FEWEST_PLAIN = 5
 
 
 def most_rate(surprises: Floats, of_decoys: Floats) -> float:
@@ -15,11 +16,19 @@ def most_rate(surprises: Floats, of_decoys: Floats) -> float:
     return min(float(counts[surest] / _TAILS[surest] / len(surprises)), 1.0)
 
 
-def at_rate(log_odds: Floats, rate: float) -> Floats:
-    """The chances whose mean is `rate`, and whose odds keep these ratios."""
+def plain_rate(surprises: Floats, of_decoys: Floats) -> float:
+    """The share of wrong rows if they stand clear of the right ones, and else zero.
+
+    Lowering the mark then lets rows pass no faster than decoys.
+    """
+    high, low = np.count_nonzero(surprises[:, None] >= np.quantile(of_decoys, (0.6, 0.2)), axis=0)
+    clear = high >= _FEWEST_PLAIN and low <= 2 * high + 2 * np.sqrt(2 * high)
+    return float(clear * min(low / 0.8, high / 0.4) / len(surprises))
+
+
+def shift_to(log_odds: Floats, rate: float) -> float:
+    """What must be added to the log-odds for their chances to have a mean of `rate`."""
     from scipy.optimize import brentq
     from scipy.special import expit
 
-    shift = brentq(lambda each: expit(log_odds + each).mean() - rate, -800, 800)
-    chances: Floats = expit(log_odds + shift)
-    return chances
+    return float(brentq(lambda each: expit(log_odds + each).mean() - rate, -200, 200))

@@ -12,7 +12,7 @@ import numpy as np
 
 from geld.base.arrays import Floats, Integers, Mask
 from geld.base.parallel import in_parallel, serial_blas
-from geld.detect.decoys import at_rate, most_rate
+from geld.detect.decoys import most_rate, plain_rate, shift_to
 
 _ROUNDS, _PARTNERS = 5, 16
 _MOST_ROWS, _DECOYS = 20_000, 6000
@@ -36,43 +36,56 @@ class _Rows:
         return type(self)(self.marks[rows], self.logits[rows], self.sets[rows])
 
 
-def flips(marks: Mask, logits: Floats) -> tuple[Floats, Floats]:
-    """The chance that each row is wrong, and (N, T) how that is shared among its tags."""
+def flips(marks: Mask, logits: Floats, n_known: int) -> Floats:
+    """(N, 1 + T): the chance that each row is right, and then that each tag is flipped.
+
+    It learns from the first `n_known` rows.
+    """
     n_rows, n_tags = marks.shape
     rng = np.random.default_rng(0)
-    sample = np.sort(rng.permutation(n_rows)[:_MOST_ROWS])
+    sample = np.sort(rng.permutation(n_known)[:_MOST_ROWS])
     logits, keys = np.clip(logits, -8, 8).astype(np.float32), rng.integers(2**62, size=(n_tags,))
     model, (flipped, pulls) = _Model(marks[sample]), np.zeros((2, *marks.shape), dtype=np.float32)
     with serial_blas() as cores:
         for _ in range(_ROUNDS):
-            census = _Census(marks, flipped, keys)
+            census = _Census(marks, flipped, keys, n_known)
             rows = _Rows(marks, logits, census.ratios(np.arange(n_rows)))
             pulls[sample] = model.fit(rows[sample], flipped[sample], cores)
             odds = model.odds(rows, pulls, cores)
             model.fit_rates(marks[sample], odds[sample])
             odds *= model.rates_of(marks)
             flipped = odds / (1 + odds.sum(axis=1, keepdims=True))
-        right = 1 - flipped.sum(axis=1, dtype=np.float64) + 1e-6
-        sources = rng.choice(n_rows, _DECOYS, p=right / right.sum())
+        right = 1 - flipped[:n_known].sum(axis=1, dtype=np.float64) + 1e-6
+        sources = rng.choice(n_known, _DECOYS, p=right / right.sum())
         draws = np.log(model.rates_of(~marks[sources])) + rng.gumbel(size=(_DECOYS, n_tags))
         tags = draws.argmax(axis=1)
         changed = marks[sources] ^ np.equal.outer(tags, np.arange(n_tags))
         decoys = _Rows(changed, logits[sources], census.ratios(sources, tags))
-        of_decoys = (model.odds(decoys, pulls[sources], cores) * model.rates_of(changed)).sum(
-            axis=1
-        )
+        of_decoys = model.odds(decoys, pulls[sources], cores) * model.rates_of(changed)
     total = odds.sum(axis=1, dtype=np.float64)
-    rate = np.clip(most_rate(total, of_decoys), 0.2 / n_rows, _MOST_RATE)
-    return at_rate(np.log(total), rate), odds / total[:, None]
+    rate = most_rate(total[:n_known], of_decoys.sum(axis=1))
+    # The errors of one tag look mild beside decoys in tags that have none.
+    likeliest, known = odds[:n_known].argmax(axis=1), odds[:n_known]
+    by_tag = sum(
+        plain_rate(known[:, tag] * (likeliest == tag), of_decoys[tags == tag, tag])
+        for tag in np.unique(tags)
+    )
+    rate = float(np.clip(max(rate, by_tag), 0.2 / n_known, _MOST_RATE))
+    factor = np.exp(shift_to(np.log(total[:n_known]), rate))
+    chances: Floats = (
+        np.column_stack([np.ones(n_rows), factor * odds]) / (1 + factor * total)[:, None]
+    )
+    return chances
 
 
 class _Census:
     """How many rows truly have each set of tags, as far as the last round could tell."""
 
-    def __init__(self, marks: Mask, flipped: Floats, keys: Integers) -> None:
+    def __init__(self, marks: Mask, flipped: Floats, keys: Integers, n_known: int) -> None:
         self._marks, self._keys = marks, keys
         self._own = np.bitwise_xor.reduce(keys * marks, axis=1)
         self._right, self._flipped = 1 - flipped.sum(axis=1), flipped * (flipped > _LEAST_COUNTED)
+        self._right[n_known:] = self._flipped[n_known:] = 0
         rows, tags = np.nonzero(self._flipped)
         sets = np.r_[self._own, self._own[rows] ^ keys[tags]]
         self._sets, places = np.unique(sets, return_inverse=True)

@@ -16,10 +16,10 @@ _MOST_FAR_OFF = 0.02
 _MOST_ROWS, _DECOYS, _ROUNDS = 20_000, 20_000, 6
 
 
-def causes(rows: Residuals, scale: Scale) -> Floats:
-    """(N, causes): the chance of each for each label."""
+def causes(rows: Residuals, scale: Scale, n_known: int) -> Floats:
+    """(N, causes): the chance of each for each label. It learns from the first `n_known` rows."""
     rng = np.random.default_rng(0)
-    sample = rows[np.sort(rng.permutation(len(rows.labels))[:_MOST_ROWS])]
+    sample = rows[np.sort(rng.permutation(n_known)[:_MOST_ROWS])]
     with serial_blas():
         fits = [_fitted(Densities(sample, scale), sample)]
         if fits[0].model.has_common_values:

@@ -55,7 +55,8 @@ def read_numbers(column: "pd.Series[Any]", *, comma: bool = False, unit: str = "
     if column.dtype.kind in "biufm":
         return read_typed(column)
     cells = Cells(column)
-    numbers = parse_numbers(cells.values[cells.present], unit)
+    # What was a column of truth values in one file is text in another.
+    numbers = parse_numbers(cells.values[cells.present].replace({"true": "1", "false": "0"}), unit)
     return cells.spread(numbers.with_comma if comma else numbers.with_point)[:, None]
 
 

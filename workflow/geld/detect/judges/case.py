@@ -10,7 +10,7 @@ import pandas as pd
 from geld.base.arrays import Array, Floats, Integers
 from geld.core.target import Target
 from geld.detect.answers import Answers
-from geld.detect.background import Background, at_own_rate
+from geld.detect.background import Background, at_own_shares
 from geld.detect.cautions import TOO_WEAK
 from geld.detect.evidence import Evidence, Judgement
 
@@ -30,18 +30,19 @@ class Case:
     background: Background | None
     """That of the reference, if the rows are a batch."""
 
-    def rows(self) -> tuple[Array, Floats]:
-        """The labels and held-out means to fit an error model to. The case's own come last."""
+    def rows(self) -> tuple[Array, Floats, int]:
+        """Labels and held-out means, of which the case's own come last, and how many of the first
+        an error model may learn from. A batch could otherwise outvote its reference."""
         own = self.evidence
-        return (
-            (own.labels, own.held_out) if self.background is None else self.background.before(own)
-        )
+        if self.background is None:
+            return own.labels, own.held_out, len(own.labels)
+        labels, means = self.background.before(own)
+        return labels, means, len(labels) - len(own.labels)
 
-    def own(self, chances: Floats) -> Floats:
-        """From the chances of all those rows to be wrong."""
-        return (
-            chances if self.background is None else at_own_rate(chances, len(self.evidence.labels))
-        )
+    def own(self, causes: Floats) -> Floats:
+        """From the chance of each cause of the label, for all those rows."""
+        count = len(self.evidence.labels)
+        return causes if self.background is None else at_own_shares(causes, count)
 
 
 @singledispatch

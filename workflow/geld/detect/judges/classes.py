@@ -25,9 +25,7 @@ def _classes(target: Classes, case: Case) -> Judgement:
         return _batch_of_classes(target, case, case.background)
     found = estimate(case.evidence, case.answers.on_classes())
     warnings = cautions(case.evidence, found, target.names.tolist(), case.ids, case.folds)
-    if case.one_model:
-        warnings[:0] = given_warnings(case.evidence.held_out, case.evidence.labels, target.classes)
-    return Judgement(found, warnings, facts=_transition(found.transition))
+    return Judgement(found, _doubts(target, case) + warnings, facts=_transition(found.transition))
 
 
 def _batch_of_classes(target: Classes, case: Case, background: Background) -> Judgement:
@@ -55,17 +53,26 @@ def _votes(target: Votes, case: Case) -> Judgement:
     best = np.where(checks.truth >= 0, checks.truth, consensus.posterior.argmax(axis=1))
     columns = {
         "consensus_label": case.written(best),
-        "votes": pd.Series(np.bincount(target.ballots.rows), dtype="Int64"),
+        "votes": pd.Series(target.ballots.sizes, dtype="Int64"),
         "vote_order": pd.Series(consensus.vote_order(checks), dtype="Int64"),
     }
     facts = _transition(found.transition) | {"annotators": consensus.annotators(checks)}
-    return Judgement(found, consensus.warnings(), columns, facts)
+    return Judgement(
+        found, _doubts(target, case) + consensus.warnings(case.evidence), columns, facts
+    )
 
 
 @likeliest.register
 def _likeliest(target: Classes, background: Background, means: Floats) -> Array:
     belief = background.belief
     return np.asarray((means if belief is None else belief.of(means)).argmax(axis=1))
+
+
+def _doubts(target: Classes, case: Case) -> list[str]:
+    evidence = case.evidence
+    return (
+        given_warnings(evidence.held_out, evidence.labels, target.classes) if case.one_model else []
+    )
 
 
 def _transition(chances: Floats) -> dict[str, Any]:

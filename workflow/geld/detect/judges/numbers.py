@@ -14,21 +14,20 @@ from geld.detect.residuals import causes, far_off
 
 @judge.register
 def _number(target: Quantity, case: Case) -> Judgement:
-    scale, labels, (known, means) = target.scale, case.evidence.labels, case.rows()
+    scale, labels, (known, means, count) = target.scale, case.evidence.labels, case.rows()
     rows = Residuals(known, *target.expected(means))
-    errors = causes(rows, scale)[:, RIGHT + 1 :]
-    wrong = case.own(errors.sum(axis=1).clip(0, 1))
-    errors, expected = errors[-len(labels) :], rows.expected[-len(labels) :]
+    errors = case.own(causes(rows, scale, count))[:, RIGHT + 1 :]
+    wrong, expected = errors.sum(axis=1).clip(0, 1), rows.expected[-len(labels) :]
     slips = errors[:, -len(SLIPS) :]
     slip, slipped = slips.argmax(axis=1), 2 * slips.max(axis=1) > errors.sum(axis=1)
     mended = _to_digits(labels / np.array(list(SLIPS))[slip])
-    alternatives = np.where(slipped, mended, _rounded_like(known, expected, target))
+    alternatives = np.where(slipped, mended, _rounded_like(known[:count], expected, target))
     chances = np.maximum(wrong, far_off(rows)[-len(labels) :])
     found = case.answers.settle(chances, alternatives, float(wrong.mean()))
     named = slipped & found.flagged & (found.suggested == mended)
     names = np.where(named, np.array(list(SLIPS.values()), dtype=object)[slip], "")
-    scaled = scale.apply(known)
-    gaps = [np.minimum(np.abs(e), 2).mean() for e in (scaled - scale.apply(rows.expected), scaled)]
+    scaled, guesses = scale.apply(known[:count]), scale.apply(rows.expected[:count])
+    gaps = [np.minimum(np.abs(e), 2).mean() for e in (scaled - guesses, scaled)]
     warnings = weakness(gaps, found.interval, "Only values far beyond the usual are found")
     return Judgement(found, warnings, {"expected": expected, "slip": pd.Series(names, dtype=str)})
 

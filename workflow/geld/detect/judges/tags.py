@@ -12,9 +12,9 @@ from geld.detect.judges.case import Case, judge, likeliest, weakness
 
 @judge.register
 def _tags(target: Tags, case: Case) -> Judgement:
-    marks, (known, means) = case.evidence.labels, case.rows()
-    wrong, shares = flips(known, logits := target.logits(means))
-    wrong, shares = case.own(wrong), shares[-len(marks) :]
+    marks, (known, means, count) = case.evidence.labels, case.rows()
+    shares = case.own(flips(known, logits := target.logits(means), count))[:, 1:]
+    wrong = shares.sum(axis=1).clip(0, 1)
     mended = marks ^ np.equal.outer(shares.argmax(axis=1), np.arange(target.width))
     # The chances add up to the most that the data allows, and the rate is to be a lower estimate.
     found = case.answers.settle(wrong, mended, float(np.mean(wrong * (wrong > 0.5))))
@@ -22,6 +22,7 @@ def _tags(target: Tags, case: Case) -> Judgement:
         "missing_tags": case.written(found.suggested & ~marks),
         "extra_tags": case.written(marks & ~found.suggested),
     }
+    known, logits = known[:count], logits[:count]
     errors = [np.abs(known - each).mean() for each in ((logits > 0) * 1.0, known.mean(axis=0))]
     return Judgement(
         found, weakness(errors, found.interval, "Tags are judged mostly by the others"), columns
