@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MOST_CONFUSIONS = 20
+_MANY_CLASSES = 256
 
 
 class Classes(Target):
@@ -30,6 +31,11 @@ class Classes(Target):
 
     task = "classification"
     exclusive = True
+
+    @property
+    def is_coarse(self) -> bool:
+        # The labels of votes are no better than the other classes, and need as many digits.
+        return self.width >= _MANY_CLASSES and self.weights is None
 
     @classmethod
     def numbered(cls, count: int) -> Self:

@@ -13,14 +13,12 @@ import pyarrow.parquet as pq
 from geld.base.arrays import Array, Floats, Integers, Mask, at_labels
 from geld.base.errors import GeldError, suggest
 from geld.base.files import StrPath, atomic, reading
-from geld.core.classes import Classes
 from geld.core.ensemble import Ensemble
 from geld.core.prepared import Rows
 from geld.core.target import Target
 
 FORMAT_VERSION = 1
 
-_MANY_CLASSES = 256
 _DROPPED_BITS = 17
 """Of the 24 in single precision. What is left of a value then packs into less than a byte."""
 
@@ -46,17 +44,13 @@ def as_stored(log_probs: Floats, labels: Array, target: Target) -> Floats:
     Of many classes only the given label keeps all its digits, because the bias rests on it.
     """
     values = log_probs.astype(target.precision, copy=False)
-    if not _is_coarse(target):
+    if not target.is_coarse:
         return values
     bits = values.view(np.uint32) + np.uint32(2 ** (_DROPPED_BITS - 1))
     bits &= np.uint32(2**32 - 2**_DROPPED_BITS)
     rounded: Floats = bits.view(np.float32)
     rounded[np.arange(len(labels)), labels] = at_labels(values, labels)
     return rounded
-
-
-def _is_coarse(target: Target) -> bool:
-    return type(target) is Classes and target.width >= _MANY_CLASSES
 
 
 def write_predictions(path: StrPath, predictions: Predictions, rows: Rows) -> None:
@@ -70,7 +64,7 @@ def write_predictions(path: StrPath, predictions: Predictions, rows: Rows) -> No
     table = pa.Table.from_arrays(columns, names=names, metadata={"geld": json.dumps(header)})
     # Floats with all their digits neither repeat nor compress, and trying costs most of the time.
     packing: dict[str, Any] = {"compression": "none"}
-    if _is_coarse(rows.target):
+    if rows.target.is_coarse:
         packing = {
             "compression": "zstd",
             "compression_level": 1,
@@ -101,7 +95,7 @@ def read_predictions(path: StrPath, rows: Rows, source: Input | None = None) -> 
         elif header.get("fingerprint") != rows.fingerprint or len(table) != len(rows.ids):
             raise GeldError("was made for other rows or classes. Delete it, and run again.")
         predictions = _content(table, rows.target)
-        if foreign or not _is_coarse(rows.target):  # Rounded ones need not sum to one.
+        if foreign or not rows.target.is_coarse:  # Rounded ones need not sum to one.
             rows.target.check_predictions(predictions.log_probs)
         return predictions
 

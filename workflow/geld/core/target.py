@@ -79,6 +79,11 @@ class Target(ABC):
         return self.width
 
     @property
+    def is_coarse(self) -> bool:
+        """Whether its predictions are stored with few digits, but for the given label's."""
+        return False
+
+    @property
     def weights(self) -> Floats | None:
         """How much a model should learn from each of the rows that were parsed, if not alike."""
         return None
