@@ -49,7 +49,7 @@ def judge_one_fold(learner: Learner, data: Examples, folds: int) -> None:
     predictions = train_fold(learner, task, assignment, seeds, 1, 1)
     minutes, unseen = (time.perf_counter() - start) / 60, predictions.held_out
     log_probs = predictions.log_probs[unseen].astype(np.float64)
-    verdict = estimate(Evidence(labels[unseen], labels[:0], [Means(log_probs, log_probs)]))
+    verdict = estimate(Evidence(labels[unseen], labels[:0], Means(log_probs, log_probs)))
     accuracy = np.mean(log_probs.argmax(axis=1) == data.labels[unseen])
     print(f"One {learner.kind} on {np.sum(~unseen):,} images: {minutes:.1f} min")
     print(f"  on the other {unseen.sum():,}: {accuracy:.1%} of the true labels predicted")

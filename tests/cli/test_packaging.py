@@ -50,13 +50,20 @@ def test_the_demo_never_overwrites_a_users_file(tmp_path, capsys, name):
     assert (tmp_path / name).read_text() == "mine"
 
 
+def pins_of(environment):
+    """Of conda's packages, and of those that pip adds."""
+    listed = yaml.safe_load(environment.read_text())["dependencies"]
+    pins = (pin for each in listed for pin in (each["pip"] if isinstance(each, dict) else [each]))
+    return {pin.replace("==", "=") for pin in pins} - {"pip"}
+
+
 @pytest.mark.parametrize(
     "environment", sorted((ROOT / "envs").glob("*.yaml")), ids=lambda p: p.name
 )
 def test_conda_pins_cover_the_requirements_and_lie_within_their_ranges(environment):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     renamed = {"pytorch-cpu": "torch", "pytorch-gpu": "torch"}
-    pins = (pin.split("=") for pin in yaml.safe_load(environment.read_text())["dependencies"])
+    pins = (pin.split("=") for pin in pins_of(environment))
     pinned = {renamed.get(name, name).removesuffix("-base"): version for name, version in pins}
     for requirement in map(Requirement, project["dependencies"]):
         # These never run in a job.
@@ -65,9 +72,6 @@ def test_conda_pins_cover_the_requirements_and_lie_within_their_ranges(environme
 
 
 def test_the_cuda_environment_differs_from_the_cpus_only_in_its_pytorch():
-    cpu, cuda = (
-        set(yaml.safe_load((ROOT / "envs" / name).read_text())["dependencies"])
-        for name in ("cpu.yaml", "cuda.yaml")
-    )
+    cpu, cuda = (pins_of(ROOT / "envs" / name) for name in ("cpu.yaml", "cuda.yaml"))
     (only_cpu,), (only_cuda,) = cpu - cuda, cuda - cpu
     assert only_cuda == only_cpu.replace("pytorch-cpu=", "pytorch-gpu=")

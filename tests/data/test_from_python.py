@@ -95,7 +95,9 @@ def counts(width):
 def test_a_sparse_matrix_too_wide_to_be_made_dense_is_scored_with_its_trusted_rows():
     matrix = counts(2**31 - 1).tocsr()
     matrix.data[-1] = np.nan
-    scores = geld.score(matrix, GIVEN, trusted=(matrix[4:10], TRUE[4:10]), **QUICK)
+    scores = geld.score(
+        matrix, GIVEN, trusted=(matrix[4:10], TRUE[4:10]), learner="linear", repeats=2
+    )
     assert hardest(scores) == [0, 1, 2, 3]
     assert scores["note"].iloc[-1] == "missing or infinite features"
     assert "truncated SVD" in scores.attrs["input"]["layout"]

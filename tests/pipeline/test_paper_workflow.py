@@ -115,7 +115,7 @@ def test_the_run_has_every_rule_that_no_other_test_runs(run):
         for file in ROOT.glob("workflow/rules/*.smk")
     }
     elsewhere = {"download", "precompute", "embed"}
-    elsewhere |= rules["own_data"] | rules["texts"] | rules["theory"]
+    elsewhere |= rules["own_data"] | rules["reference"] | rules["texts"] | rules["theory"]
     assert set().union(*rules.values()) - job_counts(run[1]).keys() == elsewhere
 
 
