@@ -37,7 +37,8 @@ def _case(data: Path, name: str, out: Path) -> tuple[Path, Data]:
 def _orders(path: Path, case: Data, seed: int, cores: str) -> dict[str, Integers]:
     folder, count = path.with_name(f"{path.stem}-{seed}"), round(max(SHARES) * len(case.true))
     (folder / "decisions.sqlite").unlink(missing_ok=True)
-    if geld(["score", str(path), "--out", str(folder), "--seed", str(seed), "--cores", cores]):
+    flags = ["--seed", str(seed), "--cores", cores, "--text-backbone", "none"]  # As the peer.
+    if geld(["score", str(path), "--out", str(folder), *flags]):
         raise SystemExit(1)
     orders = {"geld review": rows_checked(folder, case.true, count)}
     probs = probabilities(case, case.real, seed)
