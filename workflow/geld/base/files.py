@@ -146,3 +146,8 @@ def save_text(path: StrPath, text: str) -> None:
 def natural(text: str) -> str:
     """A sort key under which part-2 comes before part-10."""
     return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), text)
+
+
+def natural_order(name: str) -> tuple[str, str]:
+    """The same, with ties such as 7 and 07 broken by spelling."""
+    return natural(name), name

@@ -10,7 +10,7 @@ import pandas as pd
 
 from geld.base.arrays import Array, Floats, Integers
 from geld.base.errors import GeldError, suggest
-from geld.base.files import natural
+from geld.base.files import natural_order
 from geld.base.limits import MOST_CLASSES, MOST_PROBABILITIES, check_size
 from geld.base.text import as_text, listing, normalise
 from geld.base.values import MISSING, parse_numbers, whole_number
@@ -22,7 +22,7 @@ _JOINER = re.compile(r"\s*[|;,]\s*")
 def find_classes(cells: "pd.Series[Any]") -> tuple[Array, Integers]:
     """The classes as text, in natural order, and each row's position among them."""
     codes, written = pd.factorize(as_text(cells))
-    classes = sorted(written.tolist(), key=lambda name: (natural(name), name))
+    classes = sorted(written.tolist(), key=natural_order)
     if len(classes) < 2:
         raise GeldError(f"the rows have only the class {classes[0]!r}. At least two are needed.")
     codes = pd.Index(classes).get_indexer(written)[codes]

@@ -8,7 +8,7 @@ import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers, Mask, blocks
 from geld.base.errors import GeldError
-from geld.base.files import natural
+from geld.base.files import natural_order
 from geld.core.measure import (
     Decomposition,
     Variant,
@@ -124,7 +124,7 @@ class Classes(Target):
         return log_of(probabilities)
 
     def widened(self, names: list[str], labels: Array) -> tuple[Self, Array]:
-        whole = sorted([*self.classes, *names], key=lambda name: (natural(name), name))
+        whole = sorted([*self.classes, *names], key=natural_order)
         places = np.array([whole.index(name) for name in self.classes])
         return replace(self, names=np.array(whole, dtype=object)), places[labels]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers, Mask
 from geld.base.errors import GeldError
-from geld.base.files import natural
+from geld.base.files import natural_order
 from geld.core.measure import PROBABILITY_FLOOR, Decomposition, Variant, bias_and_variance
 from geld.core.target import Cells, Reading, Target, Written
 
@@ -42,7 +42,7 @@ class Tags(Target):
         from geld.core.tag_cells import tags_in
 
         cells = reading.cells[usable]
-        names = sorted(tags_in(cells), key=lambda name: (natural(name), name))
+        names = sorted(tags_in(cells), key=natural_order)
         check_size(len(names), MOST_TAGS, "different tags")
         check_size(len(names) * len(cells), MOST_TAG_CELLS, "rows times tags")
         target = cls(np.array(names, dtype=object))
@@ -134,7 +134,7 @@ class Tags(Target):
         return logits
 
     def widened(self, names: list[str], labels: Array) -> tuple[Self, Array]:
-        whole = sorted([*self.classes, *names], key=lambda name: (natural(name), name))
+        whole = sorted([*self.classes, *names], key=natural_order)
         marks = np.zeros((len(labels), len(whole)), dtype=bool)
         marks[:, [whole.index(name) for name in self.classes]] = labels
         return type(self)(np.array(whole, dtype=object)), marks

@@ -8,7 +8,7 @@ import pandas as pd
 
 from geld.base.arrays import Array, Integers
 from geld.base.errors import GeldError
-from geld.base.files import natural
+from geld.base.files import natural_order
 from geld.base.limits import MOST_CLASSES, MOST_PROBABILITIES, check_size
 from geld.base.text import as_text, is_blank, listing
 from geld.core.ballots import Ballots
@@ -39,7 +39,7 @@ def read_votes(
 def counted(votes: pd.DataFrame, classes: Array, codes: Integers) -> tuple[Array, Ballots]:
     """The annotators, and the votes on those rows that have any. `codes` are the votes' classes."""
     rows = np.unique(votes["row"], return_inverse=True)[1]
-    who = sorted(votes["annotator"].unique(), key=lambda name: (natural(name), name))
+    who = sorted(votes["annotator"].unique(), key=natural_order)
     check_size(len(votes) * len(classes), MOST_PROBABILITIES, "votes times classes")
     annotators = pd.Index(who).get_indexer(pd.Index(votes["annotator"]))
     order = np.lexsort((annotators, rows))  # A wide and a long table then give the same digits.
