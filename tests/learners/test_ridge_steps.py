@@ -14,14 +14,14 @@ from geld.learners.training import with_shared
 from samples import blobs
 
 
-@pytest.fixture(scope="module")
-def task():
-    features, labels = blobs(4500, width=200, spread=3)
+@pytest.fixture(scope="module", params=[3, 40], ids="{} classes".format)
+def task(request):
+    features, labels = blobs(4500, request.param, width=200, spread=3)
     features[:, 100:] += 3 * features[:, :100]
     features[:, -2:] = 0
     features[1, -1] = features[0, -2] = 1  # Rare marks, of a training row and of a held-out one.
     rows = np.flatnonzero(np.arange(4500) % 7)
-    task = Task(Examples(features, labels), rows, Classes.numbered(3))
+    task = Task(Examples(features, labels), rows, Classes.numbered(request.param))
     return with_shared(task, Linear(), Linear().precompute(features, np.random.default_rng(0)))
 
 
@@ -44,3 +44,12 @@ def test_no_held_out_label_changes_a_digit(task):
     labels = np.where(np.arange(4500) % 7, task.data.labels, 2)
     other = replace(task, data=replace(task.data, labels=labels))
     assert np.array_equal(SteppedFit(task).coefficients(), SteppedFit(other).coefficients())
+
+
+def test_the_signs_of_the_axes_change_nothing(task):
+    """Another number of threads can turn them round."""
+    signs = np.random.default_rng(0).choice(np.float32([-1, 1]), 200)
+    turned = replace(task, shared={**task.shared, "axes": task.shared["axes"] * signs})
+    probes = task.data.features[task.rows[:200]]
+    expected = SteppedFit(task).leverage(probes)
+    np.testing.assert_allclose(SteppedFit(turned).leverage(probes), expected, rtol=1e-4)

@@ -14,8 +14,12 @@ def squared_distances(rows: Floats, centres: Floats) -> Floats:
 
 
 def nearest_centres(rows: Floats, centres: Floats) -> Integers:
+    across, squares = -2 * centres.T, np.square(centres).sum(axis=1)
+
     def nearest(block: slice) -> Integers:
-        found: Integers = squared_distances(rows[block], centres).argmin(axis=1)
+        apart = rows[block] @ across
+        apart += squares
+        found: Integers = apart.argmin(axis=1)
         return found
 
     return np.concatenate(list(in_parallel(nearest, blocks(len(rows), 2048))))
@@ -26,6 +30,8 @@ def find_centres(sample: Floats, count: int, steps: int) -> Floats:
     centres = sample[:count].copy()
     for _ in range(steps if len(sample) > count else 0):
         nearest = nearest_centres(sample, centres)
-        for centre in np.unique(nearest):
-            centres[centre] = sample[nearest == centre].mean(axis=0)
+        order = np.argsort(nearest, kind="stable")
+        used, starts = np.unique(nearest[order], return_index=True)
+        for centre, members in zip(used, np.split(order, starts[1:]), strict=True):
+            centres[centre] = sample[members].mean(axis=0)
     return centres

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from geld.base.arrays import Array, Floats, Integers
+from geld.base.arrays import Array, Floats, Integers, blocks
 from geld.base.seeds import Seeds
 from geld.base.settings import Count
 from geld.learners import design
@@ -72,7 +72,8 @@ def _forest_scorer(
         units = np.unique(task.groups[task.rows], return_inverse=True)[1]
     few = round(_LEAF * min(len(units) / (units.max() + 1), _MOST_ALIKE))
     leaf = max(min(few, size // 8), 1, size * task.n_classes // _MOST_LEAF_VALUES)
-    probes = _cells(task, training.probe_rows, columns)
+    cells = _cells(task, task.rows, columns)
+    probes = cells[training.probes]
     votes, voters = np.zeros((len(probes), task.n_classes)), np.zeros((len(probes), 1))
     trees: list[tuple[Any, Floats]] = []
     for _ in range(n_trees):
@@ -81,7 +82,7 @@ def _forest_scorer(
         else:  # Whole groups, but for the last.
             turns = rng.permutation(units.max() + 1)[units[usable]]
             bag = np.sort(usable[np.argpartition(turns, size - 1)[:size]])
-        tree = _tree(training, bag, columns, leaf, rng)
+        tree = _tree(training, bag, cells[bag], leaf, rng)
         leaves = np.zeros((tree.tree_.node_count, task.n_classes), dtype=np.float32)
         leaves[:, tree.classes_] = tree.tree_.value[:, 0]
         trees.append((tree.tree_, leaves))
@@ -119,25 +120,30 @@ def _useful_columns(
     usable, gains = np.flatnonzero(training.weights), np.zeros(len(columns))
     for _ in range(_SCOUTS):
         bag = np.sort(rng.choice(usable, min(_ROWS_A_SCOUT, len(usable)), replace=False))
-        gains += _tree(training, bag, columns, _SCOUT_LEAF, rng).feature_importances_
+        cells = _cells(training.task, training.task.rows[bag], columns)
+        gains += _tree(training, bag, cells, _SCOUT_LEAF, rng).feature_importances_
     return np.sort(columns[np.argsort(-gains, kind="stable")[:_SCREENED_COLUMNS]])
 
 
 def _tree(
-    training: TrainingRows, bag: Integers, columns: Integers, leaf: int, rng: np.random.Generator
+    training: TrainingRows, bag: Integers, cells: Floats, leaf: int, rng: np.random.Generator
 ) -> Any:
+    from sklearn import config_context
     from sklearn.tree import ExtraTreeClassifier
 
     # Trying many columns at each split finds the useful ones among the useless.
-    candidates = max(min(len(columns) // 2, int(4 * len(columns) ** 0.5)), 1)
+    candidates = max(min(cells.shape[1] // 2, int(4 * cells.shape[1] ** 0.5)), 1)
     tree = ExtraTreeClassifier(
         min_samples_leaf=leaf, max_features=candidates, random_state=int(rng.integers(2**32))
     )
-    rows = training.task.rows[bag]
-    labels = training.task.data.labels[rows]
-    with np.errstate(invalid="ignore"):  # It sums all features to look for missing ones.
-        return tree.fit(_cells(training.task, rows, columns), labels, training.weights[bag])
+    labels = training.task.data.labels[training.task.rows[bag]]
+    weights = None if training.task.sample_weights is None else training.weights[bag]
+    with config_context(skip_parameter_validation=True):
+        return tree.fit(cells, labels, weights, check_input=False)
 
 
 def _cells(task: Task, rows: Integers, columns: Integers) -> Floats:
-    return np.ascontiguousarray(task.data.features[np.ix_(rows, columns)])
+    """`columns` ascend. Whole stretches of a row are copied far faster than single cells."""
+    stretch = task.data.features[:, columns[0] : columns[-1] + 1]
+    parts = (stretch[rows[block]] for block in blocks(len(rows), 1024))
+    return np.concatenate([part.take(columns - columns[0], axis=1) for part in parts])

@@ -14,7 +14,7 @@ from geld.learners.calibration import TrainingRows, calibrate
 from geld.learners.ridge import all_moments, ridge_scorer, standardisation, standardised
 from geld.learners.ridge_steps import axes_of
 
-_BLOCK = 2048
+_BLOCK, _BAND = 2048, 128
 _ROWS_A_LANDMARK = 24
 _KMEANS_STEPS = 2
 
@@ -33,13 +33,10 @@ class KernelLearner(Learner):
         sample = standardised(features[rows], shared)
         reach = max(2 * float(sample.var(axis=0).sum()), 1e-6)
         landmarks = find_centres(sample, self.landmarks, _KMEANS_STEPS)
-        spreads, axes = np.linalg.eigh(_similarity(landmarks, landmarks, reach).astype(np.float64))
-        # Smaller directions are rounding error in single precision.
-        kept = spreads > 1e-6 * spreads[-1]
-        whitening = (axes[:, kept] / np.sqrt(spreads[kept])).astype(np.float32)
+        whitening = _whitening(_similarity(landmarks, landmarks, reach))
         shared |= {"landmarks": landmarks, "reach": np.array([reach]), "whitening": whitening}
         design = self.transform(features, shared)
-        second = all_moments(design[:, : 1 + kept.sum()])
+        second = all_moments(design[:, : 1 + whitening.shape[1]])
         return {**shared, "features": design, "moments": second, **axes_of(second)}
 
     def transform(self, features: Array, shared: Mapping[str, Array], terms: Any = None) -> Array:
@@ -51,11 +48,15 @@ class KernelLearner(Learner):
         width = 1 + whitening.shape[1]
         # Centring keeps the large common part of the similarities out of single-precision sums.
         typical = _similarity(landmarks, landmarks, reach).mean(axis=0)
-        design = np.ones((len(features), width + spare), dtype=np.float32)
+        design = np.empty((len(features), width + spare), dtype=np.float32)
 
         def fill(block: slice) -> None:
             similarity = _similarity(standardised(features[block], shared), landmarks, reach)
-            design[block, 1:width] = (similarity - typical) @ whitening
+            similarity -= typical
+            design[block, 0] = 1
+            for part in blocks(width - 1, _BAND):
+                own = design[block, 1:width][:, part]
+                np.matmul(similarity[:, part.start :], whitening[part.start :, part], out=own)
 
         for_each(fill, blocks(len(features), _BLOCK))
         return design
@@ -69,6 +70,16 @@ class Kernel(KernelLearner):
     def fit(self, task: Task, rng: np.random.Generator) -> Model:
         training = TrainingRows.of(task, rng)
         return calibrate(training, [ridge_scorer(training)])
+
+
+def _whitening(similarities: Floats) -> Floats:
+    """Zero above its diagonal, which halves the products. A ridge fit is the same in any basis."""
+    spreads, axes = np.linalg.eigh(similarities.astype(np.float64))
+    # Smaller directions are rounding error in single precision.
+    kept = spreads > 1e-6 * spreads[-1]
+    upper = np.linalg.qr((axes[:, kept] / np.sqrt(spreads[kept])).T, mode="r")
+    triangle: Floats = upper.T * np.copysign(1, upper.diagonal())
+    return triangle.astype(np.float32)
 
 
 def _similarity(rows: Floats, landmarks: Floats, reach: float) -> Floats:

@@ -42,10 +42,11 @@ class Linear(Learner):
     def transform(self, features: Array, shared: Mapping[str, Array], terms: Any = None) -> Array:
         directions = shared.get("directions")
         width = features[0].size if directions is None else directions.shape[1]
-        design = np.ones((len(features), width + 1), dtype=np.float32)
+        design = np.empty((len(features), width + 1), dtype=np.float32)
 
         def fill(block: slice) -> None:
             values = standardised(features[block], shared)
+            design[block, 0] = 1
             design[block, 1:] = values if directions is None else values @ directions
 
         for_each(fill, blocks(len(features), _BLOCK))

@@ -1,7 +1,7 @@
 """A ridge fit on most of many rows, in a few steps from what is known of all of them.
 
 Such rows spread nearly as all do, so the axes of all rows, found once, make conjugate gradients
-converge at once. A step only passes over the rows that are left out.
+converge at once. A step needs only the rows that are left out, or for many classes their moments.
 """
 
 from collections.abc import Mapping
@@ -12,9 +12,11 @@ from geld.base.arrays import Array, Floats, blocks
 from geld.learners.base import Task
 from geld.learners.ridge_fits import least_error_penalty, penalties_for
 
-_ROWS_A_COLUMN = (20, 200)
-"""With fewer rows, a part spreads too differently. With more, solving is as quick."""
-_COLUMNS_A_CLASS = 64
+_ROWS_A_COLUMN = 20
+"""With fewer, a part spreads too differently."""
+_FEWEST_COLUMNS = 128
+"""With fewer, solving is as quick."""
+_COLUMNS_A_CLASS = 16
 _STEPS = 3
 _SKETCH, _SKETCHED_UP_TO = 48, 0.05
 
@@ -22,7 +24,7 @@ _SKETCH, _SKETCHED_UP_TO = 48, 0.05
 def axes_of(moments: Floats) -> dict[str, Array]:
     """For `shared`, if the number of rows suits the steps."""
     count = moments[0, 0]
-    if not _ROWS_A_COLUMN[0] <= count / len(moments) <= _ROWS_A_COLUMN[1]:
+    if not _FEWEST_COLUMNS <= len(moments) <= count / _ROWS_A_COLUMN:
         return {}
     scatter = moments[1:, 1:] - np.outer(moments[0, 1:], moments[0, 1:]) / count
     spreads, axes = np.linalg.eigh(scatter)
@@ -33,8 +35,22 @@ def takes_steps(task: Task) -> bool:
     """Whether that is sound, and quicker than solving."""
     if "axes" not in task.shared or task.sample_weights is not None:
         return False
-    few_classes = _COLUMNS_A_CLASS * task.n_classes <= len(task.shared["axes"])
-    return few_classes and 4 * len(task.rows) >= 3 * len(task.data)
+    return 4 * len(task.rows) >= 3 * len(task.data)
+
+
+def _class_sums(task: Task, width: int) -> Floats:
+    """A held-out row is not even multiplied by zero, and a dense product is three times slower."""
+    from scipy.sparse import csc_array
+
+    features = task.data.features
+    marks = csc_array(
+        (np.ones(len(task.rows), np.float32), (task.data.labels[task.rows], task.rows)),
+        shape=(task.n_classes, len(features)),
+    )
+    sums = np.zeros((task.n_classes, width))
+    for block in blocks(len(features), 8192):
+        sums += (marks[:, block] @ features[block])[:, :width]
+    return sums
 
 
 class SteppedFit:
@@ -44,20 +60,16 @@ class SteppedFit:
         shared: Mapping[str, Array] = task.shared
         self._axes, self._spreads = shared["axes"], shared["spreads"][:, None]
         sums, count = shared["moments"][0], len(task.rows)
-        features = task.data.features[:, : len(sums)]
-        self._left_out = features[np.setdiff1d(np.arange(len(features)), task.rows, True)][:, 1:]
+        features = task.data.features
+        self._left_out = features[np.delete(np.arange(len(features)), task.rows), 1 : len(sums)]
         self._middle = (sums[1:] / sums[0]).astype(np.float32)
         self._left_out -= self._middle
-        self._shift = -self._left_out.sum(axis=0, dtype=np.float64) / count
+        many_classes = _COLUMNS_A_CLASS * task.n_classes > len(sums)
+        self._moments = self._left_out.T @ self._left_out if many_classes else None
         self._share, self._count = count / len(features), count
-        # A held-out label is not even multiplied by zero.
-        labels = np.full(len(features), -1)
-        labels[task.rows] = task.data.labels[task.rows]
-        cross = np.zeros((task.n_classes, len(sums)))
-        for block in blocks(len(features), 512):
-            marks = np.equal.outer(np.arange(task.n_classes), labels[block])
-            cross += marks.astype(np.float32) @ features[block]
-        self._mean, self._centre = cross[:, 0] / count, self._middle + self._shift
+        cross = _class_sums(task, len(sums))
+        self._mean, self._centre = cross[:, 0] / count, cross[:, 1:].sum(axis=0) / count
+        self._shift = (self._centre - self._middle).astype(np.float32)
         along = self._turned(cross[:, 1:].T - count * np.outer(self._centre, self._mean))
         self._solve(along)
 
@@ -72,7 +84,8 @@ class SteppedFit:
         signs = np.random.default_rng(0).choice(
             np.array([-1, 1], np.float32), (len(roots), _SKETCH)
         )
-        of_all = np.square(centred @ (self._axes @ (roots * signs))).mean(axis=1)
+        # Drawn along the axes themselves, it would change with their arbitrary signs.
+        of_all = np.square(centred @ (self._axes @ (roots * (self._axes.T @ signs)))).mean(axis=1)
         large = of_all > _SKETCHED_UP_TO
         of_all[large] = np.square(centred[large] @ self._axes * roots.T).sum(axis=1)
         # The other rows shrink with the share, and the row itself does not.
@@ -106,8 +119,11 @@ class SteppedFit:
         """The product with the scatter of the training rows."""
         plain = np.ascontiguousarray((self._axes @ slopes.astype(np.float32)).T)
         lacking = self._count * np.outer(plain @ self._shift, self._shift)
-        for block in blocks(len(self._left_out), 256):
-            lacking += plain @ self._left_out[block].T @ self._left_out[block]
+        if self._moments is not None:
+            lacking += plain @ self._moments
+        else:
+            for block in blocks(len(self._left_out), 256):
+                lacking += plain @ self._left_out[block].T @ self._left_out[block]
         product: Floats = self._spreads * slopes - self._turned(lacking.T)
         return product
 
