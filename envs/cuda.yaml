@@ -8,6 +8,8 @@ dependencies:
   - liac-arff=2.5.0
   - matplotlib-base=3.11.2
   - numpy=2.4.6
+  - onnx=1.22.0
+  - onnxruntime=1.26.0
   - openpyxl=3.1.5
   - pandas=3.0.6
   - pillow=12.3.0

@@ -141,12 +141,12 @@ def read(path, **flags):
     return read_samples(settings, settings.input)
 
 
-def tiny_backbone(folder):
+def tiny_backbone(folder, **changes):
     """An untrained vision transformer, saved as Hugging Face saves them."""
     import torch
     from transformers import Dinov2Config, Dinov2Model
 
     torch.manual_seed(0)
     sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "image_size": 28}
-    Dinov2Model(Dinov2Config(**sizes, initializer_range=0.3)).save_pretrained(folder)
+    Dinov2Model(Dinov2Config(**sizes | changes, initializer_range=0.3)).save_pretrained(folder)
     return folder

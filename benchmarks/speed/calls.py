@@ -130,17 +130,18 @@ def growth(name: str, n_rows: int, seed: int) -> list[float]:
 def embedding(backbone: str, paths: list[str]) -> dict[str, Any]:
     """Batches take turns between the job's code and the bare network, on a job's one thread."""
     start = time.perf_counter()
-    import torch
     from threadpoolctl import threadpool_limits
 
-    from geld.data.backbone import Backbone
     from geld.data.embedding import BATCH, embed_images
     from geld.data.readers.images import ImageRef
+    from geld.data.runners import image_runner
 
-    job = Backbone(Path(backbone), "cpu", 1)
+    job = image_runner(Path(backbone), "cpu", 1)
     start_up = time.perf_counter() - start
+    import torch
     from transformers import AutoModel
 
+    torch.set_num_threads(1)
     network = AutoModel.from_pretrained(backbone).eval()
     pixels = torch.randn(BATCH, 3, job.side, job.side)
     seconds = np.zeros((2, 2))

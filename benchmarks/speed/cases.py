@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from benchmarks.speed import commands, inputs
 from benchmarks.speed.growth import WORK
+from benchmarks.speed.precision import precision
 from benchmarks.speed.runs import Bench
 from benchmarks.speed.usage import Usage, run_call, run_python
 from benchmarks.speed.verdicts import NO_EARLIER, Lines, at_least, at_most
@@ -111,6 +112,7 @@ TARGETS: dict[str, Callable[[Bench], Lines]] = {
     "start": commands.start,
 }
 CASES = TARGETS | {
+    "precision": precision,
     "growth": _growth,
     "fold-job": commands.fold_job,
     "aggregation": _aggregation,

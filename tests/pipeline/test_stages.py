@@ -20,6 +20,8 @@ from geld.data.backbone import Backbone, fetch_backbone
 from geld.data.embedding import embed_images
 from geld.data.from_python import from_arrays
 from geld.data.preparation import prepare
+from geld.data.quantised.images import Dinov2
+from geld.data.quantised.texts import MiniLm
 from geld.data.text_backbone import TextBackbone, fetch_text_backbone
 from geld.learners.base import Task
 from geld.learners.blend import Blend
@@ -83,12 +85,14 @@ def through_backbone(folder):
     }
     save_file(weights, file, {"format": "pt"})
     fetch_backbone(str(folder / "net"), 28, folder / "fetched")
-    return [Backbone(folder / "fetched", "cpu", 1).embed(coloured_images(TRUE[:3], side=28))]
+    runners = Backbone(folder / "fetched", "cpu", 1), Dinov2(folder / "fetched", 1)
+    return [each.embed(coloured_images(TRUE[:3], side=28)) for each in runners]
 
 
 def through_text_backbone(folder):
     fetch_text_backbone(str(tiny_text_backbone(folder / "net")), None, folder / "fetched")
-    return [TextBackbone(folder / "fetched", "cpu").embed(sentences(TRUE[:3]))]
+    runners = TextBackbone(folder / "fetched", "cpu"), MiniLm(folder / "fetched", 1)
+    return [each.embed(sentences(TRUE[:3])) for each in runners]
 
 
 def corrupted(_):
@@ -132,12 +136,12 @@ def theory(_):
 
 STORED = {
     "prepare": (prepared, 6, [0.4205, 9.3791, 248.2345]),
-    "embed": (embedded, 2, [6.4021, -7.6724]),
-    "backbone": (through_backbone, 2, [-0.0376]),
-    "text": (through_text_backbone, 1, [0.0636]),
+    "embed": (embedded, 3, [6.4021, -7.6724]),
+    "backbone": (through_backbone, 2, [-0.0376, -0.0332]),
+    "text": (through_text_backbone, 2, [0.0636, 0.066]),
     "corrupt": (corrupted, 1, [0.5616, 0.342]),
     "split": (splits, 2, [1.3833, 2.1398]),
-    "train": (trained, 3, [-0.016, 0.0029, 0.001, -0.0232, -0.0277, -0.0156]),
+    "train": (trained, 4, [-0.016, 0.0029, 0.001, -0.0232, -0.0277, -0.0156]),
     "baseline": (baselines, 1, [-0.0158, -0.0437]),
     "aggregate": (aggregated, 1, [1.3906, -1.1617]),
     "score": (scored, 4, [-0.3573, 0.0118]),

@@ -1,6 +1,14 @@
 # The prose of a user's table, from the sentence encoder's files to its vectors.
 
 
+from geld.data.text_backbone import DEFAULT_TEXT_BACKBONE
+
+# Another encoder's last digits depend on its threads.
+TEXT_THREADS = (
+    SOLE_THREADS if CONFIG.score.text_backbone in (None, DEFAULT_TEXT_BACKBONE) else CONFIG.threads
+)
+
+
 rule fetch_text_backbone:
     """Download the sentence encoder once, at the revision that its folder names."""
     output:
@@ -27,7 +35,7 @@ rule embed_texts:
         f"{LOGS}/embed_texts/{{shard}}.log",
     conda:
         ENV
-    threads: CONFIG.threads
+    threads: TEXT_THREADS
     resources:
         **needs("embed_texts"),
     params:

@@ -7,6 +7,7 @@ from geld.base.files import map_array, save_array
 from geld.base.vision.card import Pixels
 from geld.data.embedding import embed_changes, embed_images
 from geld.data.readers.images import ImageRef
+from geld.data.runners import image_runner
 from geld.pipeline.job import running
 
 with running(globals()) as job:
@@ -16,9 +17,8 @@ with running(globals()) as job:
     )
     side, embed, resample = shard and shard["side"], None, Pixels.resample
     if files.get("backbone"):
-        from geld.data.backbone import Backbone
-
-        backbone = Backbone(Path(files.backbone), job.resources.device, job.threads)
+        folder, device = Path(files.backbone), job.resources.device
+        backbone = image_runner(folder, device, job.threads, quantise=bool(shard))
         side, embed, resample = backbone.side, backbone.embed, backbone.resample
     if embed and files.get("clean"):
         earlier, vectors = map(map_array, files.clean)

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from geld.base.files import save_array
-from geld.data.text_backbone import TextBackbone
+from geld.data.runners import text_runner
 from geld.pipeline.job import running
 
 with running(globals()) as job:
-    backbone = TextBackbone(Path(job.input[0]), job.resources.device, job.threads)
+    backbone = text_runner(Path(job.input[0]), job.resources.device, job.threads)
     save_array(job.output[0], backbone.embed(job.params.texts))

@@ -11,11 +11,13 @@ from typing import Any
 from geld.base.errors import GeldError
 from geld.base.files import digest
 from geld.base.home import redirect_caches
+from geld.base.settings import Device
 from geld.base.vision.card import Card
 from geld.base.vision.packing import Packed
 from geld.data.embedding import Decoded, embed_images
 from geld.data.prose import Prose, Sentences
 from geld.data.readers.images import image_or_note
+from geld.data.runners import image_runner, text_runner
 from geld.data.samples import Samples
 from geld.data.sides import (
     CPU_SIDES,
@@ -26,7 +28,7 @@ from geld.data.sides import (
     tuned_backbone,
     tuning_side,
 )
-from geld.data.text_backbone import TextBackbone, can_be_fetched, fetch_text_backbone, text_facts
+from geld.data.text_backbone import can_be_fetched, fetch_text_backbone, text_facts
 
 EmbedImages = Callable[[list[Any]], Decoded]
 
@@ -109,7 +111,7 @@ def embed_prose(prose: Prose, revision: str | None = None) -> tuple[Sentences, d
         if key in _last:
             return _last[key], facts
         _last.clear()
-        sentences = Sentences.join(prose, map(TextBackbone(folder, "auto").embed, prose.shards()))
+        sentences = Sentences.join(prose, map(text_runner(folder, "auto").embed, prose.shards()))
     if sentences.vectors.size <= _MOST_KEPT:
         _last[key] = sentences
     return sentences, facts
@@ -131,9 +133,8 @@ def _image_embedder(
     with _fetched(backbone or DEFAULT_BACKBONE, small=_are_small(images)) as folder:
         import torch
 
-        from geld.data.backbone import Backbone
-
-        card, embed = Card.load(folder), Backbone(folder, "auto", torch.get_num_threads()).embed
+        device: Device = "cuda" if torch.cuda.is_available() else "cpu"
+        card, embed = Card.load(folder), image_runner(folder, device, torch.get_num_threads()).embed
         return lambda each: embed_images(each, card.side, embed, card.pixels.resample), card.facts()
 
 

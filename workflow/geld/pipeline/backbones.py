@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from geld.base.files import file_stamps, save_text
-from geld.base.gpu_slots import count_gpus
+from geld.base.gpu_slots import uses_gpu
 from geld.base.settings import Device
 from geld.data.sides import CPU_SIDES, GPU_SIDE
 
@@ -33,7 +33,7 @@ class Backbones:
         return found
 
     def side(self, *, small_images: bool) -> int:
-        self._settled[":gpu"] = self._saved.get(":gpu") if self._follows else self._has_gpu()
+        self._settled[":gpu"] = self._saved.get(":gpu") if self._follows else uses_gpu(self._device)
         return GPU_SIDE if self._settled[":gpu"] else CPU_SIDES[small_images]
 
     def save(self) -> None:
@@ -43,14 +43,6 @@ class Backbones:
     @cached_property
     def _saved(self) -> dict[str, Any]:
         return dict(json.loads(self._record.read_bytes())) if self._record.is_file() else {}
-
-    def _has_gpu(self) -> bool:
-        # A cluster's login node need not have the GPU that is asked for.
-        if self._device != "auto" or not count_gpus():
-            return self._device == "cuda"
-        import torch
-
-        return torch.cuda.is_available()
 
 
 def _cached(name: str) -> str | None:

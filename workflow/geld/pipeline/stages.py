@@ -14,12 +14,12 @@ _NUMERIC = ("numpy", "scikit-learn", "scipy")
 
 STAGES: dict[str, tuple[int, tuple[str, ...]]] = {
     "prepare": (6, (*_NUMERIC, "pandas", "pillow")),
-    "embed": (2, ("pillow", "pillow-heif", "pydicom")),
+    "embed": (3, ("onnxruntime", "pillow", "pillow-heif", "pydicom")),
     "backbone": (2, ("timm", "torch", "transformers")),
-    "text": (1, ("sentence-transformers", "torch", "transformers")),
+    "text": (2, ("onnxruntime", "sentence-transformers", "torch", "transformers")),
     "corrupt": (1, ("numpy",)),
     "split": (2, ("numpy",)),
-    "train": (3, _NUMERIC),
+    "train": (4, _NUMERIC),
     "baseline": (1, ()),
     "aggregate": (1, ()),
     "score": (4, ("numpy", "scipy")),

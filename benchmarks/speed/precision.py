@@ -1,0 +1,41 @@
+"""What the default backbone's whole numbers cost in F1, on CIFAR-10N."""
+
+import os
+
+import numpy as np
+import pyarrow.parquet as pq
+from benchmarks.speed.runs import Bench
+from benchmarks.speed.verdicts import F1_LOSS, Lines, at_least
+from benchmarks.wrong_labels.cases import embedding_case
+from sklearn.metrics import f1_score
+
+import geld
+from geld.base.arrays import Floats
+from geld.data.embedding import embed_images
+from geld.data.readers.images import decode
+from geld.data.runners import image_runner
+from geld.data.sides import CPU_SIDES, DEFAULT_BACKBONE
+
+
+def _vectors(bench: Bench, n_rows: int, *, quantise: bool) -> Floats:
+    from geld.data.backbone import fetch_backbone
+
+    fetch_backbone(DEFAULT_BACKBONE, CPU_SIDES[True], folder := bench.scratch / "precision")
+    runner = image_runner(folder, "cpu", os.cpu_count() or 1, quantise=quantise)
+    cells = pq.read_table(bench.data / "cifar10/train", columns=["image"])["image"][:n_rows]
+    images = [np.asarray(decode(cell)) for cell in cells.to_pylist()]
+    return embed_images(images, runner.side, runner.embed, runner.resample).features
+
+
+def precision(bench: Bench) -> Lines:
+    """The stored vectors were resized in another way, so both kinds are made here."""
+    n_rows = bench.rows(50_000)
+    both = [_vectors(bench, n_rows, quantise=each) for each in (False, True)]
+    for name in ("aggre", "random1", "worse"):
+        case = embedding_case(bench.data, name)
+        labels, wrong = case.problem.labels[:n_rows], case.wrong[:n_rows]
+        exact, ours = (
+            100 * f1_score(wrong, geld.score(each, labels, seed=bench.seed)["flagged"])
+            for each in both
+        )
+        yield at_least(f"{name}: F1 {exact:.2f} in single precision; ours", ours, exact - F1_LOSS)

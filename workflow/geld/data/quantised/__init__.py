@@ -1,0 +1,5 @@
+"""The two default backbones on a CPU: in whole numbers, by ONNX Runtime, and without PyTorch.
+
+Their graphs are put together from the weights. An export would import PyTorch in every run, which
+takes longer than embedding a small table.
+"""

@@ -1,0 +1,38 @@
+"""What runs a fetched backbone. Only the defaults are measured in whole numbers."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from geld.base.gpu_slots import uses_gpu
+from geld.base.settings import Device
+from geld.base.vision.card import Card
+from geld.data.sides import DEFAULT_BACKBONE
+from geld.data.text_backbone import DEFAULT_TEXT_BACKBONE, TextBackbone, text_facts
+
+if TYPE_CHECKING:
+    from geld.data.backbone import Backbone
+    from geld.data.quantised.images import Dinov2
+    from geld.data.quantised.texts import MiniLm
+
+
+def image_runner(
+    folder: Path, device: Device, threads: int, *, quantise: bool = True
+) -> "Backbone | Dinov2":
+    """The paper's experiments do not `quantise`, so that they agree across devices."""
+    if quantise and Card.load(folder).name == DEFAULT_BACKBONE and not uses_gpu(device):
+        from geld.data.quantised.images import Dinov2
+
+        return Dinov2(folder, threads)
+    from geld.data.backbone import Backbone
+
+    return Backbone(folder, device, threads)
+
+
+def text_runner(
+    folder: Path, device: Device, threads: int | None = None
+) -> "TextBackbone | MiniLm":
+    if text_facts(folder)["text_backbone"] == DEFAULT_TEXT_BACKBONE and not uses_gpu(device):
+        from geld.data.quantised.texts import MiniLm
+
+        return MiniLm(folder, threads)
+    return TextBackbone(folder, device, threads)
