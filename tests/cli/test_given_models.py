@@ -8,6 +8,7 @@ from scipy.special import softmax
 
 import geld
 from geld.cli import main
+from geld.review.folder import read_summary
 from samples import blobs, snakemake
 
 NAMES = np.array(["ant", "bee", "cat"])
@@ -49,6 +50,8 @@ def test_probabilities_train_nothing_and_a_limit_has_its_own_status(tmp_path, ca
     assert_same(out, expected := geld.score(None, labels, probabilities=probabilities))
     assert (out / "report.html").is_file()
     assert not list(out.rglob("k1-m1*"))
+    for method in (read_summary(out)["method"], expected.attrs["method"]):
+        assert method["repeats"] is method["folds"] is None
     assert main([*command, "--fail-above", "0.1"]) == 0
 
     done = snakemake(tmp_path, {"score": files | {"fail_above": 0.05}}, check=False)

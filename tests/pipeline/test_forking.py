@@ -114,3 +114,9 @@ def test_a_lost_server_fails_its_job_once_that_has_ended_and_after_ctrl_c_none_s
     name = script(tmp_path, "import time; time.sleep(0.1); open('done', 'w').close()")
     assert server.run(name, 1, None, watch) == 1
     assert server.run(name, 1, None) == later
+
+
+def test_jobs_that_keep_a_model_share_one_import_of_skops(server, tmp_path):
+    has_it = script(tmp_path, "import sys; sys.exit('skops.io' in sys.modules)")
+    assert [server.run(has_it, 1, None, keeps=each) for each in (False, True)] == [0, 1]
+    assert psutil.Process(server.process.pid).num_threads() == 1

@@ -65,8 +65,8 @@ def fitted(X: Any, y: Any, options: Options, mu: float) -> Fitted:
     prepared = training.prepared
     means, data = training.means(kept=kept), prepared.data
     background = background_of(prepared.ledger, prepared.rows.target, data.labels, means)
-    # The caller may go on to change the array, and a batch would then be compared with that.
     assert prepared.encoding is not None
+    # The caller may go on to change the array, and a batch would then be compared with that.
     bench = Bench(background, data.features.copy(), prepared.encoding)
     # What all batches share is worked out here, so that the first is as quick as the others.
     likeliest(background.target, background, means.mean_log_probs[:1])

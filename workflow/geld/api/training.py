@@ -126,6 +126,7 @@ class Training:
         name = (
             self.learner.kind if isinstance(wanted, str | Mapping | None) else type(wanted).__name__
         )
-        name = "given probabilities" if self.prepared.ledger.one_model else name
-        splits = {"repeats": settings.repeats, "folds": settings.folds}
+        splits: dict[str, int | None] = {"repeats": settings.repeats, "folds": settings.folds}
+        if self.prepared.ledger.one_model:
+            name, splits = "given probabilities", dict.fromkeys(splits)
         return {"learner": name, **self.embedders.facts, **splits, "seed": int(self.options.seed)}

@@ -73,7 +73,7 @@ def prepare_batch(
     ledger.columns = {name: uses.get(name, "left out: the reference lacks it") for name in names}
     ledger.columns = {name: use.partition(", ")[0] for name, use in ledger.columns.items()}
     labels = target.encode(samples.rows.loc[samples.usable, "label"], "given")
-    twins = encoding.twins(known[: rows.n_scored], visible, features, 1)
+    twins = encoding.twins(known[: rows.n_scored], visible, features)
     old, new = np.split(twins.near, [rows.n_scored])
     ledger.record_copies(new[scored], target.coded(labels)[0], None, coarse=twins.coarse)
     ledger.rows["in_reference"] = False

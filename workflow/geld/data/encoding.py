@@ -9,7 +9,7 @@ import pandas as pd
 
 from geld.base.arrays import Array, Floats, Mask
 from geld.base.errors import GeldError
-from geld.base.text import as_text, listing, normalise, normalise_all
+from geld.base.text import as_text, listing, normalise_all
 from geld.base.values import MISSING
 from geld.data.embedding import Decoded
 from geld.data.encoders.near_texts import near_texts
@@ -17,6 +17,7 @@ from geld.data.encoders.table import TableEncoder
 from geld.data.prose import Sentences
 from geld.data.samples import Samples
 from geld.data.sparse import Reduction, is_sparse, stacked
+from geld.data.stacking import matching
 from geld.data.table_features import Features, side_by_side
 from geld.data.twins import Twins, find_twins
 
@@ -104,27 +105,26 @@ class Encoding:
         joined = side_by_side([values, *images, *texts])
         return Features(joined, sketches, terms=terms, embedded=widths, image=(*images, None)[0])
 
-    def twins(self, known: Array, samples: Samples, new: Features, n_strata: int) -> Twins:
+    def twins(self, known: Array, samples: Samples, new: Features) -> Twins:
         """Among the reference's rows, whose features are `known`, followed by the new ones."""
         values = np.concatenate([known, new.values])
         if self.sketches is not None:
             start = values.shape[1] - sum(new.embedded)
             image = None if new.image is None else values[:, start:][:, : new.embedded[0]]
             sketches = np.concatenate([self.sketches, new.comparable])
-            return find_twins(Features(values, sketches, image=image), n_strata)
+            return find_twins(Features(values, sketches, image=image))
         if self.kind == "embeddings":
-            return find_twins(Features(values), n_strata)
+            return find_twins(Features(values))
         cells, parts = self.cells(samples), [values[:, np.flatnonzero(~self.from_text)]]
         parts += [_likeness([*old, *_texts(cells[n])]) for n, old in json.loads(self.texts).items()]
-        found = find_twins(Features(values, side_by_side(parts), is_table=True), n_strata)
+        found = find_twins(Features(values, side_by_side(parts), is_table=True))
         return Twins(found.equal, found.equal, coarse=True) if self.coarse else found
 
 
 def columns_like(samples: Samples, names: list[str]) -> pd.DataFrame:
     """Those columns of the usable rows, whatever their letter case."""
     cells = samples.cells[samples.usable]
-    own = {normalise(name): name for name in cells.columns} | {name: name for name in cells.columns}
-    matches = {name: own.get(name, own.get(normalise(name))) for name in names}
+    matches = matching(names, cells.columns)
     if lacking := [name for name, match in matches.items() if match is None]:
         raise GeldError(f"the input lacks the reference's columns {listing(lacking)}.")
     return cells[list(matches.values())].set_axis(names, axis=1).reset_index(drop=True)

@@ -1,10 +1,18 @@
 """The feature columns of the input and of its trusted set, as one table."""
 
+from collections.abc import Collection, Iterable
+
 import pandas as pd
 
 from geld.base.errors import GeldError
 from geld.base.text import listing, normalise
 from geld.data.samples import Samples
+
+
+def matching(wanted: Iterable[str], present: Collection[str]) -> dict[str, str | None]:
+    """The column that each wanted name stands for, whatever its letter case."""
+    names = {normalise(name): name for name in present} | {name: name for name in present}
+    return {name: names.get(name, names.get(normalise(name))) for name in wanted}
 
 
 def stacked_cells(sets: list[Samples]) -> pd.DataFrame:
@@ -13,8 +21,7 @@ def stacked_cells(sets: list[Samples]) -> pd.DataFrame:
     if not others:
         return own
     (trusted,) = others
-    names = {normalise(name): name for name in trusted.columns} | {n: n for n in trusted.columns}
-    matches = {name: names.get(name, names.get(normalise(name))) for name in own.columns}
+    matches = matching(own.columns, trusted.columns)
     if sets[0].kind == "table":
         if all(map(str.isdecimal, own.columns)) and trusted.shape[1] > own.shape[1]:
             raise GeldError(f"the trusted set has {trusted.shape[1]} features, not {own.shape[1]}.")

@@ -19,7 +19,7 @@ class Twins(NamedTuple):
     """Whether rows are equal by chance."""
 
 
-def find_twins(features: Features, n_strata: int) -> Twins:
+def find_twins(features: Features, n_strata: int = 1) -> Twins:
     likeness = features.comparable
     twins = equal = copies.equal_rows(likeness)
     coarse = features.columns is not None and copies.is_coarse(features.columns, equal)

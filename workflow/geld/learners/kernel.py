@@ -77,7 +77,7 @@ def _whitening(similarities: Floats) -> Floats:
     spreads, axes = np.linalg.eigh(similarities.astype(np.float64))
     # Smaller directions are rounding error in single precision.
     kept = spreads > 1e-6 * spreads[-1]
-    upper = np.linalg.qr((axes[:, kept] / np.sqrt(spreads[kept])).T, mode="r")
+    upper: Any = np.linalg.qr((axes[:, kept] / np.sqrt(spreads[kept])).T, mode="r")
     triangle: Floats = upper.T * np.copysign(1, upper.diagonal())
     return triangle.astype(np.float32)
 

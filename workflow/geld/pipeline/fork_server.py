@@ -35,6 +35,8 @@ MODULES = (
     "matplotlib.backends.backend_agg",
 )
 """In the order of their use. Not PyTorch: few runs need it, and it may start a GPU's driver."""
+KEEPS_A_MODEL = b"k"
+"""A request for a job that needs skops, which takes seconds to import, and brings PyTorch along."""
 
 
 def warm_up() -> Iterator[bool]:
@@ -66,8 +68,12 @@ def next_job(requests: socket.socket) -> socket.socket:
             woken.recv(4096)
             _report_ended(jobs)
             continue
-        if not (descriptors := socket.recv_fds(requests, 1, 1)[1]):
+        message, descriptors, *_ = socket.recv_fds(requests, 1, 1)
+        if not descriptors:
             os._exit(0)
+        if message == KEEPS_A_MODEL:
+            with suppress(Exception):  # As in `warm_up`.
+                import_module("geld.learners.keeping")
         line = socket.socket(fileno=descriptors[0])
         gc.freeze()  # A collection in the job would write to every page, and so copy it.
         if not (pid := os.fork()):

@@ -15,6 +15,8 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from pathlib import Path
 from typing import Any
 
+from geld.pipeline.fork_server import KEEPS_A_MODEL
+
 _THREAD_VARIABLES = (
     *(f"{name}_NUM_THREADS" for name in ("OMP", "GOTO", "OPENBLAS", "MKL", "NUMEXPR")),
     "VECLIB_MAXIMUM_THREADS",
@@ -47,7 +49,13 @@ class ForkServer:
         self._requests.close()
 
     def run(
-        self, script: str, threads: int, temporary: str | None, watch: Watcher = nullcontext
+        self,
+        script: str,
+        threads: int,
+        temporary: str | None,
+        watch: Watcher = nullcontext,
+        *,
+        keeps: bool = False,
     ) -> int | None:
         """The script's exit status, or None if the server is gone and did not start it."""
         variables = os.environ | dict.fromkeys(_THREAD_VARIABLES, str(threads))
@@ -62,7 +70,9 @@ class ForkServer:
         line, theirs = socket.socketpair()
         with line, line.makefile() as answers:
             with theirs, suppress(OSError):
-                socket.send_fds(self._requests, [b"."], [theirs.fileno()])
+                socket.send_fds(
+                    self._requests, [KEEPS_A_MODEL if keeps else b"."], [theirs.fileno()]
+                )
             if not (pid := answers.readline()):
                 return -signal.SIGINT if self.process.wait() == -signal.SIGINT else None
             # The job waits for its request, so the watcher finds it alive.
@@ -88,6 +98,8 @@ def start_jobs_from(server: ForkServer) -> None:
     from snakemake.benchmark import benchmarked
     from snakemake.script import PythonScript
 
+    from geld.base.gpu_slots import count_gpus
+
     as_usual = PythonScript.execute_script
 
     def execute_script(job: Any, fname: str, edit: bool = False) -> None:
@@ -96,7 +108,8 @@ def start_jobs_from(server: ForkServer) -> None:
 
         status = None
         if not (job.conda_env or job.container_img or job.env_modules):
-            status = server.run(fname, job.threads, job.resources.get("tmpdir"), watch)
+            keeps = job.rulename == "train_kept" and not count_gpus()
+            status = server.run(fname, job.threads, job.resources.get("tmpdir"), watch, keeps=keeps)
         if status is None:
             as_usual(job, fname, edit)
         elif status:

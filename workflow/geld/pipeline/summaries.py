@@ -42,8 +42,8 @@ def input_facts(plan: Plan) -> dict[str, Any]:
         },
         "method": {
             "backbone": backbone and plan.values(backbone)["name"],
-            "repeats": settings.repeats,
-            "folds": settings.folds,
+            "repeats": settings.repeats if settings.trains else None,
+            "folds": settings.folds if settings.trains else None,
             "seed": config.seed,
         },
         "config": settings.model_dump(mode="json", exclude={"fail_above"}),

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -46,7 +47,9 @@ def write_report(path: Path, parts_folder: Path, results: Results) -> None:
     by_flags = ranking.given.counts(ranking.flagged)
     names = [ranking.classes[at] for at in np.argsort(-by_flags, kind="stable")]
     typical = {name: ranking.typical(name) for name in names[:_MOST_TYPICAL_CLASSES]}
-    near = _neighbours(results, ranking)
+    with ThreadPoolExecutor(1) as beside:
+        searched = beside.submit(_neighbours, results, ranking)
+        details, near = render_details(results.scores, summary), searched.result()
     rows = _held(results, ranking, typical.values(), near.values())
     held = np.isin(np.arange(len(catalogue)), rows)
 
@@ -76,7 +79,6 @@ def write_report(path: Path, parts_folder: Path, results: Results) -> None:
         "notices": results.notices,
     }
     # Last, so that it never names a part that is missing.
-    details = render_details(results.scores, summary)
     save_text(path, render_page(results, {"offline": offline}, details))
 
 
