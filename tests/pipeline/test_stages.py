@@ -19,9 +19,9 @@ from geld.core.prepared import Examples, Rows
 from geld.data.backbone import Backbone, fetch_backbone
 from geld.data.embedding import embed_images
 from geld.data.from_python import from_arrays
+from geld.data.graphs.images import Dinov2
+from geld.data.graphs.texts import MiniLm
 from geld.data.preparation import prepare
-from geld.data.quantised.images import Dinov2
-from geld.data.quantised.texts import MiniLm
 from geld.data.text_backbone import TextBackbone, fetch_text_backbone
 from geld.learners.base import Task
 from geld.learners.blend import Blend
@@ -137,8 +137,8 @@ def theory(_):
 STORED = {
     "prepare": (prepared, 6, [0.4205, 9.3791, 248.2345]),
     "embed": (embedded, 3, [6.4021, -7.6724]),
-    "backbone": (through_backbone, 2, [-0.0376, -0.0332]),
-    "text": (through_text_backbone, 2, [0.0636, 0.066]),
+    "backbone": (through_backbone, 2, [-0.0376, -0.0379]),
+    "text": (through_text_backbone, 2, [0.0636, 0.0636]),
     "corrupt": (corrupted, 1, [0.5616, 0.342]),
     "split": (splits, 2, [1.3833, 2.1398]),
     "train": (trained, 4, [-0.016, 0.0029, 0.001, -0.0232, -0.0277, -0.0156]),

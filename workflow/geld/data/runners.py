@@ -1,4 +1,4 @@
-"""What runs a fetched backbone. Only the defaults are measured in whole numbers."""
+"""What runs a fetched backbone. PyTorch does, but for the two defaults on a CPU."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,8 +11,8 @@ from geld.data.text_backbone import DEFAULT_TEXT_BACKBONE, TextBackbone, text_fa
 
 if TYPE_CHECKING:
     from geld.data.backbone import Backbone
-    from geld.data.quantised.images import Dinov2
-    from geld.data.quantised.texts import MiniLm
+    from geld.data.graphs.images import Dinov2
+    from geld.data.graphs.texts import MiniLm
 
 
 def image_runner(
@@ -20,7 +20,7 @@ def image_runner(
 ) -> "Backbone | Dinov2":
     """The paper's experiments do not `quantise`, so that they agree across devices."""
     if quantise and Card.load(folder).name == DEFAULT_BACKBONE and not uses_gpu(device):
-        from geld.data.quantised.images import Dinov2
+        from geld.data.graphs.images import Dinov2
 
         return Dinov2(folder, threads)
     from geld.data.backbone import Backbone
@@ -32,7 +32,7 @@ def text_runner(
     folder: Path, device: Device, threads: int | None = None
 ) -> "TextBackbone | MiniLm":
     if text_facts(folder)["text_backbone"] == DEFAULT_TEXT_BACKBONE and not uses_gpu(device):
-        from geld.data.quantised.texts import MiniLm
+        from geld.data.graphs.texts import MiniLm
 
         return MiniLm(folder, threads)
     return TextBackbone(folder, device, threads)

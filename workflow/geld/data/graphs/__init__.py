@@ -1,4 +1,4 @@
-"""The two default backbones on a CPU: in whole numbers, by ONNX Runtime, and without PyTorch.
+"""The two default backbones on a CPU, as graphs for ONNX Runtime.
 
 Their graphs are put together from the weights. An export would import PyTorch in every run, which
 takes longer than embedding a small table.

@@ -10,9 +10,9 @@ import pytest
 from geld.base.vision.card import Card
 from geld.data import runners
 from geld.data.backbone import Backbone, fetch_backbone
-from geld.data.quantised import graph
-from geld.data.quantised.images import Dinov2
-from geld.data.quantised.texts import MiniLm
+from geld.data.graphs.images import Dinov2
+from geld.data.graphs.layers import Graph
+from geld.data.graphs.texts import MiniLm
 from geld.data.sides import DEFAULT_BACKBONE
 from geld.data.text_backbone import DEFAULT_TEXT_BACKBONE, TextBackbone, fetch_text_backbone
 from samples import tiny_backbone
@@ -43,20 +43,28 @@ def nets(tmp_path_factory):
     return root
 
 
-def unrounded(self, values, name, gain=1):
-    weights, bias = self.layer(name)
-    return self.add("Add", self.add("MatMul", values, weights.T * gain), bias * gain)
+@pytest.mark.parametrize("side", [28, 42, 70])
+def test_the_image_graph_is_the_makers_network_but_for_its_rounding(nets, side):
+    folder = nets / str(side)
+    expected = Backbone(folder, "cpu", 1).embed(images(side))
+    exact, rounded = (Dinov2(folder, 1, quantise=q).embed(images(side)) for q in (False, True))
+    np.testing.assert_allclose(exact, expected, atol=2e-4)
+    assert 1e-3 < np.linalg.norm(rounded - expected) / np.linalg.norm(expected) < 0.1
 
 
-@pytest.mark.parametrize("side", [28, 42, 70, "text"])
-def test_the_graph_is_the_makers_network_but_for_its_rounding(nets, side, monkeypatch):
-    ours, theirs = (MiniLm, TextBackbone) if side == "text" else (Dinov2, Backbone)
-    folder, samples = nets / str(side), TEXTS if side == "text" else images(side)
-    expected = theirs(folder, "cpu", 1).embed(samples)
-    error = ours(folder, 1).embed(samples) - expected
-    assert 0 < np.linalg.norm(error) < 0.1 * np.linalg.norm(expected)
-    monkeypatch.setattr(graph.Graph, "dense", unrounded)
-    np.testing.assert_allclose(ours(folder, 1).embed(samples), expected, atol=2e-4)
+def test_the_text_graph_is_the_makers_encoder(nets):
+    texts = TEXTS + sentences(np.arange(200) % 3)
+    expected = TextBackbone(nets / "text", "cpu").embed(texts)
+    np.testing.assert_allclose(MiniLm(nets / "text", 1).embed(texts), expected, atol=1e-5)
+
+
+def test_the_largest_inputs_and_weights_do_not_overflow(nets):
+    graph = Graph(nets / "28", quantise=True)
+    weights = np.float32([[1] * 64, [-1] * 64, [1, 0] * 32, [1, 1, 0, 0] * 16, [0] * 64])
+    graph.weights |= {"layer.weight": weights, "layer.bias": np.ones(5, np.float32)}
+    network = graph.finish(graph.dense("input", "layer"), np.float32, 1)
+    found = network.vectors([np.ones((1, 1, 64), np.float32)])
+    np.testing.assert_allclose(found, [[65, -63, 33, 33, 1]], rtol=0.02)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +76,7 @@ def test_a_vector_depends_on_neither_its_batch_nor_the_threads(nets, kind, name,
     assert np.array_equal(kind(nets / name, 3).embed(samples), expected)
 
 
-def test_only_the_defaults_on_a_cpu_are_quantised(nets, tmp_path, monkeypatch):
+def test_only_the_defaults_on_a_cpu_run_as_graphs(nets, tmp_path, monkeypatch):
     assert isinstance(runners.image_runner(nets / "28", "cpu", 1), Dinov2)
     assert isinstance(runners.text_runner(nets / "text", "cpu"), MiniLm)
     assert isinstance(runners.image_runner(nets / "28", "cpu", 1, quantise=False), Backbone)

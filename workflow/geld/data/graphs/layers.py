@@ -1,4 +1,4 @@
-"""A transformer's layers as an ONNX graph that takes one sample at a time."""
+"""A transformer's layers as an ONNX graph."""
 
 import json
 import os
@@ -14,8 +14,8 @@ from safetensors.numpy import load_file
 from geld.base.arrays import Array, Floats
 from geld.base.parallel import in_parallel
 
-_LARGEST_WEIGHT = 63
-"""With an eighth bit, sums would overflow on x86 processors that lack VNNI."""
+_LARGEST_PAIR = 127
+"""x86 processors without VNNI add the products of two neighbouring weights in 16 bits."""
 _RUNTIME = "com.microsoft"
 _OPSETS = {"": 20, _RUNTIME: 1}
 
@@ -23,7 +23,9 @@ _OPSETS = {"": 20, _RUNTIME: 1}
 class Graph:
     """Each method adds steps, and returns the name of their result. The input is named `input`."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, quantise: bool = False) -> None:
+        """With `quantise` its dense layers compute in 8 bits. A batch then shares their scales."""
+        self._quantise = quantise
         self.config: dict[str, Any] = json.loads((folder / "config.json").read_bytes())
         self.weights: dict[str, Array] = load_file(folder / "model.safetensors")
         self._nodes: list[Any] = []
@@ -43,13 +45,14 @@ class Graph:
         return self.add("LayerNormalization", values, *self.layer(name), epsilon=epsilon)
 
     def dense(self, values: str, name: str, gain: Floats | float = 1) -> str:
-        """Each output has a scale of its own, and the input gets one when it arrives."""
         weights, bias = self.layer(name)
-        weights = weights.T * gain
-        scales = np.maximum(np.abs(weights).max(axis=0), 1e-12) / _LARGEST_WEIGHT
+        weights, bias = weights.T * gain, bias * gain
+        if not self._quantise:
+            return self.add("Add", self.add("MatMul", values, weights), bias)
+        pairs = np.abs(weights[::2]) + np.abs(weights[1::2])
+        scales = np.maximum(pairs.max(axis=0), 1e-12) / _LARGEST_PAIR
         whole = np.rint(weights / scales).astype(np.int8)
-        inputs = values, whole, scales, "", bias * gain
-        return self.add("DynamicQuantizeMatMul", *inputs, domain=_RUNTIME)
+        return self.add("DynamicQuantizeMatMul", values, whole, scales, "", bias, domain=_RUNTIME)
 
     def attention(self, asking: str, values: str, name: str) -> str:
         inputs = [self.dense(asking, f"{name}.query")]
@@ -76,8 +79,7 @@ class Graph:
 
 
 class Network:
-    """Samples go one by one, each on one thread. In a batch they would share their scales, and a
-    vector would depend on its neighbours."""
+    """Each batch runs on one thread, so that their number changes no digit."""
 
     def __init__(self, model: bytes, threads: int | None) -> None:
         # Its makers' builds report their use over the network, unless this is set beforehand.
@@ -89,9 +91,9 @@ class Network:
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
         self._threads = threads
 
-    def vectors(self, samples: Iterable[Array]) -> Floats:
-        return np.array(list(in_parallel(self._vector, samples, self._threads)))
+    def vectors(self, batches: Iterable[Array]) -> Floats:
+        return np.concatenate(list(in_parallel(self._run, batches, self._threads)))
 
-    def _vector(self, sample: Array) -> Floats:
-        vector: Floats = self._session.run(None, {"input": sample[None]})[0].ravel()
-        return vector
+    def _run(self, batch: Array) -> Floats:
+        vectors: Floats = self._session.run(None, {"input": batch})[0][:, 0]
+        return vectors

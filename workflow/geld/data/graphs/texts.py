@@ -1,13 +1,17 @@
 """MiniLM (Wang et al. 2020) as a sentence encoder: BERT, and the direction of its mean token."""
 
 import json
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 from tokenizers import Tokenizer
 
-from geld.base.arrays import Floats
-from geld.data.quantised.graph import Graph
+from geld.base.arrays import Array, Floats, blocks
+from geld.data.graphs.layers import Graph
+
+_TOKENS = 256
+"""Of a batch."""
 
 
 class MiniLm:
@@ -24,9 +28,14 @@ class MiniLm:
         self._network = graph.finish(graph.add("LpNormalization", mean), np.int64, threads)
 
     def embed(self, texts: list[str]) -> Floats:
-        return self._network.vectors(
-            np.array(self._tokenizer.encode(text).ids, dtype=np.int64) for text in texts
-        )
+        """Texts of one length share a batch, which then needs no padding."""
+        tokens = [self._tokenizer.encode(text).ids for text in texts]
+        order = np.argsort(list(map(len, tokens)), kind="stable")
+        batches: list[Array] = []
+        for length, alike in groupby((tokens[at] for at in order), len):
+            rows = np.array(list(alike), dtype=np.int64)
+            batches += [rows[block] for block in blocks(len(rows), -(-_TOKENS // length))]
+        return self._network.vectors(batches)[np.argsort(order)]
 
 
 def _tokens(graph: Graph) -> str:

@@ -1,4 +1,4 @@
-"""DINOv2 (Oquab et al. 2023)."""
+"""DINOv2 (Oquab et al. 2023), whose class token is the vector."""
 
 from pathlib import Path
 
@@ -6,12 +6,12 @@ import numpy as np
 
 from geld.base.arrays import Array, Floats
 from geld.base.vision.card import Card
-from geld.data.quantised.graph import Graph
+from geld.data.graphs.layers import Graph
 
 
 class Dinov2:
-    def __init__(self, folder: Path, threads: int | None) -> None:
-        card, graph = Card.load(folder), Graph(folder)
+    def __init__(self, folder: Path, threads: int | None, *, quantise: bool = True) -> None:
+        card, graph = Card.load(folder), Graph(folder, quantise=quantise)
         self.side, self.resample = card.side, card.pixels.resample
         tokens, depth = _tokens(graph, card), graph.config["num_hidden_layers"]
         for number in range(depth):
@@ -20,7 +20,8 @@ class Dinov2:
 
     def embed(self, images: Array) -> Floats:
         """The vector of each 8-bit, channels-last image."""
-        return self._network.vectors(images)
+        # One by one, or a vector would depend on the images beside it.
+        return self._network.vectors(images[:, None])
 
 
 def _tokens(graph: Graph, card: Card) -> str:
