@@ -43,6 +43,37 @@ def ours(path: str, runs: int, learner: str | None) -> dict[str, Any]:
     return {"seconds": seconds, "flagged": scores["flagged"].tolist()}
 
 
+def refit_in_python(path: str, count: int) -> list[float]:
+    """Wall seconds of a first call, and of one that agrees with it on the start of its audit."""
+    import geld
+
+    X, y = load_arrays(path).values()
+    geld.score(X[:_WARM_UP_ROWS], y[:_WARM_UP_ROWS], learner="linear", repeats=1)
+    first, scores = _timed(lambda: geld.score(X, y))
+    rows = scores.nsmallest(count, "audit_order").set_index("id")
+    verified = rows["suggested_label"].where(rows["flagged"], rows["label"]).to_dict()
+    return [first[0], _timed(lambda: geld.score(X, y, verified=verified))[0][0]]
+
+
+def refit_in_review(folder: str) -> float:
+    """Wall seconds of the first fit that `geld review` makes, to the decisions of that run."""
+    from geld.review.gathering import gather_as_scored
+    from geld.review.loop.learning import Learning
+    from geld.review.results import Results
+
+    results = Results.open(Path(folder))
+    record = gather_as_scored(results.folder, results.catalogue, results.summary).record
+    learning = Learning(results)
+
+    def learn() -> None:
+        learning.request(1, record.settled)
+        learning.wait()
+
+    seconds = _timed(learn)[0][0]
+    assert learning.ranking.edition, learning.failure
+    return seconds
+
+
 def peer(path: str, runs: int) -> dict[str, Any]:
     """Each of its two steps counts with the faster of threads and processes."""
     from cleanlab.filter import find_label_issues
@@ -156,6 +187,4 @@ def embedding(backbone: str, paths: list[str]) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    calls = (ours, peer, fit, aggregation, decomposition, growth, embedding)
-    call = {each.__name__: each for each in calls}[sys.argv[1]]
-    print(json.dumps(call(*json.loads(sys.argv[2]))))
+    print(json.dumps(globals()[sys.argv[1]](*json.loads(sys.argv[2]))))

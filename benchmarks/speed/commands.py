@@ -71,6 +71,10 @@ def refit(bench: Bench) -> Lines:
     yield f"the first run: {first}"
     yield f"with {len(rows)} decisions: {second}{by_rule(stages_of(out, second))}"
     yield at_most("ratio of wall time", second.wall / first.usage.wall, 0.2)
+    in_review = run_call("refit_in_review", out)[1]
+    yield at_most(f"in geld review, {in_review:.1f} s; ratio", in_review / first.usage.wall, 0.2)
+    before, after = run_call("refit_in_python", bench.cifar[0], _DECISIONS)[1]
+    yield at_most(f"in Python, {after:.1f} s after {before:.1f} s; ratio", after / before, 0.2)
 
 
 def start(bench: Bench) -> Lines:

@@ -1,6 +1,7 @@
 """The running sums that stand for any number of models in O(N x C) memory."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -8,6 +9,8 @@ from geld.base.arrays import Floats, Mask, blocks
 from geld.base.errors import GeldError
 from geld.base.parallel import for_each
 from geld.core.target import Target
+
+_WIDE = 128
 
 
 @dataclass(frozen=True)
@@ -36,8 +39,9 @@ class Ensemble:
         self.n_models = 0
         self.times_held_out = np.zeros(n_rows, dtype=np.int64)
         # Column order is that of a predictions file, and the faster one for sums over few classes.
-        self._total = np.zeros((n_rows, target.n_summands), order="F")
-        self._held_out_total = np.zeros((n_rows, target.n_summands), order="F")
+        self._order: Literal["C", "F"] = "F" if target.width < _WIDE else "C"
+        self._total = np.zeros((n_rows, target.n_summands), order=self._order)
+        self._held_out_total = np.zeros((n_rows, target.n_summands), order=self._order)
 
     def add(self, log_probs: Floats, held_out: Mask | None = None) -> None:
         check_shape(log_probs.shape, (len(self._total), self._target.width))
@@ -46,13 +50,14 @@ class Ensemble:
             self.times_held_out += held_out
 
         def add_block(block: slice) -> None:
-            values = self._target.summand(np.asfortranarray(log_probs[block]))
+            # Gathered first, a block is turned round within the cache.
+            values = self._target.summand(np.asarray(np.array(log_probs[block]), order=self._order))
             self._total[block] += values
             if held_out is not None:
-                values *= held_out[block, None]
-                self._held_out_total[block] += values
+                rows = np.flatnonzero(held_out[block])
+                self._held_out_total[block][rows] += values[rows]
 
-        for_each(add_block, blocks(len(log_probs), max(2**16 // log_probs.shape[1], 256)))
+        for_each(add_block, blocks(len(log_probs), max(2**16 // log_probs.shape[1], 64)))
 
     def mean(self) -> Floats:
         """The logarithm of Eq. 17."""

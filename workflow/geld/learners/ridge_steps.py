@@ -17,7 +17,7 @@ _ROWS_A_COLUMN = 20
 _FEWEST_COLUMNS = 128
 """With fewer, solving is as quick."""
 _COLUMNS_A_CLASS = 16
-_STEPS = 3
+_STEPS = 2
 _SKETCH, _SKETCHED_UP_TO = 48, 0.05
 
 
@@ -42,14 +42,13 @@ def _class_sums(task: Task, width: int) -> Floats:
     """A held-out row is not even multiplied by zero, and a dense product is three times slower."""
     from scipy.sparse import csc_array
 
-    features = task.data.features
-    marks = csc_array(
-        (np.ones(len(task.rows), np.float32), (task.data.labels[task.rows], task.rows)),
-        shape=(task.n_classes, len(features)),
-    )
-    sums = np.zeros((task.n_classes, width))
-    for block in blocks(len(features), 8192):
-        sums += (marks[:, block] @ features[block])[:, :width]
+    sums, rows = np.zeros((task.n_classes, width)), np.sort(task.rows)
+    for block in blocks(len(rows), 2**14):
+        own = rows[block]
+        features = task.data.features[own[0] : own[-1] + 1]
+        starts = np.r_[0, np.bincount(own - own[0]).cumsum()]
+        marks = np.ones(len(own), np.float32), task.data.labels[own], starts
+        sums += (csc_array(marks, (task.n_classes, len(features))) @ features)[:, :width]
     return sums
 
 
