@@ -10,6 +10,7 @@ import pytest
 from geld.base.vision.card import Card
 from geld.data import runners
 from geld.data.backbone import Backbone, fetch_backbone
+from geld.data.graphs.eight_bits import EightBitGraph
 from geld.data.graphs.images import Dinov2
 from geld.data.graphs.layers import Graph
 from geld.data.graphs.texts import MiniLm
@@ -18,11 +19,12 @@ from geld.data.text_backbone import DEFAULT_TEXT_BACKBONE, TextBackbone, fetch_t
 from samples import tiny_backbone
 from texts import sentences, tiny_text_backbone
 
+KINDS = (Graph, EightBitGraph)
 TEXTS = [*sentences(range(3)), "", "Cata  BANKB, café 猫", "raina " * 40 + "cata"]
 
 
 def images(side):
-    return np.random.default_rng(0).integers(256, size=(5, side, side, 3), dtype=np.uint8)
+    return np.random.default_rng(0).integers(256, size=(11, side, side, 3), dtype=np.uint8)
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +49,7 @@ def nets(tmp_path_factory):
 def test_the_image_graph_is_the_makers_network_but_for_its_rounding(nets, side):
     folder = nets / str(side)
     expected = Backbone(folder, "cpu", 1).embed(images(side))
-    exact, rounded = (Dinov2(folder, 1, quantise=q).embed(images(side)) for q in (False, True))
+    exact, rounded = (Dinov2(folder, 1, kind).embed(images(side)) for kind in KINDS)
     np.testing.assert_allclose(exact, expected, atol=2e-4)
     assert 1e-3 < np.linalg.norm(rounded - expected) / np.linalg.norm(expected) < 0.1
 
@@ -59,12 +61,12 @@ def test_the_text_graph_is_the_makers_encoder(nets):
 
 
 def test_the_largest_inputs_and_weights_do_not_overflow(nets):
-    graph = Graph(nets / "28", quantise=True)
+    graph = EightBitGraph(nets / "28")
     weights = np.float32([[1] * 64, [-1] * 64, [1, 0] * 32, [1, 1, 0, 0] * 16, [0] * 64])
     graph.weights |= {"layer.weight": weights, "layer.bias": np.ones(5, np.float32)}
     network = graph.finish(graph.dense("input", "layer"), np.float32, 1)
-    found = network.vectors([np.ones((1, 1, 64), np.float32)])
-    np.testing.assert_allclose(found, [[65, -63, 33, 33, 1]], rtol=0.02)
+    found = network.vectors([np.float32([[[1] * 64], [[0] * 64]])])
+    np.testing.assert_allclose(found, [[65, -63, 33, 33, 1], [1] * 5], rtol=0.02)
 
 
 @pytest.mark.parametrize(

@@ -137,7 +137,7 @@ def theory(_):
 STORED = {
     "prepare": (prepared, 6, [0.4205, 9.3791, 248.2345]),
     "embed": (embedded, 3, [6.4021, -7.6724]),
-    "backbone": (through_backbone, 2, [-0.0376, -0.0379]),
+    "backbone": (through_backbone, 2, [-0.0376, -0.0363]),
     "text": (through_text_backbone, 2, [0.0636, 0.0636]),
     "corrupt": (corrupted, 1, [0.5616, 0.342]),
     "split": (splits, 2, [1.3833, 2.1398]),

@@ -4,14 +4,19 @@ from pathlib import Path
 
 import numpy as np
 
-from geld.base.arrays import Array, Floats
+from geld.base.arrays import Array, Floats, blocks
 from geld.base.vision.card import Card
+from geld.data.graphs.eight_bits import EightBitGraph
 from geld.data.graphs.layers import Graph
+
+_BATCH = 8
 
 
 class Dinov2:
-    def __init__(self, folder: Path, threads: int | None, *, quantise: bool = True) -> None:
-        card, graph = Card.load(folder), Graph(folder, quantise=quantise)
+    def __init__(
+        self, folder: Path, threads: int | None, kind: type[Graph] = EightBitGraph
+    ) -> None:
+        card, graph = Card.load(folder), kind(folder)
         self.side, self.resample = card.side, card.pixels.resample
         tokens, depth = _tokens(graph, card), graph.config["num_hidden_layers"]
         for number in range(depth):
@@ -20,8 +25,7 @@ class Dinov2:
 
     def embed(self, images: Array) -> Floats:
         """The vector of each 8-bit, channels-last image."""
-        # One by one, or a vector would depend on the images beside it.
-        return self._network.vectors(images[:, None])
+        return self._network.vectors(images[block] for block in blocks(len(images), _BATCH))
 
 
 def _tokens(graph: Graph, card: Card) -> str:
@@ -40,9 +44,11 @@ def _tokens(graph: Graph, card: Card) -> str:
     grid = others.transpose(0, 2, 1).reshape(1, width, own, own)
     shape = np.array([1, width, card.side // patch, card.side // patch])
     places = graph.add("Resize", grid, "", "", shape, mode="cubic")
-    patches = graph.add("Reshape", graph.add("Add", patches, places), np.array([1, width, -1]))
+    patches = graph.add("Reshape", graph.add("Add", patches, places), np.array([0, width, -1]))
     patches = graph.add("Transpose", patches, perm=[0, 2, 1])
-    return graph.add("Concat", graph.weights["embeddings.cls_token"] + first, patches, axis=1)
+    token = graph.weights["embeddings.cls_token"] + first
+    count = graph.add("Concat", graph.add("Shape", "input", end=1), np.array([1, 1]), axis=0)
+    return graph.add("Concat", graph.add("Expand", token, count), patches, axis=1)
 
 
 def _block(graph: Graph, tokens: str, name: str, *, last: bool) -> str:
@@ -52,5 +58,5 @@ def _block(graph: Graph, tokens: str, name: str, *, last: bool) -> str:
     first, second = (graph.weights[f"{name}.layer_scale{n}.lambda1"] for n in (1, 2))
     heard = graph.attention(asking, normed, f"{name}.attention.attention")
     tokens = graph.add("Add", tokens, graph.dense(heard, f"{name}.attention.output.dense", first))
-    wide = graph.add("Gelu", graph.dense(graph.norm(tokens, f"{name}.norm2"), f"{name}.mlp.fc1"))
+    wide = graph.gelu(graph.dense(graph.norm(tokens, f"{name}.norm2"), f"{name}.mlp.fc1"))
     return graph.add("Add", tokens, graph.dense(wide, f"{name}.mlp.fc2", second))

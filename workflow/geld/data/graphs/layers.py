@@ -14,18 +14,14 @@ from safetensors.numpy import load_file
 from geld.base.arrays import Array, Floats
 from geld.base.parallel import in_parallel
 
-_LARGEST_PAIR = 127
-"""x86 processors without VNNI add the products of two neighbouring weights in 16 bits."""
-_RUNTIME = "com.microsoft"
-_OPSETS = {"": 20, _RUNTIME: 1}
+RUNTIME = "com.microsoft"
+_OPSETS = {"": 20, RUNTIME: 1}
 
 
 class Graph:
     """Each method adds steps, and returns the name of their result. The input is named `input`."""
 
-    def __init__(self, folder: Path, *, quantise: bool = False) -> None:
-        """With `quantise` its dense layers compute in 8 bits. A batch then shares their scales."""
-        self._quantise = quantise
+    def __init__(self, folder: Path) -> None:
         self.config: dict[str, Any] = json.loads((folder / "config.json").read_bytes())
         self.weights: dict[str, Array] = load_file(folder / "model.safetensors")
         self._nodes: list[Any] = []
@@ -46,19 +42,20 @@ class Graph:
 
     def dense(self, values: str, name: str, gain: Floats | float = 1) -> str:
         weights, bias = self.layer(name)
-        weights, bias = weights.T * gain, bias * gain
-        if not self._quantise:
-            return self.add("Add", self.add("MatMul", values, weights), bias)
-        pairs = np.abs(weights[::2]) + np.abs(weights[1::2])
-        scales = np.maximum(pairs.max(axis=0), 1e-12) / _LARGEST_PAIR
-        whole = np.rint(weights / scales).astype(np.int8)
-        return self.add("DynamicQuantizeMatMul", values, whole, scales, "", bias, domain=_RUNTIME)
+        return self.add("Add", self.product(values, weights.T * gain), bias * gain)
+
+    def product(self, values: str, weights: Floats) -> str:
+        return self.add("MatMul", values, weights)
+
+    def gelu(self, values: str) -> str:
+        return self.add("Gelu", values)
 
     def attention(self, asking: str, values: str, name: str) -> str:
-        inputs = [self.dense(asking, f"{name}.query")]
-        inputs += [self.dense(values, f"{name}.{part}") for part in ("key", "value")]
-        heads = self.config["num_attention_heads"]
-        return self.add("MultiHeadAttention", *inputs, num_heads=heads, domain=_RUNTIME)
+        layers = (self.layer(f"{name}.{part}") for part in ("query", "key", "value"))
+        weights, biases = zip(*layers, strict=True)
+        parts = map(self.product, (asking, values, values), (each.T for each in weights))
+        options = {"num_heads": self.config["num_attention_heads"], "domain": RUNTIME}
+        return self.add("MultiHeadAttention", *parts, np.concatenate(biases), **options)
 
     def finish(self, output: str, kind: type[np.generic], threads: int | None) -> "Network":
         code = helper.np_dtype_to_tensor_dtype(np.dtype(kind))

@@ -56,5 +56,5 @@ def _block(graph: Graph, tokens: str, name: str) -> str:
 
     heard = graph.attention(tokens, tokens, f"{name}.attention.self")
     tokens = joined(tokens, heard, "attention.output")
-    wide = graph.add("Gelu", graph.dense(tokens, f"{name}.intermediate.dense"))
+    wide = graph.gelu(graph.dense(tokens, f"{name}.intermediate.dense"))
     return joined(tokens, wide, "output")
