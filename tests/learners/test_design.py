@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import scipy.sparse
+from threadpoolctl import threadpool_limits
 
 from geld.base.seeds import Seeds
 from geld.core.classes import Classes
@@ -10,6 +11,7 @@ from geld.core.prepared import Examples
 from geld.learners.base import Task
 from geld.learners.blend import Blend
 from geld.learners.design import layout
+from geld.learners.ridge import Linear
 from geld.learners.training import precompute, with_shared
 
 LABELS = np.arange(240) % 3
@@ -51,3 +53,14 @@ def test_the_part_that_knows_the_class_is_not_drowned_by_the_others(telling):
     model = LEARNER.fit(with_shared(task, LEARNER, shared), np.random.default_rng(0))
     probabilities = np.exp(model.log_probs(shared["features"][180:]))
     assert probabilities[np.arange(60), LABELS[180:]].mean() > 0.9
+
+
+@pytest.mark.parametrize("learner", [Linear(), Blend(landmarks=130)], ids=lambda each: each.kind)
+def test_what_is_precomputed_does_not_depend_on_the_threads(learner):
+    features = np.random.default_rng(0).standard_normal((2700, 1030), dtype=np.float32)
+    terms = scipy.sparse.csr_matrix(np.float32(features[:, :200] > 2))
+    found = []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            found.append(precompute(learner, features, Seeds(0), terms))
+    np.testing.assert_equal(*found)

@@ -27,7 +27,7 @@ rule precompute:
         f"{LOGS}/precompute/{{folder}}/{{shared}}.log",
     conda:
         ENV
-    threads: CONFIG.threads
+    threads: CONFIG.threads if CONFIG.experiments else SOLE_THREADS
     resources:
         **needs("precompute"),
     params:

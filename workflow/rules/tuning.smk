@@ -7,6 +7,7 @@ use rule precompute as run_frozen with:
         backbone=lambda wildcards: PATHS.own(PATHS.backbone),
     wildcard_constraints:
         shared=r"fine_tune-[^/]+",
+    threads: CONFIG.threads
     resources:
         **needs("run_frozen"),
 

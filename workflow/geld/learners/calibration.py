@@ -87,7 +87,7 @@ class Calibrated:
     def log_probs(self, features: Array) -> Floats:
         # Column order is that of a predictions file, and the faster one for sums over few classes.
         log_probs = np.empty((len(features), len(self.bias)), dtype=np.float32, order="F")
-        for block in blocks(len(features), min(max(2**19 // len(self.bias), 512), 8192)):
+        for block in blocks(len(features), min(max(2**17 // len(self.bias), 512), 2**15)):
             logits = np.empty_like(log_probs[block])
             logits[:] = self.bias
             for scale, scores in zip(self.scales, self.parts, strict=True):

@@ -7,7 +7,7 @@ import numpy as np
 
 from geld.base.arrays import Array, Floats, blocks
 from geld.base.clusters import find_centres, squared_distances
-from geld.base.parallel import for_each
+from geld.base.parallel import for_each, serial_blas
 from geld.base.settings import Count
 from geld.learners.base import Learner, Model, Task
 from geld.learners.calibration import TrainingRows, calibrate
@@ -33,7 +33,8 @@ class KernelLearner(Learner):
         sample = standardised(features[rows], shared)
         reach = max(2 * float(sample.var(axis=0).sum()), 1e-6)
         landmarks = find_centres(sample, self.landmarks, _KMEANS_STEPS)
-        whitening = _whitening(_similarity(landmarks, landmarks, reach))
+        with serial_blas():
+            whitening = _whitening(_similarity(landmarks, landmarks, reach))
         shared |= {"landmarks": landmarks, "reach": np.array([reach]), "whitening": whitening}
         design = self.transform(features, shared)
         second = all_moments(design[:, : 1 + whitening.shape[1]])
@@ -47,7 +48,8 @@ class KernelLearner(Learner):
         landmarks, whitening, reach = shared["landmarks"], shared["whitening"], shared["reach"][0]
         width = 1 + whitening.shape[1]
         # Centring keeps the large common part of the similarities out of single-precision sums.
-        typical = _similarity(landmarks, landmarks, reach).mean(axis=0)
+        with serial_blas():
+            typical = _similarity(landmarks, landmarks, reach).mean(axis=0)
         design = np.empty((len(features), width + spare), dtype=np.float32)
 
         def fill(block: slice) -> None:

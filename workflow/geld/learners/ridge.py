@@ -8,7 +8,7 @@ import numpy as np
 
 from geld.base.arrays import Array, Floats, blocks
 from geld.base.errors import GeldError
-from geld.base.parallel import for_each, in_parallel
+from geld.base.parallel import for_each, in_parallel, serial_blas
 from geld.base.scaling import mean_and_scale
 from geld.learners.base import Learner, Model, Task
 from geld.learners.calibration import Scorer, TrainingRows, calibrate
@@ -34,7 +34,8 @@ class Linear(Learner):
     def precompute(self, features: Array, rng: np.random.Generator) -> dict[str, Array]:
         shared = standardisation(features)
         if features[0].size > _MOST_COLUMNS:
-            shared["directions"] = _leading_directions(features, shared, rng)
+            with serial_blas():
+                shared["directions"] = _leading_directions(features, shared, rng)
         design = self.transform(features, shared)
         moments = all_moments(design)
         return {**shared, "features": design, "moments": moments, **axes_of(moments)}

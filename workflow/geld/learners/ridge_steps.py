@@ -9,6 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from geld.base.arrays import Array, Floats, blocks
+from geld.base.parallel import serial_blas
 from geld.learners.base import Task
 from geld.learners.ridge_fits import least_error_penalty, penalties_for
 
@@ -27,7 +28,8 @@ def axes_of(moments: Floats) -> dict[str, Array]:
     if not _FEWEST_COLUMNS <= len(moments) <= count / _ROWS_A_COLUMN:
         return {}
     scatter = moments[1:, 1:] - np.outer(moments[0, 1:], moments[0, 1:]) / count
-    spreads, axes = np.linalg.eigh(scatter)
+    with serial_blas():
+        spreads, axes = np.linalg.eigh(scatter)
     return {"spreads": np.maximum(spreads, 0), "axes": axes.astype(np.float32)}
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from geld.base.arrays import Array, Floats, blocks
-from geld.base.parallel import in_parallel, serial_blas
+from geld.base.parallel import for_each, in_parallel, serial_blas
 
 _MOST_COLUMNS = 1024
 _MOST_CELLS = 2**26
@@ -34,9 +34,10 @@ def fit_terms(terms: Any, rng: np.random.Generator) -> tuple[Floats, dict[str, A
         spreads, axes = np.linalg.eigh((mixes.T @ own).astype(np.float64))
         kept = spreads > 1e-5 * spreads[-1]
         whitening = (axes[:, kept] / np.sqrt(spreads[kept])).astype(np.float32)
-        places = products @ whitening
-    fitted = {"mixes": mixes, "whitening": whitening, "mean": places.mean(axis=0)}
-    return _centred(places, fitted), fitted | {n: getattr(sample, n) for n in _SPARSE_PARTS}
+    design = _whitened(products, whitening)
+    fitted = {"mixes": mixes, "whitening": whitening, "mean": design[:, 1:].mean(axis=0)}
+    design[:, 1:] -= fitted["mean"]
+    return design, fitted | {n: getattr(sample, n) for n in _SPARSE_PARTS}
 
 
 def term_design(terms: Any, fitted: Mapping[str, Array]) -> Floats:
@@ -46,8 +47,9 @@ def term_design(terms: Any, fitted: Mapping[str, Array]) -> Floats:
     shape = (len(fitted["mixes"]), terms.shape[1])
     sample = csr_matrix(tuple(fitted[name] for name in _SPARSE_PARTS), shape)
     with serial_blas() as cores:
-        places = _products(terms, sample, fitted["mixes"], cores) @ fitted["whitening"]
-    return _centred(places, fitted)
+        design = _whitened(_products(terms, sample, fitted["mixes"], cores), fitted["whitening"])
+    design[:, 1:] -= fitted["mean"]
+    return design
 
 
 def _products(rows: Any, sample: Any, mixes: Floats, cores: int) -> Floats:
@@ -57,6 +59,12 @@ def _products(rows: Any, sample: Any, mixes: Floats, cores: int) -> Floats:
     return np.hstack(list(in_parallel(lambda part: rows @ (transposed @ part), parts, cores)))
 
 
-def _centred(places: Floats, fitted: Mapping[str, Array]) -> Floats:
-    places -= fitted["mean"]
-    return np.hstack([np.ones((len(places), 1), dtype=np.float32), places])
+def _whitened(products: Floats, whitening: Floats) -> Floats:
+    """After a column of ones."""
+    design = np.empty((len(products), 1 + whitening.shape[1]), dtype=np.float32)
+
+    def fill(block: slice) -> None:
+        design[block, 0], design[block, 1:] = 1, products[block] @ whitening
+
+    for_each(fill, blocks(len(design), 2048))
+    return design
