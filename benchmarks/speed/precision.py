@@ -1,4 +1,4 @@
-"""What the default backbone's whole numbers cost in F1, on CIFAR-10N."""
+"""What the default backbone's 8 bits cost, on CIFAR-10N."""
 
 import os
 
@@ -10,7 +10,8 @@ from benchmarks.wrong_labels.cases import embedding_case
 from sklearn.metrics import f1_score
 
 import geld
-from geld.base.arrays import Floats
+from geld.base.arrays import Floats, Mask
+from geld.data.copies import NEAR_VIEW, equal_rows, near_copies
 from geld.data.embedding import embed_images
 from geld.data.readers.images import decode
 from geld.data.runners import image_runner
@@ -27,10 +28,20 @@ def _vectors(bench: Bench, n_rows: int, *, quantise: bool) -> Floats:
     return embed_images(images, runner.side, runner.embed, runner.resample).features
 
 
+def _has_near_copy(vectors: Floats) -> Mask:
+    sets = near_copies(vectors, equal_rows(vectors), standardise=False, near=NEAR_VIEW)
+    return np.bincount(sets)[sets] > 1
+
+
 def precision(bench: Bench) -> Lines:
     """The stored vectors were resized in another way, so both kinds are made here."""
     n_rows = bench.rows(50_000)
     both = [_vectors(bench, n_rows, quantise=each) for each in (False, True)]
+    before, after = map(_has_near_copy, both)
+    yield (
+        f"images with a near copy: {before.sum()} in single precision; ours: {after.sum()}, "
+        f"of which {(before & after).sum()} are among those"
+    )
     for name in ("aggre", "random1", "worse"):
         case = embedding_case(bench.data, name)
         labels, wrong = case.problem.labels[:n_rows], case.wrong[:n_rows]

@@ -1,8 +1,11 @@
 """What the fold models cannot judge, whatever a fitted mixture says."""
 
+from typing import Any
+
 import numpy as np
 
 from geld.base.arrays import Floats, Integers, Mask, at_labels, blocks, log_sum_exp
+from geld.base.parallel import in_parallel
 from geld.core.ensemble import Means
 from geld.detect.evidence import Evidence
 from geld.detect.scores import class_shares
@@ -17,11 +20,15 @@ def beats_chance(evidence: Evidence) -> bool:
     """Whether held-out rows score higher on their own label than on a random row's."""
     log_probs, labels = evidence.held_out, evidence.labels
     shares = np.bincount(labels, minlength=log_probs.shape[1]) / len(labels)
-    usual, own, on_others = np.zeros(len(shares)), np.zeros(len(labels)), np.zeros(len(labels))
-    for block in blocks(len(labels), 4096):
+    own, on_others = np.zeros((2, len(labels)))
+
+    def survey(block: slice) -> Floats:
         probs = np.exp(log_probs[block] - log_sum_exp(log_probs[block])[:, None])
-        usual += probs.sum(axis=0) / len(labels)
         own[block], on_others[block] = at_labels(probs, labels[block]), probs @ shares
+        part: Floats = probs.sum(axis=0) / len(labels)
+        return part
+
+    usual: Any = sum(in_parallel(survey, blocks(len(labels), max(2**17 // len(shares), 1))))
     gains = own - usual[labels] - on_others + usual @ shares
     return bool(
         gains.mean() > _STANDARD_ERRORS * gains.std() / evidence.weights.sum() ** 0.5 + 1e-12

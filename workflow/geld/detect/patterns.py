@@ -6,7 +6,8 @@ that, either explanation may hold, so those rows get a chance of up to a half an
 
 import numpy as np
 
-from geld.base.arrays import Floats, Mask, at_labels, blocks, log_softmax
+from geld.base.arrays import Floats, Mask, at_labels, blocks, log_sum_exp
+from geld.base.parallel import for_each, in_parallel
 from geld.detect.evidence import Evidence
 from geld.detect.verdict import LEAST_FLAGGED_CHANCE
 
@@ -27,17 +28,21 @@ def disputed_count(evidence: Evidence) -> float:
     goes to another class among its rows that are typical of any.
     """
     labels, log_probs, sizes = evidence.labels, evidence.held_out, np.bincount(evidence.labels)
-    parts = list(blocks(len(labels), max(2**20 // log_probs.shape[1], 1)))
-    own = np.concatenate([at_labels(np.exp(log_softmax(log_probs[b])), labels[b]) for b in parts])
+    parts = list(blocks(len(labels), max(2**17 // log_probs.shape[1], 1)))
+    totals = np.concatenate(list(in_parallel(lambda block: log_sum_exp(log_probs[block]), parts)))
+    own = np.exp(at_labels(log_probs, labels) - totals)
     usual = np.full(log_probs.shape[1], np.inf)
     np.divide(np.bincount(labels, own), sizes, out=usual[: len(sizes)], where=sizes > 0)
     typical, elsewhere = np.zeros((2, len(labels)))
-    for block in parts:
-        probs = np.exp(log_softmax(log_probs[block]))
+
+    def count(block: slice) -> None:
+        probs = np.exp(log_probs[block] - totals[block, None])
         typical[block] = (probs >= usual - 1e-9).any(axis=1)
         rival = np.where(probs >= usual - 1e-9, probs, -1).argmax(axis=1)
         disputed = probs.argmax(axis=1) != labels[block]
         elsewhere[block] = typical[block] * disputed * (rival != labels[block])
+
+    for_each(count, parts)
     shares = np.bincount(labels, elsewhere) / np.maximum(np.bincount(labels, typical), 1)
     return float(sizes @ shares)
 

@@ -6,9 +6,10 @@ from typing import Self
 import numpy as np
 
 from geld.base.arrays import Floats, Integers, blocks, log_softmax
+from geld.base.parallel import for_each
 from geld.detect.evidence import Evidence
 
-_CELLS_A_BLOCK = 2**21
+_CELLS_A_BLOCK = 2**17
 _MOST_SURVEYED = 20_000
 _MOST_SCORE = 16
 _CLEAR, _APART = (0.9, 1.3), (2.5, 4.5)
@@ -30,12 +31,15 @@ class Lift:
 
     def unscaled(self, log_probs: Floats) -> Floats:
         values = np.empty(log_probs.shape, dtype=np.float32)
-        for block in blocks(len(values), _CELLS_A_BLOCK // len(self.shares)):
+
+        def fill(block: slice) -> None:
             # Dividing by the shares keeps sharpening from erasing small classes. The sum keeps
             # a tree's exact zero from counting as certainty.
             above = np.maximum(np.exp(log_softmax(log_probs[block])) - self.floor, 0)
             lift = np.log((above + self.floor / 30) / self.shares + 1e-3)
             values[block] = lift - lift.mean(axis=1, keepdims=True)
+
+        for_each(fill, blocks(len(values), _CELLS_A_BLOCK // len(self.shares)))
         return values
 
     def finished(self, values: Floats) -> Floats:
