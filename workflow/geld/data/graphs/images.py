@@ -9,7 +9,8 @@ from geld.base.vision.card import Card
 from geld.data.graphs.eight_bits import EightBitGraph
 from geld.data.graphs.layers import Graph
 
-_BATCH = 8
+_PATCHES = 400
+"""Of a batch. More would not stay in the processor's cache."""
 
 
 class Dinov2:
@@ -18,6 +19,7 @@ class Dinov2:
     ) -> None:
         card, graph = Card.load(folder), kind(folder)
         self.side, self.resample = card.side, card.pixels.resample
+        self._batch = max(_PATCHES // (card.side // graph.config["patch_size"]) ** 2, 1)
         tokens, depth = _tokens(graph, card), graph.config["num_hidden_layers"]
         for number in range(depth):
             tokens = _block(graph, tokens, f"encoder.layer.{number}", last=number == depth - 1)
@@ -25,7 +27,7 @@ class Dinov2:
 
     def embed(self, images: Array) -> Floats:
         """The vector of each 8-bit, channels-last image."""
-        return self._network.vectors(images[block] for block in blocks(len(images), _BATCH))
+        return self._network.vectors(images[block] for block in blocks(len(images), self._batch))
 
 
 def _tokens(graph: Graph, card: Card) -> str:
