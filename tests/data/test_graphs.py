@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -90,6 +91,11 @@ def test_only_the_defaults_on_a_cpu_run_as_graphs(nets, tmp_path, monkeypatch):
     monkeypatch.setattr(runners, "uses_gpu", lambda device: True)
     assert isinstance(runners.image_runner(nets / "28", "auto", 1), Backbone)
     assert isinstance(runners.text_runner(nets / "text", "auto"), TextBackbone)
+
+
+def test_a_default_encoder_that_is_cached_in_part_is_left_to_pytorch(nets, tmp_path):
+    (shutil.copytree(nets / "text", tmp_path / "text") / "sentence_bert_config.json").unlink()
+    assert runners.text_runner(tmp_path / "text", "cpu").embed(["cata"]).shape == (1, 16)
 
 
 _EMBEDDING = """

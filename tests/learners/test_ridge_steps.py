@@ -53,3 +53,19 @@ def test_the_signs_of_the_axes_change_nothing(task):
     probes = task.data.features[task.rows[:200]]
     expected = SteppedFit(task).leverage(probes)
     np.testing.assert_allclose(SteppedFit(turned).leverage(probes), expected, rtol=1e-4)
+
+
+@pytest.mark.parametrize("factor", [1, 3, 30, 300])
+def test_left_out_rows_that_are_unlike_the_others_do_not_spoil_the_fit(factor):
+    rng, labels = np.random.default_rng(0), np.arange(6000) % 2
+    features = rng.standard_normal((6000, 140), dtype=np.float32)
+    features[:, 0] += 3 * labels
+    features[:600, 0] *= factor
+    task = Task(Examples(features, labels), np.arange(1200, 6000), Classes.numbered(2))
+    task = with_shared(task, Linear(), Linear().precompute(features, rng))
+    assert takes_steps(task)
+    assert SteppedFit(task).converged == (factor == 1)
+    exact = replace(task, shared={"moments": task.shared["moments"]})
+    fits = (Linear().fit(each, np.random.default_rng(1)) for each in (task, exact))
+    chances = (np.exp(each.log_probs(task.data.features)) for each in fits)
+    np.testing.assert_allclose(*chances, atol=0.02)

@@ -120,3 +120,6 @@ def test_jobs_that_keep_a_model_share_one_import_of_skops(server, tmp_path):
     has_it = script(tmp_path, "import sys; sys.exit('skops.io' in sys.modules)")
     assert [server.run(has_it, 1, None, keeps=each) for each in (False, True)] == [0, 1]
     assert psutil.Process(server.process.pid).num_threads() == 1
+    draws = script(tmp_path, "import torch; print(torch.rand(4), file=open('draws', 'a'))")
+    assert [server.run(draws, 1, None) for _ in range(2)] == [0, 0]
+    assert len(set((tmp_path / "draws").read_text().splitlines())) == 2

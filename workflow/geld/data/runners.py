@@ -7,7 +7,7 @@ from geld.base.gpu_slots import uses_gpu
 from geld.base.settings import Device
 from geld.base.vision.card import Card
 from geld.data.sides import DEFAULT_BACKBONE
-from geld.data.text_backbone import DEFAULT_TEXT_BACKBONE, TextBackbone, text_facts
+from geld.data.text_backbone import DEFAULT_TEXT_BACKBONE, TextBackbone, is_whole, text_facts
 
 if TYPE_CHECKING:
     from geld.data.backbone import Backbone
@@ -31,7 +31,8 @@ def image_runner(
 def text_runner(
     folder: Path, device: Device, threads: int | None = None
 ) -> "TextBackbone | MiniLm":
-    if text_facts(folder)["text_backbone"] == DEFAULT_TEXT_BACKBONE and not uses_gpu(device):
+    is_default = text_facts(folder)["text_backbone"] == DEFAULT_TEXT_BACKBONE
+    if is_default and is_whole(folder) and not uses_gpu(device):
         from geld.data.graphs.texts import MiniLm
 
         return MiniLm(folder, threads)

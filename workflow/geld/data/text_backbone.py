@@ -50,7 +50,7 @@ def text_facts(folder: StrPath | None) -> dict[str, str | None]:
 def can_be_fetched(name: str, revision: str | None) -> bool:
     """Whether all of the model is in the Hugging Face cache, after a download if need be."""
     try:
-        return _is_whole(_snapshot(name, revision))
+        return is_whole(_snapshot(name, revision))
     except GeldError:
         return False
 
@@ -62,7 +62,7 @@ def _snapshot(name: str, revision: str | None) -> Path:
     try:
         found = try_to_load_from_cache(name, "config.json", revision=revision)
         cached = Path(found).parent if isinstance(found, str) else None
-        if cached and _is_whole(cached):
+        if cached and is_whole(cached):
             return cached
         # A download alone would wait for minutes on a network that drops requests.
         latest = model_info(name, timeout=10).sha
@@ -82,8 +82,9 @@ def _snapshot(name: str, revision: str | None) -> Path:
         ) from error
 
 
-def _is_whole(folder: Path) -> bool:
-    needed = ("modules.json", "model.safetensors", "tokenizer.json", "1_Pooling/config.json")
+def is_whole(folder: Path) -> bool:
+    needed = ["modules.json", "model.safetensors", "tokenizer.json", "1_Pooling/config.json"]
+    needed += ["sentence_bert_config.json"]
     return all((folder / name).is_file() for name in needed)
 
 

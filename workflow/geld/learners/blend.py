@@ -145,5 +145,7 @@ def _tree(
 def _cells(task: Task, rows: Integers, columns: Integers) -> Floats:
     """`columns` ascend. Whole stretches of a row are copied far faster than single cells."""
     stretch = task.data.features[:, columns[0] : columns[-1] + 1]
-    parts = (stretch[rows[block]] for block in blocks(len(rows), 1024))
-    return np.concatenate([part.take(columns - columns[0], axis=1) for part in parts])
+    cells = np.empty((len(rows), len(columns)), dtype=np.float32)
+    for block in blocks(len(rows), 1024):
+        cells[block] = stretch[rows[block]].take(columns - columns[0], axis=1)
+    return cells

@@ -119,8 +119,8 @@ def _with_leverage(
     training: TrainingRows, moments: Array, columns: slice, probes: Floats
 ) -> tuple[Floats, Floats]:
     """The coefficients, and how much of its own target is in the fit of each probe."""
-    if columns.start == 0 and takes_steps(training.task):
-        fit = SteppedFit(training.task)
+    stepping = columns.start == 0 and takes_steps(training.task)
+    if stepping and (fit := SteppedFit(training.task)).converged:
         return fit.coefficients(), fit.leverage(probes)
     fits = Fits(training.task, training.weights, moments, columns)
     penalty = fits.cross_validated_penalty()

@@ -1,4 +1,4 @@
-"""A ridge fit on most of many rows, in a few steps from what is known of all of them.
+"""A ridge fit on most of many rows, in two steps from what is known of all of them.
 
 Such rows spread nearly as all do, so the axes of all rows, found once, make conjugate gradients
 converge at once. A step needs only the rows that are left out, or for many classes their moments.
@@ -18,8 +18,10 @@ _ROWS_A_COLUMN = 20
 _FEWEST_COLUMNS = 128
 """With fewer, solving is as quick."""
 _COLUMNS_A_CLASS = 16
-_STEPS = 2
+_MOST_LEFT = (0.05, 1e-3)
+"""Of a class's squared sums, after each step. More is left if the left-out rows are unusual."""
 _SKETCH, _SKETCHED_UP_TO = 48, 0.05
+_MOST_SPREAD_LEFT_OUT = 0.9
 
 
 def axes_of(moments: Floats) -> dict[str, Array]:
@@ -55,7 +57,7 @@ def _class_sums(task: Task, width: int) -> Floats:
 
 
 class SteppedFit:
-    """It computes along those axes, on rows that are centred."""
+    """It computes along those axes, on rows that are centred. Use it only if it `converged`."""
 
     def __init__(self, task: Task) -> None:
         shared: Mapping[str, Array] = task.shared
@@ -73,6 +75,10 @@ class SteppedFit:
         self._shift = (self._centre - self._middle).astype(np.float32)
         along = self._turned(cross[:, 1:].T - count * np.outer(self._centre, self._mean))
         self._solve(along)
+        # Where the left-out rows make up a column's spread, its signal passes for noise.
+        squares = np.diagonal(shared["moments"])[1:] - sums[0] * np.square(self._middle)
+        lacking = np.einsum("ij,ij->j", self._left_out, self._left_out)
+        self.converged &= bool((lacking <= _MOST_SPREAD_LEFT_OUT * squares + 1e-6).all())
 
     def coefficients(self) -> Floats:
         slopes = self._axes @ self._slopes
@@ -105,16 +111,16 @@ class SteppedFit:
         product = self._scatter(first)
         # What these rows' own scatter adds to the sums would otherwise pass for signal.
         self.penalty = penalty = choose(along + spreads * first - product)
-        slopes, residual = first, along - product - penalty * first
-        direction = residual / (spreads + penalty)
-        size = (residual * direction).sum(axis=0)
-        for _ in range(_STEPS - 1):
-            product = self._scatter(direction) + penalty * direction
-            step = size / ((direction * product).sum(axis=0) + 1e-300)
-            slopes, residual = slopes + step * direction, residual - step * product
-            earlier, size = size, (residual**2 / (spreads + penalty)).sum(axis=0)
-            direction = residual / (spreads + penalty) + size / (earlier + 1e-300) * direction
-        self._slopes = (slopes + residual / (spreads + penalty)).astype(np.float32)
+        diagonal, residual = spreads + penalty, along - product - penalty * first
+        direction = residual / diagonal
+        product = self._scatter(direction) + penalty * direction
+        step = (residual * direction).sum(axis=0) / ((direction * product).sum(axis=0) + 1e-300)
+        last = residual - step * product
+        self._slopes = (first + step * direction + last / diagonal).astype(np.float32)
+        # Without the penalty, since misjudged spreads can lead to one that hides any error.
+        sums = (spreads * first, residual, last)
+        whole, *left = ((each**2 / (spreads + penalties[0])).sum(axis=0) for each in sums)
+        self.converged = bool((np.array(left) <= np.outer(_MOST_LEFT, whole)).all())
 
     def _scatter(self, slopes: Floats) -> Floats:
         """The product with the scatter of the training rows."""

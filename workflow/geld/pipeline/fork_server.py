@@ -108,6 +108,8 @@ def run(job: dict[str, Any]) -> None:
     os.environ.update(job["variables"])
     tempfile.tempdir = None
     np.random.seed()  # noqa: NPY002 (a user's learner may draw from it)
+    if torch := sys.modules.get("torch"):
+        torch.default_generator.seed()
     if job["threads"] > 1:
         threadpool_limits(job["threads"])
     sys.argv = [job["script"]]
