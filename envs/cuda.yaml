@@ -18,6 +18,7 @@ dependencies:
   - pydantic=2.14.1
   - pytorch-gpu=2.13.0
   - rapidfuzz=3.14.6
+  - safetensors=0.8.0
   - scikit-learn=1.9.1
   - scipy=1.17.1
   - seaborn-base=0.13.2
@@ -25,6 +26,7 @@ dependencies:
   - tabulate=0.10.0
   - threadpoolctl=3.7.0
   - timm=1.0.27
+  - tokenizers=0.23.1
   - torchvision=0.28.0
   - transformers=5.17.0
   - pip
