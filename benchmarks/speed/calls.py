@@ -187,4 +187,16 @@ def embedding(backbone: str, paths: list[str]) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    print(json.dumps(globals()[sys.argv[1]](*json.loads(sys.argv[2]))))
+    calls = (
+        ours,
+        refit_in_python,
+        refit_in_review,
+        peer,
+        fit,
+        aggregation,
+        decomposition,
+        growth,
+        embedding,
+    )
+    call = {each.__name__: each for each in calls}[sys.argv[1]]
+    print(json.dumps(call(*json.loads(sys.argv[2]))))

@@ -17,6 +17,13 @@ DEFAULT_TEXT_BACKBONE = "sentence-transformers/all-MiniLM-L6-v2"
 # Weights in safetensors, settings and vocabularies only: a download never runs code.
 _WANTED = ["*.safetensors", "*.json", "*.txt", "*.model", "*.jinja"]
 _UNWANTED = ["onnx/*", "openvino/*", ".*"]
+_NEEDED = (
+    "modules.json",
+    "model.safetensors",
+    "tokenizer.json",
+    "1_Pooling/config.json",
+    "sentence_bert_config.json",
+)
 _CARD = "geld.json"
 _E5 = re.compile(r"(?i)(^|[/-])e5-(small|base|large)(?!.*instruct)")
 """Their makers ask for a prefix in the model's card, and not in its settings."""
@@ -83,9 +90,7 @@ def _snapshot(name: str, revision: str | None) -> Path:
 
 
 def is_whole(folder: Path) -> bool:
-    needed = ["modules.json", "model.safetensors", "tokenizer.json", "1_Pooling/config.json"]
-    needed += ["sentence_bert_config.json"]
-    return all((folder / name).is_file() for name in needed)
+    return all((folder / name).is_file() for name in _NEEDED)
 
 
 def _first_line(error: Exception) -> str:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from geld.base.arrays import Floats, Integers, Mask, at_labels, blocks, log_sum_exp
+from geld.base.arrays import Floats, Integers, Mask, at_labels, blocks, log_softmax
 from geld.base.parallel import in_parallel
 from geld.core.ensemble import Means
 from geld.detect.evidence import Evidence
@@ -23,7 +23,7 @@ def beats_chance(evidence: Evidence) -> bool:
     own, on_others = np.zeros((2, len(labels)))
 
     def survey(block: slice) -> Floats:
-        probs = np.exp(log_probs[block] - log_sum_exp(log_probs[block])[:, None])
+        probs = np.exp(log_softmax(log_probs[block]))
         own[block], on_others[block] = at_labels(probs, labels[block]), probs @ shares
         part: Floats = probs.sum(axis=0) / len(labels)
         return part

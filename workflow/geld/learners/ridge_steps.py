@@ -74,11 +74,7 @@ class SteppedFit:
         self._mean, self._centre = cross[:, 0] / count, cross[:, 1:].sum(axis=0) / count
         self._shift = (self._centre - self._middle).astype(np.float32)
         along = self._turned(cross[:, 1:].T - count * np.outer(self._centre, self._mean))
-        self._solve(along)
-        # Where the left-out rows make up a column's spread, its signal passes for noise.
-        squares = np.diagonal(shared["moments"])[1:] - sums[0] * np.square(self._middle)
-        lacking = np.einsum("ij,ij->j", self._left_out, self._left_out)
-        self.converged &= bool((lacking <= _MOST_SPREAD_LEFT_OUT * squares + 1e-6).all())
+        self.converged = self._solve(along) and self._keeps_the_spreads(shared["moments"])
 
     def coefficients(self) -> Floats:
         slopes = self._axes @ self._slopes
@@ -99,7 +95,14 @@ class SteppedFit:
         found: Floats = 1 / self._count + of_all / (self._share + (1 - self._share) * of_all)
         return found
 
-    def _solve(self, along: Floats) -> None:
+    def _keeps_the_spreads(self, moments: Floats) -> bool:
+        """Where the left-out rows make up a column's spread, its signal passes for noise."""
+        squares = np.diagonal(moments)[1:] - moments[0, 0] * np.square(self._middle)
+        lacking = np.einsum("ij,ij->j", self._left_out, self._left_out)
+        return bool((lacking <= _MOST_SPREAD_LEFT_OUT * squares + 1e-6).all())
+
+    def _solve(self, along: Floats) -> bool:
+        """Sets the penalty and the slopes, and returns whether the steps left little over."""
         spreads = self._share * self._spreads
         penalties = penalties_for(spreads)
         variation = self._count * float(1 - np.square(self._mean).sum())
@@ -120,7 +123,7 @@ class SteppedFit:
         # Without the penalty, since misjudged spreads can lead to one that hides any error.
         sums = (spreads * first, residual, last)
         whole, *left = ((each**2 / (spreads + penalties[0])).sum(axis=0) for each in sums)
-        self.converged = bool((np.array(left) <= np.outer(_MOST_LEFT, whole)).all())
+        return bool((np.array(left) <= np.outer(_MOST_LEFT, whole)).all())
 
     def _scatter(self, slopes: Floats) -> Floats:
         """The product with the scatter of the training rows."""

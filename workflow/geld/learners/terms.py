@@ -47,7 +47,8 @@ def term_design(terms: Any, fitted: Mapping[str, Array]) -> Floats:
     shape = (len(fitted["mixes"]), terms.shape[1])
     sample = csr_matrix(tuple(fitted[name] for name in _SPARSE_PARTS), shape)
     with serial_blas() as cores:
-        design = _whitened(_products(terms, sample, fitted["mixes"], cores), fitted["whitening"])
+        products = _products(terms, sample, fitted["mixes"], cores)
+    design = _whitened(products, fitted["whitening"])
     design[:, 1:] -= fitted["mean"]
     return design
 
