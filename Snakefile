@@ -11,14 +11,14 @@ sys.path.append(str(ROOT / "workflow"))
 
 from geld.base.errors import without_traceback
 from geld.pipeline.config import load_config
-from geld.pipeline.costs import is_local
-from geld.pipeline.gpu_requests import settle_gpu_request
+from geld.pipeline.resources.costs import is_local
+from geld.pipeline.resources.gpu_requests import settle_gpu_request
 from geld.pipeline.installation import check_checkout
-from geld.pipeline.paths import CASE, CONSTRAINTS, Paths, any_of
-from geld.pipeline.plan import Plan
-from geld.pipeline.stages import stage
+from geld.pipeline.planning.paths import CASE, CONSTRAINTS, Paths, any_of
+from geld.pipeline.planning.plan import Plan
+from geld.pipeline.planning.stages import stage
 from geld.pipeline.start import note, start
-from geld.pipeline.studies import Studies
+from geld.pipeline.planning.studies import Studies
 
 # A config file stands alone: merged with the default, it would run the default's experiments too.
 if not workflow.overwrite_configfiles:

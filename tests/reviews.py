@@ -5,15 +5,15 @@ import pandas as pd
 
 from geld.base.files import save_arrays
 from geld.cli import main
-from geld.data.embedding import embed_images
+from geld.data.backbones.embedding import embed_images
 from geld.data.preparation import prepare
 from geld.data.settings import Score
 from geld.data.survey import survey
-from geld.review.loop.desk import Desk, RowAnswer
-from geld.review.loop.selection import Query
-from geld.review.page.offline import write_report
-from geld.review.results import Results
-from geld.review.scoring import write_scores
+from geld.review.results.opening import Results
+from geld.review.results.scoring import write_scores
+from geld.review.session.selection import Query
+from geld.review.session.session import ReviewSession, RowAnswer
+from geld.review.web.offline import write_report
 from samples import blobs, read
 from tasks import as_lists, measurements, tagged, voted
 
@@ -39,12 +39,12 @@ def scored(source, folder, true, **flags):
     settings, samples = Score(input=source, **flags), read(source, **flags)
     decoded = embed_images(samples.content, 8, None) if samples.kind == "images" else None
     prepared, found = prepare(samples, None, 2, decoded), survey(settings)
-    names = ["rows.npz", "labels.npy", "ledger.parquet", "means.npz", "features.npy"]
+    names = ["rows.npz", "labels.npy", "manifest.parquet", "means.npz", "features.npy"]
     files = {name.split(".")[0]: str(folder / "work" / name) for name in names}
     prepared.rows.save(files["rows"])
     prepared.data.save(files["features"], files["labels"])
-    prepared.ledger.save(files["ledger"])
-    target, true = prepared.rows.target, np.asarray(true)[prepared.ledger.scored]
+    prepared.manifest.save(files["manifest"])
+    target, true = prepared.rows.target, np.asarray(true)[prepared.manifest.scored]
     means = target.summand(_predictions(target.task, target.width, true))
     save_arrays(files["means"], {"mean_log_probs": means, "out_of_fold_log_probs": means})
     facts = {"run_id": found.run_id, "config": settings.model_dump(mode="json")}
@@ -87,14 +87,14 @@ def report(folder):
     return folder / "report.html"
 
 
-def decide(desk, row, decision, label="", reviewer="ann", **more):
-    desk = desk if isinstance(desk, Desk) else Desk(desk)
-    desk.decide(reviewer, RowAnswer(row=row, decision=decision, label=label, **more))
+def decide(session, row, decision, label="", reviewer="ann", **more):
+    session = session if isinstance(session, ReviewSession) else ReviewSession(session)
+    session.decide(reviewer, RowAnswer(row=row, decision=decision, label=label, **more))
 
 
-def listed(desk, **query):
+def listed(session, **query):
     stamp = str(np.random.default_rng().random())
-    return desk.page(Query(**query), stamp, 0, 500)["items"]
+    return session.page(Query(**query), stamp, 0, 500)["items"]
 
 
 def applied(folder, *arguments):

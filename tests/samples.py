@@ -12,14 +12,14 @@ import numpy as np
 import yaml
 from PIL import Image
 
-from geld.data.from_files import read_samples
 from geld.data.settings import Score
-from geld.learners.coach import Coach
+from geld.data.sources.files import read_samples
+from geld.learners.neural.callbacks import Callback
 
 ROOT = Path(__file__).parents[1]
 
 
-class Watch(Coach):
+class Watch(Callback):
     """Calls a function with the network after each epoch."""
 
     def __init__(self, look):

@@ -19,7 +19,7 @@ from geld.core.predictions import aggregate
 from geld.core.scores import read_scores
 from geld.data.preparation import prepare
 from geld.data.settings import Score
-from geld.review.folder import check_folder, make_way, read_summary
+from geld.review.results.folder import check_folder, make_way, read_summary
 from samples import read
 
 VERSIONS = sorted((Path(__file__).parent / "stored_results").glob("version-*"))

@@ -14,11 +14,11 @@ from sklearn.metrics import f1_score
 
 from geld.base.arrays import Integers, log_softmax
 from geld.base.seeds import Seeds
-from geld.data.from_python import from_arrays
 from geld.data.preparation import prepare
-from geld.detect.audit import USUAL_ROWS, audit_order
-from geld.detect.estimation import estimate
+from geld.data.sources.python import from_arrays
+from geld.detect.checks.audit import USUAL_ROWS, audit_order
 from geld.detect.evidence import UNCHECKED, Checks
+from geld.detect.noise.estimation import estimate
 
 
 def audits(data: Data, labels: Integers, count: int) -> Iterator[dict[str, float]]:

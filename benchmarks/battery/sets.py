@@ -9,8 +9,8 @@ import pandas as pd
 from sklearn import datasets
 
 from geld.base.arrays import Integers
+from geld.paper.evaluation.truth import Truth
 from geld.paper.noise import Cifar10N
-from geld.paper.truth import Truth
 
 HALVES = {
     "development": (

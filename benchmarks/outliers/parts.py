@@ -13,8 +13,8 @@ from benchmarks.outliers.peer import cleanlab_scores
 from sklearn.metrics import average_precision_score
 
 import geld
-from geld.detect.outliers import find_outliers
-from geld.detect.reference import Reference
+from geld.detect.outliers.search import find_outliers
+from geld.detect.reference.comparison import Reference
 
 Lines = Iterator[dict[str, Any]]
 _SPLITS = 10

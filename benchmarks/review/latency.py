@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 
 from geld.cli import main as geld
-from geld.review.folder import read_summary
-from geld.review.store import STORE
+from geld.review.decisions.store import STORE
+from geld.review.results.folder import read_summary
 
 _CLASSES = 10
 _WORDS = ("order", "late", "refund", "card", "parcel", "broken", "account", "thanks", "wrong")

@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 
 from geld.base.arrays import Array, Integers
-from geld.review.decisions import Decision
-from geld.review.loop.desk import Desk
-from geld.review.loop.ranking import AUDIT_ROUND
-from geld.review.loop.selection import Query
-from geld.review.store import STORE
+from geld.review.decisions.records import Decision
+from geld.review.decisions.store import STORE
+from geld.review.session.ranking import AUDIT_ROUND
+from geld.review.session.selection import Query
+from geld.review.session.session import ReviewSession
 
 BATCH = 20
 _MOST_FITS = 25
@@ -19,12 +19,12 @@ _MOST_FITS = 25
 def rows_checked(folder: Path, true: Array, count: int) -> Integers:
     """The first `count` rows that the page asks for, the audit's included."""
     (folder / STORE).unlink(missing_ok=True)
-    desk, checked, learnt = Desk(folder), [], 0
+    session, checked, learnt = ReviewSession(folder), [], 0
     while len(checked) < count:
         query = Query(view="audit" if len(checked) < AUDIT_ROUND else "queue")
-        batch = desk.page(query, str(len(checked)), 0, BATCH)["items"]
+        batch = session.page(query, str(len(checked)), 0, BATCH)["items"]
         answers = [(item["row"], item["label"], str(true[item["row"]])) for item in batch]
-        desk.journal.decide(
+        session.journal.decide(
             "simulated",
             [
                 Decision(
@@ -36,6 +36,6 @@ def rows_checked(folder: Path, true: Array, count: int) -> Integers:
         checked += [row for row, *_ in answers]
         if len(checked) == AUDIT_ROUND or len(checked) - learnt >= count / _MOST_FITS:
             learnt = len(checked)
-            desk.learn()
-            desk.learning.wait()
+            session.learn()
+            session.learning.wait()
     return np.array(checked[:count])

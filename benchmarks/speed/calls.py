@@ -14,7 +14,7 @@ import psutil
 from benchmarks.speed.usage import peak_bytes
 
 from geld.base.files import load_arrays
-from geld.core.classes import Classes
+from geld.core.targets.classification.target import ClassificationTarget
 
 _WARM_UP_ROWS = 1000
 
@@ -57,9 +57,9 @@ def refit_in_python(path: str, count: int) -> list[float]:
 
 def refit_in_review(folder: str) -> float:
     """Wall seconds of the first fit that `geld review` makes, to the decisions of that run."""
-    from geld.review.gathering import gather_as_scored
-    from geld.review.loop.learning import Learning
-    from geld.review.results import Results
+    from geld.review.decisions.gathering import gather_as_scored
+    from geld.review.results.opening import Results
+    from geld.review.session.learning import Learning
 
     results = Results.open(Path(folder))
     record = gather_as_scored(results.folder, results.catalogue, results.summary).record
@@ -105,14 +105,16 @@ def fit(path: str) -> float:
 
     from geld.base.seeds import Seeds
     from geld.core.prepared import Examples, Rows
-    from geld.learners.base import Task
-    from geld.learners.ridge import Linear
+    from geld.learners.base import TrainingSet
+    from geld.learners.ridge.linear import Linear
     from geld.learners.training import split, train_fold, with_shared
 
     X, y = load_arrays(path).values()
     learner, seeds = Linear(), Seeds(0)
     with threadpool_limits(1):
-        task = Task(Examples(X, y), np.arange(len(y)), Classes.numbered(int(y.max()) + 1))
+        task = TrainingSet(
+            Examples(X, y), np.arange(len(y)), ClassificationTarget.numbered(int(y.max()) + 1)
+        )
         task = with_shared(task, learner, learner.precompute(X, seeds.generator("shared")))
         folds = split(Rows(task.rows, task.target), y, 6, seeds, 1)
         return _timed(lambda: train_fold(learner, task, folds, seeds, 1, 1), 7)[0][1]
@@ -163,9 +165,9 @@ def embedding(backbone: str, paths: list[str]) -> dict[str, Any]:
     start = time.perf_counter()
     from threadpoolctl import threadpool_limits
 
-    from geld.data.embedding import BATCH, embed_images
+    from geld.data.backbones.embedding import BATCH, embed_images
+    from geld.data.backbones.runners import image_runner
     from geld.data.readers.images import ImageRef
-    from geld.data.runners import image_runner
 
     job = image_runner(Path(backbone), "cpu", 1)
     start_up = time.perf_counter() - start

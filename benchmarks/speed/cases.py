@@ -7,15 +7,15 @@ import numpy as np
 from benchmarks.speed import commands, inputs
 from benchmarks.speed.growth import WORK
 from benchmarks.speed.precision import precision
-from benchmarks.speed.runs import Bench
+from benchmarks.speed.runs import FittedReference
 from benchmarks.speed.usage import Usage, run_call, run_python
 from benchmarks.speed.verdicts import NO_EARLIER, Lines, at_least, at_most
 
 from geld.base.arrays import log_softmax
-from geld.core.classes import Classes
 from geld.core.predictions import Predictions, write_predictions
 from geld.core.prepared import Rows
-from geld.data.sides import CPU_SIDES, DEFAULT_BACKBONE
+from geld.core.targets.classification.target import ClassificationTarget
+from geld.data.backbones.image_sizes import CPU_SIDES, DEFAULT_BACKBONE
 
 _EARLIER_SIDES = {False: 140, True: 98}
 _FETCH_EARLIER = (
@@ -24,7 +24,7 @@ _FETCH_EARLIER = (
 )
 
 
-def _against_peer(bench: Bench, learner: str | None, limit: float) -> Lines:
+def _against_peer(bench: FittedReference, learner: str | None, limit: float) -> Lines:
     yield f"logistic regression and cleanlab: {bench.peer}"
     ours = bench.call("ours", learner)
     yield f"geld.score: {ours}"
@@ -33,9 +33,9 @@ def _against_peer(bench: Bench, learner: str | None, limit: float) -> Lines:
     yield at_least("F1", ours.f1, bench.peer.f1)
 
 
-def _aggregation(bench: Bench) -> Lines:
+def _aggregation(bench: FittedReference) -> Lines:
     rng, n_rows, n_classes = np.random.default_rng(bench.seed), bench.rows(50_000), 30
-    rows = Rows(np.arange(n_rows), Classes.numbered(n_classes))
+    rows = Rows(np.arange(n_rows), ClassificationTarget.numbered(n_classes))
     rows.save(bench.scratch / "rows.npz")
     files = [bench.scratch / f"m{m}.parquet" for m in range(6)]
     for m, file in enumerate(files):
@@ -47,7 +47,7 @@ def _aggregation(bench: Bench) -> Lines:
     yield at_most("ratio of peak memory", many.peak / few.peak, 1.05)
 
 
-def _decompose(bench: Bench) -> Lines:
+def _decompose(bench: FittedReference) -> Lines:
     n_rows = bench.rows(200_000)
     usage, each = run_call("decomposition", n_rows, 5000, bench.seed)
     yield f"three models of {n_rows:,} x 5,000: {usage}"
@@ -55,8 +55,8 @@ def _decompose(bench: Bench) -> Lines:
     yield at_most("GB", usage.peak, 16)
 
 
-def _embedding(bench: Bench, *, small: bool) -> Lines:
-    from geld.data.backbone import fetch_backbone
+def _embedding(bench: FittedReference, *, small: bool) -> Lines:
+    from geld.data.backbones.images import fetch_backbone
 
     side, count = CPU_SIDES[small], max(bench.rows(256 if small else 128), 32)
     backbone = bench.scratch / f"backbone-{side}"
@@ -87,7 +87,7 @@ def _embedding(bench: Bench, *, small: bool) -> Lines:
     yield at_least("ratio of the rates", wall / ours.wall, 2)
 
 
-def _growth(bench: Bench) -> Lines:
+def _growth(bench: FittedReference) -> Lines:
     for name, (full, _) in WORK.items():
         n_rows = max(bench.rows(full), 200)
         small, large = (
@@ -98,7 +98,7 @@ def _growth(bench: Bench) -> Lines:
         yield at_most("  ratio of memory", large.peak / max(small.peak, 1e-3), 11)
 
 
-TARGETS: dict[str, Callable[[Bench], Lines]] = {
+TARGETS: dict[str, Callable[[FittedReference], Lines]] = {
     "default": partial(_against_peer, learner=None, limit=1),
     "linear": partial(_against_peer, learner="linear", limit=0.4),
     "npz": commands.npz,

@@ -9,8 +9,8 @@ import pandas as pd
 
 import geld
 from geld.base.arrays import Floats, Integers
-from geld.data.copies import equal_rows, near_copies
-from geld.detect.outliers import find_outliers
+from geld.data.duplicates.search import equal_rows, near_copies
+from geld.detect.outliers.search import find_outliers
 
 Work = Callable[[], Any]
 

@@ -4,22 +4,22 @@ import os
 
 import numpy as np
 import pyarrow.parquet as pq
-from benchmarks.speed.runs import Bench
+from benchmarks.speed.runs import FittedReference
 from benchmarks.speed.verdicts import F1_LOSS, Lines, at_least
 from benchmarks.wrong_labels.cases import embedding_case
 from sklearn.metrics import f1_score
 
 import geld
 from geld.base.arrays import Floats, Mask
-from geld.data.copies import NEAR_VIEW, equal_rows, near_copies
-from geld.data.embedding import embed_images
+from geld.data.backbones.embedding import embed_images
+from geld.data.backbones.image_sizes import CPU_SIDES, DEFAULT_BACKBONE
+from geld.data.backbones.runners import image_runner
+from geld.data.duplicates.search import NEAR_VIEW, equal_rows, near_copies
 from geld.data.readers.images import decode
-from geld.data.runners import image_runner
-from geld.data.sides import CPU_SIDES, DEFAULT_BACKBONE
 
 
-def _vectors(bench: Bench, n_rows: int, *, quantise: bool) -> Floats:
-    from geld.data.backbone import fetch_backbone
+def _vectors(bench: FittedReference, n_rows: int, *, quantise: bool) -> Floats:
+    from geld.data.backbones.images import fetch_backbone
 
     fetch_backbone(DEFAULT_BACKBONE, CPU_SIDES[True], folder := bench.scratch / "precision")
     runner = image_runner(folder, "cpu", os.cpu_count() or 1, quantise=quantise)
@@ -33,7 +33,7 @@ def _has_near_copy(vectors: Floats) -> Mask:
     return np.bincount(sets)[sets] > 1
 
 
-def precision(bench: Bench) -> Lines:
+def precision(bench: FittedReference) -> Lines:
     """The stored vectors were resized in another way, so both kinds are made here."""
     n_rows = bench.rows(50_000)
     both = [_vectors(bench, n_rows, quantise=each) for each in (False, True)]

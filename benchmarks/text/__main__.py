@@ -12,7 +12,7 @@ from benchmarks.wrong_labels.measures import measures
 from cleanlab.classification import CleanLearning
 
 import geld
-from geld.data.text_backbone import DEFAULT_TEXT_BACKBONE
+from geld.data.backbones.texts import DEFAULT_TEXT_BACKBONE
 
 Result = tuple[str, str, float]
 """A measure, a method and a value."""

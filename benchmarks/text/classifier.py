@@ -12,10 +12,10 @@ from sklearn.metrics import log_loss
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from geld.base.arrays import Floats, Integers, Mask
-from geld.data.from_python import from_arrays
+from geld.data.backbones.prose import Prose
+from geld.data.backbones.texts import DEFAULT_TEXT_BACKBONE
 from geld.data.in_process import embed_prose
-from geld.data.prose import Prose
-from geld.data.text_backbone import DEFAULT_TEXT_BACKBONE
+from geld.data.sources.python import from_arrays
 
 
 @dataclass(frozen=True)

@@ -13,13 +13,13 @@ from torch.utils.data import DataLoader, Dataset
 from torchvision import transforms
 
 from geld.base.arrays import Integers
-from geld.base.devices import choose_device
-from geld.core.classes import Classes
+from geld.base.hardware.devices import choose_device
 from geld.core.prepared import Examples
-from geld.learners.base import Task
-from geld.learners.coach import Coach
-from geld.learners.network import Network
-from geld.learners.pytorch import TorchLearner
+from geld.core.targets.classification.target import ClassificationTarget
+from geld.learners.base import TrainingSet
+from geld.learners.neural.callbacks import Callback
+from geld.learners.neural.network import Network
+from geld.learners.neural.pytorch import TorchLearner
 
 EPOCHS = 4
 """The first warms up, and the median of the others counts."""
@@ -27,10 +27,10 @@ EPOCHS = 4
 
 def compare_epochs(learner: TorchLearner, data: Examples) -> None:
     learner = learner.model_copy(update={"epochs": EPOCHS, "select": "last"})
-    task = Task(
+    task = TrainingSet(
         data,
         np.arange(len(data)),
-        Classes.numbered(10),
+        ClassificationTarget.numbered(10),
         device="auto",
         threads=torch.get_num_threads(),
     )
@@ -46,7 +46,7 @@ def compare_epochs(learner: TorchLearner, data: Examples) -> None:
     print(f"  the shared loop is {min(plain.values()) / ours:.2f} x as fast as the better")
 
 
-class _Clock(Coach):
+class _Clock(Callback):
     def __init__(self) -> None:
         super().__init__()
         self.ends: list[float] = []
@@ -75,7 +75,7 @@ class _Images(Dataset[tuple[torch.Tensor, int]]):
         return self._transform(image), int(self._data.labels[row])
 
 
-def _plain(learner: TorchLearner, task: Task, workers: int) -> float:
+def _plain(learner: TorchLearner, task: TrainingSet, workers: int) -> float:
     device = choose_device("auto")
     module = learner.architecture((32, 32, 3), 10)
     module.adapt((task.data.features[:500] / 255 - 0.47) / 0.25, task.rows[:500])

@@ -15,15 +15,15 @@ from sklearn.metrics import f1_score
 
 from geld.base.arrays import Array, Integers, Mask
 from geld.base.seeds import Seeds
-from geld.core.classes import Classes
 from geld.core.ensemble import Means
 from geld.core.prepared import Examples, Rows
-from geld.detect.estimation import estimate
+from geld.core.targets.classification.target import ClassificationTarget
 from geld.detect.evidence import Evidence
-from geld.learners.base import Learner, Task
+from geld.detect.noise.estimation import estimate
+from geld.learners.base import Learner, TrainingSet
 from geld.learners.training import split, train_fold
+from geld.paper.evaluation.truth import Truth
 from geld.paper.noise import PairFlip
-from geld.paper.truth import Truth
 
 
 def score_from_scratch(learner: Learner, data: Examples, flags: list[str]) -> None:
@@ -41,8 +41,12 @@ def judge_one_fold(learner: Learner, data: Examples, folds: int) -> None:
     """One of those K x M models, for a machine that is too slow for all of them."""
     labels, wrong = _pair_flipped(data)
     seeds, rows, threads = Seeds(0), np.arange(len(data)), torch.get_num_threads()
-    task = Task(
-        Examples(data.features, labels), rows, Classes.numbered(10), device="auto", threads=threads
+    task = TrainingSet(
+        Examples(data.features, labels),
+        rows,
+        ClassificationTarget.numbered(10),
+        device="auto",
+        threads=threads,
     )
     assignment = split(Rows(rows, task.target), labels, folds, seeds, 1)
     start = time.perf_counter()

@@ -10,8 +10,8 @@ from benchmarks.training.recipe import write_images
 
 from geld.base.arrays import Integers
 from geld.core.prepared import Examples
+from geld.paper.evaluation.truth import Truth
 from geld.paper.noise import Cifar10N
-from geld.paper.truth import Truth
 
 
 def compare_tuning(data: Examples, rows: Integers, crowd: Cifar10N, flags: list[Any]) -> None:

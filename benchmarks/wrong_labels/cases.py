@@ -8,8 +8,8 @@ import numpy as np
 from geld.base.arrays import Integers, Mask
 from geld.base.seeds import Seeds
 from geld.core.prepared import Examples
+from geld.paper.evaluation.truth import Truth
 from geld.paper.noise import Cifar10N, Noise, PairFlip, Symmetric
-from geld.paper.truth import Truth
 
 EMBEDDING_CASES: dict[str, tuple[str, Noise | None, int]] = {
     "aggre": ("cifar10", Cifar10N(labels="aggre_label"), 0),

@@ -16,14 +16,14 @@ from sklearn.preprocessing import scale
 
 from geld.base.arrays import Array, Floats, Integers, Mask, log_softmax
 from geld.base.seeds import Seeds
-from geld.data.from_python import from_arrays
 from geld.data.preparation import Preparation, prepare
+from geld.data.sources.python import from_arrays
 from geld.detect.assembly import evidence_of
-from geld.detect.estimation import estimate
 from geld.detect.evidence import Evidence
+from geld.detect.noise.estimation import estimate
 from geld.learners.base import Learner
 from geld.learners.choice import default_learner
-from geld.learners.ridge import Linear
+from geld.learners.ridge.linear import Linear
 from geld.learners.training import task_of, train_all
 
 REPEATS, FOLDS = 5, 6
@@ -56,9 +56,9 @@ def answers(problem: Problem) -> Iterator[Answer]:
 def trained(prepared: Preparation, learner: Learner | None = None, seed: int = 0) -> Evidence:
     """What `geld.score` judges the labels by, at its default K and M."""
     rows, data = prepared.rows, prepared.data
-    learner = learner or default_learner(prepared.ledger.kind, len(data), rows.target.width)
+    learner = learner or default_learner(prepared.manifest.kind, len(data), rows.target.width)
     means = train_all(learner, task_of(data, rows, None, "cpu", 1), REPEATS, FOLDS, Seeds(seed))
-    return evidence_of(prepared.ledger, data.labels, means)
+    return evidence_of(prepared.manifest, data.labels, means)
 
 
 def _ours(problem: Problem) -> Iterator[Answer]:

@@ -1,7 +1,7 @@
 # One machine with one GPU or several. docs/clusters.md describes it.
 __use_yte__: true
 __definitions__:
-  - from geld.base.gpu_slots import count_gpus
+  - from geld.base.hardware.gpu_slots import count_gpus
 
 config:
   device: cuda

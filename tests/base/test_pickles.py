@@ -11,8 +11,8 @@ from geld.base.errors import GeldError
 from geld.base.files import load_arrays, map_array
 from geld.paper.array_pickles import load_array_dict
 from geld.paper.datasets.embeddings import Embeddings
+from geld.paper.evaluation.truth import Truth
 from geld.paper.noise import Cifar10N
-from geld.paper.truth import Truth
 from samples import read, tiny_backbone, write_human_labels
 
 
@@ -57,7 +57,7 @@ def test_human_labels_run_nothing(trap, tmp_path):
 
 
 def test_a_backbones_pickled_weights_are_not_opened(trap, tmp_path):
-    from geld.data.backbone import fetch_backbone
+    from geld.data.backbones.images import fetch_backbone
 
     source = tiny_backbone(tmp_path / "source")
     (source / "model.safetensors").unlink()

@@ -8,8 +8,8 @@ import geld
 from geld.base.errors import GeldError
 from geld.cli import main
 from geld.pipeline.config import load_config
-from geld.pipeline.costs import COSTS, Estimates
-from geld.pipeline.plan import Plan
+from geld.pipeline.planning.plan import Plan
+from geld.pipeline.resources.costs import COSTS, Estimates
 from samples import coloured_images, encoded, write_files
 from towers import SIDE, published
 

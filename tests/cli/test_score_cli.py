@@ -19,10 +19,10 @@ from geld.base.errors import GeldError
 from geld.base.limits import check_disk
 from geld.cli import main
 from geld.core.predictions import aggregate
-from geld.data.from_python import from_arrays
 from geld.data.preparation import prepare
-from geld.pipeline.progress import Tally
-from geld.review.loop.desk import Desk, RowAnswer
+from geld.data.sources.python import from_arrays
+from geld.pipeline.launch.progress import Tally
+from geld.review.session.session import ReviewSession, RowAnswer
 from samples import blobs, coloured_images, encoded, snakemake, tiny_backbone, write_files
 
 FEATURES, TRUE = blobs(120)
@@ -69,7 +69,7 @@ def test_the_rules_and_the_python_api_give_the_same_scores(finished):
 
 
 def test_a_rerun_uses_the_saved_decisions_and_keeps_a_sheet_saved_meanwhile(finished, copy):
-    desk = Desk(copy)
+    desk = ReviewSession(copy)
     assert (desk.notices(), len(desk.neighbours([20])[20])) == ([], 6)
     desk.decide("ann", RowAnswer(row=20, decision="keep"))
     sheet, started = copy / "scores.csv", copy / "work/review/scores.csv.sha256"
@@ -198,7 +198,7 @@ def test_predictions_that_do_not_fit_the_input_are_refused(tmp_path, spoil, mess
     spoil(next(own_predictions())).to_parquet(tmp_path / "a.parquet")
     prepared = prepare(from_arrays(FEATURES, LABELS), None, 2)
     with pytest.raises(GeldError, match=message):
-        aggregate([tmp_path / "a.parquet"], prepared.rows, prepared.ledger)
+        aggregate([tmp_path / "a.parquet"], prepared.rows, prepared.manifest)
 
 
 @pytest.mark.parametrize(

@@ -5,14 +5,16 @@ from hypothesis import strategies as st
 
 from geld.base.errors import GeldError
 from geld.base.seeds import Seeds
-from geld.core.classes import Classes
 from geld.core.folds import assign_folds
 from geld.core.prepared import Rows
+from geld.core.targets.classification.target import ClassificationTarget
 from geld.learners.training import split
 
 
 def rows_of(labels, groups=None, n_trusted=0):
-    return Rows(np.arange(len(labels)), Classes.numbered(labels.max() + 1), groups, n_trusted)
+    return Rows(
+        np.arange(len(labels)), ClassificationTarget.numbered(labels.max() + 1), groups, n_trusted
+    )
 
 
 label_arrays = st.lists(st.integers(0, 4), min_size=6, max_size=80).map(np.array)

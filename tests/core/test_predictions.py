@@ -10,7 +10,6 @@ from scipy.special import log_softmax
 
 from geld.base.errors import GeldError
 from geld.base.files import atomic
-from geld.core.classes import Classes
 from geld.core.predictions import (
     Predictions,
     aggregate,
@@ -19,8 +18,9 @@ from geld.core.predictions import (
     write_predictions,
 )
 from geld.core.prepared import Rows
+from geld.core.targets.classification.target import ClassificationTarget
 
-ROWS = Rows(np.array([10, 11, 12]), Classes(np.array(["cat", "dög"])))
+ROWS = Rows(np.array([10, 11, 12]), ClassificationTarget(np.array(["cat", "dög"])))
 FIRST = Predictions(np.log([[0.9, 0.1], [0.2, 0.8], [0.5, 0.5]]), np.array([True, False, True]))
 SECOND = Predictions(np.log([[0.6, 0.4], [0.3, 0.7], [0.1, 0.9]]), ~FIRST.held_out)
 
@@ -49,7 +49,11 @@ def test_a_file_written_from_the_documented_format_is_read(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "other", [Rows(ROWS.ids[::-1], ROWS.target), Rows(ROWS.ids, Classes(ROWS.target.names[::-1]))]
+    "other",
+    [
+        Rows(ROWS.ids[::-1], ROWS.target),
+        Rows(ROWS.ids, ClassificationTarget(ROWS.target.names[::-1])),
+    ],
 )
 def test_predictions_for_other_rows_or_classes_are_refused(files, other):
     with pytest.raises(GeldError, match="other rows or classes"):
@@ -87,7 +91,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
 
 @pytest.mark.parametrize("spread", [0, 3])
 def test_many_classes_take_under_a_third_of_the_disk_and_keep_their_scores(tmp_path, spread):
-    rng, rows = np.random.default_rng(0), Rows(np.arange(4000), Classes.numbered(300))
+    rng, rows = np.random.default_rng(0), Rows(np.arange(4000), ClassificationTarget.numbered(300))
     labels, logits = rng.integers(300, size=4000), spread * rng.normal(size=(4000, 300))
     exact = [log_softmax(logits + spread / 9 * rng.normal(size=logits.shape), 1) for _ in range(6)]
     files = [tmp_path / str(m) for m in range(6)]

@@ -12,19 +12,19 @@ import numpy as np
 import pytest
 import yaml
 
-from geld.core.classes import Classes
 from geld.core.prepared import Examples
+from geld.core.targets.classification.target import ClassificationTarget
 from geld.learners import Cnn9, Convnet, Mlp, NumpyMlp
-from geld.learners.base import Task
+from geld.learners.base import TrainingSet
 from geld.learners.checkpoints import Checkpoints, checkpoints_of
 from geld.paper.methods import Bnn, CoTeaching, Loss, MentorNet, O2uNet, Vog
 from samples import ROOT, blobs, coloured_images, snakemake
 
 LABELS = np.arange(6) % 3
-VECTORS = Task(
+VECTORS = TrainingSet(
     Examples(*blobs(spread=2)),
     np.arange(120),
-    Classes.numbered(3),
+    ClassificationTarget.numbered(3),
     Examples(*blobs(spread=2, seed=1)),
 )
 IMAGES = Examples(coloured_images(LABELS, side=28), LABELS)
@@ -63,7 +63,9 @@ class Stopping(Checkpoints):
 )
 def test_a_resumed_run_gives_the_same_record(method, learner, saves, device, tmp_path, caplog):
     task = (
-        Task(IMAGES, np.arange(6), Classes.numbered(3), IMAGES) if learner.needs_images else VECTORS
+        TrainingSet(IMAGES, np.arange(6), ClassificationTarget.numbered(3), IMAGES)
+        if learner.needs_images
+        else VECTORS
     )
 
     def run(checkpoints):

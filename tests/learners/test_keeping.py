@@ -6,21 +6,21 @@ from sklearn.linear_model import LogisticRegression
 
 from geld.base.errors import GeldError
 from geld.base.seeds import Seeds
-from geld.core.classes import Classes
 from geld.core.prepared import Examples
-from geld.learners.base import Task
-from geld.learners.blend import Blend
+from geld.core.targets.classification.target import ClassificationTarget
+from geld.learners.base import TrainingSet
+from geld.learners.forest.blend import Blend
+from geld.learners.forest.extra_trees import ExtraTrees
 from geld.learners.keeping import keep_model, load_model
-from geld.learners.kernel import Kernel
-from geld.learners.numpy_mlp import NumpyMlp
+from geld.learners.neural.numpy_mlp import NumpyMlp
+from geld.learners.neural.pytorch import Mlp
 from geld.learners.own import Estimator
-from geld.learners.pytorch import Mlp
-from geld.learners.ridge import Linear
+from geld.learners.ridge.kernel import Kernel
+from geld.learners.ridge.linear import Linear
 from geld.learners.training import precompute, with_shared
-from geld.learners.trees import ExtraTrees
 from samples import blobs
 
-TASK = Task(Examples(*blobs()), np.arange(120), Classes.numbered(3))
+TASK = TrainingSet(Examples(*blobs()), np.arange(120), ClassificationTarget.numbered(3))
 LEARNERS = [Linear(), Kernel(), Blend(trees=3), ExtraTrees(trees=3), NumpyMlp(epochs=9)]
 LEARNERS += [Mlp(epochs=9), Estimator(estimator=LogisticRegression())]
 
@@ -32,8 +32,8 @@ def test_a_kept_model_predicts_new_rows_as_the_fitted_one_does(learner, tmp_path
     keep_model(model, tmp_path / "model")
     features, labels = blobs(30, seed=1)
     new = learner.transform(features, task.shared)
-    found = load_model(tmp_path / "model", learner, task).log_probs(new)
-    np.testing.assert_array_equal(found, model.log_probs(new))
+    found = load_model(tmp_path / "model", learner, task).predict(new)
+    np.testing.assert_array_equal(found, model.predict(new))
     assert (found.argmax(axis=1) == labels).all()
 
 

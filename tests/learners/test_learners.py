@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 import torch
 
-from geld.base.devices import choose_device
 from geld.base.errors import GeldError
-from geld.base.scaling import mean_and_scale
+from geld.base.hardware.devices import choose_device
+from geld.base.numeric.scaling import mean_and_scale
 from geld.base.seeds import Seeds
-from geld.core.classes import Classes
 from geld.core.prepared import Examples
+from geld.core.targets.classification.target import ClassificationTarget
 from geld.learners import (
     AlexNet,
     Cnn9,
@@ -25,12 +25,12 @@ from geld.learners import (
     feed,
     torch_network,
 )
-from geld.learners.base import Task
+from geld.learners.base import TrainingSet
 from geld.learners.search import best_candidate
 from samples import Watch, blobs, coloured_images
 
 FEATURES, LABELS = blobs()
-TASK = Task(Examples(FEATURES, LABELS), np.arange(90), Classes.numbered(3))
+TASK = TrainingSet(Examples(FEATURES, LABELS), np.arange(90), ClassificationTarget.numbered(3))
 NETWORKS = [NumpyMlp(epochs=8, batch_size=16), Mlp(epochs=8, batch_size=16)]
 every_learner = pytest.mark.parametrize(
     "learner", [*NETWORKS, ExtraTrees(trees=10)], ids=lambda learner: learner.kind
@@ -38,13 +38,14 @@ every_learner = pytest.mark.parametrize(
 
 
 def predict(learner, task, seed=0, features=FEATURES):
-    return learner.fit(task, np.random.default_rng(seed)).log_probs(features)
+    return learner.fit(task, np.random.default_rng(seed)).predict(features)
 
 
 @every_learner
 def test_a_learner_generalises_and_covers_classes_that_it_never_saw(learner):
     log_probs = predict(
-        learner, replace(TASK, data=Examples(FEATURES, LABELS + 1), target=Classes.numbered(5))
+        learner,
+        replace(TASK, data=Examples(FEATURES, LABELS + 1), target=ClassificationTarget.numbered(5)),
     )
     assert log_probs.shape == (120, 5)
     assert np.isfinite(log_probs).all()
@@ -99,7 +100,7 @@ def test_the_selected_epoch_is_the_best_on_the_validation_data(kind, select):
     network = kind(epochs=25, batch_size=16, learning_rate=0.01, select=select).fit(
         replace(TASK, data=noisy, validation=validation),
         np.random.default_rng(0),
-        Watch(lambda network: history.append(network.log_probs(validation.features))),
+        Watch(lambda network: history.append(network.predict(validation.features))),
     )
     merits = {
         "accuracy": [(each.argmax(axis=1) == validation.labels).mean() for each in history],
@@ -108,7 +109,7 @@ def test_the_selected_epoch_is_the_best_on_the_validation_data(kind, select):
     }[select]
     assert merits[network.epoch - 1] == max(merits)
     assert (network.epoch == 25) == (select == "last")
-    assert np.array_equal(network.log_probs(validation.features), history[network.epoch - 1])
+    assert np.array_equal(network.predict(validation.features), history[network.epoch - 1])
 
 
 @pytest.mark.parametrize("kind", [NumpyMlp, Mlp])
@@ -149,8 +150,11 @@ def test_the_other_networks_have_their_published_sizes_and_schedules():
 
 def image_task(side, device="cpu", n_rows=12):
     images = coloured_images(LABELS[:n_rows], side=side)
-    return Task(
-        Examples(images, LABELS[:n_rows]), np.arange(n_rows), Classes.numbered(3), device=device
+    return TrainingSet(
+        Examples(images, LABELS[:n_rows]),
+        np.arange(n_rows),
+        ClassificationTarget.numbered(3),
+        device=device,
     )
 
 
@@ -170,7 +174,7 @@ def test_each_network_learns_from_images(kind, side, rate, device):
     watch = Watch(lambda network: losses.append(network.epoch_losses().mean()))
     network = learner.fit(task, np.random.default_rng(0), watch)
     assert losses[-1] < losses[0]
-    assert network.log_probs(task.data.features[:1]).shape == (1, 3)
+    assert network.predict(task.data.features[:1]).shape == (1, 3)
 
 
 @pytest.mark.parametrize("kind", [AlexNet, Cnn9])
@@ -181,8 +185,10 @@ def test_images_that_are_too_small_are_refused(kind):
 
 def test_the_convnets_first_layer_whitens_the_patches():
     images = np.random.default_rng(0).integers(0, 4, (300, 8, 8, 3)).cumsum(axis=2) * 10
-    task = Task(
-        Examples(images.astype(np.uint8), np.zeros(300, int)), np.arange(300), Classes.numbered(2)
+    task = TrainingSet(
+        Examples(images.astype(np.uint8), np.zeros(300, int)),
+        np.arange(300),
+        ClassificationTarget.numbered(2),
     )
     weights = Convnet(widths=(4,)).network(task, np.random.default_rng(0)).weights()
     scaled = (images - weights["mean"]) / weights["scale"]
@@ -198,9 +204,11 @@ SMALL_CONVNET = Convnet(widths=(8,), epochs=4, batch_size=4, learning_rate=0.05)
 @pytest.mark.parametrize("augment", [False, True])
 def test_a_convnet_that_learns_mirror_images_predicts_them_alike(augment):
     images = np.random.default_rng(0).integers(0, 256, (12, 8, 8, 3), dtype=np.uint8)
-    task = Task(Examples(images, LABELS[:12]), np.arange(12), Classes.numbered(3))
+    task = TrainingSet(
+        Examples(images, LABELS[:12]), np.arange(12), ClassificationTarget.numbered(3)
+    )
     learner = SMALL_CONVNET.model_copy(update={"augment": augment})
-    log_probs = learner.fit(task, np.random.default_rng(0)).log_probs
+    log_probs = learner.fit(task, np.random.default_rng(0)).predict
     assert np.allclose(log_probs(images), log_probs(images[:, :, ::-1]), atol=1e-5) == augment
     assert not np.allclose(log_probs(images), log_probs(images[:, ::-1]), atol=1e-5)
 
@@ -241,11 +249,11 @@ def test_dropout_is_on_only_in_training_and_in_a_pass_that_asks_for_it(kind, dev
         kind(epochs=2, dropout=rate, hidden=(64,)).fit(task, np.random.default_rng(0))
         for rate in (0, 0.5)
     )
-    steady = dropping.log_probs(FEATURES)
-    assert not np.allclose(plain.log_probs(FEATURES), steady)
-    assert np.array_equal(dropping.log_probs(FEATURES), steady)
+    steady = dropping.predict(FEATURES)
+    assert not np.allclose(plain.predict(FEATURES), steady)
+    assert np.array_equal(dropping.predict(FEATURES), steady)
     rng = np.random.default_rng(0)
-    passes = np.array([dropping.log_probs(FEATURES, rng) for _ in range(200)])
+    passes = np.array([dropping.predict(FEATURES, rng) for _ in range(200)])
     leads, lead = passes[..., 0] - passes[..., 1], steady[:, 0] - steady[:, 1]
     assert leads.std(axis=0).min() > 0.05
     # The logits are linear in the units, so the passes scatter around the steady ones.
@@ -257,7 +265,7 @@ def test_input_gradients_are_the_slopes_of_the_loss(kind, device):
     network = kind(epochs=3).fit(replace(TASK, device=device), np.random.default_rng(0))
     gradients = network.input_gradients(FEATURES, LABELS, "loss")
     nudge = 0.005 * np.eye(6)[2] * network.weights()["scale"]
-    up, down = (network.log_probs(FEATURES + each)[range(120), LABELS] for each in (nudge, -nudge))
+    up, down = (network.predict(FEATURES + each)[range(120), LABELS] for each in (nudge, -nudge))
     assert np.median(np.abs(gradients[:, 2])) > 1e-2
     assert np.quantile(np.abs((down - up) / 0.01 - gradients[:, 2]), 0.9) < 5e-4
 
@@ -280,10 +288,10 @@ def test_augmentation_gives_every_crop_and_its_mirror_image():
     padded = np.pad(image, ((4, 4), (4, 4), (0, 0)))
     crops = [padded[y : y + 10, x : x + 12] for y in range(9) for x in range(9)]
     expected = {each.tobytes() for crop in crops for each in (crop, crop[:, ::-1])}
-    task = Task(
+    task = TrainingSet(
         Examples(np.stack([image] * 2000), np.zeros(2000, int)),
         np.arange(2000),
-        Classes.numbered(2),
+        ClassificationTarget.numbered(2),
     )
     epoch = feed.Feed(task, torch.device("cpu"), 4).epoch([task.rows], np.random.default_rng(0))
     batch = next(epoch).inputs.double()

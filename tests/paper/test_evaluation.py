@@ -8,7 +8,7 @@ from sklearn.metrics import precision_recall_fscore_support
 
 from geld.base.errors import GeldError
 from geld.core.scores import ranks
-from geld.paper.evaluation import (
+from geld.paper.evaluation.measures import (
     DETECTION_MEASURES,
     detection,
     expected_hits,

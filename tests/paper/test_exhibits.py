@@ -7,9 +7,10 @@ import pytest
 
 from geld.base.settings import kinds_of
 from geld.base.theme import save_figure, theme
-from geld.core.classes import Classes
 from geld.core.prepared import Rows
 from geld.core.scores import write_scores
+from geld.core.targets.classification.target import ClassificationTarget
+from geld.paper.evaluation.truth import Truth
 from geld.paper.exhibits import make_table
 from geld.paper.exhibits.study import Entry, Study
 from geld.paper.exhibits.timing import makespan
@@ -17,12 +18,11 @@ from geld.paper.experiments import Cleaning, Detection, Extremes, F1Table, LongT
 from geld.paper.figures.exhibits import make_figure
 from geld.paper.figures.styles import method_styles
 from geld.paper.methods import AnyMethod
-from geld.paper.truth import Truth
 
 GRID = {"datasets": "d", "noises": "n", "learners": "l", "methods": "m"}
 LABELS = np.repeat(np.arange(12), np.arange(1, 13))
 N = len(LABELS)
-ROWS = Rows(np.arange(N), Classes.numbered(12))
+ROWS = Rows(np.arange(N), ClassificationTarget.numbered(12))
 
 
 @pytest.fixture

@@ -7,13 +7,13 @@ import pytest
 
 from geld.base.errors import GeldError
 from geld.base.settings import SettingError
-from geld.core.classes import Classes
 from geld.core.prepared import Examples
+from geld.core.targets.classification.target import ClassificationTarget
 from geld.learners import Convnet, ExtraTrees, NumpyMlp
-from geld.learners.base import Task
-from geld.learners.coach import Step
+from geld.learners.base import TrainingSet
 from geld.learners.forms import Form
-from geld.paper.evaluation import detection
+from geld.learners.neural.callbacks import Step
+from geld.paper.evaluation.measures import detection
 from geld.paper.methods import (
     Aum,
     AveLoss,
@@ -37,8 +37,11 @@ from samples import Watch, blobs, coloured_images
 FEATURES, TRUE = blobs(240)
 WRONG = np.arange(240) % 5 == 0
 GIVEN = (TRUE + WRONG * (1 + np.arange(240) % 2)) % 3
-TASK = Task(
-    Examples(FEATURES, GIVEN), np.arange(240), Classes.numbered(3), Examples(*blobs(300, seed=1))
+TASK = TrainingSet(
+    Examples(FEATURES, GIVEN),
+    np.arange(240),
+    ClassificationTarget.numbered(3),
+    Examples(*blobs(300, seed=1)),
 )
 LEARNER = NumpyMlp(epochs=12, batch_size=32, hidden=(16,))
 
@@ -114,7 +117,7 @@ def test_the_scores_of_a_recorded_run_follow_their_definitions():
 
 def test_the_recorded_run_holds_each_epochs_margins_and_errors():
     history = []
-    LEARNER.fit(TASK, rng(), Watch(lambda network: history.append(network.log_probs(FEATURES))))
+    LEARNER.fit(TASK, rng(), Watch(lambda network: history.append(network.predict(FEATURES))))
     record = Loss().run(LEARNER, TASK, rng())
     for epoch, row in [(0, 0), (5, 7), (11, 239)]:
         log_probs, label = history[epoch][row], GIVEN[row]
@@ -127,7 +130,9 @@ def test_the_recorded_run_holds_each_epochs_margins_and_errors():
 @pytest.mark.parametrize("with_validation", [True, False])
 def test_a_baseline_run_trains_on_every_row(with_validation):
     random = Examples(rng().normal(size=(60, 50)), rng(1).integers(0, 3, 60))
-    task = Task(random, np.arange(60), Classes.numbered(3), random if with_validation else None)
+    task = TrainingSet(
+        random, np.arange(60), ClassificationTarget.numbered(3), random if with_validation else None
+    )
     record = Loss().run(NumpyMlp(epochs=30, batch_size=16), task, rng())
     assert record["losses"].shape == (30, 60)
     assert record["losses"][-1].max() < 0.1  # Random labels are learnt only by being trained on.
@@ -203,16 +208,16 @@ def test_a_mentors_weights_reach_the_student_after_the_burn_in():
         shown.append(inputs)
         return (inputs[:, 1] < 0) * 0.5
 
-    coach, pupil = Mentoring(MentorNet(quantile=0.5), weigh, 101, 10), Pupil(range(101))
+    callback, pupil = Mentoring(MentorNet(quantile=0.5), weigh, 101, 10), Pupil(range(101))
     for epoch, progress in [(1, 0.0), (6, 0.5)]:
-        coach.step([pupil], Step(np.arange(101), epoch, progress, 0.1, rng()))
+        callback.step([pupil], Step(np.arange(101), epoch, progress, 0.1, rng()))
     assert [each[0].tolist() for each in shown] == [[0, -25, 0], [0, -37.5, 18]]
     (early, _), (late, decay) = pupil.updates
     assert sorted(early) == [0] * 51 + [1] * 50
     assert set(late[:38]) == {0, 0.5}
     assert not late[38:].any()
     assert decay == late.mean()
-    assert coach.record["doubts"][5].tolist() == [0.5] * 38 + [1] * 63
+    assert callback.record["doubts"][5].tolist() == [0.5] * 38 + [1] * 63
     assert MentorNet().run_settings(0.6)["quantile"] == 0.55
 
 
@@ -222,7 +227,7 @@ def test_a_mentors_weights_reach_the_student_after_the_burn_in():
 def test_vog_is_the_deviation_of_the_input_gradients(stage, epochs):
     images = coloured_images(GIVEN[:12], side=6)
     task, seen = (
-        Task(Examples(images, GIVEN[:12]), np.arange(12), Classes.numbered(3)),
+        TrainingSet(Examples(images, GIVEN[:12]), np.arange(12), ClassificationTarget.numbered(3)),
         {"logit": [], "loss": []},
     )
     learner = Convnet(widths=(4,), epochs=5, batch_size=12, learning_rate=0.1)
@@ -261,7 +266,9 @@ def test_the_bnn_is_unsure_between_the_classes():
 def test_a_subset_model_learns_from_just_that_share_of_the_rows():
     random = Examples(rng().normal(size=(200, 80)), rng(1).integers(0, 10, 200))
     log_probs = Form(subset=0.3).predict(
-        ExtraTrees(trees=5), Task(random, np.arange(100), Classes.numbered(10)), rng()
+        ExtraTrees(trees=5),
+        TrainingSet(random, np.arange(100), ClassificationTarget.numbered(10)),
+        rng(),
     )
     memorised = log_probs[np.arange(200), random.labels] > -1e-3
     assert memorised[:100].sum() == 30

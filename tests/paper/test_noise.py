@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from geld.base.errors import GeldError
+from geld.paper.evaluation.truth import Truth
 from geld.paper.noise import Cifar10N, PairFlip, SaltAndPepper, Symmetric
-from geld.paper.truth import Truth
 from samples import coloured_images, write_human_labels
 
 

@@ -8,11 +8,11 @@ import pytest
 from geld.base.errors import GeldError
 from geld.base.files import map_array
 from geld.core.prepared import save_features
-from geld.data.embedding import embed_changes, embed_images
+from geld.data.backbones.embedding import embed_changes, embed_images
 from geld.paper.datasets import Abalone, Ava, Clothing1M, Digits, Haberman, Iris, Mammographic
-from geld.paper.margins import svm_margins
+from geld.paper.evaluation.margins import svm_margins
+from geld.paper.evaluation.truth import Truth
 from geld.paper.noise import Cifar10H
-from geld.paper.truth import Truth
 from samples import coloured_images, encoded, write_ava, write_clothing
 
 

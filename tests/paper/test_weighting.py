@@ -9,10 +9,10 @@ import pytest
 
 from geld.base.errors import GeldError
 from geld.base.seeds import Seeds
-from geld.core.classes import Classes
 from geld.core.prepared import Examples
-from geld.learners.base import Task
-from geld.learners.numpy_mlp import NumpyMlp
+from geld.core.targets.classification.target import ClassificationTarget
+from geld.learners.base import TrainingSet
+from geld.learners.neural.numpy_mlp import NumpyMlp
 from geld.paper.datasets.base import long_tail
 from geld.paper.datasets.embeddings import Embeddings
 from geld.paper.weighting.accuracy import accuracies
@@ -111,8 +111,10 @@ def test_an_experiment_that_could_measure_nothing_is_refused(experiment, message
 
 
 def predictions(features, labels, weights):
-    task = Task(
-        Examples(np.array(features), np.array(labels)), np.arange(len(labels)), Classes.numbered(2)
+    task = TrainingSet(
+        Examples(np.array(features), np.array(labels)),
+        np.arange(len(labels)),
+        ClassificationTarget.numbered(2),
     )
     learner = NumpyMlp(hidden=(), epochs=30, select="last")
     return retrain(learner, task, np.array(weights), np.array([[-1.0], [1]]), Seeds(0)).tolist()

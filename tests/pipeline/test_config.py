@@ -6,7 +6,7 @@ import yaml
 from geld.base.errors import GeldError
 from geld.pipeline.config import load_config
 from geld.pipeline.installation import check_checkout
-from geld.pipeline.plan import Plan
+from geld.pipeline.planning.plan import Plan
 from geld.pipeline.reference import generated_files
 from samples import ROOT
 

@@ -9,9 +9,9 @@ import pytest
 from geld.base.errors import GeldError
 from geld.data.settings import Score
 from geld.pipeline.config import Config
-from geld.pipeline.launch import run_workflow
-from geld.pipeline.summaries import planned_facts, summarise, summary_name
-from geld.review.folder import check_folder, make_way, write_summary
+from geld.pipeline.launch.run import run_workflow
+from geld.pipeline.planning.summaries import planned_facts, summarise, summary_name
+from geld.review.results.folder import check_folder, make_way, write_summary
 from samples import cifar10_archive, coloured_images
 
 LABELS = np.arange(60) % 3

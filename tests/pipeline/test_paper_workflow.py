@@ -13,9 +13,9 @@ from geld.base.errors import GeldError
 from geld.cli import main
 from geld.paper.experiments.claims import EVIDENCE
 from geld.pipeline.config import load_config
-from geld.pipeline.paths import Paths
-from geld.pipeline.plan import Plan
-from geld.pipeline.studies import Studies
+from geld.pipeline.planning.paths import Paths
+from geld.pipeline.planning.plan import Plan
+from geld.pipeline.planning.studies import Studies
 from samples import ROOT, snakemake, tiny_backbone, write_ava, write_clothing
 
 NETWORKS = ["resnet34", "resnet101", "alexnet", "cnn9", "convnet", "mlp"]

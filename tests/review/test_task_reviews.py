@@ -13,10 +13,10 @@ import geld
 from geld.base.errors import GeldError
 from geld.base.text import as_text
 from geld.cli import main
-from geld.review.folder import read_summary
-from geld.review.loop.desk import Answer, Desk
-from geld.review.loop.selection import Query
-from geld.review.results import read_scores
+from geld.review.results.folder import read_summary
+from geld.review.results.opening import read_scores
+from geld.review.session.selection import Query
+from geld.review.session.session import Answer, ReviewSession
 from reviews import applied, decide, listed, scored_table, scored_task, task_table
 from tasks import CLASSES, as_lists
 
@@ -39,11 +39,11 @@ def true_labels(task):
     return as_text(pd.Series(cells)).tolist()
 
 
-def learnt(desk):
-    desk.learn()
-    desk.learning.wait()
-    assert not desk.learning.failure
-    return desk.status("ann")
+def learnt(session):
+    session.learn()
+    session.learning.wait()
+    assert not session.learning.failure
+    return session.status("ann")
 
 
 @pytest.mark.parametrize("task", TASKS)
@@ -51,14 +51,14 @@ def test_a_blind_audit_measures_the_rate_without_finding_the_outliers_again(
     folder, task, monkeypatch
 ):
     monkeypatch.delattr("geld.detect.assembly.find_outliers")
-    desk, true = Desk(folder), true_labels(task)
-    audit = listed(desk, view="audit")[:60]
+    session, true = ReviewSession(folder), true_labels(task)
+    audit = listed(session, view="audit")[:60]
     assert set(audit[0]) - {"votes"} == {"row", "id", "label", "note", "cells", "history"}
     for item in audit:
-        decide(desk, item["row"], "relabel", true[item["row"]])
-    low, high = learnt(desk)["interval"]
-    assert low <= (as_text(desk.results.scores["label"]) != true).mean() <= high
-    assert desk.learning.ranking.scores["outlier_score"].equals(
+        decide(session, item["row"], "relabel", true[item["row"]])
+    low, high = learnt(session)["interval"]
+    assert low <= (as_text(session.results.scores["label"]) != true).mean() <= high
+    assert session.learning.ranking.scores["outlier_score"].equals(
         read_scores(folder)["outlier_score"]
     )
 
@@ -67,19 +67,19 @@ def test_a_blind_audit_measures_the_rate_without_finding_the_outliers_again(
     ("task", "fault"), [("regression", "10 times too large"), ("multilabel", "Missing “calm”")]
 )
 def test_a_fault_opens_its_rows_which_keep_it_when_they_are_mended_at_once(folder, task, fault):
-    desk, true = Desk(folder), true_labels(task)
-    groups = desk.groups()
+    session, true = ReviewSession(folder), true_labels(task)
+    groups = session.groups()
     assert groups["confusions"] == []
     assert sum(each["count"] for each in groups["faults"]) == groups["views"]["flagged"]
-    rows = [item["row"] for item in listed(desk, fault=fault)]
+    rows = [item["row"] for item in listed(session, fault=fault)]
     assert {"fault": fault, "count": len(rows)} in groups["faults"]
-    desk.decide_group("ann", Query(fault=fault), "", len(rows), Answer(decision="relabel"))
+    session.decide_group("ann", Query(fault=fault), "", len(rows), Answer(decision="relabel"))
     labels = applied(folder)
     assert [set(labels[f"row-{row:03}"].removesuffix(".0").split("|")) for row in rows] == [
         set(true[row].split("; ")) for row in rows
     ]
-    learnt(desk)
-    assert {item["row"] for item in listed(desk, fault=fault)} == set(rows)
+    learnt(session)
+    assert {item["row"] for item in listed(session, fault=fault)} == set(rows)
 
 
 @pytest.mark.parametrize(
@@ -91,8 +91,8 @@ def test_a_fault_opens_its_rows_which_keep_it_when_they_are_mended_at_once(folde
     ],
 )
 def test_what_is_typed_on_the_page_is_spelt_as_in_the_scores(folder, typed, meant, added):
-    decide(desk := Desk(folder), 1, "relabel", typed, added=bool(added))
-    assert (desk.histories([1])[1][0]["label"], desk.status("ann")["added"]) == (meant, added)
+    decide(session := ReviewSession(folder), 1, "relabel", typed, added=bool(added))
+    assert (session.histories([1])[1][0]["label"], session.status("ann")["added"]) == (meant, added)
 
 
 @pytest.mark.parametrize(
@@ -131,7 +131,7 @@ def test_a_filled_in_sheet_is_applied_and_its_decisions_follow_their_rows(
     sheet.rename(columns=str.title).to_csv(
         path := folder.parent / "sheet.csv", index=False, sep=";"
     )
-    Desk(folder).journal.load("ann", path, "ann")
+    ReviewSession(folder).journal.load("ann", path, "ann")
     out = folder.parent / "new.csv"
     assert main(["apply", str(folder), "--out", str(out)]) == 0
     _, true, flags = task_table(task)
@@ -161,7 +161,7 @@ def test_the_inputs_own_spelling_in_a_sheet_is_no_correction(tmp_path):
     cents[5:9] = ["4.000,5 €"] * 4
     folder = scored_table(tmp_path, frame.assign(price=cents), 100 * true, label="price", **flags)
     sheet_of(folder).assign(decision="keep").to_csv(tmp_path / "sheet.csv", index=False)
-    assert Desk(folder).journal.load("ann", tmp_path / "sheet.csv", "ann") == (300, [])
+    assert ReviewSession(folder).journal.load("ann", tmp_path / "sheet.csv", "ann") == (300, [])
 
 
 def test_a_class_from_another_task_does_not_become_a_number(tmp_path):
@@ -173,13 +173,13 @@ def test_a_class_from_another_task_does_not_become_a_number(tmp_path):
 
 @pytest.mark.parametrize("task", ["votes"])
 def test_votes_are_shown_with_the_consensus_and_exported(folder, tmp_path):
-    desk, frame = Desk(folder), task_table("votes")[0]
-    first = listed(desk, view="undervoted")[0]
+    session, frame = ReviewSession(folder), task_table("votes")[0]
+    first = listed(session, view="undervoted")[0]
     assert read_scores(folder)["vote_order"][first["row"]] == 1
     cast = frame.filter(like="vote_").loc[first["row"]].dropna()
     assert (dict(first["votes"]), len(first["cells"])) == (cast.to_dict(), 3)
     assert first["consensus"] in CLASSES
-    assert [each["name"][-1] for each in desk.groups()["annotators"]] == list("3210")
+    assert [each["name"][-1] for each in session.groups()["annotators"]] == list("3210")
     text = "; ".join(f"{name}: {vote}" for name, vote in cast.items())
     assert sheet_of(folder)["given_votes"][first["row"]] == text
     assert (
@@ -215,8 +215,8 @@ def test_the_command_agrees_with_python_and_its_corrected_file_scores_again(tmp_
         else:
             assert as_text(ours[name]).tolist() == as_text(pythons[name]).tolist(), name
     assert (out / "report.html").is_file()
-    desk = Desk(out)
-    desk.decide_group("ann", Query(), "", int(ours["flagged"].sum()), Answer(decision="relabel"))
+    session = ReviewSession(out)
+    session.decide_group("ann", Query(), "", int(ours["flagged"].sum()), Answer(decision="relabel"))
     assert main(["apply", str(out), "--out", str(tmp_path / "new.csv")]) == 0
     frame = pd.read_csv(tmp_path / "new.csv", dtype=str, keep_default_na=False)
     more = {"annotator": "who"} if task == "votes" else {}

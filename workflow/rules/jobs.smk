@@ -2,9 +2,9 @@
 
 import os
 
-from geld.base.gpu_slots import FOLDER_VARIABLE, count_gpus
-from geld.pipeline.costs import Estimates
-from geld.pipeline.gpu_requests import with_gpu_use
+from geld.base.hardware.gpu_slots import FOLDER_VARIABLE, count_gpus
+from geld.pipeline.resources.costs import Estimates
+from geld.pipeline.resources.gpu_requests import with_gpu_use
 
 ENV = str(ROOT / "envs" / ("cuda.yaml" if CONFIG.device == "cuda" else "cpu.yaml"))
 ESTIMATES = Estimates(PLAN, gpus=GPUS)

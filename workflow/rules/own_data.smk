@@ -3,8 +3,8 @@
 
 from geld.base.files import digest
 from geld.pipeline.start import predictions_files
-from geld.pipeline.summaries import input_facts
-from geld.review.store import Store
+from geld.pipeline.planning.summaries import input_facts
+from geld.review.decisions.store import Store
 
 with without_traceback():
     FACTS = input_facts(PLAN)
@@ -20,7 +20,7 @@ use rule prepare as prepare_own with:
         **({"means": PATHS.own_means} if CONFIG.score.probabilities else {}),
         **({"encoding": PATHS.encoding} if CONFIG.score.reference else {}),
         labels=PATHS.labels.replace("{labels}", PLAN.own["labels"]),
-        ledger=PATHS.ledger,
+        manifest=PATHS.manifest,
         terms=PATHS.terms,
     wildcard_constraints:
         data=r"own-[^/]+",
@@ -35,7 +35,7 @@ use rule prepare as prepare_own with:
 use rule aggregate as aggregate_given with:
     input:
         rows=PATHS.own(PATHS.rows),
-        ledger=PATHS.own(PATHS.ledger),
+        manifest=PATHS.own(PATHS.manifest),
     output:
         PATHS.own(PATHS.given_means),
     log:

@@ -1,6 +1,6 @@
 # Models that learn from a reference are kept, so that each later batch costs one job.
 
-from geld.pipeline.steps import KEPT
+from geld.pipeline.planning.folders import KEPT
 
 
 use rule train_fold as train_kept with:

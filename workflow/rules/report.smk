@@ -1,7 +1,7 @@
 # Included after the experiments, because these rules wait for all of their results.
 
-from geld.pipeline import gpu_time
-from geld.pipeline.summaries import planned_facts, summary_name
+from geld.pipeline.resources import gpu_time
+from geld.pipeline.planning.summaries import planned_facts, summary_name
 
 if CONFIG.experiments:
     # In a folder that has scores, report.html is theirs.

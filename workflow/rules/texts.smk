@@ -1,7 +1,7 @@
 # The prose of a user's table, from the sentence encoder's files to its vectors.
 
 
-from geld.data.text_backbone import DEFAULT_TEXT_BACKBONE
+from geld.data.backbones.texts import DEFAULT_TEXT_BACKBONE
 
 # Another encoder's last digits depend on its threads.
 TEXT_THREADS = (

@@ -3,7 +3,7 @@
 
 from functools import partial
 
-from geld.pipeline import studies
+from geld.pipeline.planning import studies
 
 theory_report = partial(report, category="Theory")
 THEORY_TABLES = {

@@ -7,9 +7,9 @@ from geld.pipeline.job import running
 
 with running(globals()) as job:
     files, source = job.input.get("predictions"), None
-    if job.input.get("ledger"):  # Files that were made elsewhere name their rows by id.
-        from geld.data.ledger import Ledger
+    if job.input.get("manifest"):  # Files that were made elsewhere name their rows by id.
+        from geld.data.manifest import Manifest
 
-        files, source = job.params.files, Ledger.load(job.input.ledger)
+        files, source = job.params.files, Manifest.load(job.input.manifest)
     ensemble = aggregate(files, Rows.load(job.input.rows), source)
     save_arrays(job.output[0], vars(ensemble.means()))

@@ -3,8 +3,8 @@
 from geld.base.files import map_array, save_array
 from geld.base.seeds import Seeds
 from geld.base.settings import restore
+from geld.paper.evaluation.truth import Truth
 from geld.paper.noise import AnyNoise
-from geld.paper.truth import Truth
 from geld.pipeline.job import running
 
 with running(globals()) as job:

@@ -5,9 +5,9 @@ from typing import Any
 
 from geld.base.files import map_array, save_array
 from geld.base.vision.card import Pixels
-from geld.data.embedding import embed_changes, embed_images
+from geld.data.backbones.embedding import embed_changes, embed_images
+from geld.data.backbones.runners import image_runner
 from geld.data.readers.images import ImageRef
-from geld.data.runners import image_runner
 from geld.pipeline.job import running
 
 with running(globals()) as job:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from geld.base.files import save_array
-from geld.data.runners import text_runner
+from geld.data.backbones.runners import text_runner
 from geld.pipeline.job import running
 
 with running(globals()) as job:

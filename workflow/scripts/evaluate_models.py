@@ -1,10 +1,10 @@
 """Writes an experiment's table of how its fold models do."""
 
 from geld.base.files import load_arrays, map_array
-from geld.paper.evaluation import MODEL_MEASURES, model_quality, over_trials
+from geld.paper.evaluation.measures import MODEL_MEASURES, model_quality, over_trials
+from geld.paper.evaluation.truth import Truth
 from geld.paper.methods.geld import Geld
 from geld.paper.tables import models_layout, write_table
-from geld.paper.truth import Truth
 from geld.pipeline.job import running
 
 with running(globals()) as job:

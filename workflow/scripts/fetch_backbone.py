@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from geld.data.backbone import fetch_backbone
+from geld.data.backbones.images import fetch_backbone
 from geld.pipeline.job import running
 
 with running(globals()) as job:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from geld.data.text_backbone import fetch_text_backbone
+from geld.data.backbones.texts import fetch_text_backbone
 from geld.pipeline.job import running
 
 with running(globals()) as job:

@@ -1,17 +1,17 @@
-"""Writes the ledger, the labels, the features and the mean predictions of a batch."""
+"""Writes the manifest, the labels, the features and the mean predictions of a batch."""
 
 from geld.base.files import load_arrays, map_array, save_array, save_arrays
 from geld.base.objects import load_object
 from geld.core.ensemble import Means
 from geld.core.prepared import save_features
-from geld.data.batches import batch_prose, prepare_batch
-from geld.data.embedding import Decoded
-from geld.data.ledger import Ledger
-from geld.data.prose import Prose, Sentences
+from geld.data.backbones.embedding import Decoded
+from geld.data.backbones.prose import Prose, Sentences
+from geld.data.manifest import Manifest
+from geld.data.reference.batches import batch_prose, prepare_batch
 from geld.data.settings import Score
 from geld.data.survey import image_facts, read_sets
 from geld.detect.assembly import background_of
-from geld.detect.batches import Bench
+from geld.detect.reference.batches import FittedReference
 from geld.learners.keeping import load_model
 from geld.learners.training import predict_all
 from geld.pipeline.job import running
@@ -23,15 +23,17 @@ with running(globals()) as job, training_job(job) as (learner, task, rows):
     decoded = Decoded.load(files.shard_features, files.shard_rest) if source["shards"] else None
     prose = batch_prose(Prose(**source["prose"]), samples)
     sentences = Sentences.join(prose, map(map_array, files.sentences))
-    ledger, known = Ledger.load(files.reference_ledger), map_array(files.features)
+    manifest, known = Manifest.load(files.reference_manifest), map_array(files.features)
     encoding = load_object(files.encoding)
-    batch = prepare_batch(samples, decoded, sentences, encoding, (rows, known, ledger))
-    batch.ledger.source |= image_facts(samples)
+    batch = prepare_batch(samples, decoded, sentences, encoding, (rows, known, manifest))
+    batch.manifest.source |= image_facts(samples)
     models = (load_model(path, learner, task) for path in files.models)
     means = predict_all(learner, task.shared, models, batch.data, rows.target)
     theirs = Means(**load_arrays(files.reference_means))
-    background = background_of(ledger, rows.target, task.data.labels, theirs)
-    save_arrays(output.means, vars(Bench(background, known, encoding).record(batch, means)))
+    background = background_of(manifest, rows.target, task.data.labels, theirs)
+    save_arrays(
+        output.means, vars(FittedReference(background, known, encoding).record(batch, means))
+    )
     save_array(output.labels, batch.data.labels)
     save_features(output.features, batch.data.features[batch.scored])
-    batch.ledger.save(output.ledger)
+    batch.manifest.save(output.manifest)

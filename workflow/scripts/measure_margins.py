@@ -2,8 +2,8 @@
 
 from geld.base.files import map_array, save_array
 from geld.base.seeds import Seeds
-from geld.paper.margins import svm_margins
-from geld.paper.truth import Truth
+from geld.paper.evaluation.margins import svm_margins
+from geld.paper.evaluation.truth import Truth
 from geld.pipeline.job import running
 
 with running(globals()) as job:

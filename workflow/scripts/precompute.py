@@ -5,9 +5,9 @@ from geld.base.seeds import Seeds
 from geld.base.vision.packing import Packed
 from geld.core.prepared import Rows, load_extras
 from geld.learners.choice import default_learner, restore_learner
+from geld.learners.fine_tune.learner import FineTune
 from geld.learners.shared import save_shared
 from geld.learners.training import precompute
-from geld.learners.tuning.learner import FineTune
 from geld.pipeline.job import running
 
 with running(globals()) as job:
@@ -16,10 +16,10 @@ with running(globals()) as job:
     if "settings" in values:
         learner = restore_learner(values["settings"])
     else:
-        from geld.data.ledger import Ledger
+        from geld.data.manifest import Manifest
 
         n_classes = Rows.load(job.input.rows).target.width
-        kind = Ledger.load(job.input.ledger).kind
+        kind = Manifest.load(job.input.manifest).kind
         learner = default_learner(kind, len(features), n_classes, mixed=bool(embedded))
     if isinstance(learner, FineTune):
         backbone = Packed.of(job.input.backbone)

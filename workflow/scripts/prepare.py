@@ -8,14 +8,14 @@ from geld.base.files import map_array, save_array, save_arrays
 from geld.base.limits import check_disk
 from geld.base.settings import restore
 from geld.core.prepared import save_extras, save_features
-from geld.data.embedding import Decoded
+from geld.data.backbones.embedding import Decoded
+from geld.data.backbones.prose import Prose, Sentences
 from geld.data.preparation import prepare
 from geld.data.probabilities import Probabilities
-from geld.data.prose import Prose, Sentences
 from geld.data.settings import Score
 from geld.data.survey import image_facts, read_sets
 from geld.paper.datasets import AnyDataset
-from geld.paper.truth import Truth
+from geld.paper.evaluation.truth import Truth
 from geld.pipeline.job import running
 
 with running(globals()) as job:
@@ -30,14 +30,14 @@ with running(globals()) as job:
         given = Probabilities.read(path, settings.encoding) if path else None
         parts = (settings.folds, decoded, sentences)
         prepared = prepare(samples, trusted, *parts, probabilities=given, as_reference=keeps)
-        prepared.ledger.source |= image_facts(samples)
+        prepared.manifest.source |= image_facts(samples)
         del samples, trusted, prose, sentences, parts, given
         rows, n_files = prepared.rows, job.resources.predictions_files
         check_disk(Path(output.rows).parent, len(rows.ids), rows.target.width, n_files)
         validation = prepared.data.take(np.arange(0))
         save_array(output.labels, prepared.data.labels)
         save_extras(output.terms, prepared.data.terms, prepared.data.embedded)
-        prepared.ledger.save(output.ledger)
+        prepared.manifest.save(output.manifest)
         if prepared.means is not None:
             save_arrays(output.means, vars(prepared.means))
         if prepared.encoding is not None:

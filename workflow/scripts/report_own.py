@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from geld.pipeline.job import running
-from geld.review.page.offline import write_report
-from geld.review.results import Results
+from geld.review.results.opening import Results
+from geld.review.web.offline import write_report
 
 with running(globals()) as job:
     results = Results.open(Path(job.input.summary).parent)

@@ -3,15 +3,15 @@
 from pathlib import Path
 
 from geld.base.vision.card import Card
+from geld.data.backbones.texts import text_facts
 from geld.data.settings import Score
 from geld.data.survey import read_shown
-from geld.data.text_backbone import text_facts
 from geld.learners.shared import load_shared
 from geld.pipeline.job import running
-from geld.pipeline.stages import package_versions
-from geld.review.folder import mark_current
-from geld.review.judging import NEEDED, OF_REFERENCE
-from geld.review.scoring import write_scores
+from geld.pipeline.planning.stages import package_versions
+from geld.review.results.folder import mark_current
+from geld.review.results.judging import NEEDED, OF_REFERENCE
+from geld.review.results.scoring import write_scores
 
 with running(globals()) as job:
     files, facts = job.input, job.params.facts

@@ -1,8 +1,8 @@
 """Writes the summary of a run of experiments."""
 
 from geld.pipeline.job import running
-from geld.pipeline.summaries import summarise
-from geld.review.folder import write_summary
+from geld.pipeline.planning.summaries import summarise
+from geld.review.results.folder import write_summary
 
 with running(globals()) as job:
     write_summary(job.output[0], summarise(job.params.facts))

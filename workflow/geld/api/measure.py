@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from geld.base.arrays import Floats, Integers, small_blocks
 from geld.base.errors import GeldError
-from geld.base.parallel import for_each
+from geld.base.hardware.threads import for_each
 from geld.core.ensemble import check_shape
 from geld.core.measure import Variant, bias_and_variance, check_distributions, check_variant, log_of
 
@@ -45,7 +45,7 @@ def decompose(
     """
     import pandas as pd
 
-    from geld.data.from_python import plain
+    from geld.data.sources.python import plain
 
     check_variant(variance)
     if not (isinstance(mu, Real) and 0 <= float(mu) < math.inf):

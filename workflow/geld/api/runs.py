@@ -11,12 +11,12 @@ from geld.api.training import Training, is_pair
 from geld.api.verified import decisions
 from geld.base.errors import GeldError
 from geld.core.settings import Ensembling
-from geld.data.batches import batch_prose, prepare_batch
-from geld.data.from_python import from_arrays
+from geld.data.reference.batches import batch_prose, prepare_batch
+from geld.data.sources.python import from_arrays
 from geld.detect.assembly import assemble, background_of, evidence_of, record_outliers
-from geld.detect.batches import Bench
-from geld.detect.judges import likeliest
-from geld.learners.training import Kept, predict_all
+from geld.detect.reference.batches import FittedReference
+from geld.detect.tasks import likeliest
+from geld.learners.training import KeptModels, predict_all
 
 Verified = Mapping[int, Any] | None
 
@@ -27,8 +27,8 @@ class Fitted:
 
     _training: Training
     _settings: Ensembling
-    _kept: Kept
-    _bench: Bench
+    _kept: KeptModels
+    _bench: FittedReference
 
     def __repr__(self) -> str:
         rows = self._training.prepared.rows.n_scored
@@ -50,24 +50,24 @@ def scored(
         if name in options.given():
             raise GeldError(f"{name} cannot go with probabilities, which replace all training.")
     training = Training.of(X, y, options, probabilities)
-    ledger, target = training.prepared.ledger, training.prepared.rows.target
-    decided = decisions(verified, X, y, target, len(ledger.rows))
+    manifest, target = training.prepared.manifest, training.prepared.rows.target
+    decided = decisions(verified, X, y, target, len(manifest.rows))
     means = training.means(recall=verified is not None)
-    evidence = evidence_of(ledger, training.prepared.data.labels, means)
-    record_outliers(ledger, target, evidence, training.vectors)
-    found = assemble(ledger, target, evidence, settings, training.method(settings), decided)
+    evidence = evidence_of(manifest, training.prepared.data.labels, means)
+    record_outliers(manifest, target, evidence, training.vectors)
+    found = assemble(manifest, target, evidence, settings, training.method(settings), decided)
     return _frame(*found, y if X is None else X)
 
 
 def fitted(X: Any, y: Any, options: Options, mu: float) -> Fitted:
-    settings, kept = options.settings(mu), Kept()
+    settings, kept = options.settings(mu), KeptModels()
     training = Training.of(X, y, options, keeps=True)
     prepared = training.prepared
     means, data = training.means(kept=kept), prepared.data
-    background = background_of(prepared.ledger, prepared.rows.target, data.labels, means)
+    background = background_of(prepared.manifest, prepared.rows.target, data.labels, means)
     assert prepared.encoding is not None
     # The caller may go on to change the array, and a batch would then be compared with that.
-    bench = Bench(background, data.features.copy(), prepared.encoding)
+    bench = FittedReference(background, data.features.copy(), prepared.encoding)
     # What all batches share is worked out here, so that the first is as quick as the others.
     likeliest(background.target, background, means.mean_log_probs[:1])
     _ = bench.usual
@@ -101,16 +101,16 @@ def judged(
     theirs, target = training.prepared, bench.background.target
     bench.encoding.check(samples := from_arrays(X, y, target=type(target)))
     embedders = replace(training.embedders, prose=batch_prose(training.embedders.prose, samples))
-    known = (theirs.rows, bench.features, theirs.ledger)
+    known = (theirs.rows, bench.features, theirs.manifest)
     decoded, sentences = embedders.embed(samples)
     batch = prepare_batch(samples, decoded, sentences, bench.encoding, known)
     decided = decisions(verified, X, y, target, len(samples.rows))
     models = (kept.models[key] for key in sorted(kept.models))
     means = predict_all(training.learner, kept.shared, models, batch.data, target)
-    evidence = evidence_of(batch.ledger, batch.data.labels, bench.record(batch, means))
+    evidence = evidence_of(batch.manifest, batch.data.labels, bench.record(batch, means))
     method = training.method(settings)
     return _frame(
-        *assemble(batch.ledger, target, evidence, settings, method, decided, bench.background), X
+        *assemble(batch.manifest, target, evidence, settings, method, decided, bench.background), X
     )
 
 

@@ -12,20 +12,20 @@ from geld.base.seeds import Seeds
 from geld.base.validation import load_settings
 from geld.core.ensemble import Means
 from geld.core.settings import Ensembling
-from geld.core.tasks import target_of
-from geld.data.embedding import Decoded
-from geld.data.from_python import from_arrays, plain
+from geld.core.targets.tasks import target_of
+from geld.data.backbones.embedding import Decoded
+from geld.data.backbones.prose import candidates
 from geld.data.in_process import Embedders, decode_to_tune, embed_sets
 from geld.data.labels import check_samples
 from geld.data.preparation import Preparation, prepare
 from geld.data.probabilities import Probabilities
-from geld.data.prose import candidates
+from geld.data.sources.python import from_arrays, plain
 from geld.learners.base import Learner
 from geld.learners.choice import default_learner, given_learner
+from geld.learners.fine_tune.learner import FineTune
 from geld.learners.recall import train_or_recall
-from geld.learners.targets import check_for_batches, check_learner
-from geld.learners.training import Kept, task_of, train_all
-from geld.learners.tuning.learner import FineTune
+from geld.learners.tasks.dispatch import check_for_batches, check_learner
+from geld.learners.training import KeptModels, task_of, train_all
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ class Training:
             )
         return cls(options, prepared, learner, embedders)
 
-    def means(self, *, recall: bool = False, kept: Kept | None = None) -> Means:
+    def means(self, *, recall: bool = False, kept: KeptModels | None = None) -> Means:
         prepared, options = self.prepared, self.options
         if prepared.means is not None:
             return prepared.means
@@ -127,6 +127,6 @@ class Training:
             self.learner.kind if isinstance(wanted, str | Mapping | None) else type(wanted).__name__
         )
         splits: dict[str, int | None] = {"repeats": settings.repeats, "folds": settings.folds}
-        if self.prepared.ledger.one_model:
+        if self.prepared.manifest.one_model:
             name, splits = "given probabilities", dict.fromkeys(splits)
         return {"learner": name, **self.embedders.facts, **splits, "seed": int(self.options.seed)}

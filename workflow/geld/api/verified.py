@@ -10,10 +10,10 @@ import pandas as pd
 
 from geld.base.errors import GeldError
 from geld.base.text import as_text
-from geld.core.class_names import positions_among
-from geld.core.tag_cells import are_marks
-from geld.core.target import Target
-from geld.data.from_python import plain
+from geld.core.targets.base import Target
+from geld.core.targets.classification.names import positions_among
+from geld.core.targets.multilabel.cells import are_marks
+from geld.data.sources.python import plain
 
 
 def _refuse_other_index(verified: Any, X: Any) -> None:

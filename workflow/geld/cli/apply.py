@@ -32,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     from geld.data.settings import known_encoding
-    from geld.review.corrected import apply_decisions
+    from geld.review.writers.corrected import apply_decisions
 
     try:
         encoding = options.encoding and known_encoding(options.encoding)

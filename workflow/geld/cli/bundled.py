@@ -12,9 +12,9 @@ from geld.base.files import save_text
 from geld.cli.options import read_config, running_flags
 from geld.pipeline.config import SECTIONS, load_config
 from geld.pipeline.installation import workflow_root
-from geld.pipeline.launch import run_workflow
-from geld.pipeline.recovery import claimed
-from geld.review.folder import summary_format
+from geld.pipeline.launch.recovery import claimed
+from geld.pipeline.launch.run import run_workflow
+from geld.review.results.folder import summary_format
 
 
 def run_bundled(name: str, command: str, options: Namespace) -> bool:

@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from geld.review.page.server import serve
+    from geld.review.web.server import serve
 
     folder = results_folder(options)
     if not 0 <= options.port < 2**16:

@@ -7,7 +7,7 @@ from geld.cli.options import add_running_arguments
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    from geld.core.tasks import TARGETS
+    from geld.core.targets.tasks import TARGETS
 
     parser.epilog = "What follows -- goes to Snakemake: geld score INPUT --out DIR -- --dry-run"
     add = parser.add_argument

@@ -15,9 +15,9 @@ from geld.detect.findings import excess
 from geld.learners.choice import named_learner
 from geld.learners.own import Python
 from geld.pipeline.config import load_config
-from geld.pipeline.launch import run_workflow
-from geld.pipeline.recovery import claimed
-from geld.review.folder import check_folder, keep_sheet, read_summary
+from geld.pipeline.launch.recovery import claimed
+from geld.pipeline.launch.run import run_workflow
+from geld.review.results.folder import check_folder, keep_sheet, read_summary
 
 TOO_MANY_FLAGS = 3
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from geld.base.arrays import Floats, Mask, blocks
 from geld.base.errors import GeldError
-from geld.base.parallel import for_each
-from geld.core.target import Target
+from geld.base.hardware.threads import for_each
+from geld.core.targets.base import Target
 
 _WIDE = 128
 

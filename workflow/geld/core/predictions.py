@@ -15,7 +15,7 @@ from geld.base.errors import GeldError, suggest
 from geld.base.files import StrPath, atomic, reading
 from geld.core.ensemble import Ensemble
 from geld.core.prepared import Rows
-from geld.core.target import Target
+from geld.core.targets.base import Target
 
 FORMAT_VERSION = 1
 

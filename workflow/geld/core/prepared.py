@@ -14,8 +14,8 @@ import numpy as np
 
 from geld.base.arrays import Array, Integers, blocks
 from geld.base.files import StrPath, atomic, load_arrays, map_array, save_array, save_arrays
-from geld.core.target import Target
-from geld.core.tasks import TARGETS
+from geld.core.targets.base import Target
+from geld.core.targets.tasks import TARGETS
 
 
 @dataclass(frozen=True)

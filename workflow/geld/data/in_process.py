@@ -14,12 +14,8 @@ from geld.base.home import redirect_caches
 from geld.base.settings import Device
 from geld.base.vision.card import Card
 from geld.base.vision.packing import Packed
-from geld.data.embedding import Decoded, embed_images
-from geld.data.prose import Prose, Sentences
-from geld.data.readers.images import image_or_note
-from geld.data.runners import image_runner, text_runner
-from geld.data.samples import Samples
-from geld.data.sides import (
+from geld.data.backbones.embedding import Decoded, embed_images
+from geld.data.backbones.image_sizes import (
     CPU_SIDES,
     DEFAULT_BACKBONE,
     GPU_SIDE,
@@ -28,7 +24,11 @@ from geld.data.sides import (
     tuned_backbone,
     tuning_side,
 )
-from geld.data.text_backbone import can_be_fetched, fetch_text_backbone, text_facts
+from geld.data.backbones.prose import Prose, Sentences
+from geld.data.backbones.runners import image_runner, text_runner
+from geld.data.backbones.texts import can_be_fetched, fetch_text_backbone, text_facts
+from geld.data.readers.images import image_or_note
+from geld.data.samples import Samples
 
 EmbedImages = Callable[[list[Any]], Decoded]
 
@@ -147,7 +147,7 @@ def _fetched(name: str, *, small: bool) -> Iterator[Path]:
     _find_caches()
     import torch
 
-    from geld.data.backbone import fetch_backbone
+    from geld.data.backbones.images import fetch_backbone
 
     with tempfile.TemporaryDirectory() as scratch:
         side = GPU_SIDE if torch.cuda.is_available() else CPU_SIDES[small]

@@ -9,7 +9,7 @@ import pandas as pd
 from geld.base.arrays import Array
 from geld.base.errors import GeldError
 from geld.base.text import as_text, is_blank, listing
-from geld.core.target import Target
+from geld.core.targets.base import Target
 from geld.data.samples import Samples
 
 

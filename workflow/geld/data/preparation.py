@@ -1,4 +1,4 @@
-"""From samples to the prepared data of the fold jobs, and the ledger that leads back."""
+"""From samples to the prepared data of the fold jobs, and the manifest that leads back."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,25 +11,25 @@ from geld.base.errors import GeldError
 from geld.base.text import as_text, is_blank
 from geld.core.ensemble import Means
 from geld.core.prepared import Examples, Rows
-from geld.data import copies
-from geld.data.embedding import Decoded
-from geld.data.encoding import Encoding
+from geld.data.backbones.embedding import Decoded
+from geld.data.backbones.prose import Sentences
+from geld.data.duplicates import search
+from geld.data.encoders.sparse import Reduction, is_sparse, stacked
+from geld.data.features.copies import Twins, find_twins
+from geld.data.features.regions import find_regions
+from geld.data.features.tables import Features, table_features, with_columns
 from geld.data.labels import check_samples, unlabelled_split_warnings
-from geld.data.ledger import Ledger
+from geld.data.manifest import Manifest
 from geld.data.probabilities import Probabilities
-from geld.data.prose import Sentences
-from geld.data.regions import find_regions
+from geld.data.reference.encoding import Encoding
 from geld.data.samples import Samples
-from geld.data.sparse import Reduction, is_sparse, stacked
-from geld.data.table_features import Features, table_features, with_columns
-from geld.data.twins import Twins, find_twins
 
 
 @dataclass(frozen=True)
 class Preparation:
     rows: Rows
     data: Examples
-    ledger: Ledger
+    manifest: Manifest
     means: Means | None = None
     """Of the user's own probabilities."""
     encoding: Encoding | None = None
@@ -56,39 +56,41 @@ def prepare(
     target, labels = check_samples(samples, trusted, folds)
     scored = samples.usable
     n_rows = int(scored.sum())
-    ledger, means = Ledger.of(samples), None
+    manifest, means = Manifest.of(samples), None
     if probabilities is not None:
-        target, labels, means = probabilities.fitted(samples, ledger, target, labels)
-        ledger.one_model = True
+        target, labels, means = probabilities.fitted(samples, manifest, target, labels)
+        manifest.one_model = True
     if trusted is not None and (lost := int((~trusted.usable).sum())):
-        ledger.warnings.append(f"{lost:,} trusted rows lack a label or features, and are not used.")
+        manifest.warnings.append(
+            f"{lost:,} trusted rows lack a label or features, and are not used."
+        )
     strata = target.strata(labels[:n_rows])
-    features = _features(sets, decoded, sentences or Sentences(), strata, ledger)
+    features = _features(sets, decoded, sentences or Sentences(), strata, manifest)
     if 0 in features.values.shape and probabilities is None:
         raise GeldError(
             "no column is left to learn from. Check the separator, and --ignore. For a column that "
             "names images, give --image."
         )
     splits = samples.rows.loc[scored, "split"] if "split" in samples.rows else None
-    ledger.warnings += unlabelled_split_warnings(samples.rows.loc[scored, "label"], splits)
+    manifest.warnings += unlabelled_split_warnings(samples.rows.loc[scored, "label"], splits)
     ids = np.concatenate([np.flatnonzero(scored), -1 - np.arange(len(labels) - n_rows)])
     rows = samples.stated or Rows(ids, target, _named_groups(sets), len(labels) - n_rows)
     twins = Twins(np.arange(len(labels)), np.arange(len(labels)), coarse=False)
     if group_copies and features.values.shape[1]:
         twins = find_twins(features, strata.max() + 1)
         vectors = features.values if len(features.values.shape) == 2 else features.comparable
-        ledger.rows["region"] = ledger.spread(find_regions(vectors[:n_rows]), "Int64")
+        manifest.rows["region"] = manifest.spread(find_regions(vectors[:n_rows]), "Int64")
     if group_copies:
-        together = _record_copies(features, twins, target.coded(labels)[0], splits, ledger)
+        together = _record_copies(features, twins, target.coded(labels)[0], splits, manifest)
         rows = replace(rows, groups=_fold_groups([together, rows.groups], n_rows, folds))
     own_groups = None if rows.groups is None else rows.groups[:n_rows]
     if own_groups is not None:
-        ledger.rows["group"] = ledger.spread(own_groups, "Int64")
+        manifest.rows["group"] = manifest.spread(own_groups, "Int64")
     if samples.stated is None:
-        ledger.warnings += target.warnings(labels[:n_rows])
+        manifest.warnings += target.warnings(labels[:n_rows])
     data = Examples(features.values, labels, features.terms, features.embedded)
     encoding = Encoding.of(samples, features, twins) if as_reference else None
-    return Preparation(rows, data, ledger, means, encoding)
+    return Preparation(rows, data, manifest, means, encoding)
 
 
 def _features(
@@ -96,15 +98,15 @@ def _features(
     decoded: Decoded | None,
     sentences: Sentences,
     labels: Integers,
-    ledger: Ledger,
+    manifest: Manifest,
 ) -> Features:
     if sets[0].kind == "table":
-        return table_features(sets, sentences, labels, ledger)
+        return table_features(sets, sentences, labels, manifest)
     if decoded is None:
-        return _vectors(sets, ledger)
+        return _vectors(sets, manifest)
     usable = np.concatenate([each.usable for each in sets])
     images = Features(decoded.features[usable], decoded.sketches[usable])
-    return with_columns(images, sets, sentences, labels, ledger) if sets[0].cells.size else images
+    return with_columns(images, sets, sentences, labels, manifest) if sets[0].cells.size else images
 
 
 def _record_copies(
@@ -112,22 +114,22 @@ def _record_copies(
     found: Twins,
     labels: Integers,
     splits: "pd.Series[str] | None",
-    ledger: Ledger,
+    manifest: Manifest,
 ) -> Integers | None:
     """Returns a number that the rows share which are to stay in one fold."""
-    n_rows = int(ledger.scored.sum())
+    n_rows = int(manifest.scored.sum())
     equal, twins, coarse = found
-    ledger.record_copies(twins[:n_rows], labels[:n_rows], splits, coarse=coarse)
+    manifest.record_copies(twins[:n_rows], labels[:n_rows], splits, coarse=coarse)
     if features.image is not None:  # One image may have another true label beside other cells.
         plain = features.values[:, : -sum(features.embedded)]
-        ledger.record_verified(copies.equal_rows(np.column_stack([equal, plain])), labels, n_rows)
+        manifest.record_verified(search.equal_rows(np.column_stack([equal, plain])), labels, n_rows)
     elif not coarse:
-        ledger.record_verified(equal, labels, n_rows)
+        manifest.record_verified(equal, labels, n_rows)
     # Where a few patterns make up the table, a model that never saw a pattern knows nothing of it.
     return None if coarse and 3 * (int(equal.max()) + 1) < len(equal) else twins
 
 
-def _vectors(sets: list[Samples], ledger: Ledger) -> Features:
+def _vectors(sets: list[Samples], manifest: Manifest) -> Features:
     arrays: list[Any] = [each.content for each in sets]  # Perhaps images that decode on demand.
     if arrays[0].shape[1:] != arrays[-1].shape[1:]:
         raise GeldError(
@@ -140,7 +142,7 @@ def _vectors(sets: list[Samples], ledger: Ledger) -> Features:
     ]
     if any(map(is_sparse, parts)):
         reduced = (reduction := Reduction.fit(whole := stacked(parts)))(whole)
-        ledger.source["layout"] = (
+        manifest.source["layout"] = (
             f"a sparse matrix of {parts[0].shape[1]:,} columns, reduced to {reduced.shape[1]} by "
             "truncated SVD"
         )
@@ -163,7 +165,7 @@ def _fold_groups(links: list[Integers | None], n_rows: int, folds: int) -> Integ
     numberings = [each for each in links if each is not None]
     if not numberings:
         return None
-    groups = copies.join(*numberings)
+    groups = search.join(*numberings)
     if (count := len(np.unique(groups[:n_rows]))) < folds:
         raise GeldError(
             f"the rows form {count} groups or sets of copies, which cannot fill {folds} folds. "

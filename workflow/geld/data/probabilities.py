@@ -15,9 +15,9 @@ from geld.base.text import cell_text, listing, normalise
 from geld.base.values import whole_number
 from geld.core.ensemble import Ensemble, Means
 from geld.core.measure import SUM_TOLERANCE
-from geld.core.target import Target
+from geld.core.targets.base import Target
 from geld.data.encoders.cells import Cells, read_numbers
-from geld.data.ledger import Ledger
+from geld.data.manifest import Manifest
 from geld.data.readers.tables import read_table
 from geld.data.samples import Samples
 
@@ -54,17 +54,17 @@ class Probabilities:
         return cls(table.frame.set_axis(headings, axis=1), str(path))
 
     def fitted(
-        self, samples: Samples, ledger: Ledger, target: Target, labels: Array
+        self, samples: Samples, manifest: Manifest, target: Target, labels: Array
     ) -> tuple[Target, Array, Means]:
         """The target and the labels, with any class that only the columns have, and the means."""
         if not target.classes:
             raise GeldError(f"--task {target.task} takes no probabilities. Give --predictions.")
         try:
             if isinstance(self.columns, pd.DataFrame):
-                names, values = _by_heading(self.columns, samples, ledger, target.classes)
+                names, values = _by_heading(self.columns, samples, manifest, target.classes)
             else:
                 names, values = _by_position(self.columns, samples, target.classes)
-                values = values[_rows(len(values), ledger)]
+                values = values[_rows(len(values), manifest)]
             if others := sorted(set(names) - set(target.classes)):
                 target, labels = target.widened(others, labels)
             order = pd.Index(names).get_indexer(pd.Index(target.classes))
@@ -86,10 +86,10 @@ def _numbers(frame: pd.DataFrame) -> Floats:
     return np.hstack([of(frame.iloc[:, at]) for at in range(frame.shape[1])])
 
 
-def _rows(count: int, ledger: Ledger) -> Integers:
-    if count not in (len(ledger.rows), ledger.scored.sum()):
-        raise GeldError(f"has {count:,} rows, but the input has {len(ledger.rows):,}.")
-    return np.flatnonzero(ledger.scored) if count == len(ledger.rows) else np.arange(count)
+def _rows(count: int, manifest: Manifest) -> Integers:
+    if count not in (len(manifest.rows), manifest.scored.sum()):
+        raise GeldError(f"has {count:,} rows, but the input has {len(manifest.rows):,}.")
+    return np.flatnonzero(manifest.scored) if count == len(manifest.rows) else np.arange(count)
 
 
 def _by_position(values: Floats, samples: Samples, classes: list[str]) -> tuple[list[str], Floats]:
@@ -116,12 +116,12 @@ def _by_position(values: Floats, samples: Samples, classes: list[str]) -> tuple[
 
 
 def _by_heading(
-    frame: pd.DataFrame, samples: Samples, ledger: Ledger, classes: list[str]
+    frame: pd.DataFrame, samples: Samples, manifest: Manifest, classes: list[str]
 ) -> tuple[list[str], Floats]:
     headings = list(map(str, frame.columns))
     keys = {"id", normalise(samples.columns.get("id", "id"))} - set(map(normalise, classes))
     ids = [at for at, name in enumerate(headings) if normalise(name) in keys]
-    rows = ledger.locate(frame.iloc[:, ids[0]]) if ids else _rows(len(frame), ledger)
+    rows = manifest.locate(frame.iloc[:, ids[0]]) if ids else _rows(len(frame), manifest)
     places = _places(headings, classes, samples.class_codes)
     values = _numbers(frame.iloc[rows, list(places.values())])
     # Further columns are classes too if the rows need them to sum to one.

@@ -9,9 +9,9 @@ import pandas as pd
 
 from geld.base.arrays import Array, Integers, Mask
 from geld.base.text import as_text, is_blank
-from geld.core.classes import Classes
 from geld.core.prepared import Rows
-from geld.core.target import Reading, Target
+from geld.core.targets.base import Reading, Target
+from geld.core.targets.classification.target import ClassificationTarget
 from geld.data.readers.grid import Table, distinct_names
 
 NO_LABEL = "missing label"
@@ -41,7 +41,7 @@ class Samples:
     """The feature columns of a table of images."""
     text: list[str] = field(default_factory=list)
     """The feature columns that the user has named as text."""
-    target: type[Target] = Classes
+    target: type[Target] = ClassificationTarget
     detail: Any = None
     """That of the target's `Reading`."""
     lines: tuple[Table, Integers] | None = None
@@ -96,7 +96,7 @@ def labelled(
     *,
     missing: Sequence[str] = (),
     names: list[str] | None = None,
-    target: type[Target] = Classes,
+    target: type[Target] = ClassificationTarget,
 ) -> Samples:
     """`missing` are labels that mean none, and `names` are what numbered labels stand for."""
     codes = {str(code): name for code, name in enumerate(distinct_names(names or []))}

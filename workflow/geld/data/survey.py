@@ -12,16 +12,16 @@ from typing import Any
 from geld.base.errors import GeldError
 from geld.base.files import digest, file_checksum, file_stamps, reading
 from geld.base.text import normalise
-from geld.data.batches import batch_prose
-from geld.data.from_files import read_samples
+from geld.data.backbones.image_sizes import DEFAULT_BACKBONE, are_small
+from geld.data.backbones.prose import FIRST_ROWS, MOST_ROWS, Prose, candidates
 from geld.data.labels import check_samples
-from geld.data.prose import FIRST_ROWS, MOST_ROWS, Prose, candidates
 from geld.data.readers import folders, metadata, parquet
 from geld.data.readers.images import ImageRef, load_images
 from geld.data.readers.layouts import layout, table_files
+from geld.data.reference.batches import batch_prose
 from geld.data.samples import Samples
 from geld.data.settings import Score
-from geld.data.sides import DEFAULT_BACKBONE, are_small
+from geld.data.sources.files import read_samples
 
 
 @dataclass(frozen=True)

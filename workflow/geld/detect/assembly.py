@@ -13,47 +13,51 @@ from geld.core.bands import band_limits, trichotomy
 from geld.core.ensemble import Means
 from geld.core.scores import ranks
 from geld.core.settings import Ensembling
-from geld.core.target import Target
-from geld.data.ledger import Ledger
-from geld.detect.answers import Answers
+from geld.core.targets.base import Target
+from geld.data.manifest import Manifest
 from geld.detect.background import Background
+from geld.detect.checks.answers import Answers
 from geld.detect.evidence import UNCHECKED, Evidence, Judgement
 from geld.detect.given import NO_VARIANCE
-from geld.detect.judges import Case, judge
-from geld.detect.outliers import find_outliers, for_outliers
+from geld.detect.outliers.search import find_outliers, for_outliers
+from geld.detect.tasks import Case, judge
 
 
-def evidence_of(ledger: Ledger, labels: Array, means: Means) -> Evidence:
+def evidence_of(manifest: Manifest, labels: Array, means: Means) -> Evidence:
     """From the labels of the scored rows, followed by those of the trusted ones."""
     groups, regions = (
-        ledger.rows.loc[ledger.scored, name].to_numpy(np.int64) if name in ledger.rows else None
+        manifest.rows.loc[manifest.scored, name].to_numpy(np.int64)
+        if name in manifest.rows
+        else None
         for name in ("group", "region")
     )
-    given, trusted = np.split(labels, [int(ledger.scored.sum())])
+    given, trusted = np.split(labels, [int(manifest.scored.sum())])
     return Evidence(given, trusted, means, groups, regions)
 
 
-def background_of(ledger: Ledger, target: Target, labels: Array, means: Means) -> Background:
+def background_of(manifest: Manifest, target: Target, labels: Array, means: Means) -> Background:
     """Of a reference."""
-    cells = ledger.rows.loc[ledger.scored, "label"]
-    return Background(target, evidence_of(ledger, labels, means), cells)
+    cells = manifest.rows.loc[manifest.scored, "label"]
+    return Background(target, evidence_of(manifest, labels, means), cells)
 
 
-def record_outliers(ledger: Ledger, target: Target, evidence: Evidence, features: Array) -> None:
+def record_outliers(
+    manifest: Manifest, target: Target, evidence: Evidence, features: Array
+) -> None:
     """No decision changes them, so they are found once. Rows without features have none."""
-    if features.size and "outlier_score" not in ledger.rows:
+    if features.size and "outlier_score" not in manifest.rows:
         found = find_outliers(*for_outliers(target, evidence, features))
-        ledger.rows["outlier_score"] = ledger.spread(found.score)
+        manifest.rows["outlier_score"] = manifest.spread(found.score)
 
 
-def vocabulary(ledger: Ledger, target: Target) -> dict[str, Any]:
+def vocabulary(manifest: Manifest, target: Target) -> dict[str, Any]:
     """What of the summary it takes to read decisions."""
-    names = {"classes": target.classes, "class_codes": ledger.class_codes}
-    return {"task": target.task, **names, "columns": ledger.uses}
+    names = {"classes": target.classes, "class_codes": manifest.class_codes}
+    return {"task": target.task, **names, "columns": manifest.uses}
 
 
 def assemble(
-    ledger: Ledger,
+    manifest: Manifest,
     target: Target,
     evidence: Evidence,
     settings: Ensembling,
@@ -68,22 +72,22 @@ def assemble(
     the rows are a batch, and may all lack a label.
     """
     labels, decided = evidence.labels, decided or {}
-    cells = ledger.rows.loc[ledger.scored, "label"]
+    cells = manifest.rows.loc[manifest.scored, "label"]
 
     def ids_of(rows: Integers) -> list[str]:
-        return as_text(ledger.rows["id"].iloc[np.flatnonzero(ledger.scored)[rows]]).tolist()
+        return as_text(manifest.rows["id"].iloc[np.flatnonzero(manifest.scored)[rows]]).tolist()
 
     def written(wanted: Array) -> "pd.Series[Any]":
         found = background.written(wanted) if background else target.decode(wanted, cells, labels)
         # Whole numbers would turn into floats beside the gaps.
-        gappy = found.dtype.kind in "biu" and not ledger.scored.all()
+        gappy = found.dtype.kind in "biu" and not manifest.scored.all()
         return found.convert_dtypes() if gappy else found
 
-    answers = Answers.of(ledger, target, evidence, decided, method["seed"])
-    case = Case(evidence, answers, written, ids_of, settings.folds, ledger.one_model, background)
+    answers = Answers.of(manifest, target, evidence, decided, method["seed"])
+    case = Case(evidence, answers, written, ids_of, settings.folds, manifest.one_model, background)
     found = judge(target, case) if len(labels) else Judgement.of_nothing(labels)
-    measures, limits = _measures(ledger, target, evidence, settings)
-    scores = ledger.rows[["id", "label"]].assign(**measures, **_verdicts(ledger, case, found))
+    measures, limits = _measures(manifest, target, evidence, settings)
+    scores = manifest.rows[["id", "label"]].assign(**measures, **_verdicts(manifest, case, found))
     scores.loc[scores.index[list(decided)], "verified"] = True
     verdict = found.verdict
     described = background.evidence if background and not len(labels) else evidence
@@ -91,10 +95,10 @@ def assemble(
         "format": "summary",
         "version": SUMMARY_VERSION,
         "geld": __version__,
-        "input": {"kind": ledger.kind, **ledger.source},
+        "input": {"kind": manifest.kind, **manifest.source},
         "rows": len(scores),
         "scored": len(labels),
-        "unscored": ledger.rows.loc[~ledger.scored, "note"].value_counts().to_dict(),
+        "unscored": manifest.rows.loc[~manifest.scored, "note"].value_counts().to_dict(),
         "trusted": len(evidence.trusted_labels),
         "flagged": int(verdict.flagged.sum()),
         "outliers": int(scores["outlier"].sum()),
@@ -103,20 +107,20 @@ def assemble(
         "audited": verdict.audited,
         "verified": int(scores["verified"].sum()),
         "corrected": int(verdict.flagged[answers.states != UNCHECKED].sum()),
-        "warnings": [*found.warnings, *ledger.warnings, *[NO_VARIANCE] * ledger.one_model],
+        "warnings": [*found.warnings, *manifest.warnings, *[NO_VARIANCE] * manifest.one_model],
         "method": method | {"mu": settings.mu, "variance": settings.variance},
         "bands": dict(zip(("easy_up_to", "hard_above"), limits, strict=True)),
-        "duplicates": ledger.duplicates,
-        **vocabulary(ledger, target),
+        "duplicates": manifest.duplicates,
+        **vocabulary(manifest, target),
         **target.describe(described.held_out, described.labels),
         **found.facts,
-        **({"reference": ledger.reference} if ledger.reference else {}),
+        **({"reference": manifest.reference} if manifest.reference else {}),
     }
     return scores, summary
 
 
 def _measures(
-    ledger: Ledger, target: Target, evidence: Evidence, settings: Ensembling
+    manifest: Manifest, target: Target, evidence: Evidence, settings: Ensembling
 ) -> tuple[dict[str, Any], tuple[float, float]]:
     """The columns of the paper's measure, and the limits of the bands."""
     means = evidence.means.mean_log_probs[: len(evidence.labels)]
@@ -124,31 +128,31 @@ def _measures(
     geld = parts.geld(settings.mu)
     limits = band_limits(target.tamed(geld)) if len(geld) else (0, 0)
     return {
-        "bias": ledger.spread(parts.bias),
-        "variance": np.nan if ledger.one_model else ledger.spread(parts.variance),
-        "geld": ledger.spread(geld),
-        "rank": ledger.spread(ranks(geld), "Int64"),
-        "band": ledger.spread(trichotomy(geld, *limits), str),
+        "bias": manifest.spread(parts.bias),
+        "variance": np.nan if manifest.one_model else manifest.spread(parts.variance),
+        "geld": manifest.spread(geld),
+        "rank": manifest.spread(ranks(geld), "Int64"),
+        "band": manifest.spread(trichotomy(geld, *limits), str),
     }, limits
 
 
-def _verdicts(ledger: Ledger, case: Case, found: Judgement) -> dict[str, Any]:
+def _verdicts(manifest: Manifest, case: Case, found: Judgement) -> dict[str, Any]:
     """The other columns."""
-    rows, verdict = ledger.rows, found.verdict
-    suggested = ledger.spread(case.written(verdict.suggested))
+    rows, verdict = manifest.rows, found.verdict
+    suggested = manifest.spread(case.written(verdict.suggested))
     if "suggested" in rows:
-        suggested = rows["suggested"].mask(ledger.scored, suggested)
+        suggested = rows["suggested"].mask(manifest.scored, suggested)
     strangeness = rows.get("outlier_score", np.nan)
     return {
-        "error_probability": ledger.spread(verdict.error_probability, float),
-        "flagged": ledger.marks(verdict.flagged),
+        "error_probability": manifest.spread(verdict.error_probability, float),
+        "flagged": manifest.marks(verdict.flagged),
         "suggested_label": suggested,
         "duplicate_group": rows["duplicate_group"],
         "note": rows["note"],
-        "audit_order": ledger.spread(case.answers.order, "Int64"),
-        "verified": ledger.marks(case.answers.states != UNCHECKED),
+        "audit_order": manifest.spread(case.answers.order, "Int64"),
+        "verified": manifest.marks(case.answers.states != UNCHECKED),
         "outlier_score": strangeness,
         "outlier": strangeness > 0,
-        **{name: ledger.spread(values) for name, values in found.columns.items()},
+        **{name: manifest.spread(values) for name, values in found.columns.items()},
         **{name: rows[name] for name in {"in_reference"}.intersection(rows.columns)},
     }

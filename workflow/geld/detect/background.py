@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from geld.base.arrays import Array, Floats
-from geld.core.target import Target
-from geld.detect.belief import Belief
+from geld.core.targets.base import Target
 from geld.detect.evidence import Evidence
-from geld.detect.limits import beats_chance
+from geld.detect.noise.belief import Belief
+from geld.detect.noise.limits import beats_chance
 
 _MOST_ROWS = 10_000
 _USUAL_ROWS = 20

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from geld.detect.audit import USUAL_ROWS
+from geld.detect.checks.audit import USUAL_ROWS
 
 
 def findings(summary: Mapping[str, Any]) -> list[str]:

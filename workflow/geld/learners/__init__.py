@@ -4,14 +4,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from geld.learners.blend import Blend
-from geld.learners.kernel import Kernel
-from geld.learners.numpy_mlp import NumpyMlp, SigmoidMlp
+from geld.learners.fine_tune.learner import FineTune
+from geld.learners.forest.blend import Blend
+from geld.learners.forest.extra_trees import ExtraTrees
+from geld.learners.neural.numpy_mlp import NumpyMlp, SigmoidMlp
+from geld.learners.neural.pytorch import AlexNet, Cnn9, Convnet, Mlp, ResNet34, ResNet101
 from geld.learners.own import Python
-from geld.learners.pytorch import AlexNet, Cnn9, Convnet, Mlp, ResNet34, ResNet101
-from geld.learners.ridge import Linear
-from geld.learners.trees import ExtraTrees
-from geld.learners.tuning.learner import FineTune
+from geld.learners.ridge.kernel import Kernel
+from geld.learners.ridge.linear import Linear
 
 AnyLearner = Annotated[
     NumpyMlp

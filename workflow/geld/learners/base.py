@@ -12,12 +12,12 @@ from geld.base.seeds import Seeds
 from geld.base.settings import Component, Device
 from geld.core.folds import assign_folds
 from geld.core.prepared import Examples
-from geld.core.target import Target
+from geld.core.targets.base import Target
 from geld.learners.checkpoints import Checkpoints
 
 
 @dataclass(frozen=True)
-class Task:
+class TrainingSet:
     """One fit. Arrays cover the whole data set, and `rows` says which part may be learnt from."""
 
     data: Examples
@@ -53,7 +53,7 @@ class Task:
 class Model(Protocol):
     """Plain data without closures, or a `Network`, so that `geld.learners.keeping` can store it."""
 
-    def log_probs(self, features: Array) -> Floats:
+    def predict(self, features: Array) -> Floats:
         """(N, C) log-probabilities of any rows, over all classes, seen in training or not.
 
         For another target, what that calls a prediction.
@@ -89,5 +89,5 @@ class Learner(Component):
         return []
 
     @abstractmethod
-    def fit(self, task: Task, rng: np.random.Generator) -> Model:
+    def fit(self, task: TrainingSet, rng: np.random.Generator) -> Model:
         """A model that depends on `rng`, and on no row of the data outside `task.rows`."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers, Mask, blocks, log_softmax
 from geld.core.folds import assign_folds
-from geld.learners.base import Task
+from geld.learners.base import TrainingSet
 
 _CALIBRATION_ROWS = 2000
 _MOST_NEWTON_STEPS = 30
@@ -20,7 +20,7 @@ _PARTS = 4
 class TrainingRows:
     """What a task asks to be learnt, without a matrix of all its targets."""
 
-    task: Task
+    task: TrainingSet
     weights: Floats
     """Of `task.rows`, with a mean of one."""
     shares: Floats
@@ -32,7 +32,7 @@ class TrainingRows:
     group, the probes are such rows, and leaving each out alone is enough."""
 
     @classmethod
-    def of(cls, task: Task, rng: np.random.Generator) -> "TrainingRows":
+    def of(cls, task: TrainingSet, rng: np.random.Generator) -> "TrainingRows":
         rows = task.rows
         weights = np.ones(len(rows)) if task.sample_weights is None else task.sample_weights[rows]
         weights = weights / weights.mean()
@@ -47,7 +47,7 @@ class TrainingRows:
 
 
 def _probe_candidates(
-    task: Task, usable: Mask, rng: np.random.Generator
+    task: TrainingSet, usable: Mask, rng: np.random.Generator
 ) -> tuple[Mask, Mask | None]:
     if task.groups is None:
         return usable, None
@@ -84,7 +84,7 @@ class Calibrated:
     scales: Floats
     bias: Floats
 
-    def log_probs(self, features: Array) -> Floats:
+    def predict(self, features: Array) -> Floats:
         # Column order is that of a predictions file, and the faster one for sums over few classes.
         log_probs = np.empty((len(features), len(self.bias)), dtype=np.float32, order="F")
         for block in blocks(len(features), min(max(2**17 // len(self.bias), 512), 2**15)):

@@ -9,9 +9,9 @@ from geld.base.settings import kinds_of, restore
 from geld.base.validation import load_settings
 from geld.learners import AnyLearner
 from geld.learners.base import Learner
-from geld.learners.blend import Blend
-from geld.learners.kernel import Kernel
+from geld.learners.forest.blend import Blend
 from geld.learners.own import Estimator, Python
+from geld.learners.ridge.kernel import Kernel
 
 _MOST_SIMILARITIES = 2**29
 """Two gigabytes in single precision, which every fold job maps."""

@@ -9,10 +9,10 @@ from pydantic import Field, model_validator
 
 from geld.base.arrays import Floats
 from geld.base.settings import Count, SettingError, Settings, Share
-from geld.learners.base import Learner, Model, Task
-from geld.learners.coach import Coach, ConstantRate
-from geld.learners.epochs import EpochLearner, Rate
-from geld.learners.targets import fit_to
+from geld.learners.base import Learner, Model, TrainingSet
+from geld.learners.neural.callbacks import Callback, ConstantRate
+from geld.learners.neural.epochs import EpochLearner, Rate
+from geld.learners.tasks.dispatch import fit_to
 
 Keep = Callable[[Model], None]
 
@@ -59,35 +59,37 @@ class Form(Settings):
         """The settings of the form alone that differ from the defaults."""
         return self.model_dump(include=set(Form.model_fields), exclude_defaults=True)
 
-    def pretrain(self, learner: Learner, task: Task, rng: np.random.Generator) -> dict[str, Floats]:
+    def pretrain(
+        self, learner: Learner, task: TrainingSet, rng: np.random.Generator
+    ) -> dict[str, Floats]:
         """The weights that its fold jobs start from."""
         assert isinstance(learner, EpochLearner)
         if self.dropout is not None:
             learner = learner.model_copy(update={"dropout": self.dropout})
-        return learner.fit(self._thinned(task, rng), rng, Coach()).weights()
+        return learner.fit(self._thinned(task, rng), rng, Callback()).weights()
 
     def predict(
-        self, learner: Learner, task: Task, rng: np.random.Generator, keep: Keep = discard
+        self, learner: Learner, task: TrainingSet, rng: np.random.Generator, keep: Keep = discard
     ) -> Floats:
         """One of the K x M predictions, for every sample. `keep` gets a plain fit's model."""
         if self.dropout is not None:
             assert isinstance(learner, EpochLearner)
             network = learner.model_copy(update={"dropout": self.dropout}).network(task, rng)
             network.load(task.initial_weights or {})
-            return network.log_probs(task.data.features, rng)
+            return network.predict(task.data.features, rng)
         task = self._thinned(task, rng)
         if not self.warm_start:
             model = fit_to(task.target, learner, task, rng)
             keep(model)
-            return model.log_probs(task.data.features)
+            return model.predict(task.data.features)
         assert isinstance(learner, EpochLearner)
         tuning = {"epochs": self.warm_epochs, "learning_rate": self.warm_rate}
         if "augment" in type(learner).model_fields:
             tuning["augment"] = False
         tuned = learner.model_copy(update=tuning).fit(task, rng, ConstantRate(self.warm_rate))
-        return tuned.log_probs(task.data.features)
+        return tuned.predict(task.data.features)
 
-    def _thinned(self, task: Task, rng: np.random.Generator) -> Task:
+    def _thinned(self, task: TrainingSet, rng: np.random.Generator) -> TrainingSet:
         if self.subset == 1:
             return task
         size = max(round(self.subset * len(task.rows)), 2)

@@ -4,9 +4,9 @@ import numpy as np
 
 from geld.base.files import StrPath
 from geld.base.objects import load_object, save_object
-from geld.learners.base import Learner, Model, Task
-from geld.learners.epochs import EpochLearner
-from geld.learners.network import Network
+from geld.learners.base import Learner, Model, TrainingSet
+from geld.learners.neural.epochs import EpochLearner
+from geld.learners.neural.network import Network
 from geld.learners.own import Python
 
 
@@ -14,7 +14,7 @@ def keep_model(model: Model, path: StrPath) -> None:
     save_object(path, model.weights() if isinstance(model, Network) else model)
 
 
-def load_model(path: StrPath, learner: Learner, task: Task) -> Model:
+def load_model(path: StrPath, learner: Learner, task: TrainingSet) -> Model:
     """The model that `learner` fitted to `task`."""
     trusted: tuple[str, ...] = ()
     if isinstance(learner, Python):  # Its file runs anyway, and may use any package.

@@ -17,13 +17,13 @@ from geld.base.files import file_checksum
 from geld.base.settings import LocalPath
 from geld.core.measure import log_of
 from geld.core.prepared import Examples
-from geld.learners.base import Learner, Model, Task
-from geld.learners.coach import Coach
-from geld.learners.epochs import SteppedRate
-from geld.learners.pytorch import TorchLearner
+from geld.learners.base import Learner, Model, TrainingSet
+from geld.learners.neural.callbacks import Callback
+from geld.learners.neural.epochs import SteppedRate
+from geld.learners.neural.pytorch import TorchLearner
 
 if TYPE_CHECKING:
-    from geld.learners.architectures import Classifier
+    from geld.learners.neural.architectures import Classifier
 
 
 class Estimator(Learner):
@@ -32,7 +32,7 @@ class Estimator(Learner):
     kind: Literal["estimator"] = "estimator"
     estimator: Any
 
-    def fit(self, task: Task, rng: np.random.Generator) -> Model:
+    def fit(self, task: TrainingSet, rng: np.random.Generator) -> Model:
         if task.initial_weights is not None:
             raise GeldError("a scikit-learn classifier takes no initial weights.")
         weights = None if task.sample_weights is None else task.sample_weights[task.rows]
@@ -90,7 +90,7 @@ class Fitted:
     seen: Integers
     n_classes: int
 
-    def log_probs(self, features: Array) -> Floats:
+    def predict(self, features: Array) -> Floats:
         probabilities = np.zeros((len(features), self.n_classes))
         for block in blocks(len(features), 16384):
             probabilities[block, self.seen] = self._probabilities(flat(features[block]))
@@ -155,15 +155,17 @@ class Python(SteppedRate, TorchLearner):
         return factory(**{name: value for name, value in offered.items() if name in names})
 
     def architecture(self, sample_shape: tuple[int, ...], n_classes: int) -> "Classifier":
-        from geld.learners.architectures import Wrapped
+        from geld.learners.neural.architectures import Wrapped
 
         return Wrapped(self.build(sample_shape, n_classes), sample_shape[-1], n_classes)
 
-    def fit(self, task: Task, rng: np.random.Generator, coach: Coach | None = None) -> Any:
+    def fit(
+        self, task: TrainingSet, rng: np.random.Generator, callback: Callback | None = None
+    ) -> Any:
         model = self.build(task.data.features.shape[1:], task.n_classes)
         if "torch" in sys.modules and isinstance(model, sys.modules["torch"].nn.Module):
-            return super().fit(task, rng, coach)
+            return super().fit(task, rng, callback)
         check_estimator(model)
-        if coach is not None:
+        if callback is not None:
             raise GeldError(f"'{self.factory}' has no epochs. Use only the plain method geld.")
         return Estimator(estimator=model).fit(task, rng)

@@ -7,7 +7,7 @@ import numpy as np
 from geld.base.arrays import blocks
 from geld.base.seeds import Seeds
 from geld.core.ensemble import Means
-from geld.learners.base import Learner, Task
+from geld.learners.base import Learner, TrainingSet
 from geld.learners.own import Estimator, Python
 from geld.learners.training import train_all
 
@@ -18,7 +18,7 @@ _last: list[tuple[object, Means]] = []
 
 
 def train_or_recall(
-    learner: Learner, task: Task, repeats: int, folds: int, seeds: Seeds, *, recall: bool
+    learner: Learner, task: TrainingSet, repeats: int, folds: int, seeds: Seeds, *, recall: bool
 ) -> Means:
     key = (
         _learner_key(learner),
@@ -47,7 +47,7 @@ def _learner_key(learner: Learner) -> object:
     return learner, isinstance(learner, Python) and learner.checksum()
 
 
-def _data_key(task: Task) -> bytes:
+def _data_key(task: TrainingSet) -> bytes:
     checksum = hashlib.sha256()
     for array in (task.data.features, task.data.labels, task.groups, task.sample_weights):
         if array is not None:

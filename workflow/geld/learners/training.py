@@ -9,24 +9,24 @@ import numpy as np
 
 from geld.base.arrays import Array, Integers, Mask
 from geld.base.errors import GeldError
-from geld.base.parallel import in_parallel
+from geld.base.hardware.threads import in_parallel
 from geld.base.seeds import Seeds
 from geld.base.settings import Device
 from geld.core.ensemble import Ensemble, Means
 from geld.core.folds import assign_folds
 from geld.core.predictions import Predictions, as_stored
 from geld.core.prepared import Examples, Rows
-from geld.core.target import Target
-from geld.learners.base import Learner, Model, Task
+from geld.core.targets.base import Target
+from geld.learners.base import Learner, Model, TrainingSet
 from geld.learners.forms import Form, Keep, discard
 
 
 def task_of(
     data: Examples, rows: Rows, validation: Examples | None, device: Device, threads: int
-) -> Task:
+) -> TrainingSet:
     """The task of learning from every row but the trusted ones."""
     everything = np.arange(rows.n_scored)
-    task = Task(data, everything, rows.target, validation, rows.groups, rows.target.weights)
+    task = TrainingSet(data, everything, rows.target, validation, rows.groups, rows.target.weights)
     return replace(task, device=device, threads=threads)
 
 
@@ -40,7 +40,7 @@ def precompute(
     return learner.precompute_table(features, terms, embedded, seeds)
 
 
-def with_shared(task: Task, learner: Learner, shared: Mapping[str, Array]) -> Task:
+def with_shared(task: TrainingSet, learner: Learner, shared: Mapping[str, Array]) -> TrainingSet:
     """The task, on what the learner has precomputed."""
     validation = task.validation
     if validation:
@@ -66,7 +66,7 @@ def split(rows: Rows, labels: Integers, folds: int, seeds: Seeds, k: int) -> Int
     return of_group[groups]
 
 
-def without_fold(task: Task, assignment: Integers, m: int) -> tuple[Task, Mask]:
+def without_fold(task: TrainingSet, assignment: Integers, m: int) -> tuple[TrainingSet, Mask]:
     """The task on the other folds, and the rows that are held out. With m = 0 it has all folds."""
     held_out = np.isin(assignment, (0, m))
     return replace(task, rows=task.rows[~held_out[task.rows]]), held_out
@@ -74,7 +74,7 @@ def without_fold(task: Task, assignment: Integers, m: int) -> tuple[Task, Mask]:
 
 def train_fold(
     learner: Learner,
-    task: Task,
+    task: TrainingSet,
     assignment: Integers,
     seeds: Seeds,
     k: int,
@@ -95,7 +95,7 @@ def train_fold(
 
 
 @dataclass
-class Kept:
+class KeptModels:
     """What it takes to predict new rows."""
 
     shared: dict[str, Array] = field(default_factory=dict)
@@ -114,12 +114,17 @@ def predict_all(
     design = learner.transform(data.features, shared, data.terms)
     ensemble, held_out = Ensemble(len(design), target), np.ones(len(design), dtype=bool)
     for model in models:
-        ensemble.add(model.log_probs(design).astype(target.precision, copy=False), held_out)
+        ensemble.add(model.predict(design).astype(target.precision, copy=False), held_out)
     return ensemble.means()
 
 
 def train_all(
-    learner: Learner, task: Task, repeats: int, folds: int, seeds: Seeds, kept: Kept | None = None
+    learner: Learner,
+    task: TrainingSet,
+    repeats: int,
+    folds: int,
+    seeds: Seeds,
+    kept: KeptModels | None = None,
 ) -> Means:
     """Those steps in this process. The rows of the data after `task.rows` are trusted."""
     labels = task.data.labels

@@ -13,8 +13,8 @@ from geld.base.errors import GeldError
 from geld.base.files import StrPath, map_array, reading
 from geld.base.settings import Share, Titled
 from geld.paper.array_pickles import load_array_dict
+from geld.paper.evaluation.truth import Truth
 from geld.paper.remote import Remote, Sha256, Url
-from geld.paper.truth import Truth
 
 
 class Noise(Titled):

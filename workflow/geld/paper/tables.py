@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import pandas as pd
 
 from geld.base.files import save_text
-from geld.paper.evaluation import DETECTION_MEASURES, MODEL_MEASURES, SETTING
+from geld.paper.evaluation.measures import DETECTION_MEASURES, MODEL_MEASURES, SETTING
 
 _KEYS = [*SETTING, "method"]
 # An underscore inside a word, as in many names, is no emphasis.

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from geld.base.errors import NOTE
 from geld.base.limits import check_disk
-from geld.pipeline.paths import Paths
-from geld.pipeline.plan import Plan
-from geld.pipeline.surveys import keep_survey
-from geld.review.folder import make_way
-from geld.review.sheet_edits import note_sheet
+from geld.pipeline.planning.paths import Paths
+from geld.pipeline.planning.plan import Plan
+from geld.pipeline.planning.surveys import keep_survey
+from geld.review.results.folder import make_way
+from geld.review.results.sheet_edits import note_sheet
 
 
 def note(text: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from geld.base.files import load_arrays
 from geld.core.prepared import Examples, Rows
-from geld.learners.base import Learner, Task
+from geld.learners.base import Learner, TrainingSet
 from geld.learners.checkpoints import checkpoints_of
 from geld.learners.choice import restore_learner
 from geld.learners.shared import load_shared
@@ -15,7 +15,7 @@ from geld.learners.training import task_of, with_shared
 
 
 @contextmanager
-def training_job(job: Any) -> Iterator[tuple[Learner, Task, Rows]]:
+def training_job(job: Any) -> Iterator[tuple[Learner, TrainingSet, Rows]]:
     """The task covers all rows. Its checkpoints are removed once the block has succeeded."""
     files, params, resources = job.input, job.params, job.resources
     rows = Rows.load(files.rows)

@@ -12,7 +12,7 @@ import pandas as pd
 from geld.base.arrays import Floats
 from geld.base.errors import GeldError
 from geld.base.files import natural
-from geld.base.parallel import in_parallel
+from geld.base.hardware.threads import in_parallel
 from geld.base.text import as_text, is_blank, listing, normalise
 from geld.base.values import parse_dates, plain_numbers
 from geld.data.encoders.base import Encoded, Encoder

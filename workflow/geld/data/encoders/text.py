@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from geld.base.arrays import Floats, Integers
-from geld.base.parallel import serial_blas
+from geld.base.hardware.threads import serial_blas
+from geld.data.duplicates.near_texts import near_texts
 from geld.data.encoders.base import Encoded, Encoder
 from geld.data.encoders.cells import Cells
-from geld.data.encoders.near_texts import near_texts
 
 MOST_CATEGORIES = 40
 """A column with more distinct values than this is encoded as text."""

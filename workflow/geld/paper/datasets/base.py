@@ -13,8 +13,8 @@ from geld.base.arrays import Array, Floats, Integers
 from geld.base.errors import GeldError
 from geld.base.files import StrPath
 from geld.base.settings import Count, SettingError, Titled
-from geld.core.classes import Classes
 from geld.core.prepared import Examples, Rows
+from geld.core.targets.classification.target import ClassificationTarget
 
 if TYPE_CHECKING:
     from geld.data.samples import Samples
@@ -162,7 +162,11 @@ class Dataset(Titled):
             groups = np.unique(source.groups[positions], return_inverse=True)[1]
         uncertainty = None if source.uncertainty is None else source.uncertainty[positions]
         return Selection(
-            Rows(ids, Classes(classes), groups), train, validation, positions, uncertainty
+            Rows(ids, ClassificationTarget(classes), groups),
+            train,
+            validation,
+            positions,
+            uncertainty,
         )
 
     def test_examples(self, files: list[StrPath]) -> Examples:

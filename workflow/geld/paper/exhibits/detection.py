@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 
 from geld.core.scores import read_scores
-from geld.paper.evaluation import DETECTION_MEASURES, detection
+from geld.paper.evaluation.measures import DETECTION_MEASURES, detection
+from geld.paper.evaluation.truth import Truth
 from geld.paper.exhibits.comparison import methods_by_settings
 from geld.paper.exhibits.study import Entry, Study, Table
 from geld.paper.experiments.detection import Detection, F1Table
 from geld.paper.tables import detection_layout
-from geld.paper.truth import Truth
 
 
 def by_ratio(study: Study[Detection]) -> Table:

@@ -6,11 +6,11 @@ import pandas as pd
 from geld.base.arrays import Floats, Mask
 from geld.base.files import load_arrays, map_array
 from geld.core.measure import bias_and_variance
-from geld.paper.evaluation import detection
+from geld.paper.evaluation.measures import detection
+from geld.paper.evaluation.truth import Truth
 from geld.paper.exhibits.study import Entry, Study, Table
 from geld.paper.experiments.detection import Histograms
 from geld.paper.tables import case_names, mean_and_deviation
-from geld.paper.truth import Truth
 
 _MEASURES = {
     "clean": "Median, clean",

@@ -6,7 +6,7 @@ import pandas as pd
 from geld.base.files import map_array
 from geld.core.prepared import Rows
 from geld.core.scores import read_scores
-from geld.paper.evaluation import top_share
+from geld.paper.evaluation.measures import top_share
 from geld.paper.exhibits.comparison import method_rows
 from geld.paper.exhibits.study import Entry, Study, Table
 from geld.paper.experiments.hardness import LongTail

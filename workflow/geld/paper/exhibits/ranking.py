@@ -8,11 +8,11 @@ import pandas as pd
 from geld.base.arrays import Floats
 from geld.base.files import map_array
 from geld.core.scores import read_scores
-from geld.paper.evaluation import overlap
+from geld.paper.evaluation.measures import overlap
+from geld.paper.evaluation.truth import Truth
 from geld.paper.exhibits.comparison import methods_by_settings
 from geld.paper.exhibits.study import Entry, Study, Table
 from geld.paper.experiments.hardness import SmallMargins, Uncertainty
-from geld.paper.truth import Truth
 
 
 def small_margins(study: Study[SmallMargins]) -> Table:

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from geld.base.files import load_arrays, map_array
+from geld.paper.evaluation.truth import Truth
 from geld.paper.exhibits.study import Entry, Study, Table
 from geld.paper.experiments.retraining import Regime
 from geld.paper.tables import mean_and_deviation
-from geld.paper.truth import Truth
 
 _MEASURES = {
     "accuracy": "Test accuracy (%)",

@@ -7,7 +7,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import pandas as pd
 
 from geld.base.settings import restore
-from geld.paper.evaluation import over_trials
+from geld.paper.evaluation.measures import over_trials
 from geld.paper.experiments import AnyExperiment
 from geld.paper.experiments.base import Exhibit
 from geld.paper.methods import AnyMethod

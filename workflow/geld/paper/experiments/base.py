@@ -53,7 +53,7 @@ class Exhibit(Experiment):
     description: ClassVar[str]
     makes: ClassVar[tuple[Literal["table", "figure"], ...]]
     reads: ClassVar[tuple[str, ...]]
-    """The files that it needs of each case. `geld.pipeline.studies` finds their paths."""
+    """The files that it needs of each case. `geld.pipeline.planning.studies` finds their paths."""
 
     def check_stand_in(self, config: Components) -> None:
         known = [

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from geld.base.theme import GUIDE
-from geld.paper.evaluation import f1_ceiling
+from geld.paper.evaluation.measures import f1_ceiling
 from geld.paper.exhibits.study import Study
 from geld.paper.figures.panels import Panels, deviation
 

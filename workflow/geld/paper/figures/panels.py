@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from geld.base.theme import literal
-from geld.paper.evaluation import SETTING
+from geld.paper.evaluation.measures import SETTING
 from geld.paper.exhibits.study import Study
 from geld.paper.figures.styles import method_styles
 

@@ -10,8 +10,8 @@ import numpy as np
 from geld.base.arrays import Array, Floats, Integers
 from geld.base.settings import Name, Titled
 from geld.core.settings import Splits
-from geld.learners.base import Learner, Task
-from geld.learners.epochs import EpochLearner
+from geld.learners.base import Learner, TrainingSet
+from geld.learners.neural.epochs import EpochLearner
 
 Record = Mapping[str, Array]
 """What training leaves for scoring: the means of the fold models, or a baseline's run."""
@@ -74,7 +74,9 @@ class Baseline(Method):
         return Effort([learner])
 
     @abstractmethod
-    def run(self, learner: Learner, task: Task, rng: np.random.Generator) -> dict[str, Array]:
+    def run(
+        self, learner: Learner, task: TrainingSet, rng: np.random.Generator
+    ) -> dict[str, Array]:
         """Trains, and returns the record that `score` reads."""
 
 
@@ -84,13 +86,15 @@ class EpochBaseline(Baseline):
     def objection(self, learner: Learner) -> str | None:
         return None if isinstance(learner, EpochLearner) else NEEDS_EPOCHS
 
-    def run(self, learner: Learner, task: Task, rng: np.random.Generator) -> dict[str, Array]:
+    def run(
+        self, learner: Learner, task: TrainingSet, rng: np.random.Generator
+    ) -> dict[str, Array]:
         assert isinstance(learner, EpochLearner)
         return self.train(learner, task, rng)
 
     @abstractmethod
     def train(
-        self, learner: EpochLearner, task: Task, rng: np.random.Generator
+        self, learner: EpochLearner, task: TrainingSet, rng: np.random.Generator
     ) -> dict[str, Array]: ...
 
 

@@ -8,9 +8,9 @@ from pydantic import Field
 from geld.base.arrays import Array, Floats, Integers
 from geld.base.settings import Count
 from geld.core.measure import log_of
-from geld.learners.base import Learner, Task
-from geld.learners.coach import Coach
-from geld.learners.epochs import EpochLearner
+from geld.learners.base import Learner, TrainingSet
+from geld.learners.neural.callbacks import Callback
+from geld.learners.neural.epochs import EpochLearner
 from geld.paper.methods.base import NEEDS_HIDDEN_LAYERS, Effort, EpochBaseline, Record, varied
 
 
@@ -38,14 +38,14 @@ class Bnn(EpochBaseline):
         return Effort([learner], self.passes)
 
     def train(
-        self, learner: EpochLearner, task: Task, rng: np.random.Generator
+        self, learner: EpochLearner, task: TrainingSet, rng: np.random.Generator
     ) -> dict[str, Array]:
         # Rows that were set aside to select an epoch would look more uncertain than the rest.
         select = None if task.validation else "last"
-        network = varied(learner, dropout=self.dropout, select=select).fit(task, rng, Coach())
+        network = varied(learner, dropout=self.dropout, select=select).fit(task, rng, Callback())
         total, entropies = np.zeros((len(task.data), task.n_classes)), np.zeros(len(task.data))
         for _ in range(self.passes):
-            probs = np.exp(network.log_probs(task.data.features, rng), dtype=np.float64)
+            probs = np.exp(network.predict(task.data.features, rng), dtype=np.float64)
             total += probs
             entropies += _entropy(probs)
         return {"mean_probs": total / self.passes, "mean_entropy": entropies / self.passes}

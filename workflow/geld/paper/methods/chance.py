@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers
-from geld.learners.base import Learner, Task
+from geld.learners.base import Learner, TrainingSet
 from geld.paper.methods.base import Baseline, Record
 
 
@@ -16,7 +16,9 @@ class Random(Baseline):
 
     published_name = "Random"
 
-    def run(self, learner: Learner, task: Task, rng: np.random.Generator) -> dict[str, Array]:
+    def run(
+        self, learner: Learner, task: TrainingSet, rng: np.random.Generator
+    ) -> dict[str, Array]:
         return {"scores": rng.random(len(task.data))}
 
     def score(self, record: Record, labels: Integers) -> Floats:

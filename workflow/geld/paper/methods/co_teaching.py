@@ -9,10 +9,10 @@ from geld.base.arrays import Array, Floats, Integers
 from geld.base.settings import Count, SettingError
 from geld.core.measure import cross_entropy
 from geld.core.prepared import Examples
-from geld.learners.base import Task
-from geld.learners.coach import Coach, Step
-from geld.learners.epochs import EpochLearner, Fraction
-from geld.learners.network import Network
+from geld.learners.base import TrainingSet
+from geld.learners.neural.callbacks import Callback, Step
+from geld.learners.neural.epochs import EpochLearner, Fraction
+from geld.learners.neural.network import Network
 from geld.paper.methods.base import Effort, EpochBaseline, Record, varied
 
 
@@ -42,7 +42,7 @@ class CoTeaching(EpochBaseline):
         return Effort([varied(learner, select="last")] * 2, passes=2)
 
     def train(
-        self, learner: EpochLearner, task: Task, rng: np.random.Generator
+        self, learner: EpochLearner, task: TrainingSet, rng: np.random.Generator
     ) -> dict[str, Array]:
         exchange = Exchange(self, task.data, learner.epochs)
         varied(learner, select="last").fit(task, rng, exchange)
@@ -53,7 +53,7 @@ class CoTeaching(EpochBaseline):
         return smaller
 
 
-class Exchange(Coach):
+class Exchange(Callback):
     n_networks = 2
 
     def __init__(self, settings: CoTeaching, data: Examples, n_epochs: int) -> None:
@@ -71,6 +71,6 @@ class Exchange(Coach):
 
     def after_epoch(self, networks: Sequence[Network], order: Integers) -> None:
         if networks[0].epoch == self._n_epochs:
-            predictions = (network.log_probs(self._data.features) for network in networks)
+            predictions = (network.predict(self._data.features) for network in networks)
             losses = [cross_entropy(each, self._data.labels) for each in predictions]
             self.record["losses"] = np.stack(losses)

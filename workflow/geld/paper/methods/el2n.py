@@ -6,7 +6,7 @@ from typing import Literal
 from geld.base.arrays import Floats, Integers
 from geld.base.settings import Count
 from geld.learners.base import Learner
-from geld.learners.epochs import EpochLearner
+from geld.learners.neural.epochs import EpochLearner
 from geld.paper.methods.base import Record
 from geld.paper.methods.plain_run import PlainRunBaseline
 

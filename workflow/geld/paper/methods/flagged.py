@@ -16,7 +16,7 @@ class Flagged(FoldMethod):
     published_name = "Flagged"
 
     def score(self, record: Record, labels: Integers) -> Floats:
-        from geld.detect.estimation import estimate
         from geld.detect.evidence import Evidence
+        from geld.detect.noise.estimation import estimate
 
         return estimate(Evidence.of(labels, len(labels), Means(**record))).error_probability

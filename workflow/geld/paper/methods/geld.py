@@ -6,8 +6,8 @@ from geld.base.arrays import Floats, Integers
 from geld.core.measure import bias_and_variance
 from geld.core.settings import Ensembling
 from geld.learners.base import Learner
-from geld.learners.epochs import EpochLearner
 from geld.learners.forms import Form
+from geld.learners.neural.epochs import EpochLearner
 from geld.paper.methods.base import NEEDS_EPOCHS, NEEDS_HIDDEN_LAYERS, FoldMethod, Record
 
 

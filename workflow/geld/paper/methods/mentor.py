@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 
 from geld.base.arrays import Array, Floats
-from geld.learners.torch_network import seeded
+from geld.learners.neural.torch_network import seeded
 
 _BATCH = 32
 

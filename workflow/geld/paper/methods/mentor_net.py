@@ -12,10 +12,10 @@ from geld.base.arrays import Array, Floats, Integers
 from geld.base.errors import GeldError
 from geld.base.settings import Count
 from geld.core.prepared import Examples
-from geld.learners.base import Task
-from geld.learners.coach import Coach, Step
-from geld.learners.epochs import EpochLearner
-from geld.learners.network import Network
+from geld.learners.base import TrainingSet
+from geld.learners.neural.callbacks import Callback, Step
+from geld.learners.neural.epochs import EpochLearner
+from geld.learners.neural.network import Network
 from geld.paper.methods.base import EpochBaseline, Record, varied
 
 BURN_IN = 18
@@ -53,7 +53,7 @@ class MentorNet(EpochBaseline):
         return self.dump() | {"quantile": self.quantile or round(published, 6)}
 
     def train(
-        self, learner: EpochLearner, task: Task, rng: np.random.Generator
+        self, learner: EpochLearner, task: TrainingSet, rng: np.random.Generator
     ) -> dict[str, Array]:
         from geld.paper.methods.mentor import fit_mentor
 
@@ -65,9 +65,9 @@ class MentorNet(EpochBaseline):
             inputs, targets = practice_examples(learner, task, task.validation, rng)
         squared = self.mentor == "predefined"
         mentor = fit_mentor(inputs, targets, self.mentor_steps, rng, squared=squared)
-        coach = Mentoring(self, mentor.weigh, len(task.data), learner.epochs)
-        best = varied(learner, select="accuracy").fit(task, rng, coach).epoch
-        return {name: coach.record[name][best - 1] for name in ("doubts", "losses")}
+        callback = Mentoring(self, mentor.weigh, len(task.data), learner.epochs)
+        best = varied(learner, select="accuracy").fit(task, rng, callback).epoch
+        return {name: callback.record[name][best - 1] for name in ("doubts", "losses")}
 
     def score(self, record: Record, labels: Integers) -> Floats:
         # A mentor saturates, and its last digits are then noise. The loss orders those samples.
@@ -85,7 +85,7 @@ def formula_examples(rng: np.random.Generator) -> tuple[Floats, Floats]:
 
 
 def practice_examples(
-    learner: EpochLearner, task: Task, clean: Examples, rng: np.random.Generator
+    learner: EpochLearner, task: TrainingSet, clean: Examples, rng: np.random.Generator
 ) -> tuple[Floats, Array]:
     """A student's losses after its burn-in on clean rows with known wrong labels among them."""
     right = rng.random(len(clean)) >= _PRACTICE_NOISE
@@ -100,12 +100,12 @@ def practice_examples(
     return np.column_stack([losses, excess, np.full(len(data), BURN_IN)]), right
 
 
-class _LastLosses(Coach):
+class _LastLosses(Callback):
     def after_epoch(self, networks: Sequence[Network], order: Integers) -> None:
         self.record["losses"] = networks[0].epoch_losses()[np.argsort(order)]
 
 
-class Mentoring(Coach):
+class Mentoring(Callback):
     def __init__(
         self, settings: MentorNet, weigh: Callable[[Array], Floats], n_rows: int, n_epochs: int
     ) -> None:

@@ -8,10 +8,10 @@ import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers
 from geld.base.settings import Count
-from geld.learners.base import Task
-from geld.learners.coach import Coach, Step
-from geld.learners.epochs import BatchSize, Decay, EpochLearner, Rate
-from geld.learners.network import Network
+from geld.learners.base import TrainingSet
+from geld.learners.neural.callbacks import Callback, Step
+from geld.learners.neural.epochs import BatchSize, Decay, EpochLearner, Rate
+from geld.learners.neural.network import Network
 from geld.paper.methods.base import Effort, EpochBaseline, Record, varied
 
 
@@ -43,7 +43,7 @@ class O2uNet(EpochBaseline):
         return Effort([varied(learner, epochs=self.pretraining_epochs), cyclical])
 
     def train(
-        self, learner: EpochLearner, task: Task, rng: np.random.Generator
+        self, learner: EpochLearner, task: TrainingSet, rng: np.random.Generator
     ) -> dict[str, Array]:
         pretraining, cyclical = self.effort(learner).fits
         high = self.high_rate or learner.learning_rate
@@ -56,7 +56,7 @@ class O2uNet(EpochBaseline):
         return record["excess_loss"]
 
 
-class _Pretraining(Coach):
+class _Pretraining(Callback):
     def __init__(self, rate: float) -> None:
         super().__init__()
         self._rate = rate
@@ -66,7 +66,7 @@ class _Pretraining(Coach):
         networks[0].update(self._rate * factor)
 
 
-class _Cycles(Coach):
+class _Cycles(Callback):
     def __init__(self, high: float, low: float, length: int, n_rows: int) -> None:
         super().__init__()
         self._high, self._low, self._length = high, low, length

@@ -9,10 +9,10 @@ import numpy as np
 from geld.base.arrays import Array, Integers, at_labels
 from geld.core.measure import cross_entropy
 from geld.core.prepared import Examples
-from geld.learners.base import Task
-from geld.learners.coach import Coach
-from geld.learners.epochs import EpochLearner
-from geld.learners.network import Network
+from geld.learners.base import TrainingSet
+from geld.learners.neural.callbacks import Callback
+from geld.learners.neural.epochs import EpochLearner
+from geld.learners.neural.network import Network
 from geld.paper.methods.base import Effort, EpochBaseline, varied
 
 
@@ -24,7 +24,7 @@ class PlainRunBaseline(EpochBaseline):
         return Effort([learner], passes=learner.epochs)
 
     def train(
-        self, learner: EpochLearner, task: Task, rng: np.random.Generator
+        self, learner: EpochLearner, task: TrainingSet, rng: np.random.Generator
     ) -> dict[str, Array]:
         """`losses`, `margins` and `errors`, each (epochs, N), and the `best_epoch`, from 1."""
         recorder = _Recorder(task.data, learner.epochs)
@@ -40,13 +40,13 @@ class PlainRunBaseline(EpochBaseline):
         return recorder.record | {"best_epoch": np.array(best.epoch)}
 
 
-class _Recorder(Coach):
+class _Recorder(Callback):
     def __init__(self, data: Examples, n_epochs: int) -> None:
         super().__init__()
         self._data, self._n_epochs = data, n_epochs
 
     def after_epoch(self, networks: Sequence[Network], order: Integers) -> None:
-        labels, log_probs = self._data.labels, networks[0].log_probs(self._data.features)
+        labels, log_probs = self._data.labels, networks[0].predict(self._data.features)
         given = np.equal.outer(labels, np.arange(log_probs.shape[1]))
         values = {
             "losses": cross_entropy(log_probs, labels),

@@ -8,10 +8,10 @@ from pydantic import Field
 
 from geld.base.arrays import Array, Floats, Integers, blocks
 from geld.core.prepared import Examples
-from geld.learners.base import Learner, Task
-from geld.learners.coach import Coach
-from geld.learners.epochs import EpochLearner
-from geld.learners.network import Network
+from geld.learners.base import Learner, TrainingSet
+from geld.learners.neural.callbacks import Callback
+from geld.learners.neural.epochs import EpochLearner
+from geld.learners.neural.network import Network
 from geld.paper.methods.base import Effort, EpochBaseline, Record, varied
 
 
@@ -51,7 +51,7 @@ class Vog(EpochBaseline):
         return Effort([varied(learner, select="last")], passes=2 * self.snapshots)
 
     def train(
-        self, learner: EpochLearner, task: Task, rng: np.random.Generator
+        self, learner: EpochLearner, task: TrainingSet, rng: np.random.Generator
     ) -> dict[str, Array]:
         snapshots = Snapshots(self, task.data, learner)
         varied(learner, select="last").fit(task, rng, snapshots)
@@ -67,7 +67,7 @@ class Vog(EpochBaseline):
         return scores
 
 
-class Snapshots(Coach):
+class Snapshots(Callback):
     """Keeps Welford's running mean and sum of squares, in place of the gradients themselves."""
 
     def __init__(self, settings: Vog, data: Examples, learner: EpochLearner) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from geld.base.seeds import Seeds
-from geld.paper.evaluation import over_trials
+from geld.paper.evaluation.measures import over_trials
 from geld.paper.tables import mean_and_deviation, write_table
 from geld.paper.theory import findings
 from geld.paper.theory.classifier import draw_wave

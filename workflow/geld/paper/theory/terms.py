@@ -4,9 +4,9 @@ In both cases they sum to the sample's error, the mean loss of the models.
 """
 
 from geld.base.arrays import Floats, Integers
-from geld.core.classes import Classes
 from geld.core.ensemble import Ensemble
 from geld.core.measure import Decomposition, bias_and_variance
+from geld.core.targets.classification.target import ClassificationTarget
 
 
 def regression_terms(predictions: Floats, targets: Floats) -> Decomposition:
@@ -19,7 +19,7 @@ def regression_terms(predictions: Floats, targets: Floats) -> Decomposition:
 
 def classification_terms(log_probs: Floats, labels: Integers) -> Decomposition:
     """Under the cross-entropy, from (models, samples, classes) log-probabilities."""
-    ensemble = Ensemble(log_probs.shape[1], Classes.numbered(log_probs.shape[2]))
+    ensemble = Ensemble(log_probs.shape[1], ClassificationTarget.numbered(log_probs.shape[2]))
     for model in log_probs:
         ensemble.add(model)
     return bias_and_variance(ensemble.mean(), labels, "kl")

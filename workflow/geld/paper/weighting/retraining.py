@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from geld.base.arrays import Array, Floats, Integers
 from geld.base.seeds import Seeds
-from geld.learners.base import Learner, Task
+from geld.learners.base import Learner, TrainingSet
 
 
 def retrain(
-    learner: Learner, task: Task, weights: Floats, test_features: Array, seeds: Seeds
+    learner: Learner, task: TrainingSet, weights: Floats, test_features: Array, seeds: Seeds
 ) -> Integers:
     """The classes that the weighted model predicts for the test rows.
 
@@ -19,5 +19,5 @@ def retrain(
     task = replace(task, rows=rows, sample_weights=weights)
     model = learner.fit(task, seeds.generator("retrain"))
     features = learner.transform(test_features, task.shared)
-    predicted: Integers = model.log_probs(features).argmax(axis=1)
+    predicted: Integers = model.predict(features).argmax(axis=1)
     return predicted

@@ -11,7 +11,7 @@ import pandas as pd
 from geld.base.arrays import Mask
 from geld.base.errors import GeldError
 from geld.base.text import as_text, is_blank
-from geld.core.target import Cells, Written
+from geld.core.targets.base import Cells, Written
 from geld.data.readers import arrow
 from geld.data.readers.grid import Table
 from geld.data.readers.images import ImageRef

@@ -1,0 +1,71 @@
+"""A sentence encoder is run as its makers define it."""
+
+import json
+
+import numpy as np
+import pytest
+import torch
+from transformers import AutoModel, AutoTokenizer
+
+from geld.base.errors import GeldError
+from geld.data.backbones.texts import TextBackbone, can_be_fetched, fetch_text_backbone, text_facts
+from samples import write_files
+from texts import tiny_text_backbone
+
+TEXTS = ["cata bop", "banka dor " * 4 + "raina " * 9, ""]
+
+
+def loaded(name, tmp_path):
+    fetch_text_backbone(str(name), None, tmp_path / "fetched")
+    return TextBackbone(tmp_path / "fetched", "cpu")
+
+
+def unit(vector):
+    return vector / vector.norm()
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "prefix", "longest", "pool"),
+    [
+        ("mean", {}, "", 12, lambda states: unit(states.mean(0))),
+        ("first", {"pooling": "cls_token", "normalise": False}, "", 12, lambda states: states[0]),
+        ("plain", {"pooling": None}, "", 512, lambda states: states.mean(0)),
+        ("e5-small-v2", {"normalise": False}, "query: ", 12, lambda states: states.mean(0)),
+        ("a", {"prompts": {"Classification": "bop "}}, "bop ", 12, lambda s: unit(s.mean(0))),
+    ],
+)
+def test_pooling_prefix_length_and_norm_are_its_own(name, options, prefix, longest, pool, tmp_path):
+    folder = tiny_text_backbone(tmp_path / name, **options)
+    model, tokenizer = AutoModel.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+    cut = {"truncation": True, "max_length": longest, "return_tensors": "pt"}
+    with torch.inference_mode():
+        expected = [pool(model(**tokenizer(prefix + text, **cut))[0][0]) for text in TEXTS]
+    np.testing.assert_allclose(loaded(folder, tmp_path).embed(TEXTS), expected, atol=1e-5)
+
+
+def test_a_model_in_the_cache_needs_no_network_unless_a_part_is_missing(tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    assert not can_be_fetched("maker/net", None)
+    with pytest.raises(GeldError, match="'maker/net' could not be fetched"):
+        loaded("maker/net", tmp_path)
+    home = write_files(tmp_path / "models--maker--net", {"refs/main": "a" * 40})
+    snapshot = tiny_text_backbone(home / "snapshots" / ("a" * 40))
+    assert can_be_fetched("maker/net", None)
+    fetch_text_backbone("maker/net", None, tmp_path / "fetched")
+    assert list(text_facts(tmp_path / "fetched").values()) == ["maker/net", "a" * 40]
+    (snapshot / "model.safetensors").unlink()
+    assert not can_be_fetched("maker/net", None)
+
+
+def test_pickled_weights_and_a_models_own_code_are_refused(tmp_path):
+    folder = tiny_text_backbone(tmp_path / "net")
+    modules = json.loads((folder / "modules.json").read_text())
+    modules[1]["type"] = "own.Pooling"
+    code = f"open({str(tmp_path / 'ran')!r}, 'w')"
+    write_files(folder, {"modules.json": json.dumps(modules), "own.py": code})
+    with pytest.raises(GeldError, match="no code of its own"):
+        loaded(folder, tmp_path)
+    assert not (tmp_path / "ran").exists()
+    (folder / "model.safetensors").rename(folder / "pytorch_model.bin")
+    with pytest.raises(GeldError, match="no weights in safetensors"):
+        loaded(folder, tmp_path)

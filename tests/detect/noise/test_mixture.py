@@ -1,0 +1,44 @@
+"""The mixture's formulae, against their definitions and against finite differences."""
+
+import numpy as np
+import pytest
+from scipy.special import softmax
+
+from geld.detect.noise.mixture import Mixture
+from geld.detect.noise.parameters import Parameters
+
+
+def test_the_posterior_is_bayes_rule_on_the_stated_model():
+    rng = np.random.default_rng(0)
+    mixing, bias, odds = rng.normal(size=(4, 4)), rng.normal(size=4), rng.normal(size=(4, 4))
+    mixture = Mixture(1.7, mixing, bias, odds, resemblance=0.8, unseen=0.01)
+    scores, labels = rng.normal(size=(4, 9)), rng.integers(4, size=9)
+    posterior, likelihood = mixture.posterior(scores, labels), mixture.likelihood(scores, labels)
+    for row, (s, label) in enumerate(zip(scores.T, labels, strict=True)):
+        belief = 0.96 * softmax(1.7 * (s + mixing @ s) + bias) + 0.01
+        joint = belief * softmax(odds + 0.8 * s, axis=1)[:, label]
+        assert likelihood[row] == pytest.approx(joint.sum())
+        np.testing.assert_allclose(posterior[:, row], joint / joint.sum())
+
+
+@pytest.mark.parametrize("n_classes", [2, 5, 300])
+def test_the_gradient_is_that_of_the_log_posterior(n_classes):
+    rng = np.random.default_rng(0)
+    confusion = rng.integers(9, size=(n_classes, n_classes)) + 40.0 * np.eye(n_classes)
+    parameters = Parameters(confusion, confusion.sum(axis=0) / confusion.sum(), 2.0, 0.6)
+    rows = (
+        rng.normal(size=(n_classes, 60)),
+        np.sort(rng.integers(n_classes, size=60)),
+        rng.random(60),
+    )
+
+    def log_posterior(vector):
+        mixture = parameters.mixture(vector)
+        parts = [mixture.of_given(*rows, 0.3), mixture.of_trusted(*rows)]
+        return parameters.log_posterior(vector, mixture, parts)
+
+    point = parameters.start() + rng.normal(size=len(parameters.start()))
+    gradient = log_posterior(point)[1]
+    for step in 1e-4 * rng.normal(size=(5, len(point))):
+        change = (log_posterior(point + step)[0] - log_posterior(point - step)[0]) / 2
+        assert gradient @ step == pytest.approx(change, rel=1e-4)

@@ -1,0 +1,204 @@
+"""The learner contract for `linear`, `kernel` and `blend`, and what each is there for."""
+
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.datasets import make_circles
+
+from geld.base.errors import GeldError
+from geld.base.settings import restore
+from geld.core.prepared import Examples
+from geld.core.targets.classification.target import ClassificationTarget
+from geld.learners import AnyLearner
+from geld.learners.base import TrainingSet
+from geld.learners.choice import default_learner
+from geld.learners.forest import blend
+from geld.learners.forest.blend import Blend
+from geld.learners.ridge.kernel import Kernel
+from geld.learners.ridge.linear import Linear
+from geld.learners.training import with_shared
+
+LEARNERS = [Linear(), Kernel(landmarks=48), Blend(landmarks=48, trees=20)]
+each_learner = pytest.mark.parametrize("learner", LEARNERS, ids=lambda learner: learner.kind)
+
+
+def gaussians(n_rows=900, distance=2.0, width=6):
+    rng = np.random.default_rng(0)
+    labels = rng.integers(3, size=n_rows)
+    features = distance * np.eye(3, width)[labels] + rng.normal(size=(n_rows, width))
+    return features.astype(np.float32), labels
+
+
+def prepared(learner, features, labels, n_classes=3):
+    """A task that holds out the last third of the rows."""
+    task = TrainingSet(
+        Examples(features, labels),
+        np.arange(2 * len(labels) // 3),
+        ClassificationTarget.numbered(n_classes),
+    )
+    return with_shared(task, learner, learner.precompute(features, np.random.default_rng(0)))
+
+
+def probabilities(learner, task):
+    return np.exp(learner.fit(task, np.random.default_rng(1)).predict(task.data.features))
+
+
+def held_out_accuracy(learner, features, labels):
+    task = prepared(learner, features, labels, labels.max() + 1)
+    return np.mean((probabilities(learner, task).argmax(axis=1) == labels)[len(task.rows) :])
+
+
+@each_learner
+def test_probabilities_are_near_those_of_bayes(learner):
+    features, labels = gaussians(3000)
+    exact = np.exp(2 * features[:, :3])
+    exact /= exact.sum(axis=1, keepdims=True)
+    found = probabilities(learner, prepared(learner, features, labels))
+    assert np.abs(found - exact)[2000:].mean() < 0.04
+
+
+@each_learner
+def test_a_fit_on_random_labels_is_not_confident(learner):
+    features, labels = gaussians(300, distance=0, width=60)
+    found = probabilities(learner, prepared(learner, features, labels))
+    assert found[200:].max(axis=1).mean() < 0.45
+
+
+@each_learner
+@pytest.mark.parametrize("extras", [False, True], ids=["labels", "weights"])
+def test_nothing_known_of_held_out_labels_matters(learner, extras):
+    features, labels = gaussians()
+    results = []
+    for shift in (0, 1):
+        given = np.r_[labels[:600], (labels[600:] + shift) % 3]
+        task = prepared(learner, features, given)
+        if extras:
+            task = replace(task, sample_weights=1.0 + given)
+        results.append(probabilities(learner, task))
+    np.testing.assert_array_equal(*results)
+
+
+def test_subtracting_held_out_rows_equals_never_adding_them():
+    learner = LEARNERS[1]
+    task = prepared(learner, *gaussians())
+    # Weights that differ at all make a fit sum over its own rows.
+    summed = replace(task, sample_weights=1 + 1e-9 * np.arange(900))
+    np.testing.assert_allclose(
+        probabilities(learner, task), probabilities(learner, summed), atol=2e-3
+    )
+
+
+@each_learner
+def test_weights_decide_between_rows_that_disagree(learner):
+    features, labels = gaussians(distance=5)
+    odd = np.arange(len(labels)) % 2
+    task = prepared(learner, features, (labels + odd) % 3)
+    for favoured in (0, 1):
+        weights = np.where(odd == favoured, 50.0, 1.0)
+        found = probabilities(learner, replace(task, sample_weights=weights))
+        assert np.mean(found.argmax(axis=1) == (labels + favoured) % 3) > 0.97
+        scaled = probabilities(learner, replace(task, sample_weights=weights * 2**-30))
+        np.testing.assert_allclose(found, scaled, atol=1e-5)
+
+
+@each_learner
+def test_outside_rows_are_transformed_like_the_data(learner):
+    features, labels = gaussians()
+    task = prepared(learner, features, labels)
+    outside = learner.transform(features[5:9], task.shared)
+    np.testing.assert_allclose(outside, task.data.features[5:9], atol=1e-3)
+
+
+@pytest.mark.filterwarnings("error")
+@each_learner
+@pytest.mark.parametrize(
+    "features",
+    [
+        np.zeros((12, 2), np.int8),
+        np.tile(np.array([[-128], [127]], np.int8), (6, 1)),
+        np.r_[np.full((1, 3), 3e38), np.full((1, 3), -3e38), np.eye(10, 3) * 1e-30].astype(
+            np.float32
+        ),
+        np.random.default_rng(0).integers(256, size=(12, 4, 4, 3), dtype=np.uint8),
+    ],
+    ids=["constant", "two values", "extremes", "images"],
+)
+@pytest.mark.parametrize("labels", [[0, 2] * 6, [0] * 11 + [3]], ids=["two classes", "one class"])
+def test_awkward_data_gets_probabilities_for_every_class(learner, features, labels):
+    found = probabilities(learner, prepared(learner, features, np.array(labels), n_classes=4))
+    np.testing.assert_allclose(found.sum(axis=1), 1, atol=1e-5)
+    assert set(found.argmax(axis=1)) <= set(labels[:8])
+
+
+@each_learner
+def test_units_and_offsets_of_features_do_not_matter(learner):
+    features, labels = gaussians(distance=4)
+    features = (features + 100) * np.logspace(-6, 6, 6, dtype=np.float32)
+    assert held_out_accuracy(learner, features, labels) > 0.97
+
+
+def test_linear_keeps_the_leading_directions_of_wide_features():
+    features, labels = gaussians(240, distance=6)
+    rng = np.random.default_rng(0)
+    wide = (features @ rng.normal(size=(6, 3000)) + rng.normal(size=(240, 3000))).astype(np.float32)
+    assert len(prepared(Linear(), wide, labels).shared["moments"]) <= 1025
+    assert held_out_accuracy(Linear(), wide, labels) > 0.97
+
+
+def test_the_kernel_learns_rings_that_a_line_cannot():
+    rings = make_circles(600, noise=0.08, factor=0.4, random_state=0)
+    assert held_out_accuracy(LEARNERS[1], *rings) > 0.98
+    assert held_out_accuracy(Linear(), *rings) < 0.7
+
+
+def test_the_blend_learns_a_threshold_among_useless_columns():
+    features = np.random.default_rng(0).normal(size=(1500, 30)).astype(np.float32)
+    labels = (np.abs(features[:, 0]) > 0.7).astype(int)
+    assert held_out_accuracy(LEARNERS[2], features, labels) > 0.95
+    assert held_out_accuracy(LEARNERS[1], features, labels) < 0.8
+
+
+def test_screening_keeps_a_useful_column_and_sees_no_held_out_label(monkeypatch):
+    monkeypatch.setattr(blend, "_MOST_ROWS_UNSCREENED", 100)
+    monkeypatch.setattr(blend, "_SCREENED_COLUMNS", 3)
+    features = np.random.default_rng(0).normal(size=(1500, 30)).astype(np.float32)
+    labels = (np.abs(features[:, 20]) > 0.7).astype(int)
+    first, second = (
+        probabilities(LEARNERS[2], prepared(LEARNERS[2], features, given, 2))
+        for given in (labels, np.r_[labels[:1000], features[1000:, 5] > 0])
+    )
+    assert np.mean((first.argmax(axis=1) == labels)[1000:]) > 0.9
+    np.testing.assert_array_equal(first, second)
+
+
+@each_learner
+def test_initial_weights_are_refused(learner):
+    task = replace(prepared(learner, *gaussians(30)), initial_weights={})
+    with pytest.raises(GeldError, match="initial weights"):
+        probabilities(learner, task)
+
+
+@pytest.mark.parametrize("kind", ["embeddings", "table"])
+@pytest.mark.parametrize("n_rows", [10, 50_000, 2_000_000])
+def test_defaults_can_be_named_in_a_config_and_fit_in_memory(kind, n_rows):
+    learner = default_learner(kind, n_rows, 1000)
+    assert restore(AnyLearner, learner.dump()) == learner
+    assert 4 * n_rows * learner.landmarks <= 2**31
+
+
+def test_a_fold_job_imports_no_heavy_library_until_it_needs_one():
+    code = "import sys, geld.learners, geld.detect.noise.estimation; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"scipy", "sklearn", "torch"} & set(loaded)
+
+
+@each_learner
+def test_a_fit_is_not_made_confident_by_the_copies_of_its_rows(learner):
+    features, labels = gaussians(300, distance=0, width=60)
+    rows = np.r_[np.tile(np.arange(200), 3), 200:300]
+    task = replace(prepared(learner, features[rows], labels[rows]), rows=np.arange(600))
+    found = probabilities(learner, replace(task, groups=rows))
+    assert found[600:].max(axis=1).mean() < 0.45

@@ -1,0 +1,75 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.linear_model import Ridge
+
+from geld.core.prepared import Examples
+from geld.core.targets.classification.target import ClassificationTarget
+from geld.learners.base import TrainingSet
+from geld.learners.ridge.fits import Fits
+from geld.learners.ridge.linear import Linear
+from geld.learners.ridge.steps import SteppedFit, takes_steps
+from geld.learners.training import with_shared
+from samples import blobs
+
+
+@pytest.fixture(scope="module", params=[3, 40], ids="{} classes".format)
+def task(request):
+    features, labels = blobs(4500, request.param, width=200, spread=3)
+    features[:, 100:] += 3 * features[:, :100]
+    features[:, -2:] = 0
+    features[1, -1] = features[0, -2] = 1  # Rare marks, of a training row and of a held-out one.
+    rows = np.flatnonzero(np.arange(4500) % 7)
+    task = TrainingSet(
+        Examples(features, labels), rows, ClassificationTarget.numbered(request.param)
+    )
+    return with_shared(task, Linear(), Linear().precompute(features, np.random.default_rng(0)))
+
+
+def test_the_steps_reach_the_solution(task):
+    assert takes_steps(task)
+    fit, design = SteppedFit(task), task.data.features
+    solved = Ridge(fit.penalty).fit(design[task.rows, 1:], task.targets(task.rows))
+    np.testing.assert_allclose(
+        design @ fit.coefficients(), solved.predict(design[:, 1:]), atol=2e-3
+    )
+    exact = Fits(task, np.ones(len(task.rows)), task.shared["moments"], slice(0, 201))
+    assert 0.5 < fit.penalty / exact.cross_validated_penalty() < 2
+    probes = design[task.rows[:200]]
+    np.testing.assert_allclose(
+        fit.leverage(probes), exact.leverage(probes, fit.penalty), atol=0.025
+    )
+
+
+def test_no_held_out_label_changes_a_digit(task):
+    labels = np.where(np.arange(4500) % 7, task.data.labels, 2)
+    other = replace(task, data=replace(task.data, labels=labels))
+    assert np.array_equal(SteppedFit(task).coefficients(), SteppedFit(other).coefficients())
+
+
+def test_the_signs_of_the_axes_change_nothing(task):
+    """Another number of threads can turn them round."""
+    signs = np.random.default_rng(0).choice(np.float32([-1, 1]), 200)
+    turned = replace(task, shared={**task.shared, "axes": task.shared["axes"] * signs})
+    probes = task.data.features[task.rows[:200]]
+    expected = SteppedFit(task).leverage(probes)
+    np.testing.assert_allclose(SteppedFit(turned).leverage(probes), expected, rtol=1e-4)
+
+
+@pytest.mark.parametrize("factor", [1, 3, 30, 300])
+def test_left_out_rows_that_are_unlike_the_others_do_not_spoil_the_fit(factor):
+    rng, labels = np.random.default_rng(0), np.arange(6000) % 2
+    features = rng.standard_normal((6000, 140), dtype=np.float32)
+    features[:, 0] += 3 * labels
+    features[:600, 0] *= factor
+    task = TrainingSet(
+        Examples(features, labels), np.arange(1200, 6000), ClassificationTarget.numbered(2)
+    )
+    task = with_shared(task, Linear(), Linear().precompute(features, rng))
+    assert takes_steps(task)
+    assert SteppedFit(task).converged == (factor == 1)
+    exact = replace(task, shared={"moments": task.shared["moments"]})
+    fits = (Linear().fit(each, np.random.default_rng(1)) for each in (task, exact))
+    chances = (np.exp(each.predict(task.data.features)) for each in fits)
+    np.testing.assert_allclose(*chances, atol=0.02)

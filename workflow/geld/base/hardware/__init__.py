@@ -1,0 +1,1 @@
+"""The cores and GPUs that a job may use."""

@@ -1,0 +1,1 @@
+"""What a label is. Each task has a folder, and `base` holds the contract that they meet."""

@@ -1,0 +1,1 @@
+"""Labels that several annotators have voted on."""

@@ -1,0 +1,96 @@
+"""A transformer's layers as an ONNX graph."""
+
+import json
+import os
+from collections.abc import Iterable
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from onnx import TensorProto, helper, numpy_helper
+from safetensors.numpy import load_file
+
+from geld.base.arrays import Array, Floats
+from geld.base.hardware.threads import in_parallel
+
+RUNTIME = "com.microsoft"
+_OPSETS = {"": 20, RUNTIME: 1}
+
+
+class Graph:
+    """Each method adds steps, and returns the name of their result. The input is named `input`."""
+
+    def __init__(self, folder: Path) -> None:
+        self.config: dict[str, Any] = json.loads((folder / "config.json").read_bytes())
+        self.weights: dict[str, Array] = load_file(folder / "model.safetensors")
+        self._nodes: list[Any] = []
+        self._constants: list[Any] = []
+        self._names = map(str, count())
+
+    def add(self, operator: str, *inputs: str | Array, **attributes: Any) -> str:
+        named = [each if isinstance(each, str) else self._constant(each) for each in inputs]
+        self._nodes.append(helper.make_node(operator, named, [next(self._names)], **attributes))
+        return str(self._nodes[-1].output[0])
+
+    def layer(self, name: str) -> tuple[Floats, Floats]:
+        return self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
+
+    def norm(self, values: str, name: str) -> str:
+        epsilon = self.config["layer_norm_eps"]
+        return self.add("LayerNormalization", values, *self.layer(name), epsilon=epsilon)
+
+    def dense(self, values: str, name: str, gain: Floats | float = 1) -> str:
+        weights, bias = self.layer(name)
+        return self.add("Add", self.product(values, weights.T * gain), bias * gain)
+
+    def product(self, values: str, weights: Floats) -> str:
+        return self.add("MatMul", values, weights)
+
+    def gelu(self, values: str) -> str:
+        return self.add("Gelu", values)
+
+    def attention(self, asking: str, values: str, name: str) -> str:
+        layers = (self.layer(f"{name}.{part}") for part in ("query", "key", "value"))
+        weights, biases = zip(*layers, strict=True)
+        parts = map(self.product, (asking, values, values), (each.T for each in weights))
+        options = {"num_heads": self.config["num_attention_heads"], "domain": RUNTIME}
+        return self.add("MultiHeadAttention", *parts, np.concatenate(biases), **options)
+
+    def finish(self, output: str, kind: type[np.generic], threads: int | None) -> "Network":
+        code = helper.np_dtype_to_tensor_dtype(np.dtype(kind))
+        graph = helper.make_graph(
+            self._nodes,
+            "backbone",
+            [helper.make_tensor_value_info("input", code, None)],
+            [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)],
+            self._constants,
+        )
+        opsets = [helper.make_opsetid(*each) for each in _OPSETS.items()]
+        model = helper.make_model(graph, opset_imports=opsets, ir_version=9)
+        return Network(model.SerializeToString(), threads)
+
+    def _constant(self, values: Array) -> str:
+        self._constants.append(numpy_helper.from_array(values, name := next(self._names)))
+        return name
+
+
+class Network:
+    """Each batch runs on one thread, so that their number changes no digit."""
+
+    def __init__(self, model: bytes, threads: int | None) -> None:
+        # Its makers' builds report their use over the network, unless this is set beforehand.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        self._threads = threads
+
+    def vectors(self, batches: Iterable[Array]) -> Floats:
+        return np.concatenate(list(in_parallel(self._run, batches, self._threads)))
+
+    def _run(self, batch: Array) -> Floats:
+        vectors: Floats = self._session.run(None, {"input": batch})[0][:, 0]
+        return vectors

@@ -1,0 +1,1 @@
+"""The features of all rows, and what they show without any label."""

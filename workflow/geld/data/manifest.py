@@ -1,0 +1,124 @@
+"""All that preparation knows of an input and the fold jobs do not need."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from geld.base.arrays import Integers, Mask
+from geld.base.errors import GeldError
+from geld.base.files import StrPath, atomic
+from geld.base.text import as_text, listing
+from geld.data.samples import Samples
+
+
+@dataclass
+class Manifest:
+    rows: pd.DataFrame
+    """For every row of the input: `id`, `label`, `note`, and what the methods below add."""
+    kind: Literal["table", "images", "embeddings"]
+    warnings: list[str]
+    columns: dict[str, str] = field(default_factory=dict)
+    """How each column of a table was used."""
+    source: dict[str, str] = field(default_factory=dict)
+    """For the summary's `input`: how it was read."""
+    duplicates: dict[str, int] = field(default_factory=dict)
+    class_codes: dict[str, str] = field(default_factory=dict)
+    """As in `Samples`. Users' predictions and decisions may give a class by its number."""
+    one_model: bool = False
+    """Whether the predictions are one matrix of the user's."""
+    reference: dict[str, Any] | None = None
+    """For the summary, if a reference's models judge the rows."""
+
+    @classmethod
+    def of(cls, samples: Samples) -> Self:
+        manifest = cls(
+            samples.rows[["id", "label", "note"]].copy(), samples.kind, [*samples.warnings]
+        )
+        manifest.class_codes = samples.class_codes
+        manifest.source = {"layout": samples.layout} if samples.layout else {}
+        return manifest
+
+    @property
+    def scored(self) -> Mask:
+        return (self.rows["note"] == "").to_numpy()
+
+    @property
+    def uses(self) -> list[dict[str, str]]:
+        """`columns`, as the summary has them."""
+        return [{"name": name, "use": use} for name, use in self.columns.items()]
+
+    def spread(self, values: Any, dtype: Any = None) -> "pd.Series[Any]":
+        """From a value for each scored row to one for each row, missing where there is no score."""
+        series = pd.Series(values, dtype=dtype).set_axis(self.rows.index[self.scored])
+        return series.reindex(self.rows.index)
+
+    def marks(self, chosen: Mask) -> "pd.Series[bool]":
+        """The same for a mask. It is false where there is no score."""
+        return self.spread(chosen, "boolean").fillna(False).astype(bool)
+
+    def locate(self, ids: "pd.Series[Any]") -> Integers:
+        """Where each scored row stands among these ids, which may include unscored rows too."""
+        theirs, ours = pd.Index(as_text(ids)), as_text(self.rows["id"])
+        faults: dict[str, Any] = {
+            "repeats the ids": theirs[theirs.duplicated()],
+            "has ids that the input lacks:": theirs[~theirs.isin(ours)],
+            "must predict every row, but lacks the ids": ours[self.scored & ~ours.isin(theirs)],
+        }
+        for fault, names in faults.items():
+            if len(names):
+                raise GeldError(f"{fault} {listing(names.tolist())}.")
+        return theirs.get_indexer(pd.Index(ours[self.scored]))
+
+    def record_copies(
+        self, twins: Integers, labels: Integers, splits: "pd.Series[str] | None", *, coarse: bool
+    ) -> None:
+        """Numbers the sets of copies from 1, and says of each what a reviewer should know."""
+        table = pd.DataFrame({"twins": twins, "label": labels})
+        table["split"] = "" if splits is None else splits.to_numpy()
+        table = table[table.duplicated("twins", keep=False)]
+        numbers = pd.Series(pd.factorize(table["twins"])[0] + 1, index=table.index)
+        differ = table.groupby("twins")[["label", "split"]].transform("nunique") > 1
+        remarks = pd.Series("equal to other rows" if coarse else "copy", index=table.index)
+        remarks[differ["label"]] += (
+            ", which have other labels too" if coarse else " with another label"
+        )
+        remarks[differ["split"]] += ", across splits"
+        positions = range(len(twins))
+        self.rows["duplicate_group"] = self.spread(numbers.reindex(positions), "Int64")
+        self.rows["copies"] = self.spread(remarks.reindex(positions), str).fillna("")
+        self.duplicates = {
+            "groups": numbers.nunique(),
+            "rows": len(table),
+            "conflicting_groups": numbers[differ["label"]].nunique(),
+            "cross_split_groups": numbers[differ["split"]].nunique(),
+        }
+        if count := self.duplicates["conflicting_groups"]:
+            self.warnings.append(
+                "The table is coarse, so unrelated rows are equal. Equal rows with different "
+                f"labels are ambiguous, which does not make them wrong. Such sets: {count:,}."
+                if coarse
+                else f"Sets of copies with conflicting labels: {count:,}. See duplicate_group."
+            )
+        if count := self.duplicates["cross_split_groups"]:
+            self.warnings.append(f"Sets of copies across splits: {count:,}. See duplicate_group.")
+
+    def record_verified(self, equal: Integers, labels: Integers, n_rows: int) -> None:
+        """The coded true label of each row that the trusted set has too, and is agreed on."""
+        verdicts = pd.Series(labels[n_rows:]).groupby(equal[n_rows:]).agg(["first", "nunique"])
+        known = verdicts.loc[verdicts["nunique"] == 1, "first"]
+        if np.isin(equal[:n_rows], known.index).any():
+            self.rows["verified"] = self.spread(known.reindex(equal[:n_rows]), "Int64")
+
+    def save(self, path: StrPath) -> None:
+        rows = self.rows.copy(deep=False)
+        rows.attrs["facts"] = json.dumps({k: v for k, v in vars(self).items() if k != "rows"})
+        with atomic(path) as scratch:
+            rows.to_parquet(scratch)
+
+    @classmethod
+    def load(cls, path: StrPath) -> Self:
+        rows = pd.read_parquet(path)
+        return cls(rows, **json.loads(rows.attrs.pop("facts")))

@@ -1,0 +1,145 @@
+"""How a reference's rows became features, so that new rows become features in the same way."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from geld.base.arrays import Array, Floats, Mask
+from geld.base.errors import GeldError
+from geld.base.text import as_text, listing, normalise_all
+from geld.base.values import MISSING
+from geld.data.backbones.embedding import Decoded
+from geld.data.backbones.prose import Sentences
+from geld.data.columns.stacking import matching
+from geld.data.duplicates.near_texts import near_texts
+from geld.data.encoders.sparse import Reduction, is_sparse, stacked
+from geld.data.encoders.table import TableEncoder
+from geld.data.features.copies import Twins, find_twins
+from geld.data.features.tables import Features, side_by_side
+from geld.data.samples import Samples
+
+
+@dataclass(frozen=True)
+class Encoding:
+    kind: str
+    shape: tuple[int, ...]
+    """Of a row of an array."""
+    table: TableEncoder
+    reduction: Reduction | None
+    coarse: bool
+    sketches: Array | None
+    """Of the reference's images. The fields below also serve only to find its copies."""
+    texts: bytes
+    """JSON of the cells of each column of text."""
+    from_text: Mask
+    """For each feature that the table's columns give."""
+
+    @classmethod
+    def of(cls, samples: Samples, features: Features, twins: Twins) -> Self:
+        columns, count = features.encoded, int(samples.usable.sum())
+        table = TableEncoder({name: each.encoder for name, each in columns.items() if each.encoder})
+        cells = samples.cells[samples.usable]
+        texts = {name: _texts(cells[name]) for name, each in columns.items() if each.use == "text"}
+        widths = [np.asarray(each.values).shape[1] for each in columns.values()]
+        from_text = np.repeat(np.array([name in texts for name in columns], dtype=bool), widths)
+        sketches = features.comparable[:count] if samples.kind == "images" else None
+        shape = _shape(samples) if samples.kind == "embeddings" else samples.cells.shape[1:]
+        kept = (twins.coarse, sketches, json.dumps(texts).encode(), from_text)
+        return cls(samples.kind, tuple(shape), table, features.reduction, *kept)
+
+    def learnt(self, width: int) -> Mask:
+        """The features that were fitted to the reference, and so suit its own rows best."""
+        return np.pad(self.from_text, (0, width - len(self.from_text))) | bool(self.reduction)
+
+    def check(self, samples: Samples) -> None:
+        """It needs no features, so it is quick."""
+        if samples.kind != self.kind:
+            raise GeldError(f"the input holds {samples.kind}, but the reference {self.kind}.")
+        numbered = self.kind == "table" and all(map(str.isdecimal, self.table.encoders))
+        if (self.kind == "embeddings" or numbered) and _shape(samples) != self.shape:
+            raise GeldError(
+                f"a row has shape {_shape(samples)}, but one of the reference has {self.shape}."
+            )
+        self.cells(samples)
+
+    def cells(self, samples: Samples) -> pd.DataFrame:
+        """Of the usable rows, under the reference's names."""
+        return columns_like(samples, list(self.table.encoders))
+
+    def unread(self, samples: Samples) -> list[str]:
+        """A warning for each column of numbers or dates in which a filled cell is neither."""
+        warnings = []
+        for name, column in self.cells(samples).items():
+            values = self.table.encoders[str(name)].read(column)
+            if isinstance(values, np.ndarray):
+                lost = normalise_all(
+                    as_text(column.iloc[np.flatnonzero(np.isnan(values).all(axis=1))])
+                )
+                if len(lost := lost[~lost.isin(MISSING)]):
+                    warnings.append(
+                        f"In column '{name}', cells such as {lost.iloc[0][:40]!r} cannot be read "
+                        f"as the reference's were. They count as missing ({len(lost):,})."
+                    )
+        return warnings
+
+    def features(self, samples: Samples, decoded: Decoded | None, sentences: Sentences) -> Features:
+        """Of the usable rows."""
+        usable, cells = samples.usable, self.cells(samples)
+        if self.kind == "embeddings":
+            content: Any = samples.content
+            rows = content[usable]
+            if self.reduction is not None:
+                return Features(self.reduction(stacked([rows])))
+            rows = rows.toarray() if is_sparse(rows) else rows
+            return Features(rows if rows.ndim == 4 else rows.astype(np.float32))
+        images = [] if decoded is None else [decoded.features[usable]]
+        sketches = None if decoded is None else decoded.sketches[usable]
+        if not self.table.encoders:
+            return Features(images[0], sketches)
+        values, terms = self.table.transform(cells)
+        texts = [sentences.of(cells[name]) for name in cells if name in sentences.prose.columns]
+        widths = tuple(each.shape[1] for each in (*images, *texts))
+        joined = side_by_side([values, *images, *texts])
+        return Features(joined, sketches, terms=terms, embedded=widths, image=(*images, None)[0])
+
+    def twins(self, known: Array, samples: Samples, new: Features) -> Twins:
+        """Among the reference's rows, whose features are `known`, followed by the new ones."""
+        values = np.concatenate([known, new.values])
+        if self.sketches is not None:
+            start = values.shape[1] - sum(new.embedded)
+            image = None if new.image is None else values[:, start:][:, : new.embedded[0]]
+            sketches = np.concatenate([self.sketches, new.comparable])
+            return find_twins(Features(values, sketches, image=image))
+        if self.kind == "embeddings":
+            return find_twins(Features(values))
+        cells, parts = self.cells(samples), [values[:, np.flatnonzero(~self.from_text)]]
+        parts += [_likeness([*old, *_texts(cells[n])]) for n, old in json.loads(self.texts).items()]
+        found = find_twins(Features(values, side_by_side(parts), is_table=True))
+        return Twins(found.equal, found.equal, coarse=True) if self.coarse else found
+
+
+def columns_like(samples: Samples, names: list[str]) -> pd.DataFrame:
+    """Those columns of the usable rows, whatever their letter case."""
+    cells = samples.cells[samples.usable]
+    matches = matching(names, cells.columns)
+    if lacking := [name for name, match in matches.items() if match is None]:
+        raise GeldError(f"the input lacks the reference's columns {listing(lacking)}.")
+    return cells[list(matches.values())].set_axis(names, axis=1).reset_index(drop=True)
+
+
+def _shape(samples: Samples) -> tuple[int, ...]:
+    return tuple(getattr(samples.content, "shape", ())[1:])
+
+
+def _texts(column: "pd.Series[Any]") -> list[str]:
+    return normalise_all(as_text(column)).tolist()
+
+
+def _likeness(texts: list[str]) -> Floats:
+    """A random point for each text, which its near copies share."""
+    codes, distinct = pd.factorize(pd.Series(texts, dtype=str))
+    points = np.random.default_rng(0).standard_normal((len(distinct), 16), dtype=np.float32)
+    return points[near_texts(pd.Series(distinct, dtype=str))[codes]]

@@ -1,0 +1,1 @@
+"""From a file, a table or a Python object to `Samples`."""

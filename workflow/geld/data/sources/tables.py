@@ -1,0 +1,140 @@
+"""Samples from a table: which of its columns has which role."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from geld.base.errors import GeldError
+from geld.base.text import as_text, listing, normalise
+from geld.data.columns.roles import named_roles, repeated_label_warnings, text_columns
+from geld.data.columns.vote_lines import vote_lines
+from geld.data.readers import metadata
+from geld.data.readers.grid import Table
+from geld.data.readers.image_names import find_images, names_image
+from geld.data.readers.images import ImageRef, load_images
+from geld.data.readers.splits import is_split
+from geld.data.samples import Samples, labelled
+from geld.data.settings import Score
+
+
+def from_table(table: Table, settings: Score, path: Path) -> Samples:
+    roles, columns = named_roles(table, settings, path)
+    warnings = table.warnings + _uncomputed(table, roles) + repeated_label_warnings(settings)
+    labels, lines = table.frame[[name for name in roles if roles[name] == "label"]], None
+    if "annotator" in columns:
+        long = vote_lines(table, columns)
+        labels, lines, table = long.votes, (table, long.rows), long.samples
+        roles = dict.fromkeys(long.varying, "left out: it differs between a sample's votes") | roles
+    frame = table.frame
+    # Paths in a folder of parts may start from that folder, or from the one that holds it.
+    folders = [path.parent, path] if path.is_dir() else [path.parent]
+    images = None
+    if table.parts:
+        columns["image"], paths = metadata.listed_images(table, settings.image)
+        images = _refs(paths, columns["image"])
+    elif name := columns.get("image") or _image_column(frame.drop(columns=list(roles)), folders):
+        columns["image"], images = name, image_refs(frame[name], folders)
+    if images is not None:
+        roles.setdefault(columns["image"], "image")
+    if table.top_row and len(table.top_row) < frame.shape[1]:
+        roles.setdefault(frame.columns[0], "left out: it names the rows (see --id)")
+    splits: Any = table.splits
+    for column in frame.columns.difference(list(roles)):
+        if normalise(column) in ("split", "set", "subset"):
+            names = as_text(frame[column])
+            if all(map(is_split, names.unique())):
+                roles[column], splits = "split", names
+    content = frame.drop(columns=list(roles))
+
+    samples = labelled(
+        content if images is None else images,
+        pd.DataFrame(
+            {n: c if _has_lists(c) else _of_one_type(c) for n, c in labels.items()}, labels.index
+        ),
+        *(_of_one_type(frame[columns[r]]) if r in columns else None for r in ("id", "group")),
+        missing=settings.missing_label,
+        names=table.class_names.get(columns.get("label", "")),
+        target=settings.target,
+    )
+    samples.table, samples.roles, samples.columns = table, roles, columns
+    samples.lines = lines
+    samples.beside = None if images is None else content
+    samples.text = text_columns(table, settings, roles) if path == settings.input else []
+    samples.warnings = warnings + samples.warnings
+    if table.cut_short is not None:
+        samples.rows.loc[table.cut_short, "note"] = "too few fields"
+    if splits is not None:
+        samples.rows["split"] = splits
+    return samples
+
+
+def _of_one_type(column: Any) -> Any:
+    """A sheet's cells are of mixed types, which no other format could hold."""
+    return as_text(column) if column.dtype == object else column
+
+
+def _has_lists(column: Any) -> bool:
+    return column.dtype == object and any(
+        map(pd.api.types.is_list_like, column.dropna().head(1000))
+    )
+
+
+def _uncomputed(table: Table, roles: dict[str, str]) -> list[str]:
+    warnings = []
+    for name, cell in table.uncomputed.items():
+        fault = (
+            f"'{name}' has formulas that were saved without their values, such as in cell {cell}. "
+            "Open the workbook in a spreadsheet, and save it."
+        )
+        if name not in roles:
+            warnings.append(f"Column {fault}")
+        elif roles[name] != "ignored":
+            raise GeldError(f"column {fault}")
+    return warnings
+
+
+def is_image_file(cell: object, folders: list[Path]) -> bool:
+    paths = (folder / str(cell).strip() for folder in folders)
+    return names_image(cell) and any(map(os.path.isfile, paths))
+
+
+def _image_column(frame: pd.DataFrame, folders: list[Path]) -> str | None:
+    """The one column whose first cells are encoded images, or name image files."""
+
+    def is_image(cell: object) -> bool:
+        if isinstance(cell, ImageRef):
+            # A note that names a decoder is about an image all the same.
+            return next(load_images([cell], 8)) not in ("missing image", "unreadable image")
+        return is_image_file(cell, folders)
+
+    def is_named(column: "pd.Series[Any]") -> bool:
+        cells = [cell for cell in as_text(column) if cell.strip()]
+        # Measurements often come with the name of the scan that they were taken from.
+        scans = frame.shape[1] > 1 and all(c.lower().endswith((".dcm", ".dicom")) for c in cells)
+        return 2 * len(cells) > len(column) and all(map(names_image, cells)) and not scans
+
+    head = frame.head(10)
+    names = [name for name in head.columns if any(map(is_image, head[name]))]
+    # Without their files, the names would be scored as text.
+    names = names or [name for name in head.columns if is_named(head[name])]
+    if len(names) > 1:
+        raise GeldError(f"the columns {listing(names)} all hold images. Choose with --image.")
+    return names[0] if names else None
+
+
+def image_refs(column: "pd.Series[Any]", folders: list[Path]) -> list[ImageRef]:
+    if isinstance(column.iloc[0], ImageRef):
+        return column.tolist()
+    return _refs(find_images(as_text(column).str.strip().tolist(), folders), str(column.name))
+
+
+def _refs(paths: list[str], column: str) -> list[ImageRef]:
+    if not any(map(os.path.isfile, paths)):
+        raise GeldError(
+            f"the images of column '{column}' were not found, such as {paths[0]!r}. They must lie "
+            "in the table's folder or below it, unless their paths lead to them. To score the "
+            "other columns, --ignore this one."
+        )
+    return list(map(ImageRef, paths))

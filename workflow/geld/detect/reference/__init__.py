@@ -1,0 +1,1 @@
+"""Judges a batch of new rows against a reference data set."""

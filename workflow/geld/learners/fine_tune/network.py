@@ -1,0 +1,86 @@
+"""A pretrained network under a linear head, which can be entered where its learning part begins."""
+
+from collections.abc import Mapping
+from typing import Literal, Self, cast
+
+import torch
+from torch import Tensor, nn
+
+from geld.base.arrays import Array, Integers
+from geld.base.errors import GeldError
+from geld.base.vision.packing import unpacked
+from geld.base.vision.tower import Tower
+from geld.learners.fine_tune.blocks import layout_of
+from geld.learners.neural.architectures import Classifier
+from geld.learners.neural.torch_network import trains_in_mixed_precision
+
+
+class Tuned(Classifier):
+    """Takes 8-bit images, or the states that its frozen part makes of them."""
+
+    blank: Tensor
+
+    def __init__(
+        self, backbone: Mapping[str, Array], blocks: int | Literal["all"], n_classes: int
+    ) -> None:
+        with unpacked(backbone) as folder:
+            tower = Tower.load(folder)
+        blank, outputs = torch.zeros(1, tower.card.side, tower.card.side, 3), list[Tensor]()
+        layout = layout_of(tower, lambda: outputs.append(tower(blank)))
+        super().__init__(width := outputs[0].shape[1])
+        self.register_buffer("blank", blank, persistent=False)
+        self.tower, self.head, self._layout = tower, nn.Linear(width, n_classes), layout
+        self._blocks = blocks
+        if blocks == "all":
+            return
+        if blocks > len(layout.blocks):
+            raise GeldError(
+                f"fine_tune has blocks: {blocks}, but the backbone '{tower.card.name}' has "
+                f"{len(layout.blocks)}. Give fewer, or 'blocks: all'."
+            )
+        for name, parameter in tower.named_parameters():
+            if layout.depths[name] >= blocks:
+                parameter.requires_grad = False
+
+    @property
+    def entry(self) -> nn.Module | None:
+        """The first block that learns, unless no part is frozen."""
+        return None if self._blocks == "all" else self._layout.blocks[-self._blocks]
+
+    def learnt_by_depth(self) -> dict[int, list[nn.Parameter]]:
+        groups = {0: list(self.head.parameters())}
+        for name, parameter in self.tower.named_parameters():
+            if parameter.requires_grad:
+                groups.setdefault(self._layout.depths[name], []).append(parameter)
+        return groups
+
+    def learnt_state(self) -> dict[str, Tensor]:
+        learnt = {name for name, each in self.named_parameters() if each.requires_grad}
+        kept = learnt | {"mean", "scale"}
+        return {name: values for name, values in self.state_dict().items() if name in kept}
+
+    def prepare(self, features: Array, rows: Integers) -> None:
+        """Its scaling is that of the vectors, and comes with the head's initial weights."""
+
+    def place(self, device: torch.device) -> Self:
+        return self.to(device)
+
+    def train(self, mode: bool = True) -> Self:
+        """The backbone keeps its batch statistics and drops nothing: its batches are small."""
+        return super().train(False)
+
+    def vectors(self, inputs: Tensor) -> Tensor:
+        mixed = trains_in_mixed_precision(inputs.device)
+        with torch.autocast(inputs.device.type, torch.bfloat16, enabled=mixed):
+            if inputs.dtype == torch.uint8 or self.entry is None:
+                return cast(Tensor, self.tower(inputs))
+            # No network can start halfway. So a blank image leads there, and the batch takes over.
+            with self.entry.register_forward_pre_hook(lambda _, args: (inputs.clone(), *args[1:])):
+                return cast(Tensor, self.tower(self.blank))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        vectors = self.vectors(inputs)
+        # The three digits of bfloat16 would tie scores.
+        with torch.autocast(inputs.device.type, enabled=False):
+            logits: Tensor = self.head(self.standardise(vectors))
+        return logits

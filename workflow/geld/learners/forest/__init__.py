@@ -1,0 +1,1 @@
+"""Forests of randomised trees, alone or blended with kernel ridge regression."""

@@ -1,0 +1,149 @@
+"""The PyTorch networks."""
+
+import math
+from itertools import pairwise
+from typing import Self
+
+import torch
+from torch import Tensor, nn
+
+from geld.base.arrays import Array, Integers
+from geld.base.errors import GeldError
+from geld.base.numeric.scaling import mean_and_scale
+
+
+class Classifier(nn.Module):
+    """Maps vectors, or channels-last images, to logits. Its state includes the input's scaling."""
+
+    mean: Tensor
+    scale: Tensor
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(width))
+        self.register_buffer("scale", torch.ones(width))
+
+    def standardise(self, features: Tensor) -> Tensor:
+        return (features.float() - self.mean) / self.scale
+
+    def prepare(self, features: Array, rows: Integers) -> None:
+        self.mean, self.scale = map(torch.tensor, mean_and_scale(features, rows))
+        self.adapt(features, rows)
+
+    def learnt_state(self) -> dict[str, Tensor]:
+        """All that a fit can change."""
+        return self.state_dict()
+
+    def adapt(self, features: Array, rows: Integers) -> None:
+        """Sets the layers that are computed from the training rows, and not learnt."""
+
+    def place(self, device: torch.device) -> Self:
+        # Images arrive channels-last, and convolutions are fastest if their weights are so too.
+        placed: Self = self.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        return placed
+
+
+class Perceptron(Classifier):
+    def __init__(self, shape: tuple[int, ...], hidden: tuple[int, ...], n_classes: int) -> None:
+        super().__init__(shape[-1])
+        widths = (math.prod(shape), *hidden, n_classes)
+        self.layers = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(widths))
+
+    def forward(self, features: Tensor) -> Tensor:
+        values = self.standardise(features).flatten(1)
+        for depth, layer in enumerate(self.layers):
+            values = layer(values.relu() if depth else values)
+        return values
+
+
+def _convolution(n_in: int, n_out: int, size: int, stride: int) -> nn.Module:
+    return nn.Sequential(
+        nn.Conv2d(n_in, n_out, size, stride, padding=size // 2, bias=False), nn.BatchNorm2d(n_out)
+    )
+
+
+class _ResidualBlock(nn.Module):
+    def __init__(self, n_in: int, n_out: int) -> None:
+        super().__init__()
+        stride = n_out // n_in
+        self.branch = nn.Sequential(
+            _convolution(n_in, n_out, 3, stride), nn.ReLU(), _convolution(n_out, n_out, 3, 1)
+        )
+        self.shortcut = nn.Identity() if stride == 1 else _convolution(n_in, n_out, 1, stride)
+
+    def forward(self, maps: Tensor) -> Tensor:
+        return torch.relu(self.branch(maps) + self.shortcut(maps))
+
+
+class _Stack(Classifier):
+    """Layers in a row, the mean over the places that they leave, and a linear layer."""
+
+    def __init__(self, channels: int, layers: list[nn.Module], width: int, n_classes: int) -> None:
+        super().__init__(channels)
+        self.body = nn.Sequential(*layers)
+        self.head = nn.Linear(width, n_classes)
+
+    def forward(self, images: Tensor) -> Tensor:
+        maps = self.body(self.standardise(images).permute(0, 3, 1, 2))
+        logits: Tensor = self.head(maps.mean(dim=(2, 3)))
+        return logits
+
+
+def small_resnet(channels: int, depths: tuple[int, ...], n_classes: int) -> Classifier:
+    """The CIFAR form: a 3 x 3 stem without pooling. Each stage halves the side of the last."""
+    widths = [64] + [64 * 2**stage for stage, depth in enumerate(depths) for _ in range(depth)]
+    layers = [_convolution(channels, widths[0], 3, 1), nn.ReLU()]
+    layers += [_ResidualBlock(*pair) for pair in pairwise(widths)]
+    return _Stack(channels, layers, widths[-1], n_classes)
+
+
+def small_alexnet(shape: tuple[int, ...], n_classes: int) -> Classifier:
+    _check_side(shape, 29, "alexnet")
+    layers = [nn.Conv2d(shape[-1], 64, 11, stride=4, padding=5), nn.ReLU(), nn.MaxPool2d(2)]
+    layers += [nn.Conv2d(64, 192, 5, padding=2), nn.ReLU(), nn.MaxPool2d(2)]
+    for pair in pairwise((192, 384, 256, 256)):
+        layers += [nn.Conv2d(*pair, 3, padding=1), nn.ReLU()]
+    return _Stack(shape[-1], [*layers, nn.MaxPool2d(2)], 256, n_classes)
+
+
+def nine_layers(shape: tuple[int, ...], n_classes: int) -> Classifier:
+    _check_side(shape, 28, "cnn9")
+    widths = (shape[-1], 128, 128, 128, 256, 256, 256, 512, 256, 128)
+    layers: list[nn.Module] = []
+    for depth, (n_in, n_out) in enumerate(pairwise(widths), start=1):
+        convolution = nn.Conv2d(n_in, n_out, 3, padding=int(depth <= 6))
+        layers += [convolution, nn.BatchNorm2d(n_out), nn.LeakyReLU(0.01)]
+        if depth in (3, 6):
+            layers += [nn.MaxPool2d(2), nn.Dropout2d(0.25)]
+    return _Stack(shape[-1], layers, widths[-1], n_classes)
+
+
+def _check_side(shape: tuple[int, ...], least: int, kind: str) -> None:
+    if min(shape[:2]) < least:
+        raise GeldError(
+            f"{kind} needs images of at least {least} pixels a side, but these have {shape[:2]}. "
+            "Use convnet or resnet34."
+        )
+
+
+class Wrapped(Classifier):
+    """A user's module, which gets standardised vectors or channels-first images."""
+
+    def __init__(self, module: nn.Module, width: int, n_classes: int) -> None:
+        super().__init__(width)
+        self.module = module
+        self.n_classes = n_classes
+
+    def place(self, device: torch.device) -> Self:
+        """Its layout stays, since its code may take views that depend on that."""
+        return self.to(device)
+
+    def forward(self, features: Tensor) -> Tensor:
+        logits: Tensor = self.module(self.standardise(features).movedim(-1, 1).contiguous())
+        if getattr(logits, "shape", None) != (len(features), self.n_classes):
+            found = tuple(logits.shape) if isinstance(logits, Tensor) else type(logits).__name__
+            raise GeldError(
+                f"the module returned {found} for {len(features)} samples of {self.n_classes} "
+                "classes. It must return a logit for each; its factory can take n_classes."
+            )
+        return logits

@@ -1,0 +1,1 @@
+"""Ridge regression, on the features themselves or on a kernel of them."""

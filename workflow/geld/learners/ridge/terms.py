@@ -1,0 +1,71 @@
+"""The sparse terms of a text as dense columns in which a ridge fit loses next to nothing."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from geld.base.arrays import Array, Floats, blocks
+from geld.base.hardware.threads import for_each, in_parallel, serial_blas
+
+_MOST_COLUMNS = 1024
+_MOST_CELLS = 2**26
+"""A quarter of a gigabyte. Above 65,000 rows it narrows the columns."""
+_SAMPLE = 12_000
+_SPARSE_PARTS = ("data", "indices", "indptr")
+
+
+def fit_terms(terms: Any, rng: np.random.Generator) -> tuple[Floats, dict[str, Array]]:
+    """A column of ones and each row's place along the leading directions of the terms, and the
+    arrays from which `term_design` places other rows.
+
+    The columns keep their lengths. Standardising them would give rare directions the say of common
+    ones. The directions come from one step of the power method, on a sample of the rows. They are
+    kept as mixtures of those rows, which are far fewer than the terms.
+    """
+    n_rows = terms.shape[0]
+    sample = terms[np.sort(rng.permutation(n_rows)[:_SAMPLE])]
+    width = min(_MOST_COLUMNS, _MOST_CELLS // n_rows, sample.shape[0])
+    with serial_blas() as cores:
+        start = rng.standard_normal((sample.shape[0], width), dtype=np.float32)
+        mixes = np.linalg.qr(_products(sample, sample, start, cores)).Q
+        products = _products(terms, sample, mixes, cores)
+        own = products if n_rows <= _SAMPLE else _products(sample, sample, mixes, cores)
+        spreads, axes = np.linalg.eigh((mixes.T @ own).astype(np.float64))
+        kept = spreads > 1e-5 * spreads[-1]
+        whitening = (axes[:, kept] / np.sqrt(spreads[kept])).astype(np.float32)
+    design = _whitened(products, whitening)
+    fitted = {"mixes": mixes, "whitening": whitening, "mean": design[:, 1:].mean(axis=0)}
+    design[:, 1:] -= fitted["mean"]
+    return design, fitted | {n: getattr(sample, n) for n in _SPARSE_PARTS}
+
+
+def term_design(terms: Any, fitted: Mapping[str, Array]) -> Floats:
+    """Those columns for any rows."""
+    from scipy.sparse import csr_matrix
+
+    shape = (len(fitted["mixes"]), terms.shape[1])
+    sample = csr_matrix(tuple(fitted[name] for name in _SPARSE_PARTS), shape)
+    with serial_blas() as cores:
+        products = _products(terms, sample, fitted["mixes"], cores)
+    design = _whitened(products, fitted["whitening"])
+    design[:, 1:] -= fitted["mean"]
+    return design
+
+
+def _products(rows: Any, sample: Any, mixes: Floats, cores: int) -> Floats:
+    """Of `rows` with mixtures of the sample's rows, a few at a time."""
+    transposed = sample.T.tocsr()
+    parts = (np.ascontiguousarray(mixes[:, block]) for block in blocks(mixes.shape[1], 64))
+    return np.hstack(list(in_parallel(lambda part: rows @ (transposed @ part), parts, cores)))
+
+
+def _whitened(products: Floats, whitening: Floats) -> Floats:
+    """After a column of ones."""
+    design = np.empty((len(products), 1 + whitening.shape[1]), dtype=np.float32)
+
+    def fill(block: slice) -> None:
+        design[block, 0], design[block, 1:] = 1, products[block] @ whitening
+
+    for_each(fill, blocks(len(design), 2048))
+    return design

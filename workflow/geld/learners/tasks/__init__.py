@@ -1,0 +1,1 @@
+"""How a learner is fitted to numbers and to tags."""

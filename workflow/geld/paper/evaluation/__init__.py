@@ -1,0 +1,1 @@
+"""Ground truth, and how well each method recovers it."""

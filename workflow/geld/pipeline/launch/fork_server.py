@@ -1,0 +1,144 @@
+"""A process that has imported what jobs need, and forks a copy of itself for each.
+
+Importing takes a small job ten times as long as its work. `forking.py` is the other end.
+"""
+
+import atexit
+import gc
+import io
+import json
+import os
+import runpy
+import select
+import signal
+import socket
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+MODULES = (
+    "snakemake.io",
+    "geld.pipeline.job",
+    "geld.pipeline.training_job",
+    "geld.data.preparation",
+    "geld.data.survey",
+    "geld.paper.datasets",
+    "pyarrow.dataset",
+    "pyarrow.pandas_compat",
+    "sklearn.tree",
+    "geld.review.results.scoring",
+    "geld.review.web.offline",
+    "matplotlib.backends.backend_agg",
+)
+"""In the order of their use. Not PyTorch: few runs need it, and it may start a GPU's driver."""
+KEEPS_A_MODEL = b"k"
+"""A request for a job that needs skops, which takes seconds to import, and brings PyTorch along."""
+
+
+def warm_up() -> Iterator[bool]:
+    """A step at a time, so that a job need not wait for what only later ones use."""
+    for name in MODULES:
+        with suppress(Exception):  # The job that needs it will fail, and say why.
+            module = import_module(name)
+            if name == "sklearn.tree":  # Its first fit searches all packages for plugins.
+                module.ExtraTreeClassifier(random_state=0).fit([[0]], [0])
+        yield True
+
+
+def next_job(requests: socket.socket) -> socket.socket:
+    """Returns only in a job's process, with its line to Snakemake.
+
+    The server sends the job's process id on that line, and later its exit status.
+    """
+    jobs: dict[int, socket.socket] = {}
+    woken, waker = socket.socketpair()
+    waker.setblocking(False)
+    signal.set_wakeup_fd(waker.fileno())
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    steps, cold = warm_up(), True
+    while True:
+        if not (ready := select.select([requests, woken], [], [], 0 if cold else None)[0]):
+            cold = next(steps, False)
+            continue
+        if woken in ready:
+            woken.recv(4096)
+            _report_ended(jobs)
+            continue
+        message, descriptors, *_ = socket.recv_fds(requests, 1, 1)
+        if not descriptors:
+            os._exit(0)
+        if message == KEEPS_A_MODEL:
+            with suppress(Exception):  # As in `warm_up`.
+                import_module("geld.learners.keeping")
+        line = socket.socket(fileno=descriptors[0])
+        gc.freeze()  # A collection in the job would write to every page, and so copy it.
+        if not (pid := os.fork()):
+            break
+        jobs[pid] = line
+        line.sendall(b"%d\n" % pid)
+    signal.set_wakeup_fd(-1)
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    for each in (requests, woken, waker, *jobs.values()):
+        each.close()
+    line.set_inheritable(False)
+    return line
+
+
+def _report_ended(jobs: dict[int, socket.socket]) -> None:
+    for pid in list(jobs):
+        ended, status = os.waitpid(pid, os.WNOHANG)
+        if ended:
+            with jobs.pop(pid) as line, suppress(OSError):
+                line.sendall(b"%d\n" % os.waitstatus_to_exitcode(status))
+
+
+def run(job: dict[str, Any]) -> None:
+    """As a new Python would, with the job's folder and variables."""
+    import numpy as np
+    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+
+    gc.enable()
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    os.chdir(job["folder"])
+    os.environ.clear()
+    os.environ.update(job["variables"])
+    tempfile.tempdir = None
+    np.random.seed()  # noqa: NPY002 (a user's learner may draw from it)
+    if torch := sys.modules.get("torch"):
+        torch.default_generator.seed()
+    if job["threads"] > 1:
+        threadpool_limits(job["threads"])
+    sys.argv = [job["script"]]
+    sys.path.insert(0, str(Path(job["script"]).parent))
+    runpy.run_path(job["script"], run_name="__main__")
+
+
+def main() -> None:
+    succeeded = False
+
+    @atexit.register  # Before any library's, so it runs after them.
+    def leave() -> None:
+        """Python would go on to free every module, which takes as long as a small fit."""
+        if succeeded:
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    gc.disable()
+    # Open until the job ends, which is how Snakemake can tell even if the server is gone.
+    with next_job(socket.socket(fileno=int(sys.argv[1]))) as line, line.makefile() as request:
+        run(json.loads(request.readline()))
+    for each in gc.get_objects():
+        if type(each) in (io.TextIOWrapper, io.BufferedWriter):  # Left open by a user's learner.
+            with suppress(ValueError):
+                each.flush()
+    succeeded = True
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,101 @@
+"""What the summaries record of how their results came about."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from geld.base.files import file_checksum
+from geld.base.version import __version__
+from geld.paper.remote import Remote
+from geld.pipeline.config import SECTIONS, Config
+from geld.pipeline.planning.plan import Plan
+from geld.pipeline.planning.stages import package_versions
+from geld.review.results.folder import EXPERIMENTS_FORMAT, SECOND_SUMMARY, summary_format
+
+FORMAT_VERSION = 1
+
+
+def input_facts(plan: Plan) -> dict[str, Any]:
+    """Of a user's input and its settings."""
+    config, survey = plan.config, plan.input.survey
+    settings, backbone = survey.settings, plan.own["backbone"]
+    checksums: dict[str, Any] = dict(zip(("input", "trusted"), survey.checksums, strict=False))
+    if survey.predictions:
+        checksums["predictions"] = list(survey.predictions.values())
+    if settings.reference:
+        checksums |= dict(
+            zip(("reference", "trusted"), plan.input.learning.checksums, strict=False)
+        )
+    if settings.probabilities:
+        checksums["probabilities"] = file_checksum(settings.probabilities)
+    if settings.decisions:
+        checksums["decisions"] = list(map(file_checksum, settings.decisions))
+    if code := plan.values(plan.own["model"]).get("code"):
+        checksums["learner"] = code
+    return {
+        "run_id": survey.run_id,
+        "input": {
+            "name": settings.input.name,
+            "sha256": survey.checksums[0],
+            "state": survey.state,
+            "relative_path": os.path.relpath(settings.input, config.folder.resolve()),
+        },
+        "method": {
+            "backbone": backbone and plan.values(backbone)["name"],
+            "repeats": settings.repeats if settings.trains else None,
+            "folds": settings.folds if settings.trains else None,
+            "seed": config.seed,
+        },
+        "config": settings.model_dump(mode="json", exclude={"fail_above"}),
+        "seeds": {"seed": config.seed, "trials": [1]},
+        "checksums": checksums,
+        "execution": {"device": config.device, "threads": config.threads},
+    }
+
+
+def summary_name(config: Config) -> str:
+    """A folder's summary.json is that of its scores, if it has any."""
+    taken = config.score is not None or summary_format(config.folder) == "summary"
+    return SECOND_SUMMARY if taken else "summary.json"
+
+
+def planned_facts(config: Config, results: list[str]) -> dict[str, Any]:
+    """What is known before any job has run. It reads no input, since every job plans again."""
+    left_out, experiments = config.left_out(), list(config.runnable().values())
+    inputs: list[dict[str, str]] = []
+    for section in SECTIONS:
+        for name in sorted(_used(config, experiments, section)):
+            component, user = getattr(config, section)[name], {"used_by": f"{section}.{name}"}
+            if isinstance(component, Remote) and component.path is None:
+                inputs.append(user | {"url": component.url, "sha256": component.sha256.lower()})
+            for files in component.local_files().values():
+                inputs += [user | {"path": str(file)} for file in files]
+    trials = max((getattr(each, "trials", 1) for each in experiments), default=0)
+    return {
+        "config": config.model_dump(mode="json"),
+        "seeds": {"seed": config.seed, "trials": list(range(1, trials + 1))},
+        "inputs": inputs,
+        "left_out": left_out,
+        "results": sorted(Path(file).relative_to(config.folder).as_posix() for file in results),
+    }
+
+
+def _used(config: Config, experiments: list[Any], section: str) -> set[str]:
+    names = {name for each in experiments for name in getattr(each, section, ())}
+    if section == "learners":
+        names |= {config.methods[name].learner for name in _used(config, experiments, "methods")}
+        names |= {getattr(each, "final_learner", None) for each in experiments}
+    return names - {None}
+
+
+def summarise(facts: dict[str, Any]) -> dict[str, Any]:
+    paths = {entry["path"] for entry in facts["inputs"] if "path" in entry}
+    checksums = {path: {"sha256": file_checksum(Path(path))} for path in paths}
+    return {
+        "format": EXPERIMENTS_FORMAT,
+        "version": FORMAT_VERSION,
+        "geld": __version__,
+        **facts,
+        "inputs": [entry | checksums.get(entry.get("path"), {}) for entry in facts["inputs"]],
+        "packages": package_versions(),
+    }

@@ -1,0 +1,1 @@
+"""The memory, time and GPUs that each job asks for."""

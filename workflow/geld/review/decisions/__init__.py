@@ -1,0 +1,1 @@
+"""Reviewers' decisions: how they are stored, read from files and combined."""

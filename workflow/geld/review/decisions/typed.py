@@ -1,0 +1,64 @@
+"""The labels that people type into a file of decisions, or that a spreadsheet leaves there."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from geld.base.errors import GeldError, suggest
+from geld.core.targets.base import Target
+from geld.review.decisions.names import Names, could_become, may_be_same
+from geld.review.decisions.spreadsheet import unguard
+
+_GROUPED = re.compile(r"-?[0-9]{1,3}(\.[0-9]{3})+")
+
+
+class Typed:
+    def __init__(self, target: type[Target], names: Sequence[str]) -> None:
+        self._target, self._names = target, Names(names)
+        self._meant: dict[str, str] = {}
+
+    def label(self, cell: str) -> str:
+        """As the scores would write it."""
+        with suppress(GeldError):
+            return self._target.spelt(cell, self._resolve)
+        return self._target.spelt(unguard(cell), self._resolve)
+
+    def meant(self, cell: str) -> str:
+        """The same, or nothing if the cell is no label."""
+        if cell not in self._meant:
+            self._meant[cell] = ""
+            with suppress(GeldError):
+                self._meant[cell] = cell.strip() and self.label(cell)
+        return self._meant[cell]
+
+    def names_any(self, cell: str) -> bool:
+        return bool(self._names.find(cell))
+
+    def is_still(self, label: str, cell: str) -> bool:
+        """Whether the cell may be this label, in the input's spelling or as a sheet saved it."""
+        if cell == label or could_become(label, unguard(cell)):
+            return True
+        if self._target.exclusive:
+            return False
+        return _has_number(label, cell) or may_be_same(label, self.meant(cell))
+
+    def _resolve(self, name: str) -> str:
+        if len(found := self._names.find(name)) != 1:
+            noun = self._target.noun
+            raise GeldError(
+                f"{name!r} is not one {noun}. {suggest(name, self._names.names)} To add a {noun}, "
+                "give `geld apply` --new-class NAME, or give its lines a column added_class with "
+                "yes."
+            )
+        return self._names.names[found[0]]
+
+
+def _has_number(label: str, cell: str) -> bool:
+    """With either decimal mark, beside any unit. Parsing each cell of a sheet would take hours."""
+    digits = "-" * bool(re.search("[-\u2212(]", cell)) + re.sub(r"[^0-9.,]", "", cell)
+    readings = [cell, digits.replace(",", "")]
+    if "," in digits or _GROUPED.fullmatch(digits):
+        readings.append(digits.replace(".", ""))
+    # A spreadsheet with a decimal comma takes 3.14159 for 314159, and saves it as 314.159.
+    regrouped = _GROUPED.fullmatch(cell) and cell.replace(".", "") == label.replace(".", "")
+    return bool(regrouped) or any(may_be_same(label, each) for each in readings if each)

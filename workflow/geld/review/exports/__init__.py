@@ -1,0 +1,1 @@
+"""Hands the rows that are still to be reviewed to other tools."""

@@ -1,0 +1,125 @@
+"""`geld export`: the rows that are still to be reviewed, for another tool."""
+
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from geld.base.errors import GeldError
+from geld.base.files import atomic_folder, save_text
+from geld.review.decisions import label_studio
+from geld.review.decisions.gathering import gather_as_scored
+from geld.review.decisions.vocabulary import Vocabulary, target_in
+from geld.review.exports import fiftyone
+from geld.review.results.opening import Results
+from geld.review.rows.pictures import data_uri, suffix
+from geld.review.session.items import Item, contents, judged
+from geld.review.session.learning import Learning
+from geld.review.session.ranking import AUDIT_ROUND
+from geld.review.session.selection import in_view
+from geld.review.session.states import States
+
+_SIDE = 800
+
+
+def export(folder: Path, tool: str, out: Path) -> str:
+    """Returns a line that says what was written, and what to do with it."""
+    _refuse_existing(out)
+    results = Results.open(folder)
+    if results.notices:
+        raise GeldError(results.notices[0])
+    if not target_in(results.summary).exclusive:
+        raise GeldError(
+            f"an export takes one class for each row, and these are rows "
+            f"{results.summary['labels']}. To hand them on, send report.html or scores.csv."
+        )
+    audit, flagged, classes = _queue(results)
+    if not audit + flagged:
+        raise GeldError("every audited and flagged row has a decision, so nothing is left.")
+    advice = _WRITERS[tool](out, results, audit + flagged, classes)
+    return f"Wrote {len(audit):,} audit rows and {len(flagged):,} flagged rows to {out}. {advice}"
+
+
+def _queue(results: Results) -> tuple[list[Item], list[Item], list[str]]:
+    """The audit's rows, the flagged ones under all decisions so far, and the classes."""
+    folder, catalogue, summary = results.folder, results.catalogue, results.summary
+    record = gather_as_scored(folder, catalogue, summary).record
+    states, learning = States(len(catalogue), record.current()), Learning(results)
+    learning.request(len(record.history), record.settled)
+    learning.wait()
+    audit = learning.ranking.audit[:AUDIT_ROUND]
+    audit, flagged = audit[~states.looked_at[audit]], in_view(learning.ranking, "flagged")
+    flagged = flagged[states.of("open")[flagged] & ~np.isin(flagged, audit)]
+    blind = contents(catalogue, audit.tolist())
+    shown = judged(catalogue, learning.ranking, flagged.tolist())
+    vocabulary = Vocabulary(summary)
+    vocabulary.add(sorted(each.label for each in record.current()))
+    return blind, shown, list(vocabulary.names)
+
+
+def _to_label_studio(out: Path, results: Results, queue: list[Item], classes: list[str]) -> str:
+    catalogue, rows = results.catalogue, [item["row"] for item in queue]
+    _refuse_existing(settings := out.with_name(f"{out.stem}.config.xml"))
+    if out.is_dir():
+        raise GeldError(f"{out} is a folder. Give --out a file, such as tasks.json.")
+    pictures = catalogue.pictures
+    images = {row: data_uri(each) for row, each in pictures.many(rows, _SIDE)} if pictures else {}
+    tasks = [
+        label_studio.task(
+            item | {"check": check},
+            catalogue.run,
+            {"image": images.get(item["row"], "")} if pictures else {"text": _text(item, results)},
+        )
+        for item, check in zip(queue, catalogue.checks(rows), strict=True)
+    ]
+    save_text(settings, label_studio.configuration(classes, images=pictures is not None))
+    save_text(out, json.dumps(tasks))
+    return f"Import it into a project whose labelling interface is {settings}."
+
+
+def _to_fiftyone(out: Path, results: Results, queue: list[Item], classes: list[str]) -> str:
+    """Every sample needs a file there, so a table's row gets one with its text."""
+    catalogue, pictures = results.catalogue, results.catalogue.pictures
+    texts = {item["row"]: _text(item, results) for item in queue}
+    files = (
+        ((row, suffix(each), each) for row, each in pictures.many(list(texts), 2 * _SIDE))
+        if pictures
+        else ((row, "txt", text.encode()) for row, text in texts.items())
+    )
+    with atomic_folder(out) as scratch:
+        (scratch / "data").mkdir()
+        paths = {}
+        for row, ending, content in files:
+            paths[row] = f"data/{row}.{ending}"
+            (scratch / paths[row]).write_bytes(content)
+        samples = [
+            fiftyone.sample(item, paths.get(row, f"data/{row}.png"), texts[row])
+            for item, row in zip(queue, texts, strict=True)
+        ]
+        whole = fiftyone.dataset(samples, classes, catalogue.run, images=pictures is not None)
+        save_text(scratch / "dataset.json", json.dumps(whole))
+    return (
+        f"Open it with fo.Dataset.from_json({str(out / 'dataset.json')!r}, rel_dir={str(out)!r})."
+    )
+
+
+def _text(item: Item, results: Results) -> str:
+    fields, cells = results.catalogue.fields, item["cells"]
+    if votes := item.get("votes"):
+        fields, cells = [*fields, "votes"], [*cells, "; ".join(map(": ".join, votes))]
+    if len(cells) < 2:
+        return str(cells[0] if cells else item["id"])
+    return "\n".join(f"{name}: {cell}" for name, cell in zip(fields, cells, strict=True))
+
+
+def _refuse_existing(path: Path) -> None:
+    if os.path.lexists(path) and not (path.is_dir() and not any(path.iterdir())):
+        raise GeldError(f"{path} exists already. Choose a new --out.")
+
+
+_WRITERS: dict[str, Callable[[Path, Results, list[Item], list[str]], str]] = {
+    "label-studio": _to_label_studio,
+    "fiftyone": _to_fiftyone,
+}

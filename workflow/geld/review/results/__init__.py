@@ -1,0 +1,1 @@
+"""The folder that `geld score` writes, and that a review opens."""

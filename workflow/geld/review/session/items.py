@@ -1,0 +1,71 @@
+"""Rows, as the page's script reads them."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from geld.review.decisions.records import Decision
+from geld.review.rows.catalogue import Catalogue
+from geld.review.session.ranking import Ranking
+
+Item = dict[str, Any]
+_MEASURES = {"geld": "geld", "bias": "bias", "variance": "variance", "outlier_score": "strangeness"}
+_NUMBERS = {"expected": "expected", "vote_order": "voteOrder"}
+_MARKS = {"outlier": "outlier", "in_reference": "leaked"}
+"""Columns that the scores may have, and the key that a row gets if it has a value there."""
+
+
+def contents(catalogue: Catalogue, rows: Sequence[int]) -> list[Item]:
+    """Without anything that the models think, which is how the audit shows a row."""
+    texts = (catalogue.texts(name, rows) for name in ("id", "label", "note"))
+    items = [
+        {"row": row, "id": name, "label": label, "note": note, "cells": cells}
+        for row, name, label, note, cells in zip(rows, *texts, catalogue.cells(rows), strict=True)
+    ]
+    for item, votes in zip(items, catalogue.votes(rows), strict=False):
+        item["votes"] = votes
+    return items
+
+
+def judged(catalogue: Catalogue, ranking: Ranking, rows: Sequence[int]) -> list[Item]:
+    items, places = contents(catalogue, rows), list(rows)
+    for item, remark in zip(items, catalogue.texts("remark", rows), strict=True):
+        if ranking.scored[row := item["row"]]:
+            item |= {"chance": round(float(ranking.chance[row]), 4), "rank": int(ranking.rank[row])}
+            item |= {"flagged": bool(ranking.flagged[row]), "hard": bool(ranking.hard[row])}
+        if ranking.copies[row] >= 0:
+            item |= {"copies": int(ranking.copies[row]), "remark": remark}
+    for column, key in (_MEASURES | _NUMBERS).items():
+        for item, value in zip(items, ranking.numbers(column, places).tolist(), strict=True):
+            if math.isfinite(value):
+                item[key] = float(f"{value:.5g}") if column in _MEASURES else value
+    others: dict[str, list[Any]] = {
+        "suggested": ranking.texts("suggested_label", rows),
+        "faults": ranking.faults.of_rows(rows),
+        **{key: ranking.marks(column)[places].tolist() for column, key in _MARKS.items()},
+    }
+    if "consensus_label" in ranking.scores:
+        others["consensus"] = ranking.texts("consensus_label", rows)
+    for key, values in others.items():
+        for item, other in zip(items, values, strict=True):
+            if other:
+                item[key] = other
+    return items
+
+
+def entry(decision: Decision) -> Item:
+    return {
+        "row": decision.row,
+        "decision": decision.action,
+        "label": decision.label,
+        "reviewer": decision.reviewer,
+        "time": decision.time,
+        "inGroup": decision.in_group,
+    }
+
+
+def named_entries(catalogue: Catalogue, decisions: Sequence[Decision]) -> list[Item]:
+    """With all that a line of decisions.csv has."""
+    rows = [each.row for each in decisions]
+    named = zip(decisions, catalogue.texts("id", rows), catalogue.checks(rows), strict=True)
+    return [entry(each) | {"id": name, "check": check} for each, name, check in named]

@@ -1,0 +1,69 @@
+"""Fits the estimate again in the background, while the review goes on."""
+
+import logging
+import math
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from geld.base.errors import cause
+from geld.core.settings import Ensembling
+from geld.review.decisions.records import Decision
+from geld.review.results.judging import NEEDED, OF_REFERENCE, Judge
+from geld.review.results.opening import Results
+from geld.review.session.ranking import Ranking
+
+
+class Learning:
+    def __init__(self, results: Results) -> None:
+        self._results = results
+        self.ranking = Ranking(results.scores, results.summary)
+        needed = NEEDED + OF_REFERENCE * ("reference" in results.summary)
+        self.possible = all(name in results.cached for name in needed)
+        self.failure = ""
+        self.step = 0
+        """The last step of the store that has been handed over."""
+        self._waiting: Callable[[], Sequence[Decision]] | None = None
+        self._thread: threading.Thread | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def busy(self) -> bool:
+        return self._thread is not None
+
+    def request(self, step: int, settled: Callable[[], Sequence[Decision]]) -> None:
+        """Of the requests that come during a fit, only the last is met."""
+        with self._lock:
+            if self.possible and step != self.step:
+                self.step, self._waiting = step, settled
+                if self._thread is None:
+                    self._thread = threading.Thread(target=self._work, daemon=True)
+                    self._thread.start()
+
+    def wait(self) -> None:
+        while thread := self._thread:
+            thread.join()
+
+    @cached_property
+    def _judge(self) -> Judge:
+        config: Mapping[str, Any] = self._results.summary["config"]
+        settings = Ensembling(**{key: config[key] for key in Ensembling.model_fields})
+        strangeness = self._results.scores.get("outlier_score", math.nan)
+        return Judge(self._results.cached, settings, strangeness)
+
+    def _work(self) -> None:
+        summary = self._results.summary
+        while True:
+            with self._lock:
+                settled, self._waiting = self._waiting, None
+                if settled is None:
+                    self._thread = None
+                    return
+            try:
+                scores, found = self._judge.scores(summary["method"], settled())
+                found = summary | found | {"input": summary["input"]}
+                self.ranking = Ranking(scores, found, self.ranking.edition + 1)
+            except Exception as error:  # The review must go on, and its decisions are safe.
+                logging.getLogger(__name__).exception("The estimate could not be fitted again.")
+                self.possible, self.failure = False, cause(error)

@@ -1,0 +1,98 @@
+"""What the page's script can call on the server, by name. Each signature is its call's schema."""
+
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+from pydantic import Base64Bytes, Field, NonNegativeInt
+
+from geld.base.errors import GeldError
+from geld.base.files import file_checksum
+from geld.review.session.selection import Query
+from geld.review.session.session import Answer, ReviewSession, RowAnswer
+
+MOST_ROWS = 500
+Rows = Annotated[list[NonNegativeInt], Field(max_length=MOST_ROWS)]
+Reviewer = Annotated[str, Field(min_length=1, max_length=200)]
+
+
+def status(session: ReviewSession, reviewer: Reviewer) -> object:
+    return session.status(reviewer)
+
+
+def groups(session: ReviewSession) -> object:
+    return session.groups()
+
+
+def page(
+    session: ReviewSession,
+    query: Query,
+    stamp: str,
+    start: NonNegativeInt,
+    count: Annotated[int, Field(ge=0, le=MOST_ROWS)],
+) -> object:
+    return session.page(query, stamp, start, count)
+
+
+def typical(session: ReviewSession, label: str) -> object:
+    return session.typical(label)
+
+
+def neighbours(session: ReviewSession, rows: Rows) -> object:
+    return session.neighbours(rows)
+
+
+def histories(session: ReviewSession, rows: Rows) -> object:
+    return session.histories(rows)
+
+
+def entries(session: ReviewSession) -> object:
+    return session.entries()
+
+
+def decide(session: ReviewSession, reviewer: Reviewer, answer: RowAnswer) -> object:
+    session.decide(reviewer, answer)
+    return session.histories([answer.row])[answer.row]
+
+
+def decide_group(
+    session: ReviewSession,
+    reviewer: Reviewer,
+    query: Query,
+    stamp: str,
+    expected: int,
+    answer: Answer,
+) -> object:
+    return session.decide_group(reviewer, query, stamp, expected, answer)
+
+
+def undo(session: ReviewSession, reviewer: Reviewer) -> object:
+    rows = session.journal.undo(reviewer)
+    return {"count": len(rows), "row": rows[0] if rows else None}
+
+
+def learn(session: ReviewSession) -> object:
+    session.learn()
+    return None
+
+
+def load(session: ReviewSession, reviewer: Reviewer, name: str, content: Base64Bytes) -> object:
+    """The browser sends the file's bytes, so the server opens no path that a request names."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "decisions")
+        path.write_bytes(content)
+        try:
+            count, warnings = session.journal.load(
+                reviewer, path, f"{name} {file_checksum(path)[:4]}"
+            )
+        except GeldError as error:
+            raise GeldError(str(error).replace(str(path), name)) from None
+    return {"count": count, "warnings": [each.replace(str(path), name) for each in warnings]}
+
+
+_READING = (status, groups, page, typical, neighbours, histories, entries)
+_WRITING = (decide, decide_group, undo, learn, load)
+CALLS: dict[str, Callable[..., object]] = {each.__name__: each for each in (*_READING, *_WRITING)}
+UNLOCKED = ("neighbours",)
+"""These wait for an index, and must not hold up a decision meanwhile."""

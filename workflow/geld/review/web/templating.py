@@ -1,0 +1,90 @@
+"""The page, with its style sheets and script inlined."""
+
+import base64
+import hashlib
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+
+from geld.detect.checks.audit import FEWEST_ROWS
+from geld.detect.reference.batches import CAUTION
+from geld.review.decisions.vocabulary import target_in
+from geld.review.results.opening import Results
+from geld.review.session.progress import RECENT_ROWS
+from geld.review.session.ranking import AUDIT_ROUND
+from geld.review.web.text import counted, percent, script_json, shorten
+
+_STYLES = ("page", "overview", "cards", "dialogs", "details")
+_SCRIPTS = (
+    *("words", "elements", "verdicts", "csv"),
+    *("served", "marks", "held", "rates", "offline", "review"),
+    *("content", "chooser", "classes", "numbers", "tags", "editors", "votes"),
+    *("cards", "enlarged", "deck", "keys"),
+    *("progress", "panels", "overview", "check", "browse", "group", "files", "main"),
+)
+"""Joined into one module, so each sees the names of those before it."""
+
+
+@cache
+def environment() -> jinja2.Environment:
+    found = jinja2.Environment(
+        loader=jinja2.PackageLoader("geld.review.web"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_encodable,
+    )
+    found.filters |= {
+        "counted": counted,
+        "percent": percent,
+        "script_json": script_json,
+        "shorten": shorten,
+        "thousands": "{:,}".format,
+    }
+    return found
+
+
+def render_page(results: Results, more: Mapping[str, Any], details: str = "") -> str:
+    """`more` joins the facts that the script starts from. With `offline` there is no server."""
+    summary, catalogue = results.summary, results.catalogue
+    target = target_in(summary)
+    prose = {column["name"] for column in summary["columns"] if column["use"].startswith("text")}
+    facts = {
+        "run": catalogue.run,
+        "rows": summary["rows"],
+        "scored": summary["scored"],
+        "task": target.task,
+        "exclusive": target.exclusive,
+        "classes": summary["classes"],
+        "fields": [{"name": name, "prose": name in prose} for name in catalogue.fields],
+        "images": catalogue.pictures is not None,
+        "caution": CAUTION if "reference" in summary else "",
+        "auditRound": AUDIT_ROUND,
+        "fewestAudited": FEWEST_ROWS,
+        "recentRows": RECENT_ROWS,
+    }
+    script = _joined(_SCRIPTS, "js")
+    template = environment().get_template("page.html.j2")
+    return template.render(
+        summary=summary,
+        noun=target.noun,
+        data=facts | dict(more),
+        details=details,
+        style=_joined(_STYLES, "css"),
+        script=script,
+        script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _joined(names: tuple[str, ...], suffix: str) -> str:
+    folder = files("geld.review.web") / "static"
+    return "\n".join((folder / f"{name}.{suffix}").read_text(encoding="utf-8") for name in names)
+
+
+def _encodable(value: object) -> object:
+    """A file name that is not UTF-8 reaches Python with surrogates, which cannot be written."""
+    return value.encode(errors="replace").decode() if type(value) is str else value
