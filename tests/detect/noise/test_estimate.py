@@ -64,9 +64,9 @@ def predicted(probabilities, labels, n_trusted=0):
 
 def estimate(evidence, checks=None):
     """With the `warnings` that go with it."""
-    found = estimation.estimate(evidence, checks)
+    noise, found = estimation.estimate_with_checks(evidence, checks)
     names = list(map(str, range(len(found.transition))))
-    warnings = cautions(evidence, found, names, lambda rows: list(map(str, rows)), 6)
+    warnings = cautions(evidence, noise, found, names, lambda rows: list(map(str, rows)), 6)
     return SimpleNamespace(**vars(found), warnings=warnings)
 
 

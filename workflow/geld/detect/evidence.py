@@ -75,16 +75,6 @@ class Checks:
 
 
 @dataclass(frozen=True)
-class Contest:
-    """Similar rows that are split between two labels."""
-
-    rows: Integers
-    """Those that have one of the two labels, the most evenly disputed first."""
-    classes: tuple[int, int]
-    """The more frequent label there, and the other."""
-
-
-@dataclass(frozen=True)
 class Verdict:
     error_probability: Floats
     """(N,) chance that each given label is wrong."""
@@ -99,19 +89,6 @@ class Verdict:
     """For `noise_rate`, at 95%. Only an audit gives one."""
     audited: int
     """How many answers that rests on."""
-
-
-@dataclass(frozen=True)
-class Estimate(Verdict):
-    """The verdict on classes, and the reasons to doubt it."""
-
-    accuracy: float | None
-    """How often the features alone should give the true class. None if no better than chance."""
-    unlearnt: Mask
-    """(C,) classes whose rows were not judged."""
-    ambiguous: Mask
-    """(N,) rows that were not judged, because their copies disagree."""
-    contests: list[Contest]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ import numpy as np
 
 from geld.base.arrays import Integers
 from geld.base.text import listing
-from geld.detect.evidence import Estimate, Evidence
+from geld.detect.evidence import Evidence, Verdict
+from geld.detect.noise.estimation import NoiseEstimate
 
 _MOST_MODEL_ERROR = 0.3
 """As a share of the errors made by always naming the largest class."""
@@ -24,14 +25,15 @@ UNLEARNT_REFERENCE = (
 
 def cautions(
     evidence: Evidence,
-    found: Estimate,
+    noise: NoiseEstimate,
+    found: Verdict,
     names: list[str],
     ids: Callable[[Integers], list[str]],
     folds: int,
 ) -> list[str]:
     """`names` are those of the classes, and `ids` gives those of any rows."""
     unsettled = found.interval is None and not len(evidence.trusted_labels)
-    lines = _strength(evidence, found) if found.interval is None else []
+    lines = _strength(evidence, noise, found) if found.interval is None else []
     if unsettled and len(names) == 2 and found.noise_rate > 0.05 and not lines:
         lines.append(
             "With two classes and no audit, wrong labels cannot be told from classes that "
@@ -46,7 +48,7 @@ def cautions(
             f"labelled {names[given]!r}{more}. Labels alone cannot show which side is right. If "
             "the larger is wrong, the flags are on the correct rows. An audit settles it."
         )
-    contests = [each for each in found.contests if each.classes not in heavy]
+    contests = [each for each in noise.contests if each.classes not in heavy]
     for contest in contests[:_MOST_NAMED]:
         major, minor = (names[each] for each in contest.classes)
         lines.append(
@@ -55,8 +57,8 @@ def cautions(
             "which is right, so the rows of both labels are in doubt. Among the cluster's "
             f"ids are {listing(ids(contest.rows[:5]))}."
         )
-    lines += _rare_classes(evidence, found, names, folds)
-    if found.accuracy is not None and (rows := int(found.ambiguous.sum())):
+    lines += _rare_classes(evidence, noise, names, folds)
+    if noise.accuracy is not None and (rows := int(noise.ambiguous.sum())):
         lines.append(
             f"{rows:,} rows look the same to the models as many under another label. They count "
             "as ambiguous, and are not flagged for that."
@@ -64,7 +66,9 @@ def cautions(
     return lines
 
 
-def _rare_classes(evidence: Evidence, found: Estimate, names: list[str], folds: int) -> list[str]:
+def _rare_classes(
+    evidence: Evidence, noise: NoiseEstimate, names: list[str], folds: int
+) -> list[str]:
     """One warning, in which each class has one fate."""
     labels, groups, width = evidence.labels, evidence.groups, len(names)
     units = labels if groups is None else np.unique(groups * width + labels) % width
@@ -72,7 +76,7 @@ def _rare_classes(evidence: Evidence, found: Estimate, names: list[str], folds: 
     small &= sizes > 0
     what = "rows" if (np.bincount(labels, minlength=width)[small] < folds).all() else "groups"
     sentences = []
-    if (unlearnt := found.unlearnt).any():
+    if (unlearnt := noise.unlearnt).any():
         cause = (
             f"have fewer {what} than the {folds} folds"
             if small[unlearnt].all()
@@ -91,8 +95,8 @@ def _rare_classes(evidence: Evidence, found: Estimate, names: list[str], folds: 
     return [" ".join(sentences)] * bool(sentences)
 
 
-def _strength(evidence: Evidence, found: Estimate) -> list[str]:
-    if found.accuracy is None:
+def _strength(evidence: Evidence, noise: NoiseEstimate, found: Verdict) -> list[str]:
+    if noise.accuracy is None:
         rare = (
             "Rare labels are flagged only because their rows look like all the others, so they "
             "may be right"
@@ -103,7 +107,7 @@ def _strength(evidence: Evidence, found: Estimate) -> list[str]:
             f"{TOO_WEAK}: they predict held-out labels no better than chance. {rare}. Add rows "
             "or features, or audit the labels."
         ]
-    if weak := weak_models(found.accuracy, evidence):
+    if weak := weak_models(noise.accuracy, evidence):
         return weak
     if found.flagged.any() and found.error_probability[found.flagged].mean() < _LEAST_PRECISION:
         return [
@@ -123,7 +127,7 @@ def weak_models(accuracy: float, evidence: Evidence) -> list[str]:
     return [warning] * bool(1 - accuracy > _MOST_MODEL_ERROR * (1 - largest) + 0.01)
 
 
-def _heavy_pairs(evidence: Evidence, found: Estimate) -> list[tuple[int, int]]:
+def _heavy_pairs(evidence: Evidence, found: Verdict) -> list[tuple[int, int]]:
     """True class and given label, the most mixed first."""
     ratios = found.transition / np.maximum(found.transition.diagonal(), 1e-9)[:, None]
     # The rows that are likelier wrong than right, so that mere overlap does not count.

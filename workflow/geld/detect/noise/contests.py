@@ -1,9 +1,11 @@
 """Regions of similar rows whose labels are split, where the models side with the larger part."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from geld.base.arrays import Floats, Integers, Mask
-from geld.detect.evidence import Contest, Evidence
+from geld.detect.evidence import Evidence
 
 _FEWEST_ROWS = 15
 _LEAST_SPLIT = 0.2
@@ -15,6 +17,16 @@ _LEAST_MIXED = 0.6
 _MOST_OF_A_LABEL = 0.4
 """Where more of a label's rows are split, it is the class that is noisy, and not a region."""
 _BY_CHANCE = 0.01
+
+
+@dataclass(frozen=True)
+class Contest:
+    """Similar rows that are split between two labels."""
+
+    rows: Integers
+    """Those that have one of the two labels, the most evenly disputed first."""
+    classes: tuple[int, int]
+    """The more frequent label there, and the other."""
 
 
 def find_contests(evidence: Evidence) -> list[Contest]:

@@ -1,13 +1,15 @@
 """Which labels are wrong, estimated from the fold models and from any rows that people checked."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from geld.base.arrays import Floats, Integers, Mask, at_labels, blocks, log_softmax
 from geld.base.hardware.threads import in_parallel
 from geld.detect.checks.audit import Audit
 from geld.detect.checks.verdict import settled
-from geld.detect.evidence import UNCHECKED, Checks, Contest, Estimate, Evidence
-from geld.detect.noise.contests import find_contests, is_local
+from geld.detect.evidence import UNCHECKED, Checks, Evidence, Verdict
+from geld.detect.noise.contests import Contest, find_contests, is_local
 from geld.detect.noise.fitting import fit_mixture
 from geld.detect.noise.limits import ambiguous_rows, beats_chance, unlearnt_classes
 from geld.detect.noise.logits import Scores
@@ -19,19 +21,59 @@ _MOST_UNJUDGED_CHANCE = 0.2
 _LEAST_MAJORITY = 0.8
 """Models that are no better than chance dispute a label only if one class has this share of the
 rows. Slips from so large a class can outnumber a rare one's members, and drown what marks them."""
+_NEARLY_CERTAIN = 0.95
 
 
-def estimate(evidence: Evidence, checks: Checks | None = None) -> Estimate:
-    labels, means = evidence.labels, evidence.means
+@dataclass(frozen=True)
+class NoiseEstimate:
+    """What the given labels and the fold models say of the true classes, before any check."""
+
+    posterior: Floats
+    """(N, C) probability of each true class, given a row's features and its label."""
+    error_probability: Floats
+    """(N,) probability that the label is wrong."""
+    certain: Mask
+    """(N,) rows whose label the labels alone prove wrong."""
+    rate: float
+    """The share of labels that the labels alone show to be wrong. More may be."""
+    accuracy: float | None
+    """How often the features alone should give the true class. None if no better than chance."""
+    unlearnt: Mask
+    """(C,) classes whose rows were not judged."""
+    ambiguous: Mask
+    """(N,) rows that were not judged, because their copies disagree."""
+    contests: list[Contest]
+
+
+def estimate(evidence: Evidence, checks: Checks | None = None) -> Verdict:
+    """The flags and suggestions for classes."""
+    return estimate_with_checks(evidence, checks)[1]
+
+
+def estimate_with_checks(
+    evidence: Evidence, checks: Checks | None = None
+) -> tuple[NoiseEstimate, Verdict]:
+    labels = evidence.labels
     checks = checks or Checks(np.full(len(labels), UNCHECKED), 1 + np.arange(len(labels)))
-    audit, truth = Audit.among(checks), checks.truth
-    audited = np.arange(0) if audit is None else audit.rows
+    audit = Audit.among(checks)
+    audited = np.arange(0) if audit is None else audit.rows[checks.truth[audit.rows] >= 0]
+    noise = estimate_noise(evidence, audited, checks.truth[audited])
+    return noise, settled(noise.posterior.copy(), evidence.held_out, labels, checks, noise.rate)
+
+
+def estimate_noise(
+    evidence: Evidence, audited_rows: Integers | None = None, audited_truth: Integers | None = None
+) -> NoiseEstimate:
+    """Audited rows, with their true classes, settle only which cluster is which class."""
+    labels, means = evidence.labels, evidence.means
+    if audited_rows is None or audited_truth is None:
+        audited_rows = audited_truth = np.arange(0)
     unlearnt, ambiguous = unlearnt_classes(means, labels), ambiguous_rows(means, labels)
     unjudged = unlearnt[labels] | ambiguous
     contests: list[Contest] = []
     if beats_chance(evidence):
-        known = audited[truth[audited] >= 0]
-        posterior, real, accuracy = _by_mixture(evidence, Scores.of(evidence, known, truth[known]))
+        scores = Scores.of(evidence, audited_rows, audited_truth)
+        posterior, real, accuracy = _by_mixture(evidence, scores)
         contests = [each for each in find_contests(evidence) if is_local(each, posterior, labels)]
     else:
         posterior, real, accuracy = np.exp(log_softmax(evidence.held_out)), 0.0, None
@@ -48,11 +90,8 @@ def estimate(evidence: Evidence, checks: Checks | None = None) -> Estimate:
         posterior[rows, sum(contest.classes) - labels[rows]] = 1
     posterior *= chances[:, None]
     posterior[np.arange(len(labels)), labels] = 1 - chances
-
-    found = settled(posterior, evidence.held_out, labels, checks, float(slips.mean()))
-    return Estimate(
-        **vars(found), accuracy=accuracy, unlearnt=unlearnt, ambiguous=ambiguous, contests=contests
-    )
+    certain, rate = chances >= _NEARLY_CERTAIN, float(slips.mean())
+    return NoiseEstimate(posterior, chances, certain, rate, accuracy, unlearnt, ambiguous, contests)
 
 
 def _by_mixture(evidence: Evidence, scores: Scores) -> tuple[Floats, float, float | None]:

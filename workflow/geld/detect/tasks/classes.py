@@ -14,7 +14,7 @@ from geld.detect.checks.verdict import settled
 from geld.detect.evidence import Judgement
 from geld.detect.given import given_warnings
 from geld.detect.noise.consensus import Consensus
-from geld.detect.noise.estimation import estimate
+from geld.detect.noise.estimation import estimate_with_checks
 from geld.detect.tasks.case import Case, judge, likeliest
 from geld.detect.warnings import UNLEARNT_REFERENCE, cautions, weak_models
 
@@ -23,8 +23,8 @@ from geld.detect.warnings import UNLEARNT_REFERENCE, cautions, weak_models
 def _classes(target: ClassificationTarget, case: Case) -> Judgement:
     if case.background is not None:
         return _batch_of_classes(target, case, case.background)
-    found = estimate(case.evidence, case.answers.on_classes())
-    warnings = cautions(case.evidence, found, target.names.tolist(), case.ids, case.folds)
+    noise, found = estimate_with_checks(case.evidence, case.answers.on_classes())
+    warnings = cautions(case.evidence, noise, found, target.names.tolist(), case.ids, case.folds)
     return Judgement(found, _doubts(target, case) + warnings, facts=_transition(found.transition))
 
 
