@@ -5,17 +5,22 @@ If one of these fails after a deliberate change, raise that stage's number in
 that no other has made, so only the one that changed fails.
 """
 
+from dataclasses import replace
+from functools import partial
 from importlib import metadata
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_matrix
 
+import geld
 from geld.base.arrays import log_softmax
 from geld.base.seeds import Seeds
 from geld.core.ensemble import Ensemble, Means
 from geld.core.prepared import Examples, Rows
 from geld.core.targets.classification.target import ClassificationTarget
+from geld.core.targets.tasks import target_of
 from geld.data.backbones.embedding import embed_images
 from geld.data.backbones.graphs.images import Dinov2
 from geld.data.backbones.graphs.texts import MiniLm
@@ -23,6 +28,7 @@ from geld.data.backbones.images import Backbone, fetch_backbone
 from geld.data.backbones.texts import TextBackbone, fetch_text_backbone
 from geld.data.preparation import prepare
 from geld.data.sources.python import from_arrays
+from geld.detect.outliers.search import find_outliers
 from geld.learners.base import TrainingSet
 from geld.learners.forest.blend import Blend
 from geld.learners.forest.extra_trees import ExtraTrees
@@ -30,7 +36,7 @@ from geld.learners.neural.numpy_mlp import NumpyMlp
 from geld.learners.neural.pytorch import Mlp
 from geld.learners.ridge.kernel import Kernel
 from geld.learners.ridge.linear import Linear
-from geld.learners.training import precompute, split, train_fold, with_shared
+from geld.learners.training import precompute, split, task_of, train_fold, with_shared
 from geld.paper.datasets.digits import Digits
 from geld.paper.evaluation.truth import Truth
 from geld.paper.methods.ave_loss import AveLoss
@@ -44,6 +50,7 @@ from geld.pipeline.planning import stages
 from geld.pipeline.planning.backbones import Backbones
 from geld.pipeline.planning.plan import Plan
 from samples import blobs, coloured_images, tiny_backbone, write_files
+from tasks import as_lists, measurements, tagged, voted
 from texts import sentences, tiny_text_backbone
 
 FEATURES, TRUE = blobs(90, spread=1.5)
@@ -52,6 +59,13 @@ TARGET = ClassificationTarget.numbered(3)
 TASK = TrainingSet(Examples(FEATURES, LABELS), np.arange(90), TARGET)
 LOG_PROBS = log_softmax(FEATURES[:, :3].astype(float))
 IMAGES = coloured_images(TRUE[:3], side=20)
+TASKS = ("regression", "multilabel", "votes")
+SOLVED_LEARNERS = [
+    Linear(),
+    Kernel(landmarks=20),
+    Blend(landmarks=20, trees=5),
+    ExtraTrees(trees=5),
+]
 
 
 def prepared(_):
@@ -107,10 +121,57 @@ def splits(_):
 
 
 def trained(_):
-    learners = [Linear(), Kernel(landmarks=20), Blend(landmarks=20, trees=5), ExtraTrees(trees=5)]
-    for learner in [*learners, NumpyMlp(epochs=3), Mlp(epochs=3)]:
+    for learner in [*SOLVED_LEARNERS, NumpyMlp(epochs=3), Mlp(epochs=3)]:
         task = with_shared(TASK, learner, precompute(learner, FEATURES, Seeds(0)))
         yield np.exp(train_fold(learner, task, 1 + np.arange(90) % 4, Seeds(0), 1, 1).log_probs)
+
+
+def task_data(task):
+    """Features, and labels as a user gives them."""
+    features, labels, _ = {"regression": measurements, "multilabel": tagged, "votes": voted}[task]()
+    return features, as_lists(labels) if task == "multilabel" else labels
+
+
+def prepared_for(task):
+    return prepare(from_arrays(*task_data(task), target=target_of(task)), None, 2)
+
+
+def prepared_tasks(_):
+    numbers, tags, votes = map(prepared_for, TASKS)
+    scaled = numbers.rows.target.vectors(numbers.data.labels)
+    return [scaled, tags.data.labels, votes.data.labels, votes.rows.target.weights]
+
+
+def split_tasks(_):
+    for found in map(prepared_for, TASKS):
+        yield split(found.rows, found.data.labels, 4, Seeds(0), 1)
+
+
+def fold_predictions(learner, whole):
+    data = whole.data
+    shared = precompute(learner, data.features, Seeds(0), data.terms, data.embedded)
+    folds = 1 + np.arange(len(data)) % 6
+    return train_fold(learner, with_shared(whole, learner, shared), folds, Seeds(0), 1, 1).log_probs
+
+
+def trained_for(task, _):
+    found = prepared_for(task)
+    for learner in SOLVED_LEARNERS:
+        yield fold_predictions(learner, task_of(found.data, found.rows, None, "cpu", 1))
+
+
+def trained_on_other_shapes(_):
+    """Groups, enough rows for conjugate gradients, many columns, and words with an embedding."""
+    features, true = blobs(3000, width=130, spread=2)
+    wide = blobs(90, width=1100, spread=1.5)[0]
+    terms = csr_matrix(np.maximum(wide[:, :200] - 1, 0))
+    sets = [
+        (Blend(landmarks=20, trees=5), replace(TASK, groups=np.arange(90) // 3)),
+        (Linear(), TrainingSet(Examples(features, true), np.arange(3000), TARGET)),
+        (Linear(), replace(TASK, data=Examples(wide, LABELS))),
+        (Blend(landmarks=20, trees=5), replace(TASK, data=Examples(FEATURES, LABELS, terms, (2,)))),
+    ]
+    return [np.exp(fold_predictions(*each)) for each in sets]
 
 
 def baselines(_):
@@ -130,21 +191,69 @@ def scored(_):
     return [method.score(record, LABELS) for method in (Geld(mu=2), Flagged())]
 
 
+def aggregated_tasks(_):
+    for found in map(prepared_for, TASKS):
+        target, labels = found.rows.target, found.data.labels
+        ensemble = Ensemble(len(labels), target)
+        for fold in range(2):
+            predictions = np.random.default_rng(fold).uniform(0.1, 2, (len(labels), target.width))
+            predictions = log_softmax(predictions) if target.exclusive else predictions
+            ensemble.add(predictions, np.arange(len(labels)) % 2 == fold)
+        overall, out_of_fold = vars(ensemble.means()).values()
+        yield from (out_of_fold, target.decompose(overall, labels, "kl").variance)
+
+
+def scored_tasks(_):
+    """Tags and votes are scored from given probabilities. A regression takes none, so it trains."""
+    features, labels = task_data("regression")
+    frames = [geld.score(features, labels, task="regression", learner="linear", repeats=1, folds=3)]
+    features, labels = task_data("multilabel")
+    chances = 1 / (1 + np.exp(2 - features.to_numpy()))
+    frames.append(geld.score(None, labels, task="multilabel", probabilities=chances))
+    features, labels = task_data("votes")
+    chances = np.exp(log_softmax(features.to_numpy()))
+    frames.append(geld.score(None, labels, task="votes", probabilities=chances))
+    return [frame["error_probability"] for frame in frames]
+
+
+def outliers(_):
+    """Of few columns, and of so many rows and columns that they are reduced to leading axes."""
+    for n_rows, width in [(300, 6), (8200, 140)]:
+        features, labels = blobs(n_rows, width=width)
+        features[::50] *= 3
+        loss = 0.2 + (np.arange(n_rows) % 25 == 0)
+        yield find_outliers(features, np.eye(3)[labels], loss, np.arange(n_rows) // 2).score
+
+
 def theory(_):
     return [draw_wave(Seeds(0)).train(1, steps=5)]
 
 
+# A key is a stage's name, and after a colon the case of that stage.
 STORED = {
-    "prepare": (prepared, 6, [0.4205, 9.3791, 248.2345]),
+    "prepare": (prepared, 7, [0.4205, 9.3791, 248.2345]),
+    "prepare: tasks": (prepared_tasks, 7, [0.4049, 0.5202, -0.0341, -0.2152]),
     "embed": (embedded, 3, [6.4021, -7.6724]),
     "backbone": (through_backbone, 2, [-0.0376, -0.0363]),
     "text": (through_text_backbone, 2, [0.0636, 0.0636]),
     "corrupt": (corrupted, 1, [0.5616, 0.342]),
     "split": (splits, 2, [1.3833, 2.1398]),
+    "split: tasks": (split_tasks, 2, [0.1294, -0.1855, 0.1093]),
     "train": (trained, 4, [-0.016, 0.0029, 0.001, -0.0232, -0.0277, -0.0156]),
+    "train: regression": (
+        partial(trained_for, "regression"),
+        4,
+        [16.7505, 14.8764, 16.723, 14.9418],
+    ),
+    "train: multilabel": (partial(trained_for, "multilabel"), 4, [4.5877, 4.1029, 3.6214, 2.2191]),
+    "train: votes": (partial(trained_for, "votes"), 4, [-0.6609, -0.7577, -0.7569, -15.1212]),
+    "train: other shapes": (trained_on_other_shapes, 4, [0.0103, -0.0305, -0.0041, 0.0086]),
     "baseline": (baselines, 1, [-0.0158, -0.0437]),
     "aggregate": (aggregated, 1, [1.3906, -1.1617]),
+    "aggregate: tasks": (aggregated_tasks, 1, [45.2982, 0.0669, -0.3772, -0.0152, 0.0387, -0.002]),
     "score": (scored, 4, [-0.3573, 0.0118]),
+    "score: tasks": (scored_tasks, 4, [0.0218, 0.006, 0.3771]),
+    "score: outliers": (outliers, 4, [2.2412, -0.3063]),
     "theory": (theory, 1, [0.0406]),
 }
 
@@ -159,7 +268,7 @@ def fingerprints(outputs):
 def test_a_stage_with_its_stored_number_gives_its_stored_outputs(name, tmp_path):
     compute, number, expected = STORED[name]
     assert fingerprints(compute(tmp_path)) == pytest.approx(expected, rel=1e-3, abs=1e-3)
-    assert stages.STAGES[name][0] == number
+    assert stages.STAGES[name.partition(":")[0]][0] == number
 
 
 def test_every_stage_that_computes_has_stored_outputs():
