@@ -10,7 +10,7 @@ from benchmarks.wrong_labels.cases import embedding_case
 
 from geld.api.training import Options, Training
 from geld.base.arrays import Array, Integers
-from geld.base.files import load_arrays, save_arrays
+from geld.base.files import save_arrays
 from geld.core.ensemble import Means
 from geld.core.prepared import Examples, Rows, load_extras, save_extras
 from geld.core.targets.base import Target
@@ -68,7 +68,7 @@ def load_run(data: Path, cache: Path, name: str, *, clean: bool = False) -> Run:
     examples = Examples(
         np.load(folder / "features.npy"), labels, *load_extras(folder / "extras.npz")
     )
-    evidence = evidence_of(manifest, labels, Means(**load_arrays(folder / "means.npz")))
+    evidence = evidence_of(manifest, labels, Means.load(folder / "means.npz"))
     return Run(manifest, rows.target, examples, evidence, np.load(folder / "true.npy"))
 
 

@@ -1,4 +1,4 @@
-"""Data sets with planted strangers, and clean ones.
+"""Data sets with planted outliers, and clean ones.
 
 The constants were chosen on CIFAR-100, AG News, digits, breast_cancer, abalone, emotions, made-up
 tables, and KEEL's penbased, segment, vehicle, spambase, german, titanic, banana, marketing, pima
@@ -27,7 +27,7 @@ class Recipe:
     data: str
     rows: int = 10_000
     left_out: int = 0
-    """How many classes the strangers come from."""
+    """How many classes the outliers come from."""
     noise: float = 0
     """The share of the other rows that get a random label too."""
     one_label: bool = False
@@ -60,7 +60,7 @@ CLEAN = {
 class Case:
     data: Data
     labels: Integers
-    strangers: Mask
+    outliers: Mask
     seed: int
 
 
@@ -90,9 +90,9 @@ def cases(folder: Path, recipe: Recipe) -> Iterator[Case]:
         others = rng.permutation(np.flatnonzero(~np.isin(data.true, kept)))
         others = others[: round(len(own) * STRANGERS / (1 - STRANGERS))]
         drawn = data.take(rng.permutation(np.concatenate([own, others])))
-        strangers = ~np.isin(drawn.true, kept)
-        random = strangers | (rng.random(len(strangers)) < recipe.noise)
+        outliers = ~np.isin(drawn.true, kept)
+        random = outliers | (rng.random(len(outliers)) < recipe.noise)
         labels = np.where(random, rng.choice(kept, len(random)), drawn.true)
         if recipe.one_label:
-            labels[strangers] = kept[0]
-        yield Case(drawn, labels, strangers, seed)
+            labels[outliers] = kept[0]
+        yield Case(drawn, labels, outliers, seed)

@@ -28,16 +28,16 @@ def _scored(case: Case, repeats: int) -> pd.DataFrame:
 def planted(folder: Path, repeats: int) -> Lines:
     for name, recipe in PLANTED.items():
         for case in cases(folder, recipe):
-            scores, strangers = _scored(case, repeats), case.strangers
-            peers = [average_precision_score(strangers, s) for s in cleanlab_scores(case).values()]
+            scores, outliers = _scored(case, repeats), case.outliers
+            peers = [average_precision_score(outliers, s) for s in cleanlab_scores(case).values()]
             called = scores["outlier"].to_numpy(bool)
             yield {
                 "case": name,
-                "geld": 100 * average_precision_score(strangers, scores["outlier_score"]),
+                "geld": 100 * average_precision_score(outliers, scores["outlier_score"]),
                 "cleanlab": 100 * peers[0],
                 "cleanlab's best": 100 * max(peers),
-                "strangers called": 100 * called[strangers].mean(),
-                "others called": 100 * called[~strangers].mean(),
+                "outliers called": 100 * called[outliers].mean(),
+                "others called": 100 * called[~outliers].mean(),
             }
 
 

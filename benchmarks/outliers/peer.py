@@ -9,7 +9,7 @@ from geld.base.arrays import Floats
 
 
 def cleanlab_scores(case: Case) -> dict[str, Floats]:
-    """Higher is stranger. The first is its default."""
+    """A higher score is more of an outlier. The first is its default."""
     from cleanlab.outlier import OutOfDistribution
 
     features, scores = vectors(case.data), {}

@@ -176,14 +176,14 @@ def embedding(backbone: str, paths: list[str]) -> dict[str, Any]:
 
     torch.set_num_threads(1)
     network = AutoModel.from_pretrained(backbone).eval()
-    pixels = torch.randn(BATCH, 3, job.side, job.side)
+    pixels = torch.randn(BATCH, 3, job.image_size, job.image_size)
     seconds = np.zeros((2, 2))
     with torch.inference_mode(), threadpool_limits(1, "blas"):
-        embed_images(list(map(ImageRef, paths[:4])), job.side, job.embed)
+        embed_images(list(map(ImageRef, paths[:4])), job.image_size, job.embed)
         network(pixel_values=pixels[:4])
         for first in range(0, len(paths), BATCH):
             refs = list(map(ImageRef, paths[first : first + BATCH]))
-            seconds[0] += _timed(lambda r=refs: embed_images(r, job.side, job.embed))[0]
+            seconds[0] += _timed(lambda r=refs: embed_images(r, job.image_size, job.embed))[0]
             seconds[1] += _timed(lambda r=refs: network(pixel_values=pixels[: len(r)]))[0]
     return {"ours": seconds[0].tolist(), "bare": seconds[1].tolist(), "start_up": start_up}
 

@@ -25,7 +25,7 @@ def _vectors(bench: FittedReference, n_rows: int, *, quantise: bool) -> Floats:
     runner = image_runner(folder, "cpu", os.cpu_count() or 1, quantise=quantise)
     cells = pq.read_table(bench.data / "cifar10/train", columns=["image"])["image"][:n_rows]
     images = [np.asarray(decode(cell)) for cell in cells.to_pylist()]
-    return embed_images(images, runner.side, runner.embed, runner.resample).features
+    return embed_images(images, runner.image_size, runner.embed, runner.resample).features
 
 
 def _has_near_copy(vectors: Floats) -> Mask:

@@ -27,7 +27,7 @@ EPOCHS = 4
 
 def compare_epochs(learner: TorchLearner, data: Examples) -> None:
     learner = learner.model_copy(update={"epochs": EPOCHS, "select": "last"})
-    task = TrainingSet(
+    train_set = TrainingSet(
         data,
         np.arange(len(data)),
         ClassificationTarget.numbered(10),
@@ -35,11 +35,11 @@ def compare_epochs(learner: TorchLearner, data: Examples) -> None:
         threads=torch.get_num_threads(),
     )
     clock = _Clock()
-    learner.fit(task, np.random.default_rng(0), clock)
+    learner.fit(train_set, np.random.default_rng(0), clock)
     ours = _typical(clock.ends)
     print(f"An epoch of {learner.kind} on {len(data):,} images: shared loop {ours:.2f} s")
     plain = {
-        workers: _plain(learner, task, workers) for workers in (0, min(os.cpu_count() or 1, 8))
+        workers: _plain(learner, train_set, workers) for workers in (0, min(os.cpu_count() or 1, 8))
     }
     for workers, seconds in plain.items():
         print(f"  plain loop with {workers} loader processes {seconds:.2f} s")
@@ -75,13 +75,13 @@ class _Images(Dataset[tuple[torch.Tensor, int]]):
         return self._transform(image), int(self._data.labels[row])
 
 
-def _plain(learner: TorchLearner, task: TrainingSet, workers: int) -> float:
+def _plain(learner: TorchLearner, train_set: TrainingSet, workers: int) -> float:
     device = choose_device("auto")
     module = learner.architecture((32, 32, 3), 10)
-    module.adapt((task.data.features[:500] / 255 - 0.47) / 0.25, task.rows[:500])
+    module.adapt((train_set.data.features[:500] / 255 - 0.47) / 0.25, train_set.rows[:500])
     optimiser = torch.optim.SGD(module.to(device).parameters(), 0.01, 0.9, weight_decay=1e-4)
     loader = DataLoader(
-        _Images(task.data, learner.shift),
+        _Images(train_set.data, learner.shift),
         learner.batch_size,
         shuffle=True,
         num_workers=workers,

@@ -41,18 +41,18 @@ def judge_one_fold(learner: Learner, data: Examples, folds: int) -> None:
     """One of those K x M models, for a machine that is too slow for all of them."""
     labels, wrong = _pair_flipped(data)
     seeds, rows, threads = Seeds(0), np.arange(len(data)), torch.get_num_threads()
-    task = TrainingSet(
+    train_set = TrainingSet(
         Examples(data.features, labels),
         rows,
         ClassificationTarget.numbered(10),
         device="auto",
         threads=threads,
     )
-    assignment = split(Rows(rows, task.target), labels, folds, seeds, 1)
+    assignment = split(Rows(rows, train_set.target), labels, folds, seeds, 1)
     start = time.perf_counter()
-    predictions = train_fold(learner, task, assignment, seeds, 1, 1)
+    predictions = train_fold(learner, train_set, assignment, seeds, 1, 1)
     minutes, unseen = (time.perf_counter() - start) / 60, predictions.held_out
-    log_probs = predictions.log_probs[unseen].astype(np.float64)
+    log_probs = predictions.values[unseen].astype(np.float64)
     verdict = estimate(Evidence(labels[unseen], labels[:0], Means(log_probs, log_probs)))
     accuracy = np.mean(log_probs.argmax(axis=1) == data.labels[unseen])
     print(f"One {learner.kind} on {np.sum(~unseen):,} images: {minutes:.1f} min")

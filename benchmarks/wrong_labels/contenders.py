@@ -24,7 +24,7 @@ from geld.detect.noise.estimation import estimate
 from geld.learners.base import Learner
 from geld.learners.choice import default_learner
 from geld.learners.ridge.linear import Linear
-from geld.learners.training import task_of, train_all
+from geld.learners.training import train_all, training_set_of
 
 REPEATS, FOLDS = 5, 6
 
@@ -57,7 +57,9 @@ def trained(prepared: Preparation, learner: Learner | None = None, seed: int = 0
     """What `geld.score` judges the labels by, at its default K and M."""
     rows, data = prepared.rows, prepared.data
     learner = learner or default_learner(prepared.manifest.kind, len(data), rows.target.width)
-    means = train_all(learner, task_of(data, rows, None, "cpu", 1), REPEATS, FOLDS, Seeds(seed))
+    means = train_all(
+        learner, training_set_of(data, rows, None, "cpu", 1), REPEATS, FOLDS, Seeds(seed)
+    )
     return evidence_of(prepared.manifest, data.labels, means)
 
 
@@ -75,7 +77,7 @@ def _ours(problem: Problem) -> Iterator[Answer]:
         seconds = process_time() - start
         yield Answer(name, found.flagged, found.error_probability, found.noise_rate, seconds)
         if learner is None:
-            probs = np.exp(log_softmax(evidence.means.out_of_fold_log_probs[: problem.n_rows]))
+            probs = np.exp(log_softmax(evidence.means.out_of_fold[: problem.n_rows]))
             yield _cleanlab("cleanlab, our learner", problem.labels, probs, fits)
             yield _disagreement("prediction != label, our learner", problem.labels, probs, fits)
 

@@ -34,18 +34,18 @@ def files(tmp_path):
 
 def test_aggregation_keeps_the_mean_and_the_out_of_fold_mean(files):
     means = aggregate(files, ROWS).means()
-    assert np.allclose(np.exp(means.mean_log_probs[0]), np.sqrt([0.54, 0.04]))
-    assert np.allclose(np.exp(means.out_of_fold_log_probs), [[0.9, 0.1], [0.3, 0.7], [0.5, 0.5]])
+    assert np.allclose(np.exp(means.all_models[0]), np.sqrt([0.54, 0.04]))
+    assert np.allclose(np.exp(means.out_of_fold), [[0.9, 0.1], [0.3, 0.7], [0.5, 0.5]])
 
 
 def test_a_file_written_from_the_documented_format_is_read(tmp_path):
     names = json.dumps([["10", "11", "12"], ["cat", "dög"]])
     fingerprint = hashlib.sha256(names.encode()).hexdigest()
     header = json.dumps({"format": "predictions", "version": 1, "fingerprint": fingerprint})
-    columns = {"held_out": FIRST.held_out, "log_p_cat": FIRST.log_probs[:, 0]}
-    columns["log_p_dög"] = FIRST.log_probs[:, 1]
+    columns = {"held_out": FIRST.held_out, "log_p_cat": FIRST.values[:, 0]}
+    columns["log_p_dög"] = FIRST.values[:, 1]
     pq.write_table(pa.table(columns, metadata={"geld": header}), tmp_path / "own")
-    assert np.allclose(read_predictions(tmp_path / "own", ROWS).log_probs, FIRST.log_probs)
+    assert np.allclose(read_predictions(tmp_path / "own", ROWS).values, FIRST.values)
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_predictions_for_other_rows_or_classes_are_refused(files, other):
 
 
 def test_damaged_and_foreign_files_are_refused(files):
-    whole, value = files[0].read_bytes(), np.float32(FIRST.log_probs[:, 0]).tobytes()
+    whole, value = files[0].read_bytes(), np.float32(FIRST.values[:, 0]).tobytes()
     assert value in whole
     for damaged in (whole[:-20], whole.replace(value, bytes([value[0] ^ 1]) + value[1:])):
         files[0].write_bytes(damaged)
@@ -98,7 +98,7 @@ def test_many_classes_take_under_a_third_of_the_disk_and_keep_their_scores(tmp_p
     for file, log_probs in zip(files, exact, strict=True):
         stored = as_stored(log_probs, labels, rows.target)
         write_predictions(file, Predictions(stored, np.ones(4000, dtype=bool)), rows)
-        assert np.array_equal(read_predictions(file, rows).log_probs, stored)
+        assert np.array_equal(read_predictions(file, rows).values, stored)
         assert file.stat().st_size < 4 * logits.size / 3
     found = -aggregate(files, rows).mean()[rows.ids, labels]
     assert np.abs(found + np.mean(exact, axis=0)[rows.ids, labels]).max() < 0.03

@@ -62,7 +62,7 @@ class Stopping(Checkpoints):
     ids=lambda each: getattr(each, "kind", None),
 )
 def test_a_resumed_run_gives_the_same_record(method, learner, saves, device, tmp_path, caplog):
-    task = (
+    train_set = (
         TrainingSet(IMAGES, np.arange(6), ClassificationTarget.numbered(3), IMAGES)
         if learner.needs_images
         else VECTORS
@@ -71,7 +71,7 @@ def test_a_resumed_run_gives_the_same_record(method, learner, saves, device, tmp
     def run(checkpoints):
         caplog.clear()
         with caplog.at_level(logging.INFO, "geld"):
-            stoppable = replace(task, checkpoints=checkpoints, device=device)
+            stoppable = replace(train_set, checkpoints=checkpoints, device=device)
             record = method.run(learner, stoppable, np.random.default_rng(0))
         return record, caplog.text.count("training loss")
 

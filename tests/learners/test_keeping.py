@@ -11,38 +11,40 @@ from geld.core.targets.classification.target import ClassificationTarget
 from geld.learners.base import TrainingSet
 from geld.learners.forest.blend import Blend
 from geld.learners.forest.extra_trees import ExtraTrees
-from geld.learners.keeping import keep_model, load_model
 from geld.learners.neural.numpy_mlp import NumpyMlp
 from geld.learners.neural.pytorch import Mlp
 from geld.learners.own import Estimator
 from geld.learners.ridge.kernel import Kernel
 from geld.learners.ridge.linear import Linear
+from geld.learners.storage import keep_model, load_model
 from geld.learners.training import precompute, with_shared
 from samples import blobs
 
-TASK = TrainingSet(Examples(*blobs()), np.arange(120), ClassificationTarget.numbered(3))
+TRAIN_SET = TrainingSet(Examples(*blobs()), np.arange(120), ClassificationTarget.numbered(3))
 LEARNERS = [Linear(), Kernel(), Blend(trees=3), ExtraTrees(trees=3), NumpyMlp(epochs=9)]
 LEARNERS += [Mlp(epochs=9), Estimator(estimator=LogisticRegression())]
 
 
 @pytest.mark.parametrize("learner", LEARNERS, ids=lambda learner: learner.kind)
 def test_a_kept_model_predicts_new_rows_as_the_fitted_one_does(learner, tmp_path):
-    task = with_shared(TASK, learner, precompute(learner, TASK.data.features, Seeds(0)))
-    model = learner.fit(task, np.random.default_rng(1))
+    train_set = with_shared(
+        TRAIN_SET, learner, precompute(learner, TRAIN_SET.data.features, Seeds(0))
+    )
+    model = learner.fit(train_set, np.random.default_rng(1))
     keep_model(model, tmp_path / "model")
     features, labels = blobs(30, seed=1)
-    new = learner.transform(features, task.shared)
-    found = load_model(tmp_path / "model", learner, task).predict(new)
+    new = learner.transform(features, train_set.shared)
+    found = load_model(tmp_path / "model", learner, train_set).predict(new)
     np.testing.assert_array_equal(found, model.predict(new))
     assert (found.argmax(axis=1) == labels).all()
 
 
 @dataclass
-class Stranger:
+class Outlier:
     value: int
 
 
 def test_a_file_that_names_other_code_is_refused(tmp_path):
-    keep_model(Stranger(1), tmp_path / "model")
-    with pytest.raises(GeldError, match="Stranger, which is no part of this run"):
-        load_model(tmp_path / "model", Linear(), TASK)
+    keep_model(Outlier(1), tmp_path / "model")
+    with pytest.raises(GeldError, match="Outlier, which is no part of this run"):
+        load_model(tmp_path / "model", Linear(), TRAIN_SET)

@@ -26,26 +26,28 @@ from geld.learners import (
     torch_network,
 )
 from geld.learners.base import TrainingSet
-from geld.learners.search import best_candidate
+from geld.learners.choice import best_candidate
 from samples import Watch, blobs, coloured_images
 
 FEATURES, LABELS = blobs()
-TASK = TrainingSet(Examples(FEATURES, LABELS), np.arange(90), ClassificationTarget.numbered(3))
+TRAIN_SET = TrainingSet(Examples(FEATURES, LABELS), np.arange(90), ClassificationTarget.numbered(3))
 NETWORKS = [NumpyMlp(epochs=8, batch_size=16), Mlp(epochs=8, batch_size=16)]
 every_learner = pytest.mark.parametrize(
     "learner", [*NETWORKS, ExtraTrees(trees=10)], ids=lambda learner: learner.kind
 )
 
 
-def predict(learner, task, seed=0, features=FEATURES):
-    return learner.fit(task, np.random.default_rng(seed)).predict(features)
+def predict(learner, train_set, seed=0, features=FEATURES):
+    return learner.fit(train_set, np.random.default_rng(seed)).predict(features)
 
 
 @every_learner
 def test_a_learner_generalises_and_covers_classes_that_it_never_saw(learner):
     log_probs = predict(
         learner,
-        replace(TASK, data=Examples(FEATURES, LABELS + 1), target=ClassificationTarget.numbered(5)),
+        replace(
+            TRAIN_SET, data=Examples(FEATURES, LABELS + 1), target=ClassificationTarget.numbered(5)
+        ),
     )
     assert log_probs.shape == (120, 5)
     assert np.isfinite(log_probs).all()
@@ -57,33 +59,33 @@ def test_a_learner_generalises_and_covers_classes_that_it_never_saw(learner):
 def test_a_fit_depends_on_its_seed_and_on_no_held_out_row(learner):
     features, labels = FEATURES.copy(), LABELS.copy()
     features[90:], labels[90:] = 1e6, 0
-    expected = predict(learner, TASK)
+    expected = predict(learner, TRAIN_SET)
     assert np.array_equal(
-        predict(learner, replace(TASK, data=Examples(features, labels))), expected
+        predict(learner, replace(TRAIN_SET, data=Examples(features, labels))), expected
     )
-    assert not np.array_equal(predict(learner, TASK, seed=1), expected)
+    assert not np.array_equal(predict(learner, TRAIN_SET, seed=1), expected)
 
 
 @every_learner
 def test_rows_of_weight_zero_teach_nothing(learner):
     wrong = np.arange(120) % 10 < 7
-    task = replace(
-        TASK,
+    train_set = replace(
+        TRAIN_SET,
         data=Examples(FEATURES, (LABELS + wrong) % 3),
         sample_weights=5.0 * ~wrong,
         validation=Examples(*blobs(seed=1)),
     )
-    assert (predict(learner, task).argmax(axis=1) == LABELS).mean() > 0.95
+    assert (predict(learner, train_set).argmax(axis=1) == LABELS).mean() > 0.95
 
 
 def test_the_numpy_network_takes_the_same_steps_as_autograd():
     settings = {"hidden": (7, 5), "epochs": 4, "batch_size": 32, "decay_every": 2}
     settings |= {"weight_decay": 0.05, "select": "last"}
     rng = np.random.default_rng(0)
-    start = NumpyMlp(**settings).network(TASK, rng).weights()
-    task = replace(TASK, initial_weights=start, sample_weights=rng.random(120))
+    start = NumpyMlp(**settings).network(TRAIN_SET, rng).weights()
+    train_set = replace(TRAIN_SET, initial_weights=start, sample_weights=rng.random(120))
     ours, autograd = (
-        kind(**settings).fit(task, np.random.default_rng(1)) for kind in (NumpyMlp, Mlp)
+        kind(**settings).fit(train_set, np.random.default_rng(1)) for kind in (NumpyMlp, Mlp)
     )
     assert not np.allclose(ours.weights()["layers.0.weight"], start["layers.0.weight"], atol=1e-2)
     for name, values in autograd.weights().items():
@@ -98,7 +100,7 @@ def test_the_selected_epoch_is_the_best_on_the_validation_data(kind, select):
     noisy = Examples(features, (labels + (np.arange(120) % 5 < 2)) % 3)
     history = []
     network = kind(epochs=25, batch_size=16, learning_rate=0.01, select=select).fit(
-        replace(TASK, data=noisy, validation=validation),
+        replace(TRAIN_SET, data=noisy, validation=validation),
         np.random.default_rng(0),
         Watch(lambda network: history.append(network.predict(validation.features))),
     )
@@ -115,7 +117,7 @@ def test_the_selected_epoch_is_the_best_on_the_validation_data(kind, select):
 @pytest.mark.parametrize("kind", [NumpyMlp, Mlp])
 def test_a_diverging_loss_is_an_error_with_a_remedy(kind):
     with pytest.raises(GeldError, match="Lower its learning_rate"):
-        predict(kind(learning_rate=1e9, batch_size=8), TASK)
+        predict(kind(learning_rate=1e9, batch_size=8), TRAIN_SET)
 
 
 def test_resnet34_has_the_papers_size_and_schedule():
@@ -169,12 +171,12 @@ def image_task(side, device="cpu", n_rows=12):
     ],
 )
 def test_each_network_learns_from_images(kind, side, rate, device):
-    task, losses = image_task(side, device, n_rows=6), []
+    train_set, losses = image_task(side, device, n_rows=6), []
     learner = kind(learning_rate=rate, augment=False, epochs=3, select="last")
     watch = Watch(lambda network: losses.append(network.epoch_losses().mean()))
-    network = learner.fit(task, np.random.default_rng(0), watch)
+    network = learner.fit(train_set, np.random.default_rng(0), watch)
     assert losses[-1] < losses[0]
-    assert network.predict(task.data.features[:1]).shape == (1, 3)
+    assert network.predict(train_set.data.features[:1]).shape == (1, 3)
 
 
 @pytest.mark.parametrize("kind", [AlexNet, Cnn9])
@@ -185,12 +187,12 @@ def test_images_that_are_too_small_are_refused(kind):
 
 def test_the_convnets_first_layer_whitens_the_patches():
     images = np.random.default_rng(0).integers(0, 4, (300, 8, 8, 3)).cumsum(axis=2) * 10
-    task = TrainingSet(
+    train_set = TrainingSet(
         Examples(images.astype(np.uint8), np.zeros(300, int)),
         np.arange(300),
         ClassificationTarget.numbered(2),
     )
-    weights = Convnet(widths=(4,)).network(task, np.random.default_rng(0)).weights()
+    weights = Convnet(widths=(4,)).network(train_set, np.random.default_rng(0)).weights()
     scaled = (images - weights["mean"]) / weights["scale"]
     patches = scaled.reshape(300, 4, 2, 4, 2, 3).transpose(0, 1, 3, 5, 2, 4).reshape(-1, 12)
     white = patches @ weights["whitening"].reshape(24, 12)[:12].T
@@ -204,27 +206,29 @@ SMALL_CONVNET = Convnet(widths=(8,), epochs=4, batch_size=4, learning_rate=0.05)
 @pytest.mark.parametrize("augment", [False, True])
 def test_a_convnet_that_learns_mirror_images_predicts_them_alike(augment):
     images = np.random.default_rng(0).integers(0, 256, (12, 8, 8, 3), dtype=np.uint8)
-    task = TrainingSet(
+    train_set = TrainingSet(
         Examples(images, LABELS[:12]), np.arange(12), ClassificationTarget.numbered(3)
     )
     learner = SMALL_CONVNET.model_copy(update={"augment": augment})
-    log_probs = learner.fit(task, np.random.default_rng(0)).predict
+    log_probs = learner.fit(train_set, np.random.default_rng(0)).predict
     assert np.allclose(log_probs(images), log_probs(images[:, :, ::-1]), atol=1e-5) == augment
     assert not np.allclose(log_probs(images), log_probs(images[:, ::-1]), atol=1e-5)
 
 
 def test_streamed_data_gives_the_same_network_as_resident_data(device, monkeypatch):
-    task = replace(image_task(8, device), sample_weights=np.arange(12.0))
-    resident = predict(SMALL_CONVNET, task, features=task.data.features)
+    train_set = replace(image_task(8, device), sample_weights=np.arange(12.0))
+    resident = predict(SMALL_CONVNET, train_set, features=train_set.data.features)
     monkeypatch.setattr(feed, "room_for_data", lambda device: 0)
-    assert np.array_equal(predict(SMALL_CONVNET, task, features=task.data.features), resident)
+    assert np.array_equal(
+        predict(SMALL_CONVNET, train_set, features=train_set.data.features), resident
+    )
 
 
 def test_mixed_precision_gives_nearly_the_same_network(monkeypatch):
-    task = image_task(8)
-    single = predict(SMALL_CONVNET, task, features=task.data.features)
+    train_set = image_task(8)
+    single = predict(SMALL_CONVNET, train_set, features=train_set.data.features)
     monkeypatch.setattr(torch_network, "trains_in_mixed_precision", lambda device: True)
-    mixed = predict(SMALL_CONVNET, task, features=task.data.features)
+    mixed = predict(SMALL_CONVNET, train_set, features=train_set.data.features)
     assert 0 < np.abs(mixed - single).max() < 0.1
 
 
@@ -232,9 +236,9 @@ def test_no_step_of_an_epoch_reads_from_the_device(monkeypatch):
     """Tensors on the meta device have no values, so any read of one fails."""
     monkeypatch.setattr(torch_network, "choose_device", lambda wanted: torch.device("meta"))
     monkeypatch.setattr(torch, "autocast", lambda *_, **__: nullcontext())
-    task, rng = image_task(8), np.random.default_rng(0)
-    network = SMALL_CONVNET.network(task, rng)
-    with network.training(np.split(task.rows, 3), rng):
+    train_set, rng = image_task(8), np.random.default_rng(0)
+    network = SMALL_CONVNET.network(train_set, rng)
+    with network.training(np.split(train_set.rows, 3), rng):
         for _ in range(3):
             network.forward()
             network.update(0.1)
@@ -244,9 +248,9 @@ def test_no_step_of_an_epoch_reads_from_the_device(monkeypatch):
 
 @pytest.mark.parametrize("kind", [NumpyMlp, Mlp])
 def test_dropout_is_on_only_in_training_and_in_a_pass_that_asks_for_it(kind, device):
-    task = replace(TASK, device=device)
+    train_set = replace(TRAIN_SET, device=device)
     plain, dropping = (
-        kind(epochs=2, dropout=rate, hidden=(64,)).fit(task, np.random.default_rng(0))
+        kind(epochs=2, dropout=rate, hidden=(64,)).fit(train_set, np.random.default_rng(0))
         for rate in (0, 0.5)
     )
     steady = dropping.predict(FEATURES)
@@ -262,7 +266,7 @@ def test_dropout_is_on_only_in_training_and_in_a_pass_that_asks_for_it(kind, dev
 
 @pytest.mark.parametrize("kind", [NumpyMlp, Mlp, SigmoidMlp])
 def test_input_gradients_are_the_slopes_of_the_loss(kind, device):
-    network = kind(epochs=3).fit(replace(TASK, device=device), np.random.default_rng(0))
+    network = kind(epochs=3).fit(replace(TRAIN_SET, device=device), np.random.default_rng(0))
     gradients = network.input_gradients(FEATURES, LABELS, "loss")
     nudge = 0.005 * np.eye(6)[2] * network.weights()["scale"]
     up, down = (network.predict(FEATURES + each)[range(120), LABELS] for each in (nudge, -nudge))
@@ -272,7 +276,7 @@ def test_input_gradients_are_the_slopes_of_the_loss(kind, device):
 
 def test_the_search_picks_the_settings_that_learn():
     learner = SigmoidMlp(epochs=10, search_widths=(1, 8), search_rates=(1e-6, 1), select="last")
-    best = best_candidate(learner, TASK, Seeds(0))
+    best = best_candidate(learner, TRAIN_SET, Seeds(0))
     assert (best.hidden, best.learning_rate, best.candidates()) == ((8,), 1, [])
 
 
@@ -288,12 +292,14 @@ def test_augmentation_gives_every_crop_and_its_mirror_image():
     padded = np.pad(image, ((4, 4), (4, 4), (0, 0)))
     crops = [padded[y : y + 10, x : x + 12] for y in range(9) for x in range(9)]
     expected = {each.tobytes() for crop in crops for each in (crop, crop[:, ::-1])}
-    task = TrainingSet(
+    train_set = TrainingSet(
         Examples(np.stack([image] * 2000), np.zeros(2000, int)),
         np.arange(2000),
         ClassificationTarget.numbered(2),
     )
-    epoch = feed.Feed(task, torch.device("cpu"), 4).epoch([task.rows], np.random.default_rng(0))
+    epoch = feed.Feed(train_set, torch.device("cpu"), 4).epoch(
+        [train_set.rows], np.random.default_rng(0)
+    )
     batch = next(epoch).inputs.double()
     assert {each.tobytes() for each in batch.numpy()} == expected
 

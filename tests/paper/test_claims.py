@@ -10,7 +10,7 @@ from scipy import stats
 from geld.base.errors import GeldError
 from geld.paper.claims.statements import CLAIMS
 from geld.paper.claims.table import claims_table, estimate
-from geld.paper.claims.verdicts import Condition, Estimate
+from geld.paper.claims.verdicts import Condition, TrialMean
 from geld.paper.experiments.claims import EVIDENCE
 from geld.paper.published import PUBLISHED_FILE
 from geld.pipeline.config import load_config
@@ -167,7 +167,7 @@ def test_a_claim_without_its_experiment_or_its_rows_is_not_measured():
     alone[["seconds_mean", "chance_mean", "accuracy_mean", "hard_mean", "samples_mean"]] = 1
     for claim in (each for each in CLAIMS if each is not claim_of("Tail")):
         assert judged(claim, alone, alone)[0].trials == 0, claim.text
-    assert Condition(above=0).verdict(Estimate()) == "undecided"
+    assert Condition(above=0).verdict(TrialMean()) == "undecided"
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from geld.core.targets.classification.target import ClassificationTarget
 from geld.learners import Convnet, ExtraTrees, NumpyMlp
 from geld.learners.base import TrainingSet
 from geld.learners.forms import Form
-from geld.learners.neural.callbacks import Step
+from geld.learners.neural.callbacks import TrainingStep
 from geld.paper.evaluation.measures import detection
 from geld.paper.methods import (
     Aum,
@@ -37,7 +37,7 @@ from samples import Watch, blobs, coloured_images
 FEATURES, TRUE = blobs(240)
 WRONG = np.arange(240) % 5 == 0
 GIVEN = (TRUE + WRONG * (1 + np.arange(240) % 2)) % 3
-TASK = TrainingSet(
+TRAIN_SET = TrainingSet(
     Examples(FEATURES, GIVEN),
     np.arange(240),
     ClassificationTarget.numbered(3),
@@ -50,8 +50,8 @@ def rng(seed=0):
     return np.random.default_rng(seed)
 
 
-def scores(method, learner=LEARNER, task=TASK):
-    return method.score(method.run(learner, task, rng()), task.data.labels)
+def scores(method, learner=LEARNER, train_set=TRAIN_SET):
+    return method.score(method.run(learner, train_set, rng()), train_set.data.labels)
 
 
 class Pupil:
@@ -117,8 +117,8 @@ def test_the_scores_of_a_recorded_run_follow_their_definitions():
 
 def test_the_recorded_run_holds_each_epochs_margins_and_errors():
     history = []
-    LEARNER.fit(TASK, rng(), Watch(lambda network: history.append(network.predict(FEATURES))))
-    record = Loss().run(LEARNER, TASK, rng())
+    LEARNER.fit(TRAIN_SET, rng(), Watch(lambda network: history.append(network.predict(FEATURES))))
+    record = Loss().run(LEARNER, TRAIN_SET, rng())
     for epoch, row in [(0, 0), (5, 7), (11, 239)]:
         log_probs, label = history[epoch][row], GIVEN[row]
         lead = log_probs[label] - np.delete(log_probs, label).max()
@@ -130,16 +130,16 @@ def test_the_recorded_run_holds_each_epochs_margins_and_errors():
 @pytest.mark.parametrize("with_validation", [True, False])
 def test_a_baseline_run_trains_on_every_row(with_validation):
     random = Examples(rng().normal(size=(60, 50)), rng(1).integers(0, 3, 60))
-    task = TrainingSet(
+    train_set = TrainingSet(
         random, np.arange(60), ClassificationTarget.numbered(3), random if with_validation else None
     )
-    record = Loss().run(NumpyMlp(epochs=30, batch_size=16), task, rng())
+    record = Loss().run(NumpyMlp(epochs=30, batch_size=16), train_set, rng())
     assert record["losses"].shape == (30, 60)
     assert record["losses"][-1].max() < 0.1  # Random labels are learnt only by being trained on.
 
 
 def test_o2u_net_pretrains_and_then_cycles_its_rate_on_small_batches(monkeypatch):
-    network_type, steps = type(LEARNER.network(TASK, rng())), []
+    network_type, steps = type(LEARNER.network(TRAIN_SET, rng())), []
     update = network_type.update
 
     def spy(network, rate):
@@ -160,10 +160,12 @@ def test_each_co_teaching_network_learns_what_the_other_finds_easy():
     method = CoTeaching(forget_rate=0.5, ramp_epochs=5)
     assert [method.kept_share(epoch) for epoch in (1, 3, 5, 9)] == [1, 0.75, 0.5, 0.5]
     first, second = Pupil([1, 2, 3, 4]), Pupil([9, 0, 8, 1])
-    Exchange(method, TASK.data, 9).step([first, second], Step(np.arange(4), 5, 0.5, 0.1, rng()))
+    Exchange(method, TRAIN_SET.data, 9).step(
+        [first, second], TrainingStep(np.arange(4), 5, 0.5, 0.1, rng())
+    )
     assert first.updates[0][0].tolist() == [0, 2, 0, 2]
     assert second.updates[0][0].tolist() == [2, 2, 0, 0]
-    losses = method.run(LEARNER, TASK, rng())["losses"]
+    losses = method.run(LEARNER, TRAIN_SET, rng())["losses"]
     assert not np.allclose(*losses)
     assert (method.score({"losses": losses}, GIVEN) == np.minimum(*losses)).all()
 
@@ -191,14 +193,14 @@ def test_the_predefined_mentor_learns_its_curriculum():
 
 
 def test_the_data_driven_mentor_learns_from_the_validation_set_alone():
-    blind = replace(TASK, data=Examples(np.full_like(FEATURES, np.nan), GIVEN))
-    inputs, right = practice_examples(LEARNER, blind, TASK.validation, rng())
+    blind = replace(TRAIN_SET, data=Examples(np.full_like(FEATURES, np.nan), GIVEN))
+    inputs, right = practice_examples(LEARNER, blind, TRAIN_SET.validation, rng())
     assert right.mean() == pytest.approx(0.8, abs=0.06)
     assert (inputs[:, 1] > 0).mean() == pytest.approx(0.1, abs=0.01)
     weights = fit_mentor(inputs, right, 400, rng(), squared=False).weigh(inputs)
     assert weights[right].mean() > 0.9 > 0.3 > weights[~right].mean()
     with pytest.raises(GeldError, match="validation rows"):
-        scores(MentorNet(quantile=0.5), task=replace(TASK, validation=None))
+        scores(MentorNet(quantile=0.5), train_set=replace(TRAIN_SET, validation=None))
 
 
 def test_a_mentors_weights_reach_the_student_after_the_burn_in():
@@ -210,7 +212,7 @@ def test_a_mentors_weights_reach_the_student_after_the_burn_in():
 
     callback, pupil = Mentoring(MentorNet(quantile=0.5), weigh, 101, 10), Pupil(range(101))
     for epoch, progress in [(1, 0.0), (6, 0.5)]:
-        callback.step([pupil], Step(np.arange(101), epoch, progress, 0.1, rng()))
+        callback.step([pupil], TrainingStep(np.arange(101), epoch, progress, 0.1, rng()))
     assert [each[0].tolist() for each in shown] == [[0, -25, 0], [0, -37.5, 18]]
     (early, _), (late, decay) = pupil.updates
     assert sorted(early) == [0] * 51 + [1] * 50
@@ -226,7 +228,7 @@ def test_a_mentors_weights_reach_the_student_after_the_burn_in():
 )
 def test_vog_is_the_deviation_of_the_input_gradients(stage, epochs):
     images = coloured_images(GIVEN[:12], side=6)
-    task, seen = (
+    train_set, seen = (
         TrainingSet(Examples(images, GIVEN[:12]), np.arange(12), ClassificationTarget.numbered(3)),
         {"logit": [], "loss": []},
     )
@@ -236,13 +238,13 @@ def test_vog_is_the_deviation_of_the_input_gradients(stage, epochs):
         for of, history in seen.items():
             history.append(network.input_gradients(images, GIVEN[:12], of))
 
-    learner.fit(task, rng(), Watch(look))
+    learner.fit(train_set, rng(), Watch(look))
     logit, loss = (np.array(each)[epochs] for each in seen.values())
-    raw = scores(Vog(stage=stage, normalise=False), learner, task)
+    raw = scores(Vog(stage=stage, normalise=False), learner, train_set)
     assert raw == pytest.approx(logit.mean(axis=-1).std(axis=0).mean(axis=(1, 2)), rel=1e-3)
-    norms = scores(Vog(stage=stage, normalise=False, reading="norms"), learner, task)
+    norms = scores(Vog(stage=stage, normalise=False, reading="norms"), learner, train_set)
     assert norms == pytest.approx(np.sqrt((loss**2).sum(axis=(2, 3, 4))).var(axis=0), rel=1e-3)
-    elements = scores(Vog(stage=stage, normalise=False, reading="elements"), learner, task)
+    elements = scores(Vog(stage=stage, normalise=False, reading="elements"), learner, train_set)
     assert elements == pytest.approx(loss.mean(axis=-1).std(axis=0).mean(axis=(1, 2)), rel=1e-3)
 
 
@@ -255,8 +257,8 @@ def test_vog_is_standardised_within_each_class():
 def test_the_bnn_is_unsure_between_the_classes():
     features = FEATURES.copy()
     features[:10] = 2 * (np.eye(6)[0] + np.eye(6)[1])
-    task = replace(TASK, data=Examples(features, TRUE), rows=np.arange(10, 240))
-    record = Bnn(passes=30).run(LEARNER, task, rng())
+    train_set = replace(TRAIN_SET, data=Examples(features, TRUE), rows=np.arange(10, 240))
+    record = Bnn(passes=30).run(LEARNER, train_set, rng())
     for uncertainty in ("confidence", "entropy", "mutual_information"):
         found = Bnn(uncertainty=uncertainty).score(record, TRUE)
         assert found[:10].min() > np.quantile(found[10:], 0.9) > 0
@@ -277,8 +279,8 @@ def test_a_subset_model_learns_from_just_that_share_of_the_rows():
 
 def test_dropout_passes_vary_without_training():
     form = Form(dropout=0.3)
-    start = form.pretrain(LEARNER, TASK, rng())
-    unlabelled = replace(TASK, data=Examples(FEATURES, 0 * GIVEN), initial_weights=start)
+    start = form.pretrain(LEARNER, TRAIN_SET, rng())
+    unlabelled = replace(TRAIN_SET, data=Examples(FEATURES, 0 * GIVEN), initial_weights=start)
     first, second = (form.predict(LEARNER, unlabelled, rng(seed)) for seed in (1, 2))
     assert not np.allclose(first, second, atol=0.1)
     assert (first.argmax(axis=1) == TRUE).mean() > 0.85
@@ -291,8 +293,8 @@ def test_clean_labels_for_the_start_need_a_warm_start():
 
 def test_a_warm_start_stays_near_its_checkpoint():
     form = Form(warm_start=True, warm_epochs=3)
-    task = replace(TASK, initial_weights=form.pretrain(LEARNER, TASK, rng()))
-    first, second = (form.predict(LEARNER, task, rng(seed)) for seed in (1, 2))
+    train_set = replace(TRAIN_SET, initial_weights=form.pretrain(LEARNER, TRAIN_SET, rng()))
+    first, second = (form.predict(LEARNER, train_set, rng(seed)) for seed in (1, 2))
     assert 0 < np.abs(first - second).max() < 1e-2
     assert (first.argmax(axis=1) == TRUE).mean() > 0.95
 

@@ -137,14 +137,17 @@ def test_only_changed_images_are_embedded_again():
         seen.append(len(images))
         return images.mean(axis=(1, 2))
 
-    backbone, clean = SimpleNamespace(side=8, embed=embed), coloured_images(np.arange(70), side=4)
+    backbone, clean = (
+        SimpleNamespace(image_size=8, embed=embed),
+        coloured_images(np.arange(70), side=4),
+    )
     noisy = clean.copy()
     noisy[[5, 69], 0] = 255
 
     def embedded(images):
-        return embed_images(images, backbone.side, backbone.embed).features
+        return embed_images(images, backbone.image_size, backbone.embed).features
 
-    vectors = embed_changes(noisy, backbone.side, backbone.embed, clean, embedded(clean))
+    vectors = embed_changes(noisy, backbone.image_size, backbone.embed, clean, embedded(clean))
     assert seen == [32, 32, 6, 2]
     assert np.array_equal(vectors, embedded(noisy))
     assert embedded(clean[:0]).shape == (0, 3)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from geld.paper.theory.assumptions import breaches
 from geld.paper.theory.curves import Curves, learning_difficulty, optimal_complexity
-from geld.paper.theory.propositions import Claim, claims, slope_direction
+from geld.paper.theory.propositions import Proposition, claims, slope_direction
 
 GRID = np.geomspace(0.45, 4.5, 8001)
 seeded = settings(derandomize=True, deadline=None, max_examples=15)
@@ -55,7 +55,7 @@ def premises(curves, best, rng, strength):
 def test_c_star_moves_as_stated_and_not_under_the_inverse_change(name, drawn, seed, strength):
     curves, best = drawn
     old, new, direction = premises(curves, best, np.random.default_rng(seed), strength)[name]
-    claim = Claim(name, "", old, new, direction)
+    claim = Proposition(name, "", old, new, direction)
     assert claim.outcome(curves) == "as_predicted"
     assert replace(claim, after=old * old / new).outcome(curves) == "contrary"
 
@@ -68,8 +68,8 @@ def test_proposition_1_c_star_moves_down_the_slope_and_not_up(drawn, strength, h
     weights = np.where(best == best[-1 if hardest else 0], strength, 1)
     direction = slope_direction(curves, weights)
     assert direction == (1 if hardest else -1)
-    assert Claim("", "", ones, weights, direction).outcome(curves) == "as_predicted"
-    assert Claim("", "", ones, weights, -direction).outcome(curves) == "contrary"
+    assert Proposition("", "", ones, weights, direction).outcome(curves) == "as_predicted"
+    assert Proposition("", "", ones, weights, -direction).outcome(curves) == "contrary"
 
 
 @seeded
@@ -77,9 +77,9 @@ def test_proposition_1_c_star_moves_down_the_slope_and_not_up(drawn, strength, h
 def test_proposition_2_only_a_constant_weight_leaves_c_star(drawn, constant):
     curves, best = drawn
     ones = np.ones(len(best))
-    assert Claim("", "", ones, constant * ones, 0).outcome(curves) == "as_predicted"
-    assert Claim("", "", ones, constant * best, 0).outcome(curves) == "contrary"
-    assert Claim("", "", ones, constant * ones, 1).outcome(curves) == "unmoved"
+    assert Proposition("", "", ones, constant * ones, 0).outcome(curves) == "as_predicted"
+    assert Proposition("", "", ones, constant * best, 0).outcome(curves) == "contrary"
+    assert Proposition("", "", ones, constant * ones, 1).outcome(curves) == "unmoved"
 
 
 @seeded
@@ -108,5 +108,5 @@ def test_assumption_2_gives_neither_assumption_1_nor_proposition_1():
     assert not np.any(list(breaches(curves).values()))
     assert breaches(curves.pooled())["second_dip"].all()
     weights = np.array([1.0, 2])
-    claim = Claim("", "", np.ones(2), weights, slope_direction(curves, weights))
+    claim = Proposition("", "", np.ones(2), weights, slope_direction(curves, weights))
     assert claim.outcome(curves) == "contrary"

@@ -111,13 +111,15 @@ def test_an_experiment_that_could_measure_nothing_is_refused(experiment, message
 
 
 def predictions(features, labels, weights):
-    task = TrainingSet(
+    train_set = TrainingSet(
         Examples(np.array(features), np.array(labels)),
         np.arange(len(labels)),
         ClassificationTarget.numbered(2),
     )
     learner = NumpyMlp(hidden=(), epochs=30, select="last")
-    return retrain(learner, task, np.array(weights), np.array([[-1.0], [1]]), Seeds(0)).tolist()
+    return retrain(
+        learner, train_set, np.array(weights), np.array([[-1.0], [1]]), Seeds(0)
+    ).tolist()
 
 
 def test_the_weights_decide_between_labels_that_contradict_each_other():

@@ -1,6 +1,5 @@
 """Writes the mean log-probabilities of the fold models."""
 
-from geld.base.files import save_arrays
 from geld.core.predictions import aggregate
 from geld.core.prepared import Rows
 from geld.pipeline.job import running
@@ -12,4 +11,4 @@ with running(globals()) as job:
 
         files, source = job.params.files, Manifest.load(job.input.manifest)
     ensemble = aggregate(files, Rows.load(job.input.rows), source)
-    save_arrays(job.output[0], vars(ensemble.means()))
+    ensemble.means().save(job.output[0])

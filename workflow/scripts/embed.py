@@ -19,7 +19,7 @@ with running(globals()) as job:
     if files.get("backbone"):
         folder, device = Path(files.backbone), job.resources.device
         backbone = image_runner(folder, device, job.threads, quantise=bool(shard))
-        side, embed, resample = backbone.side, backbone.embed, backbone.resample
+        side, embed, resample = backbone.image_size, backbone.embed, backbone.resample
     if embed and files.get("clean"):
         earlier, vectors = map(map_array, files.clean)
         save_array(output.features, embed_changes(images, side, embed, earlier, vectors, resample))

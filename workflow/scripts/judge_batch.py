@@ -1,6 +1,6 @@
 """Writes the manifest, the labels, the features and the mean predictions of a batch."""
 
-from geld.base.files import load_arrays, map_array, save_array, save_arrays
+from geld.base.files import map_array, save_array, save_arrays
 from geld.base.objects import load_object
 from geld.core.ensemble import Means
 from geld.core.prepared import save_features
@@ -12,7 +12,7 @@ from geld.data.settings import Score
 from geld.data.survey import image_facts, read_sets
 from geld.detect.assembly import background_of
 from geld.detect.reference.batches import FittedReference
-from geld.learners.keeping import load_model
+from geld.learners.storage import load_model
 from geld.learners.training import predict_all
 from geld.pipeline.job import running
 from geld.pipeline.training_job import training_job
@@ -29,7 +29,7 @@ with running(globals()) as job, training_job(job) as (learner, task, rows):
     batch.manifest.source |= image_facts(samples)
     models = (load_model(path, learner, task) for path in files.models)
     means = predict_all(learner, task.shared, models, batch.data, rows.target)
-    theirs = Means(**load_arrays(files.reference_means))
+    theirs = Means.load(files.reference_means)
     background = background_of(manifest, rows.target, task.data.labels, theirs)
     save_arrays(
         output.means, vars(FittedReference(background, known, encoding).record(batch, means))

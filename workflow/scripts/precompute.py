@@ -6,7 +6,7 @@ from geld.base.vision.packing import Packed
 from geld.core.prepared import Rows, load_extras
 from geld.learners.choice import default_learner, restore_learner
 from geld.learners.fine_tune.learner import FineTune
-from geld.learners.shared import save_shared
+from geld.learners.storage import save_shared
 from geld.learners.training import precompute
 from geld.pipeline.job import running
 

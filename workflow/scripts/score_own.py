@@ -6,7 +6,7 @@ from geld.base.vision.card import Card
 from geld.data.backbones.texts import text_facts
 from geld.data.settings import Score
 from geld.data.survey import read_shown
-from geld.learners.shared import load_shared
+from geld.learners.storage import load_shared
 from geld.pipeline.job import running
 from geld.pipeline.planning.stages import package_versions
 from geld.review.results.folder import mark_current

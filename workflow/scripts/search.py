@@ -1,8 +1,8 @@
 """Writes the learner with the settings that do best in cross-validation."""
 
 from geld.base.seeds import Seeds
-from geld.learners.search import best_candidate
-from geld.learners.shared import save_shared
+from geld.learners.choice import best_candidate
+from geld.learners.storage import save_shared
 from geld.pipeline.job import running
 from geld.pipeline.training_job import training_job
 

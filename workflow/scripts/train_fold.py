@@ -16,7 +16,7 @@ with running(globals()) as job, training_job(job) as (learner, task, rows):
     k, m = int(job.wildcards.k), int(job.wildcards.m)
     keep: Keep = discard
     if job.output.get("model"):
-        from geld.learners.keeping import keep_model
+        from geld.learners.storage import keep_model
 
         keep = partial(keep_model, path=job.output.model)
     predictions = train_fold(learner, task, map_array(files.folds), seeds, k, m, form, keep)

@@ -34,7 +34,7 @@ def makers_vectors(family, model, pixels, **options):
 
 def embedded(folder):
     backbone = Backbone(folder, "cpu", 1)
-    return embed_images(IMAGES, backbone.side, backbone.embed, backbone.resample).features
+    return embed_images(IMAGES, backbone.image_size, backbone.embed, backbone.resample).features
 
 
 def assert_alike(found, expected):
@@ -65,14 +65,14 @@ def test_a_network_that_was_made_for_one_side_gets_it_and_others_whole_patches(
     family, side, tmp_path
 ):
     published(family, tmp_path / "source")
-    assert fetch_backbone(str(tmp_path / "source"), 20, tmp_path / "fetched").side == side
-    assert Backbone(tmp_path / "fetched", "cpu", 1).side == side
+    assert fetch_backbone(str(tmp_path / "source"), 20, tmp_path / "fetched").image_size == side
+    assert Backbone(tmp_path / "fetched", "cpu", 1).image_size == side
 
 
 @pytest.mark.parametrize("family", ["mae", "siglip", "swin", "timm-vit"])
 def test_a_side_that_was_asked_for_is_kept(family, tmp_path):
     model = published(family, source := tmp_path / "source")
-    assert fetch_backbone(str(source), 16, tmp_path / "fetched", exact=True).side == 16
+    assert fetch_backbone(str(source), 16, tmp_path / "fetched", exact=True).image_size == 16
     found = embedded(tmp_path / "fetched")
     assert found.std(axis=0).min() > 0
     if family in ("mae", "siglip"):

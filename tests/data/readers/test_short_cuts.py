@@ -195,4 +195,4 @@ def test_aggregation_spans_its_blocks_in_memory_that_does_not_grow_with_the_file
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < 1.1 * peaks[0]
-    np.testing.assert_allclose(means.out_of_fold_log_probs, log_probs, atol=1e-5)
+    np.testing.assert_allclose(means.out_of_fold, log_probs, atol=1e-5)

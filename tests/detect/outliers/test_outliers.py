@@ -1,4 +1,4 @@
-"""Strangers are planted in made-up classes, and a plain model supplies the held-out losses."""
+"""Outliers are planted in made-up classes, and a plain model supplies the held-out losses."""
 
 import numpy as np
 import pytest
@@ -33,34 +33,34 @@ def with_a_left_out_class(width, noise=0.0):
     features, labels = blobs(2400, width, 6)
     kept = (labels < 5) | (np.arange(2400) < 240)
     features, labels, rng = features[kept], labels[kept], np.random.default_rng(1)
-    strangers = labels == 5
-    drawn = strangers | (rng.random(len(labels)) < noise)
-    return features, np.where(drawn, rng.integers(5, size=len(labels)), labels), strangers
+    outliers = labels == 5
+    drawn = outliers | (rng.random(len(labels)) < noise)
+    return features, np.where(drawn, rng.integers(5, size=len(labels)), labels), outliers
 
 
 @pytest.mark.parametrize(("width", "noise"), [(8, 0), (64, 0), (64, 0.2)])
-def test_a_group_of_strangers_does_not_hide_and_wrong_labels_are_no_strangers(width, noise):
-    features, labels, strangers = with_a_left_out_class(width, noise)
+def test_a_group_of_outliers_does_not_hide_and_wrong_labels_are_no_outliers(width, noise):
+    features, labels, outliers = with_a_left_out_class(width, noise)
     found = find_outliers(features, *evidence(features, labels))
-    assert average_precision_score(strangers, found.score) > 0.9
-    assert found.verdict[strangers].mean() > 0.5
-    assert found.verdict[~strangers].mean() < 0.005
+    assert average_precision_score(outliers, found.score) > 0.9
+    assert found.verdict[outliers].mean() > 0.5
+    assert found.verdict[~outliers].mean() < 0.005
 
 
-def test_strangers_that_all_got_one_label_rank_first():
-    features, labels, strangers = with_a_left_out_class(64)
-    labels[strangers] = 0
+def test_outliers_that_all_got_one_label_rank_first():
+    features, labels, outliers = with_a_left_out_class(64)
+    labels[outliers] = 0
     found = find_outliers(features, *evidence(features, labels))
-    assert average_precision_score(strangers, found.score) > 0.9
+    assert average_precision_score(outliers, found.score) > 0.9
 
 
-def test_strangers_are_found_by_labels_that_are_numbers():
-    features, classes, strangers = with_a_left_out_class(16)
+def test_outliers_are_found_by_labels_that_are_numbers():
+    features, classes, outliers = with_a_left_out_class(16)
     rng = np.random.default_rng(2)
     values = classes + rng.normal(scale=0.1, size=len(classes))
-    loss = np.square(values - np.where(strangers, values.mean(), classes)) / values.var()
+    loss = np.square(values - np.where(outliers, values.mean(), classes)) / values.var()
     found = find_outliers(features, values[:, None], loss)
-    assert average_precision_score(strangers, found.score) > 0.7
+    assert average_precision_score(outliers, found.score) > 0.7
 
 
 @pytest.mark.parametrize("width", [4, 40])
@@ -71,7 +71,7 @@ def test_a_wild_value_makes_an_outlier_without_any_labels(width, value):
     assert np.flatnonzero(find_outliers(features).verdict).tolist() == [3, 500]
 
 
-def test_copies_of_a_stranger_do_not_vouch_for_each_other():
+def test_copies_of_an_outlier_do_not_vouch_for_each_other():
     features, _ = blobs(1200, 4)
     features[:6], groups = 60, np.maximum(np.arange(1200), 5)
     assert np.flatnonzero(find_outliers(features, groups=groups).verdict).tolist() == [*range(6)]
@@ -103,7 +103,7 @@ def test_at_most_one_percent_of_a_clean_table_are_called_outliers(shape, positiv
 
 @pytest.mark.parametrize("width", [1, 2, 5])
 @pytest.mark.parametrize("positives", [0.5, 0.05])
-def test_the_border_between_two_classes_is_no_group_of_strangers(width, positives):
+def test_the_border_between_two_classes_is_no_group_of_outliers(width, positives):
     rng = np.random.default_rng(0)
     labels = (rng.random(4000) < positives).astype(int)
     features = rng.normal(size=(4000, width)) + 4 / width**0.5 * labels[:, None]
@@ -184,7 +184,7 @@ def test_random_splits_are_not_unlike(shape):
 SHIFTS = {
     "moved": lambda rows: rows + np.eye(16, dtype=np.float32)[3] * rows[:, 3].std(),
     "one class": lambda rows: rows[::5],
-    "a few strangers": lambda rows: np.r_[rows, 5 * rows[:15]],
+    "a few outliers": lambda rows: np.r_[rows, 5 * rows[:15]],
     "blurred": lambda rows: rows + np.random.default_rng(0).normal(size=rows.shape),
     "a column of zeros": lambda rows: rows * (np.arange(16) > 0),
     "one far row": lambda rows: rows[:1] + 50,

@@ -13,7 +13,7 @@ from geld.learners import FineTune
 from geld.learners.base import TrainingSet
 from geld.learners.checkpoints import Checkpoints
 from geld.learners.fine_tune import frozen
-from geld.learners.keeping import keep_model, load_model
+from geld.learners.storage import keep_model, load_model
 from geld.learners.training import with_shared
 from samples import Watch, coloured_images
 from towers import SIDE, published
@@ -40,8 +40,8 @@ def ready(folder, data=None, device="cpu", **settings):
     """A learner, and its task on the first 30 rows."""
     data, learner = data or Examples(IMAGES, LABELS), FineTune(**BRIEF | settings)
     shared = learner.starting_from(Packed.of(folder), device, 1).precompute(data.features, rng())
-    task = TrainingSet(data, np.arange(30), ClassificationTarget.numbered(3), device=device)
-    return learner, with_shared(task, learner, shared)
+    train_set = TrainingSet(data, np.arange(30), ClassificationTarget.numbered(3), device=device)
+    return learner, with_shared(train_set, learner, shared)
 
 
 def rng():
@@ -64,19 +64,19 @@ def rng():
 def test_the_last_block_learns_from_states_as_it_would_from_pixels(
     family, last_block, after, fetched
 ):
-    learner, task = ready(fetched(family))
-    assert task.data.features.dtype == np.float16
+    learner, train_set = ready(fetched(family))
+    assert train_set.data.features.dtype == np.float16
     embedded = Backbone(fetched(family), "cpu", 1).embed(IMAGES)
-    assert np.allclose(task.shared["vectors"], embedded, atol=1e-3)
-    model, start = learner.fit(task, rng()), learner.network(task, rng()).weights()
+    assert np.allclose(train_set.shared["vectors"], embedded, atol=1e-3)
+    model, start = learner.fit(train_set, rng()), learner.network(train_set, rng()).weights()
     moved = {name for name, each in model.weights().items() if not np.allclose(each, start[name])}
     assert any(last_block in name for name in moved)
     assert any(after in name for name in moved)
     blocks = {name for name in start if any(part.isdecimal() for part in name.split("."))}
     assert all(last_block in name for name in blocks)
     assert not any("embed" in name for name in start)
-    expected = learner.fit(replace(task, data=Examples(IMAGES, LABELS)), rng()).predict(IMAGES)
-    for inputs in (task.data.features, IMAGES):
+    expected = learner.fit(replace(train_set, data=Examples(IMAGES, LABELS)), rng()).predict(IMAGES)
+    for inputs in (train_set.data.features, IMAGES):
         assert np.abs(model.predict(inputs) - expected).max() < 0.02 * expected.std()
 
 
@@ -92,12 +92,12 @@ def test_the_whole_network_learns_labels_that_its_frozen_vectors_cannot_tell_apa
     """No linear head on 16 features fits 90 arbitrary labels."""
     data = Examples(rng().integers(0, 256, (90, SIDE, SIDE, 3), np.uint8), np.arange(90) % 3)
     settings = {"blocks": "all", "epochs": 15, "batch_size": 30, "layer_decay": 1}
-    learner, task = ready(fetched("dinov2"), data, device, **settings)
-    assert any("patch_embeddings" in name for name in learner.network(task, rng()).weights())
+    learner, train_set = ready(fetched("dinov2"), data, device, **settings)
+    assert any("patch_embeddings" in name for name in learner.network(train_set, rng()).weights())
 
     def accuracy(rate):
         chosen = learner.model_copy(update={"learning_rate": rate})
-        model = chosen.fit(replace(task, rows=np.arange(90)), rng())
+        model = chosen.fit(replace(train_set, rows=np.arange(90)), rng())
         return np.mean(model.predict(data.features).argmax(axis=1) == data.labels)
 
     assert accuracy(1e-9) < 0.8
@@ -107,24 +107,27 @@ def test_the_whole_network_learns_labels_that_its_frozen_vectors_cannot_tell_apa
 def test_earlier_blocks_learn_more_slowly(fetched):
     """AdamW's first step moves a weight by its rate, which starts at a twentieth."""
     settings = {"blocks": 2, "epochs": 1, "batch_size": 64, "weight_decay": 0, "layer_decay": 0.5}
-    learner, task = ready(fetched("dinov2"), **settings)
-    before, after = learner.network(task, rng()).weights(), learner.fit(task, rng()).weights()
+    learner, train_set = ready(fetched("dinov2"), **settings)
+    before, after = (
+        learner.network(train_set, rng()).weights(),
+        learner.fit(train_set, rng()).weights(),
+    )
     names = (f"tower.network.encoder.layer.{block}.mlp.fc1.weight" for block in range(2))
     steps = [np.median(np.abs(after[name] - before[name])) for name in names]
     assert steps == pytest.approx([2.5e-5, 5e-5], rel=0.02)
 
 
 def test_tuning_that_does_harm_on_held_out_rows_is_undone(fetched):
-    learner, task = ready(fetched("dinov2"), learning_rate=3, select="loss")
-    model = learner.fit(task, rng())
+    learner, train_set = ready(fetched("dinov2"), learning_rate=3, select="loss")
+    model = learner.fit(train_set, rng())
     assert model.epoch == 0
-    assert model.predict(task.data.features[30:]).argmax(axis=1).tolist() == [0, 1, 2] * 2
+    assert model.predict(train_set.data.features[30:]).argmax(axis=1).tolist() == [0, 1, 2] * 2
 
 
 def test_no_label_outside_the_rows_is_read(fetched):
-    learner, task = ready(fetched("dinov2"), select="loss")
-    other = replace(task, data=replace(task.data, labels=np.r_[LABELS[:30], [0] * 6]))
-    first, second = (learner.fit(each, rng()).predict(IMAGES) for each in (task, other))
+    learner, train_set = ready(fetched("dinov2"), select="loss")
+    other = replace(train_set, data=replace(train_set.data, labels=np.r_[LABELS[:30], [0] * 6]))
+    first, second = (learner.fit(each, rng()).predict(IMAGES) for each in (train_set, other))
     assert np.array_equal(first, second)
 
 
@@ -134,14 +137,14 @@ def test_a_stopped_fit_goes_on_to_the_same_model_which_can_be_kept(fetched, tmp_
         if epochs == [1, 2]:
             raise KeyboardInterrupt
 
-    epochs, (learner, task) = [], ready(fetched("dinov2"), device=device, epochs=3)
-    expected = learner.fit(task, rng()).predict(IMAGES)
-    saving = replace(task, checkpoints=Checkpoints(tmp_path, 0))
+    epochs, (learner, train_set) = [], ready(fetched("dinov2"), device=device, epochs=3)
+    expected = learner.fit(train_set, rng()).predict(IMAGES)
+    saving = replace(train_set, checkpoints=Checkpoints(tmp_path, 0))
     with pytest.raises(KeyboardInterrupt):
         learner.fit(saving, rng(), Watch(stop))
     keep_model(learner.fit(saving, rng(), Watch(stop)), tmp_path / "model")
     assert epochs == [1, 2, 2, 3]
-    found = load_model(tmp_path / "model", learner, task).predict(IMAGES)
+    found = load_model(tmp_path / "model", learner, train_set).predict(IMAGES)
     assert np.allclose(found, expected, atol=0.05 if device == "cuda" else 0, rtol=0)
 
 
@@ -153,18 +156,18 @@ def test_more_blocks_than_there_are_is_refused(fetched):
 @pytest.mark.gpu
 @pytest.mark.parametrize("blocks", [1, "all"])
 def test_a_gpu_runs_the_backbone_in_bfloat16_and_the_head_in_full(blocks, fetched, gpu):
-    learner, task = ready(fetched("dinov2"), device="cuda", blocks=blocks)
+    learner, train_set = ready(fetched("dinov2"), device="cuda", blocks=blocks)
     types = {}
 
     def note(module, _, output):
         if isinstance(module, torch.nn.Linear):
             types[module.out_features] = output.dtype
 
-    trained = learner.fit(task, rng())
+    trained = learner.fit(train_set, rng())
     with torch.nn.modules.module.register_module_forward_hook(note):
-        found = trained.predict(task.data.features)
+        found = trained.predict(train_set.data.features)
     mixed = torch.cuda.is_bf16_supported(including_emulation=False)
     assert (types[16], types[3]) == (torch.bfloat16 if mixed else torch.float32, torch.float32)
-    on_cpu = learner.network(replace(task, device="cpu"), rng())
+    on_cpu = learner.network(replace(train_set, device="cpu"), rng())
     on_cpu.load(trained.weights())
     assert np.abs(found - on_cpu.predict(IMAGES)).max() < 0.2 * found.std()

@@ -18,7 +18,9 @@ pytestmark = [pytest.mark.gpu, pytest.mark.usefixtures("gpu")]
 
 LABELS = np.arange(23) % 3
 IMAGES = Examples(coloured_images(LABELS), LABELS)
-TASK = TrainingSet(IMAGES, np.arange(23), ClassificationTarget.numbered(3), IMAGES, device="cuda")
+TRAIN_SET = TrainingSet(
+    IMAGES, np.arange(23), ClassificationTarget.numbered(3), IMAGES, device="cuda"
+)
 BRIEF = {"epochs": 2, "batch_size": 8, "learning_rate": 1e-3}
 SMALL = Convnet(widths=(8, 8), **BRIEF)
 NETWORKS = [SMALL, *(kind(**BRIEF) for kind in (ResNet34, ResNet101, AlexNet, Cnn9))]
@@ -29,8 +31,8 @@ NETWORKS.append(Mlp(dropout=0.3, **BRIEF))
 def test_no_step_waits_for_the_gpu(streamed, monkeypatch):
     monkeypatch.setattr(feed, "room_for_data", lambda device: 0 if streamed else np.inf)
     rng = np.random.default_rng(0)
-    network = SMALL.fit(TASK, rng)
-    with network.training(np.array_split(TASK.rows, 3), rng):
+    network = SMALL.fit(TRAIN_SET, rng)
+    with network.training(np.array_split(TRAIN_SET.rows, 3), rng):
         torch.cuda.set_sync_debug_mode("error")
         try:
             for _ in range(3):
@@ -44,8 +46,8 @@ def test_no_step_waits_for_the_gpu(streamed, monkeypatch):
 
 @pytest.mark.parametrize("learner", NETWORKS, ids=lambda learner: learner.kind)
 def test_the_same_weights_predict_the_same_on_the_cpu(learner):
-    trained = learner.fit(TASK, np.random.default_rng(0))
-    on_cpu = learner.network(replace(TASK, device="cpu"), np.random.default_rng(1))
+    trained = learner.fit(TRAIN_SET, np.random.default_rng(0))
+    on_cpu = learner.network(replace(TRAIN_SET, device="cpu"), np.random.default_rng(1))
     on_cpu.load(trained.weights())
     expected = on_cpu.predict(IMAGES.features)
     gap = np.abs(trained.predict(IMAGES.features) - expected).max()

@@ -10,7 +10,7 @@ from geld.core.prepared import Examples
 from geld.core.targets.classification.target import ClassificationTarget
 from geld.learners.base import TrainingSet
 from geld.learners.forest.blend import Blend
-from geld.learners.ridge.design import layout
+from geld.learners.ridge.design import design_blocks
 from geld.learners.ridge.linear import Linear
 from geld.learners.training import precompute, with_shared
 
@@ -38,7 +38,7 @@ def test_rows_from_outside_get_the_design_that_they_had_among_all():
 
 def test_the_layout_names_every_column_once():
     features, _, shared = table("plain")
-    blocks, design = layout(shared), shared["features"]
+    blocks, design = design_blocks(shared), shared["features"]
     assert np.array_equal(design[:, blocks.plain], features[:, :3])
     spans = [start + np.arange(len(moments)) for moments, start in blocks.ridges]
     assert sorted(np.concatenate([blocks.plain, *spans])) == list(range(design.shape[1]))
@@ -49,8 +49,10 @@ def test_the_layout_names_every_column_once():
 @pytest.mark.parametrize("telling", PARTS)
 def test_the_part_that_knows_the_class_is_not_drowned_by_the_others(telling):
     features, _, shared = table(telling)
-    task = TrainingSet(Examples(features, LABELS), np.arange(180), ClassificationTarget.numbered(3))
-    model = LEARNER.fit(with_shared(task, LEARNER, shared), np.random.default_rng(0))
+    train_set = TrainingSet(
+        Examples(features, LABELS), np.arange(180), ClassificationTarget.numbered(3)
+    )
+    model = LEARNER.fit(with_shared(train_set, LEARNER, shared), np.random.default_rng(0))
     probabilities = np.exp(model.predict(shared["features"][180:]))
     assert probabilities[np.arange(60), LABELS[180:]].mean() > 0.9
 

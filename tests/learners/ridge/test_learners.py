@@ -34,21 +34,23 @@ def gaussians(n_rows=900, distance=2.0, width=6):
 
 def prepared(learner, features, labels, n_classes=3):
     """A task that holds out the last third of the rows."""
-    task = TrainingSet(
+    train_set = TrainingSet(
         Examples(features, labels),
         np.arange(2 * len(labels) // 3),
         ClassificationTarget.numbered(n_classes),
     )
-    return with_shared(task, learner, learner.precompute(features, np.random.default_rng(0)))
+    return with_shared(train_set, learner, learner.precompute(features, np.random.default_rng(0)))
 
 
-def probabilities(learner, task):
-    return np.exp(learner.fit(task, np.random.default_rng(1)).predict(task.data.features))
+def probabilities(learner, train_set):
+    return np.exp(learner.fit(train_set, np.random.default_rng(1)).predict(train_set.data.features))
 
 
 def held_out_accuracy(learner, features, labels):
-    task = prepared(learner, features, labels, labels.max() + 1)
-    return np.mean((probabilities(learner, task).argmax(axis=1) == labels)[len(task.rows) :])
+    train_set = prepared(learner, features, labels, labels.max() + 1)
+    return np.mean(
+        (probabilities(learner, train_set).argmax(axis=1) == labels)[len(train_set.rows) :]
+    )
 
 
 @each_learner
@@ -74,20 +76,20 @@ def test_nothing_known_of_held_out_labels_matters(learner, extras):
     results = []
     for shift in (0, 1):
         given = np.r_[labels[:600], (labels[600:] + shift) % 3]
-        task = prepared(learner, features, given)
+        train_set = prepared(learner, features, given)
         if extras:
-            task = replace(task, sample_weights=1.0 + given)
-        results.append(probabilities(learner, task))
+            train_set = replace(train_set, sample_weights=1.0 + given)
+        results.append(probabilities(learner, train_set))
     np.testing.assert_array_equal(*results)
 
 
 def test_subtracting_held_out_rows_equals_never_adding_them():
     learner = LEARNERS[1]
-    task = prepared(learner, *gaussians())
+    train_set = prepared(learner, *gaussians())
     # Weights that differ at all make a fit sum over its own rows.
-    summed = replace(task, sample_weights=1 + 1e-9 * np.arange(900))
+    summed = replace(train_set, sample_weights=1 + 1e-9 * np.arange(900))
     np.testing.assert_allclose(
-        probabilities(learner, task), probabilities(learner, summed), atol=2e-3
+        probabilities(learner, train_set), probabilities(learner, summed), atol=2e-3
     )
 
 
@@ -95,21 +97,21 @@ def test_subtracting_held_out_rows_equals_never_adding_them():
 def test_weights_decide_between_rows_that_disagree(learner):
     features, labels = gaussians(distance=5)
     odd = np.arange(len(labels)) % 2
-    task = prepared(learner, features, (labels + odd) % 3)
+    train_set = prepared(learner, features, (labels + odd) % 3)
     for favoured in (0, 1):
         weights = np.where(odd == favoured, 50.0, 1.0)
-        found = probabilities(learner, replace(task, sample_weights=weights))
+        found = probabilities(learner, replace(train_set, sample_weights=weights))
         assert np.mean(found.argmax(axis=1) == (labels + favoured) % 3) > 0.97
-        scaled = probabilities(learner, replace(task, sample_weights=weights * 2**-30))
+        scaled = probabilities(learner, replace(train_set, sample_weights=weights * 2**-30))
         np.testing.assert_allclose(found, scaled, atol=1e-5)
 
 
 @each_learner
 def test_outside_rows_are_transformed_like_the_data(learner):
     features, labels = gaussians()
-    task = prepared(learner, features, labels)
-    outside = learner.transform(features[5:9], task.shared)
-    np.testing.assert_allclose(outside, task.data.features[5:9], atol=1e-3)
+    train_set = prepared(learner, features, labels)
+    outside = learner.transform(features[5:9], train_set.shared)
+    np.testing.assert_allclose(outside, train_set.data.features[5:9], atol=1e-3)
 
 
 @pytest.mark.filterwarnings("error")
@@ -176,9 +178,9 @@ def test_screening_keeps_a_useful_column_and_sees_no_held_out_label(monkeypatch)
 
 @each_learner
 def test_initial_weights_are_refused(learner):
-    task = replace(prepared(learner, *gaussians(30)), initial_weights={})
+    train_set = replace(prepared(learner, *gaussians(30)), initial_weights={})
     with pytest.raises(GeldError, match="initial weights"):
-        probabilities(learner, task)
+        probabilities(learner, train_set)
 
 
 @pytest.mark.parametrize("kind", ["embeddings", "table"])
@@ -199,6 +201,6 @@ def test_a_fold_job_imports_no_heavy_library_until_it_needs_one():
 def test_a_fit_is_not_made_confident_by_the_copies_of_its_rows(learner):
     features, labels = gaussians(300, distance=0, width=60)
     rows = np.r_[np.tile(np.arange(200), 3), 200:300]
-    task = replace(prepared(learner, features[rows], labels[rows]), rows=np.arange(600))
-    found = probabilities(learner, replace(task, groups=rows))
+    train_set = replace(prepared(learner, features[rows], labels[rows]), rows=np.arange(600))
+    found = probabilities(learner, replace(train_set, groups=rows))
     assert found[600:].max(axis=1).mean() < 0.45

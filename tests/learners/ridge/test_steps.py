@@ -15,45 +15,49 @@ from samples import blobs
 
 
 @pytest.fixture(scope="module", params=[3, 40], ids="{} classes".format)
-def task(request):
+def train_set(request):
     features, labels = blobs(4500, request.param, width=200, spread=3)
     features[:, 100:] += 3 * features[:, :100]
     features[:, -2:] = 0
     features[1, -1] = features[0, -2] = 1  # Rare marks, of a training row and of a held-out one.
     rows = np.flatnonzero(np.arange(4500) % 7)
-    task = TrainingSet(
+    train_set = TrainingSet(
         Examples(features, labels), rows, ClassificationTarget.numbered(request.param)
     )
-    return with_shared(task, Linear(), Linear().precompute(features, np.random.default_rng(0)))
+    return with_shared(train_set, Linear(), Linear().precompute(features, np.random.default_rng(0)))
 
 
-def test_the_steps_reach_the_solution(task):
-    assert takes_steps(task)
-    fit, design = SteppedFit(task), task.data.features
-    solved = Ridge(fit.penalty).fit(design[task.rows, 1:], task.targets(task.rows))
+def test_the_steps_reach_the_solution(train_set):
+    assert takes_steps(train_set)
+    fit, design = SteppedFit(train_set), train_set.data.features
+    solved = Ridge(fit.penalty).fit(design[train_set.rows, 1:], train_set.targets(train_set.rows))
     np.testing.assert_allclose(
         design @ fit.coefficients(), solved.predict(design[:, 1:]), atol=2e-3
     )
-    exact = Fits(task, np.ones(len(task.rows)), task.shared["moments"], slice(0, 201))
+    exact = Fits(
+        train_set, np.ones(len(train_set.rows)), train_set.shared["moments"], slice(0, 201)
+    )
     assert 0.5 < fit.penalty / exact.cross_validated_penalty() < 2
-    probes = design[task.rows[:200]]
+    probes = design[train_set.rows[:200]]
     np.testing.assert_allclose(
         fit.leverage(probes), exact.leverage(probes, fit.penalty), atol=0.025
     )
 
 
-def test_no_held_out_label_changes_a_digit(task):
-    labels = np.where(np.arange(4500) % 7, task.data.labels, 2)
-    other = replace(task, data=replace(task.data, labels=labels))
-    assert np.array_equal(SteppedFit(task).coefficients(), SteppedFit(other).coefficients())
+def test_no_held_out_label_changes_a_digit(train_set):
+    labels = np.where(np.arange(4500) % 7, train_set.data.labels, 2)
+    other = replace(train_set, data=replace(train_set.data, labels=labels))
+    assert np.array_equal(SteppedFit(train_set).coefficients(), SteppedFit(other).coefficients())
 
 
-def test_the_signs_of_the_axes_change_nothing(task):
+def test_the_signs_of_the_axes_change_nothing(train_set):
     """Another number of threads can turn them round."""
     signs = np.random.default_rng(0).choice(np.float32([-1, 1]), 200)
-    turned = replace(task, shared={**task.shared, "axes": task.shared["axes"] * signs})
-    probes = task.data.features[task.rows[:200]]
-    expected = SteppedFit(task).leverage(probes)
+    turned = replace(
+        train_set, shared={**train_set.shared, "axes": train_set.shared["axes"] * signs}
+    )
+    probes = train_set.data.features[train_set.rows[:200]]
+    expected = SteppedFit(train_set).leverage(probes)
     np.testing.assert_allclose(SteppedFit(turned).leverage(probes), expected, rtol=1e-4)
 
 
@@ -63,13 +67,13 @@ def test_left_out_rows_that_are_unlike_the_others_do_not_spoil_the_fit(factor):
     features = rng.standard_normal((6000, 140), dtype=np.float32)
     features[:, 0] += 3 * labels
     features[:600, 0] *= factor
-    task = TrainingSet(
+    train_set = TrainingSet(
         Examples(features, labels), np.arange(1200, 6000), ClassificationTarget.numbered(2)
     )
-    task = with_shared(task, Linear(), Linear().precompute(features, rng))
-    assert takes_steps(task)
-    assert SteppedFit(task).converged == (factor == 1)
-    exact = replace(task, shared={"moments": task.shared["moments"]})
-    fits = (Linear().fit(each, np.random.default_rng(1)) for each in (task, exact))
-    chances = (np.exp(each.predict(task.data.features)) for each in fits)
+    train_set = with_shared(train_set, Linear(), Linear().precompute(features, rng))
+    assert takes_steps(train_set)
+    assert SteppedFit(train_set).converged == (factor == 1)
+    exact = replace(train_set, shared={"moments": train_set.shared["moments"]})
+    fits = (Linear().fit(each, np.random.default_rng(1)) for each in (train_set, exact))
+    chances = (np.exp(each.predict(train_set.data.features)) for each in fits)
     np.testing.assert_allclose(*chances, atol=0.02)

@@ -36,7 +36,7 @@ from geld.learners.neural.numpy_mlp import NumpyMlp
 from geld.learners.neural.pytorch import Mlp
 from geld.learners.ridge.kernel import Kernel
 from geld.learners.ridge.linear import Linear
-from geld.learners.training import precompute, split, task_of, train_fold, with_shared
+from geld.learners.training import precompute, split, train_fold, training_set_of, with_shared
 from geld.paper.datasets.digits import Digits
 from geld.paper.evaluation.truth import Truth
 from geld.paper.methods.ave_loss import AveLoss
@@ -56,7 +56,7 @@ from texts import sentences, tiny_text_backbone
 FEATURES, TRUE = blobs(90, spread=1.5)
 LABELS = (TRUE + (np.arange(90) % 9 == 0)) % 3
 TARGET = ClassificationTarget.numbered(3)
-TASK = TrainingSet(Examples(FEATURES, LABELS), np.arange(90), TARGET)
+TRAIN_SET = TrainingSet(Examples(FEATURES, LABELS), np.arange(90), TARGET)
 LOG_PROBS = log_softmax(FEATURES[:, :3].astype(float))
 IMAGES = coloured_images(TRUE[:3], side=20)
 TASKS = ("regression", "multilabel", "votes")
@@ -122,8 +122,8 @@ def splits(_):
 
 def trained(_):
     for learner in [*SOLVED_LEARNERS, NumpyMlp(epochs=3), Mlp(epochs=3)]:
-        task = with_shared(TASK, learner, precompute(learner, FEATURES, Seeds(0)))
-        yield np.exp(train_fold(learner, task, 1 + np.arange(90) % 4, Seeds(0), 1, 1).log_probs)
+        task = with_shared(TRAIN_SET, learner, precompute(learner, FEATURES, Seeds(0)))
+        yield np.exp(train_fold(learner, task, 1 + np.arange(90) % 4, Seeds(0), 1, 1).values)
 
 
 def task_data(task):
@@ -151,13 +151,13 @@ def fold_predictions(learner, whole):
     data = whole.data
     shared = precompute(learner, data.features, Seeds(0), data.terms, data.embedded)
     folds = 1 + np.arange(len(data)) % 6
-    return train_fold(learner, with_shared(whole, learner, shared), folds, Seeds(0), 1, 1).log_probs
+    return train_fold(learner, with_shared(whole, learner, shared), folds, Seeds(0), 1, 1).values
 
 
 def trained_for(task, _):
     found = prepared_for(task)
     for learner in SOLVED_LEARNERS:
-        yield fold_predictions(learner, task_of(found.data, found.rows, None, "cpu", 1))
+        yield fold_predictions(learner, training_set_of(found.data, found.rows, None, "cpu", 1))
 
 
 def trained_on_other_shapes(_):
@@ -166,17 +166,22 @@ def trained_on_other_shapes(_):
     wide = blobs(90, width=1100, spread=1.5)[0]
     terms = csr_matrix(np.maximum(wide[:, :200] - 1, 0))
     sets = [
-        (Blend(landmarks=20, trees=5), replace(TASK, groups=np.arange(90) // 3)),
+        (Blend(landmarks=20, trees=5), replace(TRAIN_SET, groups=np.arange(90) // 3)),
         (Linear(), TrainingSet(Examples(features, true), np.arange(3000), TARGET)),
-        (Linear(), replace(TASK, data=Examples(wide, LABELS))),
-        (Blend(landmarks=20, trees=5), replace(TASK, data=Examples(FEATURES, LABELS, terms, (2,)))),
+        (Linear(), replace(TRAIN_SET, data=Examples(wide, LABELS))),
+        (
+            Blend(landmarks=20, trees=5),
+            replace(TRAIN_SET, data=Examples(FEATURES, LABELS, terms, (2,))),
+        ),
     ]
     return [np.exp(fold_predictions(*each)) for each in sets]
 
 
 def baselines(_):
     for method in (AveLoss(), CoTeaching(forget_rate=0.2)):
-        yield method.score(method.run(NumpyMlp(epochs=3), TASK, Seeds(0).generator("run")), LABELS)
+        yield method.score(
+            method.run(NumpyMlp(epochs=3), TRAIN_SET, Seeds(0).generator("run")), LABELS
+        )
 
 
 def aggregated(_):
@@ -187,7 +192,7 @@ def aggregated(_):
 
 
 def scored(_):
-    record = vars(Means(LOG_PROBS - 0.1, LOG_PROBS))
+    record = Means(LOG_PROBS - 0.1, LOG_PROBS).arrays()
     return [method.score(record, LABELS) for method in (Geld(mu=2), Flagged())]
 
 
@@ -234,7 +239,7 @@ STORED = {
     "prepare": (prepared, 7, [0.4205, 9.3791, 248.2345]),
     "prepare: tasks": (prepared_tasks, 7, [0.4049, 0.5202, -0.0341, -0.2152]),
     "embed": (embedded, 3, [6.4021, -7.6724]),
-    "backbone": (through_backbone, 2, [-0.0376, -0.0363]),
+    "backbone": (through_backbone, 3, [-0.0376, -0.0363]),
     "text": (through_text_backbone, 2, [0.0636, 0.0636]),
     "corrupt": (corrupted, 1, [0.5616, 0.342]),
     "split": (splits, 2, [1.3833, 2.1398]),

@@ -69,7 +69,7 @@ def fitted(X: Any, y: Any, options: Options, mu: float) -> Fitted:
     # The caller may go on to change the array, and a batch would then be compared with that.
     bench = FittedReference(background, data.features.copy(), prepared.encoding)
     # What all batches share is worked out here, so that the first is as quick as the others.
-    likeliest(background.target, background, means.mean_log_probs[:1])
+    likeliest(background.target, background, means.all_models[:1])
     _ = bench.usual
     return Fitted(training, settings, kept, bench)
 

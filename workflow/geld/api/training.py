@@ -25,7 +25,7 @@ from geld.learners.choice import default_learner, given_learner
 from geld.learners.fine_tune.learner import FineTune
 from geld.learners.recall import train_or_recall
 from geld.learners.tasks.dispatch import check_for_batches, check_learner
-from geld.learners.training import KeptModels, task_of, train_all
+from geld.learners.training import KeptModels, train_all, training_set_of
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ class Training:
         prepared, options = self.prepared, self.options
         if prepared.means is not None:
             return prepared.means
-        task = task_of(prepared.data, prepared.rows, None, "auto", os.cpu_count() or 1)
+        task = training_set_of(prepared.data, prepared.rows, None, "auto", os.cpu_count() or 1)
         plan = (
             self.learner,
             task,

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import skops.io
-
 from geld.base.errors import GeldError
 from geld.base.files import StrPath, atomic, reading
 
@@ -11,12 +9,16 @@ _KNOWN = ("geld.", "sklearn.")
 
 
 def save_object(path: StrPath, fitted: object) -> None:
+    import skops.io
+
     with atomic(path) as scratch:
         skops.io.dump(fitted, scratch)
 
 
 def load_object(path: StrPath, trusted: tuple[str, ...] = ()) -> Any:
     """`trusted` are the starts of the names of further types that it may hold."""
+    import skops.io
+
     with reading(path, "a fitted object"):
         types = skops.io.get_untrusted_types(file=path)
         if unknown := [name for name in types if not name.startswith(_KNOWN + trusted)]:

@@ -1,12 +1,14 @@
 """The running sums that stand for any number of models in O(N x C) memory."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
 from geld.base.arrays import Floats, Mask, blocks
 from geld.base.errors import GeldError
+from geld.base.files import StrPath, load_arrays, save_arrays
 from geld.base.hardware.threads import for_each
 from geld.core.targets.base import Target
 
@@ -15,12 +17,31 @@ _WIDE = 128
 
 @dataclass(frozen=True)
 class Means:
-    """Means of a target's summands. For classes those are log p, and neither mean is normalised:
-    how far a row sums below one is its spread."""
+    """What the fold models say of each row on average: the means of a target's summands.
 
-    mean_log_probs: Floats
-    out_of_fold_log_probs: Floats
-    """Over the models that held the row out."""
+    For classes the summands are log-probabilities. Their means are not normalised again, so the
+    further a row's probabilities sum below one, the more the models disagree.
+    """
+
+    all_models: Floats
+    """The mean over all K x M models."""
+    out_of_fold: Floats
+    """The mean over the models that held the row out."""
+
+    def arrays(self) -> dict[str, Floats]:
+        """Both means, under the names that they have in a file."""
+        return {"mean_log_probs": self.all_models, "out_of_fold_log_probs": self.out_of_fold}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Floats]) -> Self:
+        return cls(arrays["mean_log_probs"], arrays["out_of_fold_log_probs"])
+
+    def save(self, path: StrPath) -> None:
+        save_arrays(path, self.arrays())
+
+    @classmethod
+    def load(cls, path: StrPath) -> Self:
+        return cls.from_arrays(load_arrays(path))
 
 
 def check_shape(shape: tuple[int, ...], expected: tuple[int, ...]) -> None:
@@ -43,21 +64,23 @@ class Ensemble:
         self._total = np.zeros((n_rows, target.n_summands), order=self._order)
         self._held_out_total = np.zeros((n_rows, target.n_summands), order=self._order)
 
-    def add(self, log_probs: Floats, held_out: Mask | None = None) -> None:
-        check_shape(log_probs.shape, (len(self._total), self._target.width))
+    def add(self, predictions: Floats, held_out: Mask | None = None) -> None:
+        check_shape(predictions.shape, (len(self._total), self._target.width))
         self.n_models += 1
         if held_out is not None:
             self.times_held_out += held_out
 
         def add_block(block: slice) -> None:
             # Gathered first, a block is turned round within the cache.
-            values = self._target.summand(np.asarray(np.array(log_probs[block]), order=self._order))
+            values = self._target.summand(
+                np.asarray(np.array(predictions[block]), order=self._order)
+            )
             self._total[block] += values
             if held_out is not None:
                 rows = np.flatnonzero(held_out[block])
                 self._held_out_total[block][rows] += values[rows]
 
-        for_each(add_block, blocks(len(log_probs), max(2**16 // log_probs.shape[1], 64)))
+        for_each(add_block, blocks(len(predictions), max(2**16 // predictions.shape[1], 64)))
 
     def mean(self) -> Floats:
         """The logarithm of Eq. 17."""

@@ -5,7 +5,15 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from geld.base.arrays import Floats, Integers, at_labels, log_softmax, log_sum_exp, small_blocks
+from geld.base.arrays import (
+    Array,
+    Floats,
+    Integers,
+    at_labels,
+    log_softmax,
+    log_sum_exp,
+    small_blocks,
+)
 from geld.base.errors import GeldError, suggest
 
 Variant = Literal["kl", "cross_entropy"]
@@ -78,3 +86,22 @@ def bias_and_variance(mean_log_probs: Floats, labels: Integers, variant: Variant
         else:  # The normaliser is at most one (Hoelder's inequality), but for rounding.
             variance[block] = np.maximum(-log_sum_exp(logs), 0.0)
     return Decomposition(mean_loss - variance if variant == "kl" else mean_loss, variance)
+
+
+BANDS = ("easy", "medium", "hard")
+EASY_UP_TO = 0.5
+HARD_ABOVE = 2.0
+
+
+def trichotomy(coefficients: Floats, easy_up_to: float, hard_above: float) -> Array:
+    """Definition 5: the name of each sample's band."""
+    return np.array(BANDS)[np.searchsorted([easy_up_to, hard_above], coefficients)]
+
+
+def band_limits(geld: Floats) -> tuple[float, float]:
+    """The GELD up to which a sample is easy, and that above which it is hard.
+
+    Eq. 16 divides a sample's difficulty by that of the whole space, for which the mean stands.
+    """
+    mean = float(geld.mean())
+    return EASY_UP_TO * mean, HARD_ABOVE * mean

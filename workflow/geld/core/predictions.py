@@ -23,7 +23,7 @@ _DROPPED_BITS = 17
 """Of the 24 in single precision. What is left of a value then packs into less than a byte."""
 
 
-class Input(Protocol):
+class RowLocator(Protocol):
     """What it takes to read a file that was made elsewhere."""
 
     class_codes: dict[str, str]
@@ -34,16 +34,16 @@ class Input(Protocol):
 
 @dataclass(frozen=True)
 class Predictions:
-    log_probs: Floats
+    values: Floats
     held_out: Mask
 
 
-def as_stored(log_probs: Floats, labels: Array, target: Target) -> Floats:
+def as_stored(predictions: Floats, labels: Array, target: Target) -> Floats:
     """As precise as a file keeps them, since the command and Python must give the same scores.
 
     Of many classes only the given label keeps all its digits, because the bias rests on it.
     """
-    values = log_probs.astype(target.precision, copy=False)
+    values = predictions.astype(target.precision, copy=False)
     if not target.is_coarse:
         return values
     bits = values.view(np.uint32) + np.uint32(2 ** (_DROPPED_BITS - 1))
@@ -56,7 +56,7 @@ def as_stored(log_probs: Floats, labels: Array, target: Target) -> Floats:
 def write_predictions(path: StrPath, predictions: Predictions, rows: Rows) -> None:
     n_rows = len(rows.ids)
     columns = [_column(pa.bool_(), np.packbits(predictions.held_out, bitorder="little"), n_rows)]
-    by_class = np.ascontiguousarray(predictions.log_probs.T, dtype=rows.target.precision)
+    by_class = np.ascontiguousarray(predictions.values.T, dtype=rows.target.precision)
     kind = pa.from_numpy_dtype(by_class.dtype)
     columns += [_column(kind, values, n_rows) for values in by_class]
     header = {"format": "predictions", "version": FORMAT_VERSION, "fingerprint": rows.fingerprint}
@@ -74,7 +74,7 @@ def write_predictions(path: StrPath, predictions: Predictions, rows: Rows) -> No
         pq.write_table(table, scratch, use_dictionary=False, write_page_checksum=True, **packing)
 
 
-def read_predictions(path: StrPath, rows: Rows, source: Input | None = None) -> Predictions:
+def read_predictions(path: StrPath, rows: Rows, source: RowLocator | None = None) -> Predictions:
     """The file's content, provided that it is whole and was made for these rows and classes.
 
     A file from elsewhere has a column `id` in place of the fingerprint, and `source` reads that.
@@ -96,7 +96,7 @@ def read_predictions(path: StrPath, rows: Rows, source: Input | None = None) -> 
             raise GeldError("was made for other rows or classes. Delete it, and run again.")
         predictions = _content(table, rows.target)
         if foreign or not rows.target.is_coarse:  # Rounded ones need not sum to one.
-            rows.target.check_predictions(predictions.log_probs)
+            rows.target.check_predictions(predictions.values)
         return predictions
 
 
@@ -141,12 +141,12 @@ def _values(column: pa.ChunkedArray) -> Array:
     return np.from_dlpack(whole.cast(pa.uint8()) if column.type == pa.bool_() else whole)
 
 
-def aggregate(paths: Iterable[StrPath], rows: Rows, source: Input | None = None) -> Ensemble:
+def aggregate(paths: Iterable[StrPath], rows: Rows, source: RowLocator | None = None) -> Ensemble:
     """Streams the files, one in memory at a time."""
     ensemble = Ensemble(len(rows.ids), rows.target)
     for path in paths:
         predictions = read_predictions(path, rows, source)
-        ensemble.add(predictions.log_probs, predictions.held_out)
+        ensemble.add(predictions.values, predictions.held_out)
         del predictions  # Or it would stay in memory while the next file is read.
     return ensemble
 

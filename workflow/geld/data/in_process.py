@@ -135,7 +135,9 @@ def _image_embedder(
 
         device: Device = "cuda" if torch.cuda.is_available() else "cpu"
         card, embed = Card.load(folder), image_runner(folder, device, torch.get_num_threads()).embed
-        return lambda each: embed_images(each, card.side, embed, card.pixels.resample), card.facts()
+        return lambda each: embed_images(
+            each, card.image_size, embed, card.pixels.resample
+        ), card.facts()
 
 
 def _are_small(images: list[Any]) -> bool:

@@ -9,8 +9,8 @@ import pandas as pd
 from geld.base.arrays import Array, Integers
 from geld.base.text import as_text
 from geld.base.version import SUMMARY_VERSION, __version__
-from geld.core.bands import band_limits, trichotomy
 from geld.core.ensemble import Means
+from geld.core.measure import band_limits, trichotomy
 from geld.core.scores import ranks
 from geld.core.settings import Ensembling
 from geld.core.targets.base import Target
@@ -19,7 +19,7 @@ from geld.detect.background import Background
 from geld.detect.checks.answers import Answers
 from geld.detect.evidence import UNCHECKED, Evidence, Judgement
 from geld.detect.given import NO_VARIANCE
-from geld.detect.outliers.search import find_outliers, for_outliers
+from geld.detect.outliers.search import find_outliers, outlier_inputs
 from geld.detect.tasks import Case, judge
 
 
@@ -46,7 +46,7 @@ def record_outliers(
 ) -> None:
     """No decision changes them, so they are found once. Rows without features have none."""
     if features.size and "outlier_score" not in manifest.rows:
-        found = find_outliers(*for_outliers(target, evidence, features))
+        found = find_outliers(*outlier_inputs(target, evidence, features))
         manifest.rows["outlier_score"] = manifest.spread(found.score)
 
 
@@ -123,7 +123,7 @@ def _measures(
     manifest: Manifest, target: Target, evidence: Evidence, settings: Ensembling
 ) -> tuple[dict[str, Any], tuple[float, float]]:
     """The columns of the paper's measure, and the limits of the bands."""
-    means = evidence.means.mean_log_probs[: len(evidence.labels)]
+    means = evidence.means.all_models[: len(evidence.labels)]
     parts = target.decompose(means, evidence.labels, settings.variance)
     geld = parts.geld(settings.mu)
     limits = band_limits(target.tamed(geld)) if len(geld) else (0, 0)

@@ -51,7 +51,7 @@ class Evidence:
     @property
     def held_out(self) -> Floats:
         """(N, C) mean log-probabilities from the models that did not see each row."""
-        return self.means.out_of_fold_log_probs[: len(self.labels)]
+        return self.means.out_of_fold[: len(self.labels)]
 
     @classmethod
     def of(cls, labels: Integers, n_rows: int, means: Means) -> Self:

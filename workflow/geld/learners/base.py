@@ -51,7 +51,7 @@ class TrainingSet:
 
 
 class Model(Protocol):
-    """Plain data without closures, or a `Network`, so that `geld.learners.keeping` can store it."""
+    """Plain data without closures, or a `Network`, so that `geld.learners.storage` can store it."""
 
     def predict(self, features: Array) -> Floats:
         """(N, C) log-probabilities of any rows, over all classes, seen in training or not.
@@ -89,5 +89,5 @@ class Learner(Component):
         return []
 
     @abstractmethod
-    def fit(self, task: TrainingSet, rng: np.random.Generator) -> Model:
-        """A model that depends on `rng`, and on no row of the data outside `task.rows`."""
+    def fit(self, train_set: TrainingSet, rng: np.random.Generator) -> Model:
+        """A model that depends on `rng`, and on no row of the data outside `train_set.rows`."""

@@ -20,38 +20,42 @@ _PARTS = 4
 class TrainingRows:
     """What a task asks to be learnt, without a matrix of all its targets."""
 
-    task: TrainingSet
+    train_set: TrainingSet
     weights: Floats
-    """Of `task.rows`, with a mean of one."""
+    """Of `train_set.rows`, with a mean of one."""
     shares: Floats
     """Each class's part of the targets. Half a row is added, so that none is zero."""
     probes: Integers
-    """The positions in `task.rows` on which a fit is tuned and calibrated."""
+    """The positions in `train_set.rows` on which a fit is tuned and calibrated."""
     aside: Mask | None = None
     """The probes' whole groups, which a fit must leave out to judge them. If most rows are in no
     group, the probes are such rows, and leaving each out alone is enough."""
 
     @classmethod
-    def of(cls, task: TrainingSet, rng: np.random.Generator) -> "TrainingRows":
-        rows = task.rows
-        weights = np.ones(len(rows)) if task.sample_weights is None else task.sample_weights[rows]
+    def of(cls, train_set: TrainingSet, rng: np.random.Generator) -> "TrainingRows":
+        rows = train_set.rows
+        weights = (
+            np.ones(len(rows))
+            if train_set.sample_weights is None
+            else train_set.sample_weights[rows]
+        )
         weights = weights / weights.mean()
-        totals = np.bincount(task.data.labels[rows], weights, task.n_classes)
-        candidates, aside = _probe_candidates(task, weights > 0, rng)
+        totals = np.bincount(train_set.data.labels[rows], weights, train_set.n_classes)
+        candidates, aside = _probe_candidates(train_set, weights > 0, rng)
         probes = np.sort(rng.permutation(np.flatnonzero(candidates))[:_CALIBRATION_ROWS])
-        return cls(task, weights, (totals + 0.5) / (totals + 0.5).sum(), probes, aside)
+        return cls(train_set, weights, (totals + 0.5) / (totals + 0.5).sum(), probes, aside)
 
     @property
     def probe_rows(self) -> Integers:
-        return self.task.rows[self.probes]
+        return self.train_set.rows[self.probes]
 
 
 def _probe_candidates(
-    task: TrainingSet, usable: Mask, rng: np.random.Generator
+    train_set: TrainingSet, usable: Mask, rng: np.random.Generator
 ) -> tuple[Mask, Mask | None]:
-    if task.groups is None:
+    if train_set.groups is None:
         return usable, None
-    groups = task.groups[task.rows]
+    groups = train_set.groups[train_set.rows]
     single = usable & (np.bincount(groups)[groups] == 1)
     if single.sum() >= _LEAST_SINGLE * usable.sum():
         return single, None
@@ -59,13 +63,13 @@ def _probe_candidates(
     if len(numbers) < 2:
         return usable, None
     # Each group goes by the label of its first row.
-    strata = task.target.strata(task.data.labels[task.rows[usable][first]])
+    strata = train_set.target.strata(train_set.data.labels[train_set.rows[usable][first]])
     n_parts = min(max(_PARTS, len(numbers) // _CALIBRATION_ROWS), len(numbers))
     aside = np.isin(groups, numbers[assign_folds(strata, n_parts, rng) == rng.integers(n_parts)])
     return aside & usable, aside
 
 
-Scores = Callable[[Array], Floats]
+ScoreFunction = Callable[[Array], Floats]
 """Logits of any rows, but for their scale and an offset for each class."""
 
 
@@ -73,14 +77,14 @@ Scores = Callable[[Array], Floats]
 class Scorer:
     """A fit that has yet to be calibrated."""
 
-    scores: Scores
+    scores: ScoreFunction
     unseen: Floats
     """The scores of the probes, each as if it had not been learnt."""
 
 
 @dataclass(frozen=True)
 class Calibrated:
-    parts: Sequence[Scores]
+    parts: Sequence[ScoreFunction]
     scales: Floats
     bias: Floats
 
@@ -104,7 +108,7 @@ def calibrate(training: TrainingRows, scorers: Sequence[Scorer]) -> Calibrated:
     """
     weights, targets = (
         training.weights[training.probes],
-        training.task.targets(training.probe_rows).T,
+        training.train_set.targets(training.probe_rows).T,
     )
     # With hundreds of classes this costs as much as a fit, and the tolerances below are wide.
     dtype: type[np.floating[Any]] = np.float32 if targets.size > 2**19 else np.float64

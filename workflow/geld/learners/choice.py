@@ -1,14 +1,20 @@
 """Which learner a name, or the lack of one, stands for."""
 
+import logging
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from geld.base.errors import GeldError, suggest
+from geld.base.seeds import Seeds
 from geld.base.settings import kinds_of, restore
 from geld.base.validation import load_settings
+from geld.core.measure import cross_entropy
 from geld.learners import AnyLearner
-from geld.learners.base import Learner
+from geld.learners.base import Learner, TrainingSet
 from geld.learners.forest.blend import Blend
 from geld.learners.own import Estimator, Python
 from geld.learners.ridge.kernel import Kernel
@@ -72,3 +78,28 @@ def default_learner(kind: str, n_rows: int, n_classes: int, *, mixed: bool = Fal
 def restore_learner(settings: dict[str, Any]) -> Learner:
     learner: Learner = restore(AnyLearner, settings)
     return learner
+
+
+logger = logging.getLogger(__name__)
+
+FOLDS = 5
+
+
+def best_candidate(learner: Learner, train_set: TrainingSet, seeds: Seeds) -> Learner:
+    """The most accurate on held-out given labels. Of equals, that with the lowest loss."""
+    labels = train_set.data.labels[train_set.rows]
+    folds = train_set.parts(FOLDS, seeds.generator("search"))
+
+    def merit(candidate: Learner) -> tuple[float, float]:
+        log_probs = np.empty((len(labels), train_set.n_classes))
+        for fold in range(FOLDS):
+            part = replace(train_set, rows=train_set.rows[folds != fold])
+            model = candidate.fit(part, seeds.generator("search", m=fold + 1))
+            log_probs[folds == fold] = model.predict(
+                train_set.data.features[train_set.rows[folds == fold]]
+            )
+        accuracy = float((log_probs.argmax(axis=1) == labels).mean())
+        logger.info("held-out accuracy %.4f with %s", accuracy, candidate.dump())
+        return accuracy, -float(cross_entropy(log_probs, labels).mean())
+
+    return max(learner.candidates(), key=merit)

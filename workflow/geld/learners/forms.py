@@ -60,37 +60,41 @@ class Form(Settings):
         return self.model_dump(include=set(Form.model_fields), exclude_defaults=True)
 
     def pretrain(
-        self, learner: Learner, task: TrainingSet, rng: np.random.Generator
+        self, learner: Learner, train_set: TrainingSet, rng: np.random.Generator
     ) -> dict[str, Floats]:
         """The weights that its fold jobs start from."""
         assert isinstance(learner, EpochLearner)
         if self.dropout is not None:
             learner = learner.model_copy(update={"dropout": self.dropout})
-        return learner.fit(self._thinned(task, rng), rng, Callback()).weights()
+        return learner.fit(self._thinned(train_set, rng), rng, Callback()).weights()
 
     def predict(
-        self, learner: Learner, task: TrainingSet, rng: np.random.Generator, keep: Keep = discard
+        self,
+        learner: Learner,
+        train_set: TrainingSet,
+        rng: np.random.Generator,
+        keep: Keep = discard,
     ) -> Floats:
         """One of the K x M predictions, for every sample. `keep` gets a plain fit's model."""
         if self.dropout is not None:
             assert isinstance(learner, EpochLearner)
-            network = learner.model_copy(update={"dropout": self.dropout}).network(task, rng)
-            network.load(task.initial_weights or {})
-            return network.predict(task.data.features, rng)
-        task = self._thinned(task, rng)
+            network = learner.model_copy(update={"dropout": self.dropout}).network(train_set, rng)
+            network.load(train_set.initial_weights or {})
+            return network.predict(train_set.data.features, rng)
+        train_set = self._thinned(train_set, rng)
         if not self.warm_start:
-            model = fit_to(task.target, learner, task, rng)
+            model = fit_to(train_set.target, learner, train_set, rng)
             keep(model)
-            return model.predict(task.data.features)
+            return model.predict(train_set.data.features)
         assert isinstance(learner, EpochLearner)
         tuning = {"epochs": self.warm_epochs, "learning_rate": self.warm_rate}
         if "augment" in type(learner).model_fields:
             tuning["augment"] = False
-        tuned = learner.model_copy(update=tuning).fit(task, rng, ConstantRate(self.warm_rate))
-        return tuned.predict(task.data.features)
+        tuned = learner.model_copy(update=tuning).fit(train_set, rng, ConstantRate(self.warm_rate))
+        return tuned.predict(train_set.data.features)
 
-    def _thinned(self, task: TrainingSet, rng: np.random.Generator) -> TrainingSet:
+    def _thinned(self, train_set: TrainingSet, rng: np.random.Generator) -> TrainingSet:
         if self.subset == 1:
-            return task
-        size = max(round(self.subset * len(task.rows)), 2)
-        return replace(task, rows=np.sort(rng.permutation(task.rows)[:size]))
+            return train_set
+        size = max(round(self.subset * len(train_set.rows)), 2)
+        return replace(train_set, rows=np.sort(rng.permutation(train_set.rows)[:size]))

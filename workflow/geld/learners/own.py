@@ -32,14 +32,16 @@ class Estimator(Learner):
     kind: Literal["estimator"] = "estimator"
     estimator: Any
 
-    def fit(self, task: TrainingSet, rng: np.random.Generator) -> Model:
-        if task.initial_weights is not None:
+    def fit(self, train_set: TrainingSet, rng: np.random.Generator) -> Model:
+        if train_set.initial_weights is not None:
             raise GeldError("a scikit-learn classifier takes no initial weights.")
-        weights = None if task.sample_weights is None else task.sample_weights[task.rows]
-        if task.target.weights is not None:  # Those only help, and not every model takes them.
+        weights = (
+            None if train_set.sample_weights is None else train_set.sample_weights[train_set.rows]
+        )
+        if train_set.target.weights is not None:  # Those only help, and not every model takes them.
             takes = inspect.signature(self.estimator.fit).parameters
             weights = weights if "sample_weight" in takes else None
-        return self.fitted(task.data.take(task.rows), task.n_classes, weights, rng)
+        return self.fitted(train_set.data.take(train_set.rows), train_set.n_classes, weights, rng)
 
     def fitted(
         self, data: Examples, n_classes: int, weights: Floats | None, rng: np.random.Generator
@@ -47,11 +49,11 @@ class Estimator(Learner):
         # Some libraries insist on classes numbered without gaps.
         seen, labels = np.unique(data.labels, return_inverse=True)
         if len(seen) == 1:
-            return Fitted(None, seen, n_classes)
+            return FittedClassifier(None, seen, n_classes)
         estimator = seeded(self.estimator, rng)
         options = {} if weights is None else {"sample_weight": weights}
         estimator.fit(flat(data.features), labels, **options)
-        return Fitted(estimator, seen, n_classes)
+        return FittedClassifier(estimator, seen, n_classes)
 
 
 def seeded(estimator: Any, rng: np.random.Generator) -> Any:
@@ -83,7 +85,7 @@ def flat(features: Array) -> Floats:
 
 
 @dataclass(frozen=True)
-class Fitted:
+class FittedClassifier:
     """A scikit-learn classifier that has seen some of the classes."""
 
     estimator: Any
@@ -160,12 +162,12 @@ class Python(SteppedRate, TorchLearner):
         return Wrapped(self.build(sample_shape, n_classes), sample_shape[-1], n_classes)
 
     def fit(
-        self, task: TrainingSet, rng: np.random.Generator, callback: Callback | None = None
+        self, train_set: TrainingSet, rng: np.random.Generator, callback: Callback | None = None
     ) -> Any:
-        model = self.build(task.data.features.shape[1:], task.n_classes)
+        model = self.build(train_set.data.features.shape[1:], train_set.n_classes)
         if "torch" in sys.modules and isinstance(model, sys.modules["torch"].nn.Module):
-            return super().fit(task, rng, callback)
+            return super().fit(train_set, rng, callback)
         check_estimator(model)
         if callback is not None:
             raise GeldError(f"'{self.factory}' has no epochs. Use only the plain method geld.")
-        return Estimator(estimator=model).fit(task, rng)
+        return Estimator(estimator=model).fit(train_set, rng)

@@ -34,7 +34,7 @@ def train_or_recall(
             return means
     _last.clear()
     means = train_all(learner, task, repeats, folds, seeds)
-    if means.mean_log_probs.size <= _MOST_KEPT:
+    if means.all_models.size <= _MOST_KEPT:
         _last.append((key, means))
     return means
 

@@ -21,13 +21,15 @@ from geld.learners.base import Learner, Model, TrainingSet
 from geld.learners.forms import Form, Keep, discard
 
 
-def task_of(
+def training_set_of(
     data: Examples, rows: Rows, validation: Examples | None, device: Device, threads: int
 ) -> TrainingSet:
     """The task of learning from every row but the trusted ones."""
     everything = np.arange(rows.n_scored)
-    task = TrainingSet(data, everything, rows.target, validation, rows.groups, rows.target.weights)
-    return replace(task, device=device, threads=threads)
+    train_set = TrainingSet(
+        data, everything, rows.target, validation, rows.groups, rows.target.weights
+    )
+    return replace(train_set, device=device, threads=threads)
 
 
 def precompute(
@@ -40,13 +42,15 @@ def precompute(
     return learner.precompute_table(features, terms, embedded, seeds)
 
 
-def with_shared(task: TrainingSet, learner: Learner, shared: Mapping[str, Array]) -> TrainingSet:
+def with_shared(
+    train_set: TrainingSet, learner: Learner, shared: Mapping[str, Array]
+) -> TrainingSet:
     """The task, on what the learner has precomputed."""
-    validation = task.validation
+    validation = train_set.validation
     if validation:
         validation = replace(validation, features=learner.transform(validation.features, shared))
-    data = replace(task.data, features=shared.get("features", task.data.features))
-    return replace(task, data=data, validation=validation, shared=shared)
+    data = replace(train_set.data, features=shared.get("features", train_set.data.features))
+    return replace(train_set, data=data, validation=validation, shared=shared)
 
 
 def split(rows: Rows, labels: Integers, folds: int, seeds: Seeds, k: int) -> Integers:
@@ -66,15 +70,15 @@ def split(rows: Rows, labels: Integers, folds: int, seeds: Seeds, k: int) -> Int
     return of_group[groups]
 
 
-def without_fold(task: TrainingSet, assignment: Integers, m: int) -> tuple[TrainingSet, Mask]:
+def without_fold(train_set: TrainingSet, assignment: Integers, m: int) -> tuple[TrainingSet, Mask]:
     """The task on the other folds, and the rows that are held out. With m = 0 it has all folds."""
     held_out = np.isin(assignment, (0, m))
-    return replace(task, rows=task.rows[~held_out[task.rows]]), held_out
+    return replace(train_set, rows=train_set.rows[~held_out[train_set.rows]]), held_out
 
 
 def train_fold(
     learner: Learner,
-    task: TrainingSet,
+    train_set: TrainingSet,
     assignment: Integers,
     seeds: Seeds,
     k: int,
@@ -83,15 +87,15 @@ def train_fold(
     keep: Keep = discard,
 ) -> Predictions:
     """Lines 6-8 of Algorithm 1: fit without fold m, select, and predict every sample."""
-    fold_task, held_out = without_fold(task, assignment, m)
-    log_probs = (form or Form()).predict(learner, fold_task, seeds.generator("fold", k, m), keep)
-    log_probs = as_stored(log_probs, task.data.labels, task.target)
-    if not np.isfinite(log_probs).all():
+    fold_set, held_out = without_fold(train_set, assignment, m)
+    values = (form or Form()).predict(learner, fold_set, seeds.generator("fold", k, m), keep)
+    values = as_stored(values, train_set.data.labels, train_set.target)
+    if not np.isfinite(values).all():
         raise GeldError(
             f"{learner.kind} predicts values that are not finite. Lower its learning_rate, and "
             "look for extreme values in the features."
         )
-    return Predictions(log_probs, held_out)
+    return Predictions(values, held_out)
 
 
 @dataclass
@@ -120,28 +124,35 @@ def predict_all(
 
 def train_all(
     learner: Learner,
-    task: TrainingSet,
+    train_set: TrainingSet,
     repeats: int,
     folds: int,
     seeds: Seeds,
     kept: KeptModels | None = None,
 ) -> Means:
-    """Those steps in this process. The rows of the data after `task.rows` are trusted."""
-    labels = task.data.labels
-    rows = Rows(np.arange(len(labels)), task.target, task.groups, len(labels) - len(task.rows))
-    shared = precompute(learner, task.data.features, seeds, task.data.terms, task.data.embedded)
-    task = with_shared(task, learner, shared)
+    """Those steps in this process. The rows of the data after `train_set.rows` are trusted."""
+    labels = train_set.data.labels
+    rows = Rows(
+        np.arange(len(labels)),
+        train_set.target,
+        train_set.groups,
+        len(labels) - len(train_set.rows),
+    )
+    shared = precompute(
+        learner, train_set.data.features, seeds, train_set.data.terms, train_set.data.embedded
+    )
+    train_set = with_shared(train_set, learner, shared)
     splits = (split(rows, labels, folds, seeds, k) for k in range(1, repeats + 1))
     jobs = ((each, seeds, k, m) for k, each in enumerate(splits, 1) for m in range(1, folds + 1))
-    ensemble = Ensemble(len(labels), task.target)
+    ensemble = Ensemble(len(labels), train_set.target)
     run = in_parallel if learner.thread_safe else map
     if kept is not None:
         kept.shared = {name: array for name, array in shared.items() if name != "features"}
 
     def train(job: tuple[Integers, Seeds, int, int]) -> Predictions:
         keep = discard if kept is None else partial(kept.models.__setitem__, job[2:])
-        return train_fold(learner, task, *job, keep=keep)
+        return train_fold(learner, train_set, *job, keep=keep)
 
     for predictions in run(train, jobs):
-        ensemble.add(predictions.log_probs, predictions.held_out)
+        ensemble.add(predictions.values, predictions.held_out)
     return ensemble.means()

@@ -10,8 +10,8 @@ from geld.core.prepared import Examples, Rows
 from geld.learners.base import Learner, TrainingSet
 from geld.learners.checkpoints import checkpoints_of
 from geld.learners.choice import restore_learner
-from geld.learners.shared import load_shared
-from geld.learners.training import task_of, with_shared
+from geld.learners.storage import load_shared
+from geld.learners.training import training_set_of, with_shared
 
 
 @contextmanager
@@ -26,7 +26,7 @@ def training_job(job: Any) -> Iterator[tuple[Learner, TrainingSet, Rows]]:
         load_shared(folder) if folder else (restore_learner(params.learner["settings"]), {})
     )
     task = with_shared(
-        task_of(data, rows, validation, resources.device, job.threads), learner, shared
+        training_set_of(data, rows, validation, resources.device, job.threads), learner, shared
     )
     start = load_arrays(files.start) if files.get("start") else None
     with checkpoints_of(job.output[0], files, params, resources.checkpoint_seconds) as checkpoints:

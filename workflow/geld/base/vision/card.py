@@ -28,13 +28,13 @@ class Card:
     revision: str
     """The hub's commit, or a checksum of a folder's files."""
     pixels: Pixels
-    side: int
+    image_size: int
     adapted: bool = False
     """Whether positions and windows that were made for another side are adapted to this one."""
 
     def facts(self) -> dict[str, Any]:
         """For the summary's `method`."""
-        return {"backbone": self.name, "backbone_revision": self.revision, "side": self.side}
+        return {"backbone": self.name, "backbone_revision": self.revision, "side": self.image_size}
 
     def save(self, folder: StrPath) -> None:
         save_text(Path(folder, _FILE), json.dumps(asdict(self)))

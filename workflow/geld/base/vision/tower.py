@@ -34,7 +34,7 @@ class Tower(nn.Module):
         self.projection: nn.Module = getattr(model, "visual_projection", nn.Identity())
         self.register_buffer("mean", 255 * torch.tensor(card.pixels.mean))
         self.register_buffer("scale", 255 * torch.tensor(card.pixels.deviation))
-        self._options = _adapt(self.network, card.side) if card.adapted else {}
+        self._options = _adapt(self.network, card.image_size) if card.adapted else {}
         self._masks = self.network.config.model_type == "vit_mae"
         if self._masks:
             self.network.config.mask_ratio = 0.0
@@ -51,21 +51,21 @@ class Tower(nn.Module):
     def forward(self, images: Tensor) -> Tensor:
         options: dict[str, Any] = dict(self._options)
         if self._masks:  # It would shuffle its patches, by sorting random numbers.
-            count = (self.card.side // self.network.config.patch_size) ** 2
+            count = (self.card.image_size // self.network.config.patch_size) ** 2
             options["noise"] = torch.arange(count, device=images.device).expand(len(images), -1)
         output = self.network(pixel_values=self._input(images), **options)
         vectors: Tensor = self.projection(self._pooled(output))
         return vectors.float()
 
     def _input(self, images: Tensor) -> Tensor:
-        side, channels = self.card.side, list(self.card.pixels.channels)
+        image_size, channels = self.card.image_size, list(self.card.pixels.channels)
         if channels != [0, 1, 2]:
             images = torch.stack([images[..., channel] for channel in channels], dim=-1)
         pixels = ((images - self.mean) / self.scale).permute(0, 3, 1, 2)
-        if pixels.shape[2:] == (side, side):
+        if pixels.shape[2:] == (image_size, image_size):
             return pixels
         resized: Tensor = nn.functional.interpolate(
-            pixels, (side, side), mode="bicubic", antialias=True
+            pixels, (image_size, image_size), mode="bicubic", antialias=True
         )
         return resized
 
@@ -80,10 +80,10 @@ class Tower(nn.Module):
         return states[:, 0] if self._has_class_token else states.mean(dim=1)
 
 
-def _adapt(network: Any, side: int) -> dict[str, bool]:
+def _adapt(network: Any, image_size: int) -> dict[str, bool]:
     """Readies the network for a side that it was not made for, and returns its options for that."""
     if resize := getattr(getattr(network, "timm_model", None), "set_input_size", None):
-        resize(img_size=(side, side))
+        resize(img_size=(image_size, image_size))
     parts = (network, getattr(network, "encoder", network))
     takes = {name for part in parts for name in inspect.signature(part.forward).parameters}
     return dict.fromkeys(_ADAPTING & takes, True)

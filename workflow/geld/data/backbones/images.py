@@ -52,10 +52,10 @@ def fetch_backbone(
     if exact:
         cards = [card, replace(card, adapted=True)]
     else:
-        cards = [replace(card, side=_whole_patches(side, model.config))]
-        cards += [replace(card, side=own_side)] if own_side else []
+        cards = [replace(card, image_size=_whole_patches(side, model.config))]
+        cards += [replace(card, image_size=own_side)] if own_side else []
     card = _first_that_fits(cards, folder, loading["missing_keys"], own_side)
-    logger.info("%s at revision %s sees %d pixels a side", name, card.revision, card.side)
+    logger.info("%s at revision %s sees %d pixels a side", name, card.revision, card.image_size)
     card.save(folder)
     return card
 
@@ -83,7 +83,7 @@ def _first_that_fits(
                 weights.data = torch.full_like(weights, torch.nan)
         try:
             with torch.inference_mode():
-                vector = Tower(model, card)(torch.zeros(1, card.side, card.side, 3))
+                vector = Tower(model, card)(torch.zeros(1, card.image_size, card.image_size, 3))
         except MISFITS as error:
             fault = error
             continue
@@ -93,9 +93,9 @@ def _first_that_fits(
                 "some that are not finite. Choose another, or save it again with save_pretrained."
             )
         return card
-    remedy = f", or its own side of {own_side}" if own_side not in (None, card.side) else ""
+    remedy = f", or its own side of {own_side}" if own_side not in (None, card.image_size) else ""
     raise GeldError(
-        f"the backbone '{card.name}' cannot embed images of side {card.side} "
+        f"the backbone '{card.name}' cannot embed images of side {card.image_size} "
         f"({_first_line(fault)}). Choose a vision model{remedy}."
     ) from fault
 
@@ -109,7 +109,10 @@ class Backbone:
         torch.set_num_threads(threads)
         self._device = choose_device(device)
         self._tower = Tower.load(folder).to(self._device)
-        self.side, self.resample = self._tower.card.side, self._tower.card.pixels.resample
+        self.image_size, self.resample = (
+            self._tower.card.image_size,
+            self._tower.card.pixels.resample,
+        )
 
     def embed(self, images: Array) -> Floats:
         """The vector of each 8-bit, channels-last image."""

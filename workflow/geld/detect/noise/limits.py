@@ -40,10 +40,10 @@ def unlearnt_classes(means: Means, labels: Integers) -> Mask:
 
     The second is what a class looks like whose rows all stay in one fold.
     """
-    n_classes = means.out_of_fold_log_probs.shape[1]
+    n_classes = means.out_of_fold.shape[1]
     sizes = np.bincount(labels, minlength=n_classes)
     best = np.full(n_classes, -np.inf)
-    np.maximum.at(best, labels, at_labels(means.out_of_fold_log_probs, labels))
+    np.maximum.at(best, labels, at_labels(means.out_of_fold, labels))
     unseen = best < np.log(class_shares(labels, n_classes) / 2)
     unlearnt: Mask = (sizes > 0) & ((sizes < FEWEST_MEMBERS) | unseen)
     return unlearnt
@@ -54,7 +54,7 @@ def ambiguous_rows(means: Means, labels: Integers) -> Mask:
 
     Their features do not decide their class. Copies that all share a label are judged as usual.
     """
-    log_probs = means.mean_log_probs[: len(labels)]
+    log_probs = means.all_models[: len(labels)]
     copies = _copies(log_probs)
     _, cells, counts = np.unique(
         copies * log_probs.shape[1] + labels, return_inverse=True, return_counts=True

@@ -62,7 +62,7 @@ class Scores:
     @classmethod
     def of(cls, evidence: Evidence, audited: Integers, truth: Integers) -> Self:
         """`truth` has the true classes of the `audited` rows, which are a random sample."""
-        log_probs, n_rows = evidence.means.out_of_fold_log_probs, len(evidence.labels)
+        log_probs, n_rows = evidence.means.out_of_fold, len(evidence.labels)
         n_classes = log_probs.shape[1]
         shares = class_shares(evidence.labels, n_classes)
         surveyed = np.random.default_rng(0).permutation(n_rows)[:_MOST_SURVEYED]

@@ -1,4 +1,4 @@
-"""Rows that belong to no class. Strangers come in three ways, and each leaves another trace.
+"""Rows that belong to no class. Outliers come in three ways, and each leaves another trace.
 
 - Alone: no other row is near.
 - In a group that got one label: the rows around lie far from where that label usually is.
@@ -21,7 +21,7 @@ from geld.detect.outliers.landmarks import Landmarks, Nearest
 from geld.detect.outliers.space import Points
 
 _MOST_LOSS = 1.5
-"""A wrong label has a far higher loss than a stranger's, and must not taint its neighbours."""
+"""A wrong label has a far higher loss than an outlier's, and must not taint its neighbours."""
 _SUSPECT_LOSS = 0.8
 _UNKNOWN_LOSS = 0.5
 _LEAST_LOSS_STEP = 0.15
@@ -41,7 +41,7 @@ class Outliers:
 
 @dataclass(frozen=True)
 class _Ruler:
-    """Measures distances on a log scale whose marks are quantiles, which few strangers move."""
+    """Measures distances on a log scale whose marks are quantiles, which few outliers move."""
 
     origin: float
     step: float
@@ -70,7 +70,7 @@ class _Labels:
 
 
 @dataclass(frozen=True)
-class Survey:
+class OutlierModel:
     """What is usual in a data set. Its size does not grow with the number of rows."""
 
     landmarks: Landmarks
@@ -79,13 +79,13 @@ class Survey:
     disorder: Floats | None
     """At each landmark, the log odds that the labels around it make no sense."""
     remote: float = 3
-    """So many steps from any other, a row with an unlikely label is a stranger."""
+    """So many steps from any other, a row with an unlikely label is an outlier."""
 
     def judge(self, nearest: Nearest, loss: Floats | None = None) -> Outliers:
         """Each row by itself."""
         own = _UNKNOWN_LOSS if loss is None else _bounded(loss, 1)
         far = self.ruler(nearest.distance)
-        # Four steps out, a row is a stranger even if its label is the one that models expect.
+        # Four steps out, a row is an outlier even if its label is the one that models expect.
         odds = np.maximum(1.4 * (far - self.remote) + 3.4 * (own - 1), 2.5 * (far - 4))
         mixed = -np.inf if self.disorder is None else nearest.read(self.disorder) + 2.6 * own
         if self.labels is not None:
@@ -101,7 +101,7 @@ class Survey:
         return Outliers(np.logaddexp(odds, mixed))
 
 
-def for_outliers(
+def outlier_inputs(
     target: Target, evidence: Evidence, features: Array
 ) -> tuple[Array, Floats, Floats, Integers | None]:
     """The arguments of `find_outliers` for the scored rows of a run."""
@@ -125,13 +125,13 @@ def find_outliers(
             guess that knows only the labels' distribution. NaN is unknown.
         groups: Rows with the same number, such as copies, do not vouch for each other.
     """
-    found, nearest = survey(features, vectors, loss, groups)
+    found, nearest = fit_outlier_model(features, vectors, loss, groups)
     return found.judge(nearest, loss)
 
 
-def survey(
+def fit_outlier_model(
     features: Array, vectors: Floats | None, loss: Floats | None, groups: Integers | None
-) -> tuple[Survey, Nearest]:
+) -> tuple[OutlierModel, Nearest]:
     suspects = np.zeros(len(features), bool) if loss is None else loss > _SUSPECT_LOSS
     landmarks = Landmarks.choose(features, 1 if vectors is None else vectors.shape[1], suspects)
     nearest, places = landmarks.search_own(features, groups)
@@ -146,7 +146,7 @@ def survey(
             labels = _Labels(gaps, _Ruler.fit(nearest.read(gaps)), border, choices)
         if loss is not None:
             disorder = _disorder(loss, leanings, nearest)
-    return Survey(landmarks, _Ruler.fit(nearest.distance), labels, disorder), nearest
+    return OutlierModel(landmarks, _Ruler.fit(nearest.distance), labels, disorder), nearest
 
 
 def _gaps(places: Points, leanings: Floats, masses: Floats) -> Floats:

@@ -13,7 +13,7 @@ _AXES = 128
 _SIDE = 8
 _TRIMMED = 0.002
 _LINEAR_UP_TO = 4
-"""Deviations. Further out a feature counts by its logarithm, so that a long tail is no stranger."""
+"""Deviations. Further out a feature counts by its logarithm, so that a long tail is no outlier."""
 _WIDE = 32
 """With this many features a row's direction says more than its length."""
 

@@ -11,7 +11,7 @@ from geld.core.ensemble import Means
 from geld.data.reference.batches import Batch
 from geld.data.reference.encoding import Encoding
 from geld.detect.background import Background
-from geld.detect.outliers.search import for_outliers
+from geld.detect.outliers.search import outlier_inputs
 from geld.detect.reference.comparison import Reference
 from geld.detect.tasks import likeliest
 
@@ -32,13 +32,13 @@ class FittedReference:
 
     @cached_property
     def usual(self) -> Reference:
-        known = for_outliers(self.background.target, self.background.evidence, self.features)
+        known = outlier_inputs(self.background.target, self.background.evidence, self.features)
         return Reference.fit(*known, learnt=self.encoding.learnt(self.features[0].size))
 
     def record(self, batch: Batch, means: Means) -> Means:
         """Completes the batch's manifest from the means of its rows. Returns the scored rows'."""
         background, manifest, scored = self.background, batch.manifest, batch.scored
-        target, all_rows = background.target, means.mean_log_probs
+        target, all_rows = background.target, means.all_models
         rows, loss = manifest.rows.index[batch.predictable], np.full(len(scored), np.nan)
         loss[scored] = target.losses(all_rows[scored], batch.data.labels)
         loss /= target.guessing_loss(background.evidence.labels)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers, Mask
-from geld.detect.outliers.search import Outliers, Survey, survey
+from geld.detect.outliers.search import OutlierModel, Outliers, fit_outlier_model
 from geld.detect.outliers.space import flat, flat_rows
 
 FALSE_ALARMS = 0.01
@@ -38,7 +38,7 @@ class Shift:
 class Reference:
     """All that is kept of the reference: some megabytes, whatever its size."""
 
-    survey: Survey
+    outlier_model: OutlierModel
     distances: Floats
     """Of some of its rows, from their nearest landmarks."""
     compared: Integers
@@ -60,11 +60,11 @@ class Reference:
         `learnt` marks the features that were fitted to these very rows, such as a text's topics.
         Any new rows have other values in them, so they count only towards distances.
         """
-        found, nearest = survey(features, vectors, loss, groups)
+        found, nearest = fit_outlier_model(features, vectors, loss, groups)
         distances = nearest.distance
         if found.landmarks.space.axes is not None:  # They suit their own rows better than new ones.
             distances = np.delete(distances, found.landmarks.sample)
-        # No group of strangers shows in the reference's labels, so distance must count for more.
+        # No group of outliers shows in the reference's labels, so distance must count for more.
         if len(distances) >= _FEWEST_FOR_A_LIMIT:
             limit = np.quantile(found.ruler(distances), 1 - FALSE_ALARMS, method="higher")
             found = replace(found, remote=float(np.clip(limit, _LEAST_LIMIT, found.remote)))
@@ -75,14 +75,14 @@ class Reference:
 
     def judge(self, features: Array, loss: Floats | None = None) -> tuple[Outliers, Shift]:
         """`loss` is that of the batch's labels under the reference's models, on the same scale."""
-        nearest = self.survey.landmarks.search(features)
+        nearest = self.outlier_model.landmarks.search(features)
         signs = (
             _further_out(self.distances, nearest.distance),
             _other_values(self.values, _values(features, self.compared)),
         )
         strongest = min(signs, key=lambda sign: sign.p_value)
         shift = Shift(min(len(signs) * strongest.p_value, 1), strongest.reason)
-        return self.survey.judge(nearest, loss), shift
+        return self.outlier_model.judge(nearest, loss), shift
 
 
 def _some(count: int, most: int) -> Integers:

@@ -9,14 +9,14 @@ from torch import nn
 
 
 @dataclass(frozen=True)
-class Layout:
+class BlockOrder:
     blocks: list[nn.Module]
     """In the order in which they run."""
     depths: dict[str, int]
     """How many blocks start after each parameter's layer has run, by the parameter's name."""
 
 
-def layout_of(network: nn.Module, run: Callable[[], object]) -> Layout:
+def block_order_of(network: nn.Module, run: Callable[[], object]) -> BlockOrder:
     """`run` makes one forward pass."""
     order: dict[nn.Module, None] = {}
     with ExitStack() as hooks, torch.no_grad():
@@ -31,7 +31,7 @@ def layout_of(network: nn.Module, run: Callable[[], object]) -> Layout:
         left -= module in blocks
         depths |= dict.fromkeys(module.parameters(), left)
     named = {name: depths[parameter] for name, parameter in network.named_parameters()}
-    return Layout([module for module in order if module in blocks], named)
+    return BlockOrder([module for module in order if module in blocks], named)
 
 
 def _blocks(module: nn.Module) -> list[nn.Module]:

@@ -29,20 +29,24 @@ class _Examples:
         return cross_entropy(logits, self.labels, reduction="none") @ self.shares
 
 
-def fitted_head(task: TrainingSet, aside: Integers) -> dict[str, Array]:
+def fitted_head(train_set: TrainingSet, aside: Integers) -> dict[str, Array]:
     """A logistic regression on the frozen vectors, with the penalty that suits the rows aside."""
-    torch.set_num_threads(task.threads)
-    vectors, device = task.shared["vectors"], choose_device(task.device)
-    mean, scale = mean_and_scale(vectors, task.rows)
+    torch.set_num_threads(train_set.threads)
+    vectors, device = train_set.shared["vectors"], choose_device(train_set.device)
+    mean, scale = mean_and_scale(vectors, train_set.rows)
     scale = np.maximum(scale, np.median(scale))  # Tuning can wake a feature that was all but dead.
 
     def examples(rows: Integers) -> _Examples:
-        weights = np.ones(len(rows)) if task.sample_weights is None else task.sample_weights[rows]
-        parts = (vectors[rows] - mean) / scale, task.data.labels[rows].astype("i8")
+        weights = (
+            np.ones(len(rows))
+            if train_set.sample_weights is None
+            else train_set.sample_weights[rows]
+        )
+        parts = (vectors[rows] - mean) / scale, train_set.data.labels[rows].astype("i8")
         return _Examples(*(upload(each, device) for each in (*parts, weights / weights.sum())))
 
-    learnt, unseen = examples(task.rows), examples(aside)
-    best = torch.zeros(task.n_classes, len(mean) + 1, device=device)
+    learnt, unseen = examples(train_set.rows), examples(aside)
+    best = torch.zeros(train_set.n_classes, len(mean) + 1, device=device)
     least = np.inf
     for penalty in _PENALTIES.tolist():
         head = _descend(best, learnt, penalty)

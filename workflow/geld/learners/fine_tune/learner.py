@@ -84,18 +84,18 @@ class FineTune(ImageLearner):
         return self._start.vectors[0]
 
     def fit(
-        self, task: TrainingSet, rng: np.random.Generator, callback: Callback | None = None
+        self, train_set: TrainingSet, rng: np.random.Generator, callback: Callback | None = None
     ) -> Network:
         from geld.learners.fine_tune.head import fitted_head
 
         # The head must not have learnt the rows that choose the epoch.
-        split = set_validation_aside(task, rng)
-        head = fitted_head(split, np.setdiff1d(task.rows, split.rows))
-        task = replace(task if self.select == "last" else split, initial_weights=head)
-        return super().fit(task, rng, callback or _FromTheStart())
+        split = set_validation_aside(train_set, rng)
+        head = fitted_head(split, np.setdiff1d(train_set.rows, split.rows))
+        train_set = replace(train_set if self.select == "last" else split, initial_weights=head)
+        return super().fit(train_set, rng, callback or _FromTheStart())
 
-    def network(self, task: TrainingSet, rng: np.random.Generator) -> Network:
-        return ImageLearner.network(self._with(_Start(task.shared)), task, rng)
+    def network(self, train_set: TrainingSet, rng: np.random.Generator) -> Network:
+        return ImageLearner.network(self._with(_Start(train_set.shared)), train_set, rng)
 
     def architecture(self, sample_shape: tuple[int, ...], n_classes: int) -> "Classifier":
         from geld.learners.fine_tune.network import Tuned

@@ -10,7 +10,7 @@ from geld.base.arrays import Array, Integers
 from geld.base.errors import GeldError
 from geld.base.vision.packing import unpacked
 from geld.base.vision.tower import Tower
-from geld.learners.fine_tune.blocks import layout_of
+from geld.learners.fine_tune.blocks import block_order_of
 from geld.learners.neural.architectures import Classifier
 from geld.learners.neural.torch_network import trains_in_mixed_precision
 
@@ -25,33 +25,36 @@ class Tuned(Classifier):
     ) -> None:
         with unpacked(backbone) as folder:
             tower = Tower.load(folder)
-        blank, outputs = torch.zeros(1, tower.card.side, tower.card.side, 3), list[Tensor]()
-        layout = layout_of(tower, lambda: outputs.append(tower(blank)))
+        blank, outputs = (
+            torch.zeros(1, tower.card.image_size, tower.card.image_size, 3),
+            list[Tensor](),
+        )
+        order = block_order_of(tower, lambda: outputs.append(tower(blank)))
         super().__init__(width := outputs[0].shape[1])
         self.register_buffer("blank", blank, persistent=False)
-        self.tower, self.head, self._layout = tower, nn.Linear(width, n_classes), layout
+        self.tower, self.head, self._order = tower, nn.Linear(width, n_classes), order
         self._blocks = blocks
         if blocks == "all":
             return
-        if blocks > len(layout.blocks):
+        if blocks > len(order.blocks):
             raise GeldError(
                 f"fine_tune has blocks: {blocks}, but the backbone '{tower.card.name}' has "
-                f"{len(layout.blocks)}. Give fewer, or 'blocks: all'."
+                f"{len(order.blocks)}. Give fewer, or 'blocks: all'."
             )
         for name, parameter in tower.named_parameters():
-            if layout.depths[name] >= blocks:
+            if order.depths[name] >= blocks:
                 parameter.requires_grad = False
 
     @property
     def entry(self) -> nn.Module | None:
         """The first block that learns, unless no part is frozen."""
-        return None if self._blocks == "all" else self._layout.blocks[-self._blocks]
+        return None if self._blocks == "all" else self._order.blocks[-self._blocks]
 
     def learnt_by_depth(self) -> dict[int, list[nn.Parameter]]:
         groups = {0: list(self.head.parameters())}
         for name, parameter in self.tower.named_parameters():
             if parameter.requires_grad:
-                groups.setdefault(self._layout.depths[name], []).append(parameter)
+                groups.setdefault(self._order.depths[name], []).append(parameter)
         return groups
 
     def learnt_state(self) -> dict[str, Tensor]:

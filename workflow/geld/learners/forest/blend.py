@@ -50,8 +50,8 @@ class Blend(KernelLearner):
         columns[:, -width:] = plain.reshape(len(plain), -1)
         return design.extended(columns, vectors, terms, shared)
 
-    def fit(self, task: TrainingSet, rng: np.random.Generator) -> Model:
-        training, blocks = TrainingRows.of(task, rng), design.layout(task.shared)
+    def fit(self, train_set: TrainingSet, rng: np.random.Generator) -> Model:
+        training, blocks = TrainingRows.of(train_set, rng), design.design_blocks(train_set.shared)
         kernel, *others = (ridge_scorer(training, *each) for each in blocks.ridges)
         forest = _forest_scorer(training, blocks.plain, self.trees, rng)
         return calibrate(training, [kernel, forest, *others])
@@ -61,20 +61,20 @@ def _forest_scorer(
     training: TrainingRows, columns: Integers, n_trees: int, rng: np.random.Generator
 ) -> Scorer:
     """scikit-learn's forests would score every row out of bag, and put groups on both sides."""
-    task = training.task
-    if len(task.rows) > _MOST_ROWS_UNSCREENED and len(columns) > _SCREENED_COLUMNS:
+    train_set = training.train_set
+    if len(train_set.rows) > _MOST_ROWS_UNSCREENED and len(columns) > _SCREENED_COLUMNS:
         columns = _useful_columns(training, columns, rng)
     usable = np.flatnonzero(training.weights)
     size = min(max(2 * len(usable) // 3, 1), _MOST_ROWS_A_TREE)
     # Leaves of a few rows outvote a wrong label. They grow where each holds very many classes.
-    units = np.arange(len(task.rows))
-    if training.aside is not None and task.groups is not None:
-        units = np.unique(task.groups[task.rows], return_inverse=True)[1]
+    units = np.arange(len(train_set.rows))
+    if training.aside is not None and train_set.groups is not None:
+        units = np.unique(train_set.groups[train_set.rows], return_inverse=True)[1]
     few = round(_LEAF * min(len(units) / (units.max() + 1), _MOST_ALIKE))
-    leaf = max(min(few, size // 8), 1, size * task.n_classes // _MOST_LEAF_VALUES)
-    cells = _cells(task, task.rows, columns)
+    leaf = max(min(few, size // 8), 1, size * train_set.n_classes // _MOST_LEAF_VALUES)
+    cells = _cells(train_set, train_set.rows, columns)
     probes = cells[training.probes]
-    votes, voters = np.zeros((len(probes), task.n_classes)), np.zeros((len(probes), 1))
+    votes, voters = np.zeros((len(probes), train_set.n_classes)), np.zeros((len(probes), 1))
     trees: list[tuple[Any, Floats]] = []
     for _ in range(n_trees):
         if training.aside is None:
@@ -83,7 +83,7 @@ def _forest_scorer(
             turns = rng.permutation(units.max() + 1)[units[usable]]
             bag = np.sort(usable[np.argpartition(turns, size - 1)[:size]])
         tree = _tree(training, bag, cells[bag], leaf, rng)
-        leaves = np.zeros((tree.tree_.node_count, task.n_classes), dtype=np.float32)
+        leaves = np.zeros((tree.tree_.node_count, train_set.n_classes), dtype=np.float32)
         leaves[:, tree.classes_] = tree.tree_.value[:, 0]
         trees.append((tree.tree_, leaves))
         outside = ~np.isin(units[training.probes], units[bag])
@@ -120,7 +120,7 @@ def _useful_columns(
     usable, gains = np.flatnonzero(training.weights), np.zeros(len(columns))
     for _ in range(_SCOUTS):
         bag = np.sort(rng.choice(usable, min(_ROWS_A_SCOUT, len(usable)), replace=False))
-        cells = _cells(training.task, training.task.rows[bag], columns)
+        cells = _cells(training.train_set, training.train_set.rows[bag], columns)
         gains += _tree(training, bag, cells, _SCOUT_LEAF, rng).feature_importances_
     return np.sort(columns[np.argsort(-gains, kind="stable")[:_SCREENED_COLUMNS]])
 
@@ -136,15 +136,15 @@ def _tree(
     tree = ExtraTreeClassifier(
         min_samples_leaf=leaf, max_features=candidates, random_state=int(rng.integers(2**32))
     )
-    labels = training.task.data.labels[training.task.rows[bag]]
-    weights = None if training.task.sample_weights is None else training.weights[bag]
+    labels = training.train_set.data.labels[training.train_set.rows[bag]]
+    weights = None if training.train_set.sample_weights is None else training.weights[bag]
     with config_context(skip_parameter_validation=True):
         return tree.fit(cells, labels, weights, check_input=False)
 
 
-def _cells(task: TrainingSet, rows: Integers, columns: Integers) -> Floats:
+def _cells(train_set: TrainingSet, rows: Integers, columns: Integers) -> Floats:
     """`columns` ascend. Whole stretches of a row are copied far faster than single cells."""
-    stretch = task.data.features[:, columns[0] : columns[-1] + 1]
+    stretch = train_set.data.features[:, columns[0] : columns[-1] + 1]
     cells = np.empty((len(rows), len(columns)), dtype=np.float32)
     for block in blocks(len(rows), 1024):
         cells[block] = stretch[rows[block]].take(columns - columns[0], axis=1)

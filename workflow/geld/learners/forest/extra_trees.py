@@ -7,7 +7,7 @@ import numpy as np
 from geld.base.errors import GeldError
 from geld.base.settings import Count
 from geld.learners.base import Learner, Model, TrainingSet
-from geld.learners.own import Fitted
+from geld.learners.own import FittedClassifier
 
 
 class ExtraTrees(Learner):
@@ -19,19 +19,25 @@ class ExtraTrees(Learner):
     min_samples_leaf: Count = 1
     """The fewest samples in a leaf. 1 grows the trees fully."""
 
-    def fit(self, task: TrainingSet, rng: np.random.Generator) -> Model:
+    def fit(self, train_set: TrainingSet, rng: np.random.Generator) -> Model:
         from sklearn.ensemble import ExtraTreesClassifier
 
-        if task.initial_weights is not None:
+        if train_set.initial_weights is not None:
             raise GeldError("trees cannot start from initial weights. Use a neural learner.")
-        rows, labels = task.rows, task.data.labels[task.rows]
-        weights = np.ones(len(rows)) if task.sample_weights is None else task.sample_weights[rows]
+        rows, labels = train_set.rows, train_set.data.labels[train_set.rows]
+        weights = (
+            np.ones(len(rows))
+            if train_set.sample_weights is None
+            else train_set.sample_weights[rows]
+        )
         forest = ExtraTreesClassifier(
             self.trees,
             min_samples_leaf=self.min_samples_leaf,
             random_state=int(rng.integers(2**32)),
-            n_jobs=task.threads,
+            n_jobs=train_set.threads,
         )
-        forest.fit(task.data.features[rows].reshape(len(rows), -1), labels, sample_weight=weights)
+        forest.fit(
+            train_set.data.features[rows].reshape(len(rows), -1), labels, sample_weight=weights
+        )
         # Threads would add up the trees' votes in another order on every run.
-        return Fitted(forest.set_params(n_jobs=1), forest.classes_, task.n_classes)
+        return FittedClassifier(forest.set_params(n_jobs=1), forest.classes_, train_set.n_classes)

@@ -10,7 +10,7 @@ from geld.learners.neural.network import Network
 
 
 @dataclass(frozen=True)
-class Step:
+class TrainingStep:
     rows: Integers
     epoch: int
     """From 1."""
@@ -33,7 +33,7 @@ class Callback:
         self.record: dict[str, Array] = {}
         """All that it remembers from one epoch to the next, because checkpoints keep just this."""
 
-    def step(self, networks: Sequence[Network], step: Step) -> None:
+    def step(self, networks: Sequence[Network], step: TrainingStep) -> None:
         """Updates the networks, which have just made their forward pass."""
         networks[0].update(step.rate)
 
@@ -54,5 +54,5 @@ class ConstantRate(Callback):
         super().__init__()
         self._rate = rate
 
-    def step(self, networks: Sequence[Network], step: Step) -> None:
+    def step(self, networks: Sequence[Network], step: TrainingStep) -> None:
         networks[0].update(self._rate)

@@ -18,7 +18,7 @@ from geld.core.measure import cross_entropy
 from geld.core.prepared import Examples
 from geld.learners.base import Learner, TrainingSet
 from geld.learners.checkpoints import State
-from geld.learners.neural.callbacks import Callback, Step
+from geld.learners.neural.callbacks import Callback, TrainingStep
 from geld.learners.neural.network import Network
 
 logger = logging.getLogger(__name__)
@@ -70,7 +70,7 @@ class EpochLearner(Learner):
         return True
 
     @abstractmethod
-    def network(self, task: TrainingSet, rng: np.random.Generator) -> Network:
+    def network(self, train_set: TrainingSet, rng: np.random.Generator) -> Network:
         """A freshly initialised network for the task."""
 
     @abstractmethod
@@ -78,43 +78,51 @@ class EpochLearner(Learner):
         """The learning rate in an epoch, counted from 1, after that share of all steps."""
 
     def fit(
-        self, task: TrainingSet, rng: np.random.Generator, callback: Callback | None = None
+        self, train_set: TrainingSet, rng: np.random.Generator, callback: Callback | None = None
     ) -> Network:
         """The network at its selected epoch."""
         split_rng, start_rng, *epoch_rngs = rng.spawn(2 + self.epochs)
         if self.select == "last":
-            task = replace(task, validation=None)
-        elif not task.validation:
-            task = set_validation_aside(task, split_rng)
-        if (weights := task.sample_weights) is not None:
-            task = replace(task, sample_weights=(weights / weights[task.rows].mean()).astype("f4"))
-        fit = _Fit(self, task, callback or Callback(), start_rng)
+            train_set = replace(train_set, validation=None)
+        elif not train_set.validation:
+            train_set = set_validation_aside(train_set, split_rng)
+        if (weights := train_set.sample_weights) is not None:
+            train_set = replace(
+                train_set, sample_weights=(weights / weights[train_set.rows].mean()).astype("f4")
+            )
+        fit = _TrainingLoop(self, train_set, callback or Callback(), start_rng)
         for epoch_rng in epoch_rngs[fit.resume() :]:
             fit.train_epoch(epoch_rng)
         return fit.selected()
 
 
-class _Fit:
+class _TrainingLoop:
     """One fit under way. Each epoch has a random stream of its own, so that resuming is exact."""
 
     def __init__(
-        self, learner: EpochLearner, task: TrainingSet, callback: Callback, rng: np.random.Generator
+        self,
+        learner: EpochLearner,
+        train_set: TrainingSet,
+        callback: Callback,
+        rng: np.random.Generator,
     ) -> None:
-        self._learner, self._task, self._callback = learner, task, callback
-        self._networks = [learner.network(task, rng) for _ in range(callback.n_networks)]
+        self._learner, self._train_set, self._callback = learner, train_set, callback
+        self._networks = [learner.network(train_set, rng) for _ in range(callback.n_networks)]
         self._name = [learner.dump(), type(callback).__name__, int(rng.integers(2**63))]
         self._best: Mapping[str, Array] = {}
         self._best_merit = (-math.inf, -math.inf)
         self._best_epoch = 0
-        for network in self._networks if task.initial_weights is not None else ():
-            network.load(task.initial_weights or {})
+        for network in self._networks if train_set.initial_weights is not None else ():
+            network.load(train_set.initial_weights or {})
 
     def train_epoch(self, rng: np.random.Generator) -> None:
-        learner, task, networks = self._learner, self._task, self._networks
+        learner, train_set, networks = self._learner, self._train_set, self._networks
         epoch = networks[0].epoch + 1
         # Batch normalisation cannot learn from a single row, so no batch is left with one.
-        n_batches = min(math.ceil(len(task.rows) / learner.batch_size), max(len(task.rows) // 2, 1))
-        order = rng.permutation(task.rows)
+        n_batches = min(
+            math.ceil(len(train_set.rows) / learner.batch_size), max(len(train_set.rows) // 2, 1)
+        )
+        order = rng.permutation(train_set.rows)
         self._steps(np.array_split(order, n_batches), epoch, rng)
         for network in networks:
             network.epoch = epoch
@@ -122,8 +130,8 @@ class _Fit:
             logger.info("epoch %d: training loss %.4f", epoch, loss)
         self._keep_if_best()
         self._callback.after_epoch(networks, order)
-        if task.checkpoints and task.checkpoints.is_due(fit_ends=epoch == learner.epochs):
-            task.checkpoints.save(self._name, self._state())
+        if train_set.checkpoints and train_set.checkpoints.is_due(fit_ends=epoch == learner.epochs):
+            train_set.checkpoints.save(self._name, self._state())
 
     def selected(self) -> Network:
         network = self._networks[0]
@@ -135,7 +143,9 @@ class _Fit:
 
     def resume(self) -> int:
         """The number of epochs that a checkpoint holds."""
-        state = self._task.checkpoints.load(self._name) if self._task.checkpoints else None
+        state = (
+            self._train_set.checkpoints.load(self._name) if self._train_set.checkpoints else None
+        )
         if state is None:
             self._keep_if_best()
             return 0
@@ -150,7 +160,7 @@ class _Fit:
         return int(done)
 
     def _keep_if_best(self) -> None:
-        network, validation = self._networks[0], self._task.validation
+        network, validation = self._networks[0], self._train_set.validation
         if validation and network.epoch >= self._callback.first_selectable:
             merit = self._merit(validation)
             if merit > self._best_merit:
@@ -174,7 +184,7 @@ class _Fit:
                     network.forward()
                 progress = (epoch - 1 + number / len(batches)) / self._learner.epochs
                 rate = self._learner.rate(epoch, progress)
-                self._callback.step(self._networks, Step(rows, epoch, progress, rate, rng))
+                self._callback.step(self._networks, TrainingStep(rows, epoch, progress, rate, rng))
 
     def _merit(self, validation: Examples) -> tuple[float, float]:
         """Higher is better. Of two equally accurate epochs, that with the lower loss wins."""
@@ -194,10 +204,14 @@ class _Fit:
         return loss
 
 
-def set_validation_aside(task: TrainingSet, rng: np.random.Generator) -> TrainingSet:
-    n_units = len(task.rows if task.groups is None else np.unique(task.groups[task.rows]))
+def set_validation_aside(train_set: TrainingSet, rng: np.random.Generator) -> TrainingSet:
+    n_units = len(
+        train_set.rows if train_set.groups is None else np.unique(train_set.groups[train_set.rows])
+    )
     if n_units < 2:
         raise GeldError("too few training rows or groups to select an epoch. Set 'select: last'.")
-    parts = task.parts(min(VALIDATION_PARTS, n_units), rng)
-    aside: Integers = task.rows[parts == 0]
-    return replace(task, rows=task.rows[parts != 0], validation=task.data.take(aside))
+    parts = train_set.parts(min(VALIDATION_PARTS, n_units), rng)
+    aside: Integers = train_set.rows[parts == 0]
+    return replace(
+        train_set, rows=train_set.rows[parts != 0], validation=train_set.data.take(aside)
+    )

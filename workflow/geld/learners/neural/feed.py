@@ -18,7 +18,7 @@ _CPU_BYTES = 2**28
 
 
 @dataclass(frozen=True)
-class Batch:
+class DeviceBatch:
     inputs: Tensor
     targets: Tensor
     weights: Tensor | None
@@ -49,21 +49,23 @@ def crop(images: Tensor, shift: int, corners: Tensor, mirrored: Tensor) -> Tenso
 class Feed:
     """Keeps the features on the device if they fit, and else streams them a batch ahead."""
 
-    def __init__(self, task: TrainingSet, device: torch.device, shift: int | None) -> None:
-        self._task, self._device, self._shift = task, device, shift
-        features = task.data.features
+    def __init__(self, train_set: TrainingSet, device: torch.device, shift: int | None) -> None:
+        self._train_set, self._device, self._shift = train_set, device, shift
+        features = train_set.data.features
         size = features.size * (1 if features.dtype == np.uint8 else 4)
         self._resident = upload(features, device) if size <= room_for_data(device) else None
 
-    def epoch(self, batches: Sequence[Integers], rng: np.random.Generator) -> Iterator[Batch]:
-        task, order = self._task, np.concatenate(batches)
+    def epoch(self, batches: Sequence[Integers], rng: np.random.Generator) -> Iterator[DeviceBatch]:
+        train_set, order = self._train_set, np.concatenate(batches)
         sizes = [len(rows) for rows in batches]
 
         def by_batch(values: Array) -> Sequence[Tensor]:
             return upload(values, self._device).split_with_sizes(sizes)
 
-        targets = by_batch(task.data.labels[order].astype("i8"))
-        weights = None if task.sample_weights is None else by_batch(task.sample_weights[order])
+        targets = by_batch(train_set.data.labels[order].astype("i8"))
+        weights = (
+            None if train_set.sample_weights is None else by_batch(train_set.sample_weights[order])
+        )
         if self._shift is not None:
             corners = by_batch(rng.integers(0, 2 * self._shift + 1, (len(order), 2)))
             mirrored = by_batch(rng.integers(0, 2, len(order)))
@@ -74,16 +76,16 @@ class Feed:
         for number, inputs in enumerate(stream):
             if self._shift is not None:
                 inputs = crop(inputs, self._shift, corners[number], mirrored[number])
-            yield Batch(inputs, targets[number], None if weights is None else weights[number])
+            yield DeviceBatch(inputs, targets[number], None if weights is None else weights[number])
 
     def block(self, features: Array, rows: slice) -> Tensor:
         """Consecutive rows to predict."""
-        if self._resident is not None and features is self._task.data.features:
+        if self._resident is not None and features is self._train_set.data.features:
             return self._resident[rows]
         return upload(features[rows], self._device)
 
     def _streamed(self, batches: Sequence[Integers]) -> Iterator[Tensor]:
-        read = self._task.data.features.__getitem__
+        read = self._train_set.data.features.__getitem__
         with ThreadPoolExecutor(1) as reader:
             ahead = reader.submit(read, batches[0])
             for following in batches[1:]:

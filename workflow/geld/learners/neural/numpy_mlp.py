@@ -26,8 +26,8 @@ class NumpyLearner(SteppedRate, EpochLearner):
     def has_hidden_layers(self) -> bool:
         return bool(self.hidden)
 
-    def network(self, task: TrainingSet, rng: np.random.Generator) -> Network:
-        return _Perceptron(self, task, rng)
+    def network(self, train_set: TrainingSet, rng: np.random.Generator) -> Network:
+        return _Perceptron(self, train_set, rng)
 
 
 class NumpyMlp(NumpyLearner):
@@ -76,11 +76,13 @@ class _Pass:
 
 
 class _Perceptron(Network):
-    def __init__(self, settings: NumpyLearner, task: TrainingSet, rng: np.random.Generator) -> None:
-        self._settings, self._task = settings, task
-        mean, scale = mean_and_scale(task.data.features, task.rows)
+    def __init__(
+        self, settings: NumpyLearner, train_set: TrainingSet, rng: np.random.Generator
+    ) -> None:
+        self._settings, self._train_set = settings, train_set
+        mean, scale = mean_and_scale(train_set.data.features, train_set.rows)
         self._state: dict[str, Array] = {"mean": mean, "scale": scale}
-        widths = (task.data.features[0].size, *settings.hidden, task.n_classes)
+        widths = (train_set.data.features[0].size, *settings.hidden, train_set.n_classes)
         self._layers = [(f"layers.{n}.weight", f"layers.{n}.bias") for n in range(len(widths) - 1)]
         for (weight, bias), (n_in, n_out) in zip(self._layers, pairwise(widths), strict=True):
             for name, shape in ((weight, (n_out, n_in)), (bias, (n_out,))):
@@ -131,10 +133,10 @@ class _Perceptron(Network):
 
     def forward(self) -> None:
         rows = next(self._batches)
-        self._targets = self._task.targets(rows)
-        if self._task.sample_weights is not None:
-            self._targets *= self._task.sample_weights[rows, None]
-        self._last = self._pass(self._task.data.features[rows], self._rng)
+        self._targets = self._train_set.targets(rows)
+        if self._train_set.sample_weights is not None:
+            self._targets *= self._train_set.sample_weights[rows, None]
+        self._last = self._pass(self._train_set.data.features[rows], self._rng)
         self._losses.append(-(self._targets * self._last.log_probs).sum(axis=1))
 
     def batch_losses(self) -> Floats:
@@ -164,7 +166,7 @@ class _Perceptron(Network):
         self, features: Array, labels: Integers, of: Literal["logit", "loss"]
     ) -> Floats:
         made = self._pass(features)
-        chosen = np.equal.outer(labels, np.arange(self._task.n_classes)).astype(np.float32)
+        chosen = np.equal.outer(labels, np.arange(self._train_set.n_classes)).astype(np.float32)
         first = self._errors(made, chosen if of == "logit" else made.probs - chosen)[0]
         gradients: Floats = first @ self._state[self._layers[0][0]]
         return gradients.reshape(features.shape)

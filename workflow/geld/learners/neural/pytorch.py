@@ -30,10 +30,10 @@ class TorchLearner(EpochLearner):
     def needs_images(self) -> bool:
         return self.augment
 
-    def network(self, task: TrainingSet, rng: np.random.Generator) -> Network:
+    def network(self, train_set: TrainingSet, rng: np.random.Generator) -> Network:
         from geld.learners.neural.torch_network import TorchNetwork
 
-        return TorchNetwork(self, task, rng)
+        return TorchNetwork(self, train_set, rng)
 
     def optimiser(self, module: "Classifier", *, fused: bool) -> "Optimizer":
         """Each step sets its rate and decay. A group's `boost` multiplies its rate."""
@@ -128,10 +128,12 @@ class Cnn9(ImageLearner):
     up to ten classes and else 100, as published."""
 
     def fit(
-        self, task: TrainingSet, rng: np.random.Generator, callback: Callback | None = None
+        self, train_set: TrainingSet, rng: np.random.Generator, callback: Callback | None = None
     ) -> Network:
-        start = self.decay_from or (80 if task.n_classes <= 10 else 100)
-        return EpochLearner.fit(self.model_copy(update={"decay_from": start}), task, rng, callback)
+        start = self.decay_from or (80 if train_set.n_classes <= 10 else 100)
+        return EpochLearner.fit(
+            self.model_copy(update={"decay_from": start}), train_set, rng, callback
+        )
 
     def architecture(self, sample_shape: tuple[int, ...], n_classes: int) -> "Classifier":
         from geld.learners.neural.architectures import nine_layers

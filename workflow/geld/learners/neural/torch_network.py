@@ -46,16 +46,16 @@ def seeded(rng: np.random.Generator, device: torch.device) -> Iterator[None]:
 
 
 class TorchNetwork(Network):
-    def __init__(self, recipe: Recipe, task: TrainingSet, rng: np.random.Generator) -> None:
-        self._recipe, self._settings, features = recipe, recipe.dump(), task.data.features
-        self._device = choose_device(task.device)
+    def __init__(self, recipe: Recipe, train_set: TrainingSet, rng: np.random.Generator) -> None:
+        self._recipe, self._settings, features = recipe, recipe.dump(), train_set.data.features
+        self._device = choose_device(train_set.device)
         self._mixed = trains_in_mixed_precision(self._device)
-        torch.set_num_threads(task.threads)
+        torch.set_num_threads(train_set.threads)
         if self._device.type == "cuda":
             torch.backends.cudnn.benchmark = True
         with seeded(rng, torch.device("cpu")):
-            module = recipe.architecture(features.shape[1:], task.n_classes)
-        module.prepare(features, task.rows)
+            module = recipe.architecture(features.shape[1:], train_set.n_classes)
+        module.prepare(features, train_set.rows)
         self._module = module.place(self._device)
         self._dropping = False
         if self._settings["dropout"]:
@@ -63,7 +63,9 @@ class TorchNetwork(Network):
             for layer in layers[:-1]:
                 layer.register_forward_hook(self._drop)
         self._optimiser = recipe.optimiser(self._module, fused=self._device.type == "cuda")
-        self._feed = Feed(task, self._device, recipe.shift if self._settings["augment"] else None)
+        self._feed = Feed(
+            train_set, self._device, recipe.shift if self._settings["augment"] else None
+        )
 
     def _drop(self, _layer: nn.Module, _inputs: object, output: Tensor) -> Tensor:
         return nn.functional.dropout(output, self._settings["dropout"], self._dropping)

@@ -24,20 +24,20 @@ _MOST_SIMILARITIES = 2**28
 
 
 @dataclass(frozen=True)
-class Layout:
+class DesignBlocks:
     plain: Integers
     """The columns of the plain features, for trees."""
     ridges: list[tuple[Array, int]]
     """The moments and the first column of each other block, as `ridge_scorer` takes them."""
 
 
-def layout(shared: Mapping[str, Array]) -> Layout:
+def design_blocks(shared: Mapping[str, Array]) -> DesignBlocks:
     start, end = len(shared["moments"]), len(shared["moments"]) + shared["mean"].size
     plain, ridges = np.arange(start, end), [(shared["moments"], 0)]
     for block in filter(None, (*_embeddings(shared), _part(shared, "term"))):
         ridges.append((block["moments"], end))
         end += len(block["moments"])
-    return Layout(plain, ridges)
+    return DesignBlocks(plain, ridges)
 
 
 def with_extras(

@@ -25,9 +25,11 @@ def least_error_penalty(
 
 
 class Fits:
-    def __init__(self, task: TrainingSet, weights: Floats, moments: Array, columns: slice) -> None:
-        """`weights` are those of `task.rows`, and `moments` the sum over all rows of the data."""
-        self._task, self._columns = task, columns
+    def __init__(
+        self, train_set: TrainingSet, weights: Floats, moments: Array, columns: slice
+    ) -> None:
+        """`weights` are those of `train_set.rows`, and `moments` sums over all rows."""
+        self._train_set, self._columns = train_set, columns
         second, cross = self._second(weights, moments), self._class_sums(weights)
         self._count = count = second[0, 0]
         self._centre, self._mean = second[0, 1:] / count, cross[0] / count
@@ -69,11 +71,11 @@ class Fits:
 
     def _second(self, weights: Floats, moments: Array) -> Floats:
         """The weighted sum of the rows' outer products. Taking some out beats adding the rest."""
-        of_all = np.bincount(self._task.rows, weights, len(self._task.data))
+        of_all = np.bincount(self._train_set.rows, weights, len(self._train_set.data))
         left_out = np.flatnonzero(of_all == 0)
-        subtract = of_all.max() == 1 and len(left_out) < len(self._task.rows)
+        subtract = of_all.max() == 1 and len(left_out) < len(self._train_set.rows)
         total = np.zeros(moments.shape)
-        for block, values in self._gathered(left_out if subtract else self._task.rows, 2048):
+        for block, values in self._gathered(left_out if subtract else self._train_set.rows, 2048):
             if not subtract:
                 values *= np.sqrt(weights[block, None])
             total += values.T @ values
@@ -84,11 +86,11 @@ class Fits:
 
         These are never found by subtraction, so no held-out label enters even as a rounding error.
         """
-        task = self._task
-        labels = task.data.labels[task.rows]
-        order = np.argsort(labels.astype(np.min_scalar_type(task.n_classes)), kind="stable")
-        rows, labels, weights = task.rows[order], labels[order], weights[order]
-        sums = np.zeros((task.n_classes, self._columns.stop - self._columns.start))
+        train_set = self._train_set
+        labels = train_set.data.labels[train_set.rows]
+        order = np.argsort(labels.astype(np.min_scalar_type(train_set.n_classes)), kind="stable")
+        rows, labels, weights = train_set.rows[order], labels[order], weights[order]
+        sums = np.zeros((train_set.n_classes, self._columns.stop - self._columns.start))
         for block, values in self._gathered(rows, 512):
             present = np.arange(int(labels[block][0]), int(labels[block][-1]) + 1)
             targets = np.equal.outer(present, labels[block]) * weights[block]
@@ -97,7 +99,7 @@ class Fits:
 
     def _gathered(self, rows: Integers, size: int) -> Iterator[tuple[slice, Floats]]:
         """These rows of the columns, a block at a time in the same memory, which stays cached."""
-        features = self._task.data.features
+        features = self._train_set.data.features
         room = np.empty((size, features.shape[1]), dtype=features.dtype)
         for block in blocks(len(rows), size):
             # In its default mode, `take` would go through a copy.

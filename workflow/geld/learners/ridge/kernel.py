@@ -69,8 +69,8 @@ class Kernel(KernelLearner):
 
     kind: Literal["kernel"] = "kernel"
 
-    def fit(self, task: TrainingSet, rng: np.random.Generator) -> Model:
-        training = TrainingRows.of(task, rng)
+    def fit(self, train_set: TrainingSet, rng: np.random.Generator) -> Model:
+        training = TrainingRows.of(train_set, rng)
         return calibrate(training, [ridge_scorer(training)])
 
 

@@ -53,8 +53,8 @@ class Linear(Learner):
         for_each(fill, blocks(len(features), _BLOCK))
         return design
 
-    def fit(self, task: TrainingSet, rng: np.random.Generator) -> Model:
-        training = TrainingRows.of(task, rng)
+    def fit(self, train_set: TrainingSet, rng: np.random.Generator) -> Model:
+        training = TrainingRows.of(train_set, rng)
         return calibrate(training, [ridge_scorer(training)])
 
 
@@ -93,21 +93,21 @@ def all_moments(design: Array) -> Floats:
 
 def ridge_scorer(training: TrainingRows, moments: Array | None = None, start: int = 0) -> Scorer:
     """The fit on the columns from `start` that `moments` covers, of which the first is all ones."""
-    task = training.task
-    if task.initial_weights is not None:
+    train_set = training.train_set
+    if train_set.initial_weights is not None:
         raise GeldError("a ridge fit cannot start from initial weights. Use a neural learner.")
-    moments = task.shared["moments"] if moments is None else moments
+    moments = train_set.shared["moments"] if moments is None else moments
     columns = slice(start, start + len(moments))
-    probes = task.data.features[training.probe_rows, columns]
-    targets, weights = task.targets(training.probe_rows), training.weights[training.probes]
+    probes = train_set.data.features[training.probe_rows, columns]
+    targets, weights = train_set.targets(training.probe_rows), training.weights[training.probes]
     if training.aside is None:
         coefficients, leverage = _with_leverage(training, moments, columns, probes)
         leverage = np.minimum(weights * leverage, 0.999)[:, None]
         unseen = (probes @ coefficients - leverage * targets) / (1 - leverage)
     else:
-        blind = Fits(task, training.weights * ~training.aside, moments, columns)
+        blind = Fits(train_set, training.weights * ~training.aside, moments, columns)
         penalty = blind.best_penalty(probes, targets, weights)
-        coefficients = Fits(task, training.weights, moments, columns).coefficients(penalty)
+        coefficients = Fits(train_set, training.weights, moments, columns).coefficients(penalty)
         unseen = probes @ blind.coefficients(penalty)
 
     floor, width_of_noise = _background(unseen, targets, training.shares)
@@ -119,10 +119,10 @@ def _with_leverage(
     training: TrainingRows, moments: Array, columns: slice, probes: Floats
 ) -> tuple[Floats, Floats]:
     """The coefficients, and how much of its own target is in the fit of each probe."""
-    stepping = columns.start == 0 and takes_steps(training.task)
-    if stepping and (fit := SteppedFit(training.task)).converged:
+    stepping = columns.start == 0 and takes_steps(training.train_set)
+    if stepping and (fit := SteppedFit(training.train_set)).converged:
         return fit.coefficients(), fit.leverage(probes)
-    fits = Fits(training.task, training.weights, moments, columns)
+    fits = Fits(training.train_set, training.weights, moments, columns)
     penalty = fits.cross_validated_penalty()
     return fits.coefficients(penalty), fits.leverage(probes, penalty)
 

@@ -35,42 +35,44 @@ def axes_of(moments: Floats) -> dict[str, Array]:
     return {"spreads": np.maximum(spreads, 0), "axes": axes.astype(np.float32)}
 
 
-def takes_steps(task: TrainingSet) -> bool:
+def takes_steps(train_set: TrainingSet) -> bool:
     """Whether that is sound, and quicker than solving."""
-    if "axes" not in task.shared or task.sample_weights is not None:
+    if "axes" not in train_set.shared or train_set.sample_weights is not None:
         return False
-    return 4 * len(task.rows) >= 3 * len(task.data)
+    return 4 * len(train_set.rows) >= 3 * len(train_set.data)
 
 
-def _class_sums(task: TrainingSet, width: int) -> Floats:
+def _class_sums(train_set: TrainingSet, width: int) -> Floats:
     """A held-out row is not even multiplied by zero, and a dense product is three times slower."""
     from scipy.sparse import csc_array
 
-    sums, rows = np.zeros((task.n_classes, width)), np.sort(task.rows)
+    sums, rows = np.zeros((train_set.n_classes, width)), np.sort(train_set.rows)
     for block in blocks(len(rows), 2**14):
         own = rows[block]
-        features = task.data.features[own[0] : own[-1] + 1]
+        features = train_set.data.features[own[0] : own[-1] + 1]
         starts = np.r_[0, np.bincount(own - own[0]).cumsum()]
-        marks = np.ones(len(own), np.float32), task.data.labels[own], starts
-        sums += (csc_array(marks, (task.n_classes, len(features))) @ features)[:, :width]
+        marks = np.ones(len(own), np.float32), train_set.data.labels[own], starts
+        sums += (csc_array(marks, (train_set.n_classes, len(features))) @ features)[:, :width]
     return sums
 
 
 class SteppedFit:
     """It computes along those axes, on rows that are centred. Use it only if it `converged`."""
 
-    def __init__(self, task: TrainingSet) -> None:
-        shared: Mapping[str, Array] = task.shared
+    def __init__(self, train_set: TrainingSet) -> None:
+        shared: Mapping[str, Array] = train_set.shared
         self._axes, self._spreads = shared["axes"], shared["spreads"][:, None]
-        sums, count = shared["moments"][0], len(task.rows)
-        features = task.data.features
-        self._left_out = features[np.delete(np.arange(len(features)), task.rows), 1 : len(sums)]
+        sums, count = shared["moments"][0], len(train_set.rows)
+        features = train_set.data.features
+        self._left_out = features[
+            np.delete(np.arange(len(features)), train_set.rows), 1 : len(sums)
+        ]
         self._middle = (sums[1:] / sums[0]).astype(np.float32)
         self._left_out -= self._middle
-        many_classes = _COLUMNS_A_CLASS * task.n_classes > len(sums)
+        many_classes = _COLUMNS_A_CLASS * train_set.n_classes > len(sums)
         self._moments = self._left_out.T @ self._left_out if many_classes else None
         self._share, self._count = count / len(features), count
-        cross = _class_sums(task, len(sums))
+        cross = _class_sums(train_set, len(sums))
         self._mean, self._centre = cross[:, 0] / count, cross[:, 1:].sum(axis=0) / count
         self._shift = (self._centre - self._middle).astype(np.float32)
         along = self._turned(cross[:, 1:].T - count * np.outer(self._centre, self._mean))

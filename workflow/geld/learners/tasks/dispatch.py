@@ -17,7 +17,7 @@ from geld.learners.base import Learner, Model, TrainingSet
 from geld.learners.forest.blend import Blend
 from geld.learners.forest.extra_trees import ExtraTrees
 from geld.learners.own import Estimator, Python, check_estimator, flat, seeded
-from geld.learners.ridge.design import layout
+from geld.learners.ridge.design import design_blocks
 from geld.learners.ridge.kernel import Kernel
 from geld.learners.ridge.linear import Linear
 from geld.learners.tasks.multilabel import fit_tags
@@ -51,60 +51,71 @@ def check_for_batches(learner: Learner | None, target: type[Target]) -> None:
 
 
 @singledispatch
-def fit_to(target: Target, learner: Learner, task: TrainingSet, rng: np.random.Generator) -> Model:
-    return learner.fit(task, rng)
+def fit_to(
+    target: Target, learner: Learner, train_set: TrainingSet, rng: np.random.Generator
+) -> Model:
+    return learner.fit(train_set, rng)
 
 
 @fit_to.register
 def _number(
-    target: RegressionTarget, learner: Learner, task: TrainingSet, rng: np.random.Generator
+    target: RegressionTarget, learner: Learner, train_set: TrainingSet, rng: np.random.Generator
 ) -> Model:
-    labels: Array = task.data.labels[task.rows]
+    labels: Array = train_set.data.labels[train_set.rows]
     if isinstance(learner, _WITH_REGRESSORS):
-        return fit_robustly(_regressors(learner, task, rng), labels, target.scale)
+        return fit_robustly(_regressors(learner, train_set, rng), labels, target.scale)
     # Nothing is known of how this model bears wild values, so it meets none.
     limits = target.scale.undo(np.array([-4.0, 4.0]))
-    model = seeded(_own(learner, task, regressor=True), rng)
-    model.fit(flat(task.data.features[task.rows]), np.clip(labels, *limits))
+    model = seeded(_own(learner, train_set, regressor=True), rng)
+    model.fit(flat(train_set.data.features[train_set.rows]), np.clip(labels, *limits))
     return _OwnNumber(model)
 
 
 @fit_to.register
 def _tags(
-    target: MultilabelTarget, learner: Learner, task: TrainingSet, rng: np.random.Generator
+    target: MultilabelTarget, learner: Learner, train_set: TrainingSet, rng: np.random.Generator
 ) -> Model:
-    marks: Array = task.data.labels[task.rows]
+    marks: Array = train_set.data.labels[train_set.rows]
     if isinstance(learner, _WITH_REGRESSORS):
-        return fit_tags(_regressors(learner, task, rng), marks)
-    each, features = Estimator(estimator=_own(learner, task)), task.data.features[task.rows]
+        return fit_tags(_regressors(learner, train_set, rng), marks)
+    each, features = (
+        Estimator(estimator=_own(learner, train_set)),
+        train_set.data.features[train_set.rows],
+    )
     return _OwnTags([each.fitted(Examples(features, tag * 1), 2, None, rng) for tag in marks.T])
 
 
-def _regressors(learner: Learner, task: TrainingSet, rng: np.random.Generator) -> list[Regressor]:
-    units = len(task.rows if task.groups is None else np.unique(task.groups[task.rows]))
+def _regressors(
+    learner: Learner, train_set: TrainingSet, rng: np.random.Generator
+) -> list[Regressor]:
+    units = len(
+        train_set.rows if train_set.groups is None else np.unique(train_set.groups[train_set.rows])
+    )
     if units < 2:
         raise GeldError("a fold leaves one row or group to learn from. Add rows, or raise --folds.")
-    parts = Parts(task.data.features, task.rows, task.parts(min(_PARTS, units), rng))
+    parts = Parts(train_set.data.features, train_set.rows, train_set.parts(min(_PARTS, units), rng))
     if isinstance(learner, ExtraTrees):
-        return [Forests(parts, Columns(0, task.data.features[0].size), learner.trees, rng)]
+        return [Forests(parts, Columns(0, train_set.data.features[0].size), learner.trees, rng)]
     if not isinstance(learner, Blend):
-        return [Ridges(parts, Columns(0, len(task.shared["moments"])))]
-    blocks = layout(task.shared)
+        return [Ridges(parts, Columns(0, len(train_set.shared["moments"])))]
+    blocks = design_blocks(train_set.shared)
     found: list[Regressor] = [
         Ridges(parts, Columns(start, start + len(moments))) for moments, start in blocks.ridges
     ]
     start, stop = int(blocks.plain[0]), int(blocks.plain[-1]) + 1
     if stop - start <= _MOST_IN_A_LINE:  # Only a straight line carries a trend beyond the rows.
-        scaling = {key: np.array(task.shared[key]) for key in ("mean", "scale")}
+        scaling = {key: np.array(train_set.shared[key]) for key in ("mean", "scale")}
         found.append(Ridges(parts, Columns(start, stop, scaling)))
     return [*found, Forests(parts, Columns(start, stop), learner.trees, rng)]
 
 
-def _own(learner: Learner, task: TrainingSet, *, regressor: bool = False) -> Any:
+def _own(learner: Learner, train_set: TrainingSet, *, regressor: bool = False) -> Any:
     if isinstance(learner, Estimator):
         return learner.estimator
     assert isinstance(learner, Python)
-    check_estimator(model := learner.build(task.data.features.shape[1:], 2), regressor=regressor)
+    check_estimator(
+        model := learner.build(train_set.data.features.shape[1:], 2), regressor=regressor
+    )
     return model
 
 

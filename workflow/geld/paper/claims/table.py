@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 
 from geld.paper.claims.statements import CLAIMS, Claim
-from geld.paper.claims.verdicts import Estimate
+from geld.paper.claims.verdicts import TrialMean
 from geld.paper.exhibits import make_table
-from geld.paper.exhibits.study import Study, Table
+from geld.paper.exhibits.study import ExhibitTable, Study
 
 _METHOD_SETTINGS = ("kind", "mu", "subset", "dropout")
 
@@ -17,11 +17,11 @@ Trials = Sequence[pd.DataFrame]
 """An experiment's exact table for each trial alone. They have the same rows."""
 
 
-def claims_table(studies: Mapping[str, Study[Any]]) -> Table:
+def claims_table(studies: Mapping[str, Study[Any]]) -> ExhibitTable:
     results = {name: by_trial(study) for name, study in studies.items()}
     rows = [_row(claim, estimate(claim, results)) for claim in CLAIMS]
     exact, readable = map(pd.DataFrame, zip(*rows, strict=True))
-    return Table(exact, readable)
+    return ExhibitTable(exact, readable)
 
 
 def by_trial(study: Study[Any]) -> Trials:
@@ -39,16 +39,16 @@ def by_trial(study: Study[Any]) -> Trials:
     return [table(trial) for trial in range(1, study.experiment.trials + 1)]
 
 
-def estimate(claim: Claim, results: Mapping[str, Trials]) -> Estimate:
+def estimate(claim: Claim, results: Mapping[str, Trials]) -> TrialMean:
     """From as many trials as all of its experiments have."""
     needed = [results.get(name, ()) for name in claim.experiments.split()]
     trials = [pd.concat(tables, ignore_index=True) for tables in zip(*needed, strict=False)]
     if not trials or math.isnan(value := claim.measure(_mean(trials))):
-        return Estimate()
+        return TrialMean()
     if len(trials) == 1:
-        return Estimate(value, trials=1)
+        return TrialMean(value, trials=1)
     rests = (trials[:place] + trials[place + 1 :] for place in range(len(trials)))
-    return Estimate.jackknife(value, [claim.measure(_mean(rest)) for rest in rests])
+    return TrialMean.jackknife(value, [claim.measure(_mean(rest)) for rest in rests])
 
 
 def _mean(trials: Trials) -> pd.DataFrame:
@@ -56,7 +56,7 @@ def _mean(trials: Trials) -> pd.DataFrame:
     return trials[0].assign(**{name: means[name] for name in means.columns})
 
 
-def _row(claim: Claim, ours: Estimate) -> tuple[dict[str, Any], dict[str, str]]:
+def _row(claim: Claim, ours: TrialMean) -> tuple[dict[str, Any], dict[str, str]]:
     (low, high), verdict = ours.interval(), claim.condition.verdict(ours)
     exact = {
         "claim": claim.text,

@@ -15,7 +15,7 @@ Verdict = Literal["holds", "fails", "undecided"]
 
 
 @dataclass(frozen=True)
-class Estimate:
+class TrialMean:
     value: float = math.nan
     deviation: float = math.nan
     """That of a single trial."""
@@ -46,7 +46,7 @@ class Condition:
     above: float = -math.inf
     below: float = math.inf
 
-    def verdict(self, estimate: Estimate) -> Verdict:
+    def verdict(self, estimate: TrialMean) -> Verdict:
         low, high = estimate.interval()
         if self.above < low and high < self.below:
             return "holds"

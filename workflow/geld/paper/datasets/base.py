@@ -70,7 +70,7 @@ class Selection:
 class Extent(NamedTuple):
     rows: int
     validation_rows: int
-    side: int
+    image_size: int
     """Of an image, in pixels."""
 
 
@@ -116,18 +116,18 @@ class Dataset(Titled):
         """A kind that is slow to read, or has to be downloaded, states it instead."""
         source = self.read([file for files in self.local_files().values() for file in files])
         validation_rows = len(source.validation.labels) if source.validation else 0
-        side = source.train.features(np.arange(1)).shape[1]
-        return Extent(len(source.train.labels), validation_rows, side)
+        image_size = source.train.features(np.arange(1)).shape[1]
+        return Extent(len(source.train.labels), validation_rows, image_size)
 
     def extent(self) -> Extent:
         """About how much of the source the settings choose."""
-        rows, validation_rows, side = self.source_extent()
+        rows, validation_rows, image_size = self.source_extent()
         if self.swap:
             rows, validation_rows = validation_rows, rows
         if self.imbalance is not None and self.imbalance > 1:
             rows = round(rows * (1 - 1 / self.imbalance) / math.log(self.imbalance))
         most, most_validation = self.limit or rows, self.validation_limit or validation_rows
-        return Extent(min(rows, most), min(validation_rows, most_validation), side)
+        return Extent(min(rows, most), min(validation_rows, most_validation), image_size)
 
     def _source_from(self, files: list[StrPath]) -> Source:
         source = self.read(files)

@@ -5,9 +5,9 @@ from typing import Any
 
 from geld.paper.exhibits import data, detection, histograms, long_tail, ranking, retraining, timing
 from geld.paper.exhibits.regime import regime
-from geld.paper.exhibits.study import Study, Table
+from geld.paper.exhibits.study import ExhibitTable, Study
 
-_TABLES: dict[str, Callable[[Study[Any]], Table]] = {
+_TABLES: dict[str, Callable[[Study[Any]], ExhibitTable]] = {
     "detection": detection.by_ratio,
     "f1_table": detection.at_ratio_one,
     "histograms": histograms.separation,
@@ -22,5 +22,5 @@ _TABLES: dict[str, Callable[[Study[Any]], Table]] = {
 }
 
 
-def make_table(study: Study[Any]) -> Table:
+def make_table(study: Study[Any]) -> ExhibitTable:
     return _TABLES[study.experiment.kind](study)

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from geld.paper.exhibits.study import Study, Table
+from geld.paper.exhibits.study import ExhibitTable, Study
 from geld.paper.published import Published
 from geld.paper.tables import mean_and_deviation
 
@@ -34,7 +34,7 @@ def methods_by_settings(
     measure: str,
     settings: Iterable[str],
     titles: Mapping[str, str] | None = None,
-) -> Table:
+) -> ExhibitTable:
     """A row for each method, and a column for each data set and setting, which is a title."""
     published, titles = published_of(study), titles or study.titles("method")
     cells = pd.DataFrame(
@@ -61,4 +61,4 @@ def methods_by_settings(
             beside(texts.get((row, column), ""), published.value((dataset, setting, method)))
             for row, method in methods.items()
         ]
-    return Table(exact, pd.DataFrame(readable))
+    return ExhibitTable(exact, pd.DataFrame(readable))

@@ -5,11 +5,11 @@ import pandas as pd
 from geld.base.files import map_array
 from geld.core.prepared import Rows
 from geld.paper.exhibits.comparison import beside, published_of
-from geld.paper.exhibits.study import Study, Table
+from geld.paper.exhibits.study import ExhibitTable, Study
 from geld.paper.experiments.hardness import DatasetSizes
 
 
-def sizes(study: Study[DatasetSizes]) -> Table:
+def sizes(study: Study[DatasetSizes]) -> ExhibitTable:
     published = published_of(study)
     exact, readable = [], []
     for entry in study.entries:
@@ -25,4 +25,4 @@ def sizes(study: Study[DatasetSizes]) -> Table:
         readable.append(
             {"Data set": title} | {n: beside(str(counts[n]), theirs[n]) for n in counts}
         )
-    return Table(pd.DataFrame(exact), pd.DataFrame(readable))
+    return ExhibitTable(pd.DataFrame(exact), pd.DataFrame(readable))

@@ -9,17 +9,17 @@ from geld.core.scores import read_scores
 from geld.paper.evaluation.measures import DETECTION_MEASURES, detection
 from geld.paper.evaluation.truth import Truth
 from geld.paper.exhibits.comparison import methods_by_settings
-from geld.paper.exhibits.study import Entry, Study, Table
+from geld.paper.exhibits.study import Entry, ExhibitTable, Study
 from geld.paper.experiments.detection import Detection, F1Table
 from geld.paper.tables import detection_layout
 
 
-def by_ratio(study: Study[Detection]) -> Table:
+def by_ratio(study: Study[Detection]) -> ExhibitTable:
     summary = _summary(study, study.experiment.r)
-    return Table(summary, detection_layout(summary, study.titles("method")))
+    return ExhibitTable(summary, detection_layout(summary, study.titles("method")))
 
 
-def at_ratio_one(study: Study[F1Table]) -> Table:
+def at_ratio_one(study: Study[F1Table]) -> ExhibitTable:
     summary = _summary(study, [1.0])
     return methods_by_settings(summary, study, "f1", summary["noise"].map(study.titles("noise")))
 

@@ -8,7 +8,7 @@ from geld.base.files import load_arrays, map_array
 from geld.core.measure import bias_and_variance
 from geld.paper.evaluation.measures import detection
 from geld.paper.evaluation.truth import Truth
-from geld.paper.exhibits.study import Entry, Study, Table
+from geld.paper.exhibits.study import Entry, ExhibitTable, Study
 from geld.paper.experiments.detection import Histograms
 from geld.paper.tables import case_names, mean_and_deviation
 
@@ -28,12 +28,12 @@ def terms(entry: Entry) -> tuple[dict[str, Floats], Mask]:
     return {"bias": parts.bias, "variance": parts.variance}, corrupted
 
 
-def separation(study: Study[Histograms]) -> Table:
+def separation(study: Study[Histograms]) -> ExhibitTable:
     summary = study.summary(_measure, _MEASURES)
     readable = case_names(summary, study.titles("method")).assign(Term=summary["term"])
     for measure, heading in _MEASURES.items():
         readable[heading] = mean_and_deviation(summary, measure, 2 if "%" in heading else 4)
-    return Table(summary, readable)
+    return ExhibitTable(summary, readable)
 
 
 def _measure(entry: Entry) -> pd.DataFrame:

@@ -8,14 +8,14 @@ from geld.core.prepared import Rows
 from geld.core.scores import read_scores
 from geld.paper.evaluation.measures import top_share
 from geld.paper.exhibits.comparison import method_rows
-from geld.paper.exhibits.study import Entry, Study, Table
+from geld.paper.exhibits.study import Entry, ExhibitTable, Study
 from geld.paper.experiments.hardness import LongTail
 from geld.paper.tables import mean_and_deviation
 
 AT_EACH_END = 5
 
 
-def hard_counts(study: Study[LongTail]) -> Table:
+def hard_counts(study: Study[LongTail]) -> ExhibitTable:
     def measure(entry: Entry) -> pd.DataFrame:
         labels = map_array(entry.files["labels"])
         hard = top_share(read_scores(entry.files["scores"]), study.experiment.share)
@@ -37,7 +37,7 @@ def hard_counts(study: Study[LongTail]) -> Table:
     )
     keys = ["Data set", "Noise", "Class", "Samples"]
     wide = readable.pivot_table("hard", keys, "method", aggfunc=" / ".join, sort=False)
-    return Table(summary, wide.reset_index())
+    return ExhibitTable(summary, wide.reset_index())
 
 
 def ends(summary: pd.DataFrame) -> pd.DataFrame:

@@ -11,15 +11,15 @@ from geld.core.scores import read_scores
 from geld.paper.evaluation.measures import overlap
 from geld.paper.evaluation.truth import Truth
 from geld.paper.exhibits.comparison import methods_by_settings
-from geld.paper.exhibits.study import Entry, Study, Table
+from geld.paper.exhibits.study import Entry, ExhibitTable, Study
 from geld.paper.experiments.hardness import SmallMargins, Uncertainty
 
 
-def small_margins(study: Study[SmallMargins]) -> Table:
+def small_margins(study: Study[SmallMargins]) -> ExhibitTable:
     return _table(study, lambda entry: -map_array(entry.files["margins"]))
 
 
-def uncertainty(study: Study[Uncertainty]) -> Table:
+def uncertainty(study: Study[Uncertainty]) -> ExhibitTable:
     return _table(study, disagreement)
 
 
@@ -33,7 +33,7 @@ def share_title(share: float) -> str:
     return f"v = {100 * share:g}%"
 
 
-def _table(study: Study[Any], hardness: Callable[[Entry], Floats]) -> Table:
+def _table(study: Study[Any], hardness: Callable[[Entry], Floats]) -> ExhibitTable:
     def measure(entry: Entry) -> pd.DataFrame:
         scores, truth, shares = (
             read_scores(entry.files["scores"]),

@@ -5,7 +5,7 @@ import pandas as pd
 
 from geld.base.files import load_arrays, map_array
 from geld.paper.evaluation.truth import Truth
-from geld.paper.exhibits.study import Entry, Study, Table
+from geld.paper.exhibits.study import Entry, ExhibitTable, Study
 from geld.paper.experiments.retraining import Regime
 from geld.paper.tables import mean_and_deviation
 
@@ -17,7 +17,7 @@ _MEASURES = {
 }
 
 
-def regime(study: Study[Regime]) -> Table:
+def regime(study: Study[Regime]) -> ExhibitTable:
     summary = study.summary(_measure, _MEASURES)
     readable = {
         "Data set": summary["dataset"].map(study.titles("dataset")),
@@ -25,7 +25,7 @@ def regime(study: Study[Regime]) -> Table:
         "Learner": summary["learner"],
         **{heading: mean_and_deviation(summary, name, 1) for name, heading in _MEASURES.items()},
     }
-    return Table(summary, pd.DataFrame(readable))
+    return ExhibitTable(summary, pd.DataFrame(readable))
 
 
 def _measure(entry: Entry) -> pd.DataFrame:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from geld.base.files import map_array
 from geld.paper.exhibits.comparison import methods_by_settings
-from geld.paper.exhibits.study import Entry, Study, Table
+from geld.paper.exhibits.study import Entry, ExhibitTable, Study
 from geld.paper.experiments.retraining import Cleaning, Weighting
 from geld.paper.weighting.accuracy import MEASURES, accuracies, weighting_layout
 from geld.paper.weighting.schemes import UNIFORM
@@ -15,12 +15,12 @@ _UNCLEANED = "(none)"
 """In the column of methods. It cannot be a name."""
 
 
-def weighting(study: Study[Weighting]) -> Table:
+def weighting(study: Study[Weighting]) -> ExhibitTable:
     summary = _summary(study)
-    return Table(summary, weighting_layout(summary, study.titles("method")))
+    return ExhibitTable(summary, weighting_layout(summary, study.titles("method")))
 
 
-def cleaning(study: Study[Cleaning]) -> Table:
+def cleaning(study: Study[Cleaning]) -> ExhibitTable:
     summary = _summary(study)
     if study.experiment.final_learner is not None:
         summary.loc[summary["weights"] == UNIFORM, "learner"] = study.experiment.final_learner

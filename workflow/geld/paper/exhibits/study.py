@@ -15,7 +15,7 @@ from geld.paper.methods import AnyMethod
 _Kind = TypeVar("_Kind", bound=Exhibit)
 
 
-class Table(NamedTuple):
+class ExhibitTable(NamedTuple):
     exact: pd.DataFrame
     readable: pd.DataFrame
 

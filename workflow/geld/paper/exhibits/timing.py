@@ -7,12 +7,12 @@ from pathlib import Path
 import pandas as pd
 
 from geld.paper.exhibits.comparison import method_rows, published_of
-from geld.paper.exhibits.study import Entry, Study, Table
+from geld.paper.exhibits.study import Entry, ExhibitTable, Study
 from geld.paper.experiments.detection import Timing
 from geld.paper.tables import mean_and_deviation
 
 
-def times(study: Study[Timing]) -> Table:
+def times(study: Study[Timing]) -> ExhibitTable:
     summary = study.summary(
         lambda entry: _measure(entry, study.experiment.workers), ["seconds", "projected"]
     )
@@ -34,7 +34,7 @@ def times(study: Study[Timing]) -> Table:
         cells = zip(datasets, readable["Workers"], methods, strict=True)
         summary["published"] = [published.value(cell) for cell in cells]
         readable["Hours"] += summary["published"].map(lambda value: value and f" [{value}]")
-    return Table(summary, readable)
+    return ExhibitTable(summary, readable)
 
 
 def makespan(seconds: Iterable[float], workers: int) -> float:

@@ -18,12 +18,12 @@ class DatasetSizes(Compared, Exhibit):
     reads = ("features", "rows")
 
 
-class Ranking(Compared, CleanGrid):
+class HardnessRanking(Compared, CleanGrid):
     shares: Several[Part] = (0.2, 0.4, 0.6)
     """The shares v of the samples that count as hard, and that each method flags."""
 
 
-class SmallMargins(Ranking):
+class SmallMargins(HardnessRanking):
     """How well each method finds the samples nearest an SVM's boundary (Figure 12)."""
 
     kind: Literal["small_margins"] = "small_margins"
@@ -47,7 +47,7 @@ class VotedGrid(CleanGrid):
                 )
 
 
-class Uncertainty(Ranking, VotedGrid):
+class Uncertainty(HardnessRanking, VotedGrid):
     """How well each method finds the samples on which people disagree (Table 3)."""
 
     kind: Literal["uncertainty"] = "uncertainty"

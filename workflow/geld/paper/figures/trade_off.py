@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from geld.base.arrays import Array, Floats
 from geld.base.theme import GUIDE, PALETTE
-from geld.core.bands import EASY_UP_TO, HARD_ABOVE
+from geld.core.measure import EASY_UP_TO, HARD_ABOVE
 from geld.paper.theory.curves import (
     QUITE_HARD_ABOVE,
     Curves,

@@ -75,7 +75,7 @@ class Baseline(Method):
 
     @abstractmethod
     def run(
-        self, learner: Learner, task: TrainingSet, rng: np.random.Generator
+        self, learner: Learner, train_set: TrainingSet, rng: np.random.Generator
     ) -> dict[str, Array]:
         """Trains, and returns the record that `score` reads."""
 
@@ -87,14 +87,14 @@ class EpochBaseline(Baseline):
         return None if isinstance(learner, EpochLearner) else NEEDS_EPOCHS
 
     def run(
-        self, learner: Learner, task: TrainingSet, rng: np.random.Generator
+        self, learner: Learner, train_set: TrainingSet, rng: np.random.Generator
     ) -> dict[str, Array]:
         assert isinstance(learner, EpochLearner)
-        return self.train(learner, task, rng)
+        return self.train(learner, train_set, rng)
 
     @abstractmethod
     def train(
-        self, learner: EpochLearner, task: TrainingSet, rng: np.random.Generator
+        self, learner: EpochLearner, train_set: TrainingSet, rng: np.random.Generator
     ) -> dict[str, Array]: ...
 
 

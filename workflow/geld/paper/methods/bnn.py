@@ -38,14 +38,19 @@ class Bnn(EpochBaseline):
         return Effort([learner], self.passes)
 
     def train(
-        self, learner: EpochLearner, task: TrainingSet, rng: np.random.Generator
+        self, learner: EpochLearner, train_set: TrainingSet, rng: np.random.Generator
     ) -> dict[str, Array]:
         # Rows that were set aside to select an epoch would look more uncertain than the rest.
-        select = None if task.validation else "last"
-        network = varied(learner, dropout=self.dropout, select=select).fit(task, rng, Callback())
-        total, entropies = np.zeros((len(task.data), task.n_classes)), np.zeros(len(task.data))
+        select = None if train_set.validation else "last"
+        network = varied(learner, dropout=self.dropout, select=select).fit(
+            train_set, rng, Callback()
+        )
+        total, entropies = (
+            np.zeros((len(train_set.data), train_set.n_classes)),
+            np.zeros(len(train_set.data)),
+        )
         for _ in range(self.passes):
-            probs = np.exp(network.predict(task.data.features, rng), dtype=np.float64)
+            probs = np.exp(network.predict(train_set.data.features, rng), dtype=np.float64)
             total += probs
             entropies += _entropy(probs)
         return {"mean_probs": total / self.passes, "mean_entropy": entropies / self.passes}

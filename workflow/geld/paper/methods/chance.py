@@ -17,9 +17,9 @@ class Random(Baseline):
     published_name = "Random"
 
     def run(
-        self, learner: Learner, task: TrainingSet, rng: np.random.Generator
+        self, learner: Learner, train_set: TrainingSet, rng: np.random.Generator
     ) -> dict[str, Array]:
-        return {"scores": rng.random(len(task.data))}
+        return {"scores": rng.random(len(train_set.data))}
 
     def score(self, record: Record, labels: Integers) -> Floats:
         return record["scores"]

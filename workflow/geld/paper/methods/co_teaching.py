@@ -10,7 +10,7 @@ from geld.base.settings import Count, SettingError
 from geld.core.measure import cross_entropy
 from geld.core.prepared import Examples
 from geld.learners.base import TrainingSet
-from geld.learners.neural.callbacks import Callback, Step
+from geld.learners.neural.callbacks import Callback, TrainingStep
 from geld.learners.neural.epochs import EpochLearner, Fraction
 from geld.learners.neural.network import Network
 from geld.paper.methods.base import Effort, EpochBaseline, Record, varied
@@ -42,10 +42,10 @@ class CoTeaching(EpochBaseline):
         return Effort([varied(learner, select="last")] * 2, passes=2)
 
     def train(
-        self, learner: EpochLearner, task: TrainingSet, rng: np.random.Generator
+        self, learner: EpochLearner, train_set: TrainingSet, rng: np.random.Generator
     ) -> dict[str, Array]:
-        exchange = Exchange(self, task.data, learner.epochs)
-        varied(learner, select="last").fit(task, rng, exchange)
+        exchange = Exchange(self, train_set.data, learner.epochs)
+        varied(learner, select="last").fit(train_set, rng, exchange)
         return exchange.record
 
     def score(self, record: Record, labels: Integers) -> Floats:
@@ -60,7 +60,7 @@ class Exchange(Callback):
         super().__init__()
         self._settings, self._data, self._n_epochs = settings, data, n_epochs
 
-    def step(self, networks: Sequence[Network], step: Step) -> None:
+    def step(self, networks: Sequence[Network], step: TrainingStep) -> None:
         size = len(step.rows)
         n_kept = max(int(self._settings.kept_share(step.epoch) * size + 1e-9), 1)
         picks = [np.argsort(each.batch_losses(), kind="stable")[:n_kept] for each in networks]

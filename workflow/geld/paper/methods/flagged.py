@@ -19,4 +19,6 @@ class Flagged(FoldMethod):
         from geld.detect.evidence import Evidence
         from geld.detect.noise.estimation import estimate
 
-        return estimate(Evidence.of(labels, len(labels), Means(**record))).error_probability
+        return estimate(
+            Evidence.of(labels, len(labels), Means.from_arrays(record))
+        ).error_probability

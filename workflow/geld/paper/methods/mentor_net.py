@@ -13,7 +13,7 @@ from geld.base.errors import GeldError
 from geld.base.settings import Count
 from geld.core.prepared import Examples
 from geld.learners.base import TrainingSet
-from geld.learners.neural.callbacks import Callback, Step
+from geld.learners.neural.callbacks import Callback, TrainingStep
 from geld.learners.neural.epochs import EpochLearner
 from geld.learners.neural.network import Network
 from geld.paper.methods.base import EpochBaseline, Record, varied
@@ -53,20 +53,20 @@ class MentorNet(EpochBaseline):
         return self.dump() | {"quantile": self.quantile or round(published, 6)}
 
     def train(
-        self, learner: EpochLearner, task: TrainingSet, rng: np.random.Generator
+        self, learner: EpochLearner, train_set: TrainingSet, rng: np.random.Generator
     ) -> dict[str, Array]:
         from geld.paper.methods.mentor import fit_mentor
 
-        if not task.validation:
+        if not train_set.validation:
             raise GeldError("mentor_net needs a data set with clean validation rows.")
         if self.mentor == "predefined":
             inputs, targets = formula_examples(rng)
         else:
-            inputs, targets = practice_examples(learner, task, task.validation, rng)
+            inputs, targets = practice_examples(learner, train_set, train_set.validation, rng)
         squared = self.mentor == "predefined"
         mentor = fit_mentor(inputs, targets, self.mentor_steps, rng, squared=squared)
-        callback = Mentoring(self, mentor.weigh, len(task.data), learner.epochs)
-        best = varied(learner, select="accuracy").fit(task, rng, callback).epoch
+        callback = Mentoring(self, mentor.weigh, len(train_set.data), learner.epochs)
+        best = varied(learner, select="accuracy").fit(train_set, rng, callback).epoch
         return {name: callback.record[name][best - 1] for name in ("doubts", "losses")}
 
     def score(self, record: Record, labels: Integers) -> Floats:
@@ -85,13 +85,13 @@ def formula_examples(rng: np.random.Generator) -> tuple[Floats, Floats]:
 
 
 def practice_examples(
-    learner: EpochLearner, task: TrainingSet, clean: Examples, rng: np.random.Generator
+    learner: EpochLearner, train_set: TrainingSet, clean: Examples, rng: np.random.Generator
 ) -> tuple[Floats, Array]:
     """A student's losses after its burn-in on clean rows with known wrong labels among them."""
     right = rng.random(len(clean)) >= _PRACTICE_NOISE
-    offsets = ~right * rng.integers(1, task.n_classes, len(clean))
-    data = Examples(clean.features, (clean.labels + offsets) % task.n_classes)
-    practice = replace(task, data=data, rows=np.arange(len(data)), groups=None)
+    offsets = ~right * rng.integers(1, train_set.n_classes, len(clean))
+    data = Examples(clean.features, (clean.labels + offsets) % train_set.n_classes)
+    practice = replace(train_set, data=data, rows=np.arange(len(data)), groups=None)
     watch = _LastLosses()
     epochs = math.ceil(learner.epochs * BURN_IN / 100)
     varied(learner, select="last", epochs=epochs).fit(practice, rng, watch)
@@ -117,7 +117,7 @@ class Mentoring(Callback):
         }
         self.record["threshold"] = np.zeros(1)
 
-    def step(self, networks: Sequence[Network], step: Step) -> None:
+    def step(self, networks: Sequence[Network], step: TrainingStep) -> None:
         assert self._settings.quantile is not None
         # The loop reports a loss that is not finite, at the end of the epoch.
         losses, percent = np.nan_to_num(networks[0].batch_losses()), int(100 * step.progress)

@@ -9,7 +9,7 @@ import numpy as np
 from geld.base.arrays import Array, Floats, Integers
 from geld.base.settings import Count
 from geld.learners.base import TrainingSet
-from geld.learners.neural.callbacks import Callback, Step
+from geld.learners.neural.callbacks import Callback, TrainingStep
 from geld.learners.neural.epochs import BatchSize, Decay, EpochLearner, Rate
 from geld.learners.neural.network import Network
 from geld.paper.methods.base import Effort, EpochBaseline, Record, varied
@@ -43,13 +43,13 @@ class O2uNet(EpochBaseline):
         return Effort([varied(learner, epochs=self.pretraining_epochs), cyclical])
 
     def train(
-        self, learner: EpochLearner, task: TrainingSet, rng: np.random.Generator
+        self, learner: EpochLearner, train_set: TrainingSet, rng: np.random.Generator
     ) -> dict[str, Array]:
         pretraining, cyclical = self.effort(learner).fits
         high = self.high_rate or learner.learning_rate
-        first = pretraining.fit(task, rng, _Pretraining(high))
-        cycles = _Cycles(high, self.low_rate or high / 10, self.cycle, len(task.data))
-        cyclical.fit(replace(task, initial_weights=first.weights()), rng, cycles)
+        first = pretraining.fit(train_set, rng, _Pretraining(high))
+        cycles = _Cycles(high, self.low_rate or high / 10, self.cycle, len(train_set.data))
+        cyclical.fit(replace(train_set, initial_weights=first.weights()), rng, cycles)
         return cycles.record
 
     def score(self, record: Record, labels: Integers) -> Floats:
@@ -61,7 +61,7 @@ class _Pretraining(Callback):
         super().__init__()
         self._rate = rate
 
-    def step(self, networks: Sequence[Network], step: Step) -> None:
+    def step(self, networks: Sequence[Network], step: TrainingStep) -> None:
         factor = 1 if step.progress < 0.25 else 0.5 if step.progress < 0.5 else 0.1
         networks[0].update(self._rate * factor)
 
@@ -72,7 +72,7 @@ class _Cycles(Callback):
         self._high, self._low, self._length = high, low, length
         self.record["excess_loss"] = np.zeros(n_rows)
 
-    def step(self, networks: Sequence[Network], step: Step) -> None:
+    def step(self, networks: Sequence[Network], step: TrainingStep) -> None:
         along = (1 + (step.epoch - 1) % self._length) / self._length
         networks[0].update((1 - along) * self._high + along * self._low)
 

@@ -24,19 +24,19 @@ class PlainRunBaseline(EpochBaseline):
         return Effort([learner], passes=learner.epochs)
 
     def train(
-        self, learner: EpochLearner, task: TrainingSet, rng: np.random.Generator
+        self, learner: EpochLearner, train_set: TrainingSet, rng: np.random.Generator
     ) -> dict[str, Array]:
         """`losses`, `margins` and `errors`, each (epochs, N), and the `best_epoch`, from 1."""
-        recorder = _Recorder(task.data, learner.epochs)
+        recorder = _Recorder(train_set.data, learner.epochs)
         # The paper defines Loss at the best accuracy, whichever epoch the fold models keep.
         selecting = varied(learner, select="accuracy")
-        if task.validation:
-            best = selecting.fit(task, rng, recorder)
+        if train_set.validation:
+            best = selecting.fit(train_set, rng, recorder)
         else:
             # Rows that were set aside would have higher losses than the rest for that reason
             # alone. So one fit finds the epoch, and a second on all rows is recorded.
-            best = selecting.fit(task, deepcopy(rng))
-            varied(learner, select="last").fit(task, rng, recorder)
+            best = selecting.fit(train_set, deepcopy(rng))
+            varied(learner, select="last").fit(train_set, rng, recorder)
         return recorder.record | {"best_epoch": np.array(best.epoch)}
 
 

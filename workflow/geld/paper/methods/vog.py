@@ -51,10 +51,10 @@ class Vog(EpochBaseline):
         return Effort([varied(learner, select="last")], passes=2 * self.snapshots)
 
     def train(
-        self, learner: EpochLearner, task: TrainingSet, rng: np.random.Generator
+        self, learner: EpochLearner, train_set: TrainingSet, rng: np.random.Generator
     ) -> dict[str, Array]:
-        snapshots = Snapshots(self, task.data, learner)
-        varied(learner, select="last").fit(task, rng, snapshots)
+        snapshots = Snapshots(self, train_set.data, learner)
+        varied(learner, select="last").fit(train_set, rng, snapshots)
         variance = snapshots.record["squares"] / self.snapshots
         raw = variance if self.reading == "norms" else np.sqrt(variance)
         return {"raw": raw.mean(axis=1, dtype=np.float64)}

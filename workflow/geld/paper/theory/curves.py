@@ -8,7 +8,7 @@ import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers, Mask
 from geld.base.errors import GeldError
-from geld.core.bands import EASY_UP_TO, HARD_ABOVE, trichotomy
+from geld.core.measure import EASY_UP_TO, HARD_ABOVE, trichotomy
 
 QUITE_HARD_ABOVE = 4.0
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from geld.base.arrays import Floats
 from geld.base.seeds import Seeds
-from geld.core.bands import EASY_UP_TO, HARD_ABOVE, band_limits, trichotomy
+from geld.core.measure import EASY_UP_TO, HARD_ABOVE, band_limits, trichotomy
 from geld.paper.theory.assumptions import breaches
 from geld.paper.theory.classifier import Wave, error_rates, true_labels
 from geld.paper.theory.complexity import expected_complexity, squared_norm

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from geld.base.arrays import Floats
-from geld.core.bands import EASY_UP_TO, HARD_ABOVE, trichotomy
+from geld.core.measure import EASY_UP_TO, HARD_ABOVE, trichotomy
 from geld.paper.theory.classifier import GAMMAS
 from geld.paper.theory.curves import (
     Curves,
@@ -23,7 +23,7 @@ _BOOST = 4.0
 
 
 @dataclass(frozen=True)
-class Claim:
+class Proposition:
     name: str
     change: str
     """The weights, in words."""
@@ -50,18 +50,18 @@ def slope_direction(curves: Curves, weights: Floats) -> int:
     return int(np.sign(error[max(place - 1, 0)] - error[min(place + 1, len(error) - 1)]))
 
 
-def claims(curves: Curves, rng: np.random.Generator) -> Iterator[Claim]:
+def claims(curves: Curves, rng: np.random.Generator) -> Iterator[Proposition]:
     """An instance of each statement, and one of Corollary 4 for each step of gamma."""
     difficulty, coefficients = learning_difficulty(curves), difficulty_coefficient(curves)
     ones = np.ones(len(difficulty))
     scattered = rng.lognormal(size=len(ones))
-    yield Claim(
+    yield Proposition(
         "Proposition 1", "Random weights", ones, scattered, slope_direction(curves, scattered)
     )
-    yield Claim("Proposition 2", f"{_BOOST:g} everywhere", ones, _BOOST * ones, 0)
+    yield Proposition("Proposition 2", f"{_BOOST:g} everywhere", ones, _BOOST * ones, 0)
     hard, easy = (np.where(side, _BOOST, 1.0) for side in (coefficients > 1, coefficients < 1))
-    yield Claim("Proposition 3", f"{_BOOST:g} where LDC is above 1", ones, hard, 1)
-    yield Claim("Proposition 4", f"{_BOOST:g} where LDC is below 1", ones, easy, -1)
+    yield Proposition("Proposition 3", f"{_BOOST:g} where LDC is above 1", ones, hard, 1)
+    yield Proposition("Proposition 4", f"{_BOOST:g} where LDC is below 1", ones, easy, -1)
 
     original = rng.uniform(0.5, 1.5, len(ones))
     # The share of the samples that are no harder: a function of LD that no outlier dominates.
@@ -71,17 +71,23 @@ def claims(curves: Curves, rng: np.random.Generator) -> Iterator[Claim]:
         ("Proposition 5", rising, "rising", 1),
         ("Proposition 6", falling, "falling", -1),
     ):
-        yield Claim(name, f"Random weights times a {trend} u", original, original * u, direction)
+        yield Proposition(
+            name, f"Random weights times a {trend} u", original, original * u, direction
+        )
         # The proof multiplies the original weights by u. The statement has u replace them.
-        yield Claim(f"{name} as worded", f"A {trend} u replaces its square", u**2, u, direction)
+        yield Proposition(
+            f"{name} as worded", f"A {trend} u replaces its square", u**2, u, direction
+        )
 
     raised = np.where(difficulty_coefficient(curves, original) > 1, rng.uniform(1, 3, len(ones)), 0)
-    yield Claim(
+    yield Proposition(
         "Corollary 1", "Random weights, raised where LDC is above 1", original, original + raised, 1
     )
     bands = trichotomy(coefficients, EASY_UP_TO, HARD_ABOVE)
     steps = np.select([bands == "easy", bands == "medium"], [1.0, 2.0], 4.0)
-    yield Claim("Corollary 2", "1, 2, 4 on easy, medium, hard", ones, steps, 1)
-    yield Claim("Corollary 3", "4, 2, 1 on easy, medium, hard", ones, 4 / steps, -1)
+    yield Proposition("Corollary 2", "1, 2, 4 on easy, medium, hard", ones, steps, 1)
+    yield Proposition("Corollary 3", "4, 2, 1 on easy, medium, hard", ones, 4 / steps, -1)
     for before, after in pairwise(difficulty_weights(difficulty, gamma) for gamma in GAMMAS):
-        yield Claim("Corollary 4", "Eq. 29, each step of gamma from -4 to 4", before, after, 1)
+        yield Proposition(
+            "Corollary 4", "Eq. 29, each step of gamma from -4 to 4", before, after, 1
+        )

@@ -58,7 +58,7 @@ _HEADINGS = {
 
 
 @dataclass(frozen=True)
-class Table:
+class ExhibitTable:
     exact: pd.DataFrame
     readable: pd.DataFrame
 
@@ -74,7 +74,7 @@ class _Files:
     tex: str
 
 
-def summarise(scaling: Scaling, seed: int, trials: int) -> dict[str, Table]:
+def summarise(scaling: Scaling, seed: int, trials: int) -> dict[str, ExhibitTable]:
     """The tables by name. `samples` is that of the first trial, which the figures show."""
     found = [_trial(scaling, Seeds(seed, trial)) for trial in range(1, trials + 1)]
     tables = {
@@ -89,9 +89,9 @@ def summarise(scaling: Scaling, seed: int, trials: int) -> dict[str, Table]:
     }
 
 
-def rounded(exact: pd.DataFrame) -> Table:
+def rounded(exact: pd.DataFrame) -> ExhibitTable:
     readable = exact.map(lambda value: f"{value:.3g}" if isinstance(value, float) else str(value))
-    return Table(exact, readable.rename(columns=_HEADINGS))
+    return ExhibitTable(exact, readable.rename(columns=_HEADINGS))
 
 
 def _trial(scaling: Scaling, seeds: Seeds) -> dict[str, pd.DataFrame]:
@@ -117,7 +117,7 @@ def _both_grids(name: str, curves: Curves) -> dict[str, Curves]:
     return {name: curves, f"{name}, the paper's range": in_paper_range(curves)}
 
 
-def _averaged(trials: list[pd.DataFrame], measures: Mapping[str, tuple[str, int]]) -> Table:
+def _averaged(trials: list[pd.DataFrame], measures: Mapping[str, tuple[str, int]]) -> ExhibitTable:
     exact = over_trials([{"trial": trial} for trial in range(len(trials))], trials, measures)
     readable = exact[trials[0].columns.drop(list(measures))].astype(str)
     readable = readable.rename(columns=str.capitalize)
@@ -125,10 +125,10 @@ def _averaged(trials: list[pd.DataFrame], measures: Mapping[str, tuple[str, int]
         # A share of the trials has no deviation over them.
         shown = exact.assign(**{f"{measure}_std": None}) if "of trials" in heading else exact
         readable[heading] = mean_and_deviation(shown, measure, decimals)
-    return Table(exact, readable)
+    return ExhibitTable(exact, readable)
 
 
-def _tallied(moves: pd.DataFrame) -> Table:
+def _tallied(moves: pd.DataFrame) -> ExhibitTable:
     counts = {outcome: moves["outcome"] == outcome for outcome in _OUTCOMES}
     groups = moves.assign(**counts).groupby(["curves", "statement", "weights"], sort=False)
     exact = groups[list(_OUTCOMES)].sum()
@@ -144,4 +144,4 @@ def _tallied(moves: pd.DataFrame) -> Table:
         "predicted": "c* by the statement",
         "median_ratio": "Median new c* / old",
     }
-    return Table(exact, rounded(exact).readable.rename(columns=headings | _OUTCOMES))
+    return ExhibitTable(exact, rounded(exact).readable.rename(columns=headings | _OUTCOMES))

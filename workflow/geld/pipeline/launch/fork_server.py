@@ -73,7 +73,7 @@ def next_job(requests: socket.socket) -> socket.socket:
             os._exit(0)
         if message == KEEPS_A_MODEL:
             with suppress(Exception):  # As in `warm_up`.
-                import_module("geld.learners.keeping")
+                import_module("geld.learners.storage")
         line = socket.socket(fileno=descriptors[0])
         gc.freeze()  # A collection in the job would write to every page, and so copy it.
         if not (pid := os.fork()):

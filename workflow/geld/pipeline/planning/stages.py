@@ -15,7 +15,7 @@ _NUMERIC = ("numpy", "scikit-learn", "scipy")
 STAGES: dict[str, tuple[int, tuple[str, ...]]] = {
     "prepare": (7, (*_NUMERIC, "pandas", "pillow")),
     "embed": (3, ("onnxruntime", "pillow", "pillow-heif", "pydicom")),
-    "backbone": (2, ("timm", "torch", "transformers")),
+    "backbone": (3, ("timm", "torch", "transformers")),
     "text": (2, ("onnxruntime", "sentence-transformers", "torch", "transformers")),
     "corrupt": (1, ("numpy",)),
     "split": (2, ("numpy",)),

@@ -104,7 +104,7 @@ def _retraining(plan: Plan, case: Case, experiment: Retraining) -> _Keyed:
 def _seconds(job: Job) -> tuple[float, float]:
     """How long it keeps the GPU busy, and how long it takes."""
     extent = _extent(job.dataset)
-    layers, training, prediction = _arithmetic(job.learner, extent.side)
+    layers, training, prediction = _arithmetic(job.learner, extent.image_size)
 
     def predicting(rows: float) -> float:
         return rows * prediction / PREDICTION_FLOPS

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from geld.base.arrays import Array
-from geld.base.files import StrPath, load_arrays, map_array
+from geld.base.files import StrPath, map_array
 from geld.base.text import as_text
 from geld.core.ensemble import Means
 from geld.core.prepared import Rows
@@ -35,12 +35,12 @@ class Judge:
             rows.target,
             settings,
         )
-        means = Means(**load_arrays(files["means"]))
+        means = Means.load(files["means"])
         self._evidence = evidence_of(self.manifest, map_array(files["labels"]), means)
         self._background = None
         if self.manifest.reference:
             manifest, labels, saved = (files[name] for name in OF_REFERENCE)
-            known = (map_array(labels), Means(**load_arrays(saved)))
+            known = (map_array(labels), Means.load(saved))
             self._background = background_of(Manifest.load(manifest), self.target, *known)
         if strangeness is not None:
             self.manifest.rows["outlier_score"] = strangeness

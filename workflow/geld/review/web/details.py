@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from geld.base.arrays import Floats
 from geld.base.theme import theme
-from geld.core.bands import BANDS
+from geld.core.measure import BANDS
 from geld.detect.findings import findings
 from geld.review.decisions.vocabulary import target_in
 from geld.review.rows.pictures import data_uri

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from geld.base.arrays import Floats
 from geld.base.theme import GUIDE, PALETTE
-from geld.core.bands import BANDS
+from geld.core.measure import BANDS
 
 BAND_COLOURS = dict(zip(BANDS, (PALETTE[9], PALETTE[0], PALETTE[1]), strict=True))
 MOST_POINTS = 20_000

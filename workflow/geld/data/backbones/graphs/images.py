@@ -18,8 +18,8 @@ class Dinov2:
         self, folder: Path, threads: int | None, kind: type[Graph] = EightBitGraph
     ) -> None:
         card, graph = Card.load(folder), kind(folder)
-        self.side, self.resample = card.side, card.pixels.resample
-        self._batch = max(_PATCHES // (card.side // graph.config["patch_size"]) ** 2, 1)
+        self.image_size, self.resample = card.image_size, card.pixels.resample
+        self._batch = max(_PATCHES // (card.image_size // graph.config["patch_size"]) ** 2, 1)
         tokens, depth = _tokens(graph, card), graph.config["num_hidden_layers"]
         for number in range(depth):
             tokens = _block(graph, tokens, f"encoder.layer.{number}", last=number == depth - 1)
@@ -44,7 +44,7 @@ def _tokens(graph: Graph, card: Card) -> str:
     first, others = np.split(graph.weights["embeddings.position_embeddings"], [1], axis=1)
     own = graph.config["image_size"] // patch
     grid = others.transpose(0, 2, 1).reshape(1, width, own, own)
-    shape = np.array([1, width, card.side // patch, card.side // patch])
+    shape = np.array([1, width, card.image_size // patch, card.image_size // patch])
     places = graph.add("Resize", grid, "", "", shape, mode="cubic")
     patches = graph.add("Reshape", graph.add("Add", patches, places), np.array([0, width, -1]))
     patches = graph.add("Transpose", patches, perm=[0, 2, 1])

@@ -57,7 +57,7 @@ class Graph:
         options = {"num_heads": self.config["num_attention_heads"], "domain": RUNTIME}
         return self.add("MultiHeadAttention", *parts, np.concatenate(biases), **options)
 
-    def finish(self, output: str, kind: type[np.generic], threads: int | None) -> "Network":
+    def finish(self, output: str, kind: type[np.generic], threads: int | None) -> "OnnxSession":
         code = helper.np_dtype_to_tensor_dtype(np.dtype(kind))
         graph = helper.make_graph(
             self._nodes,
@@ -68,14 +68,14 @@ class Graph:
         )
         opsets = [helper.make_opsetid(*each) for each in _OPSETS.items()]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=9)
-        return Network(model.SerializeToString(), threads)
+        return OnnxSession(model.SerializeToString(), threads)
 
     def _constant(self, values: Array) -> str:
         self._constants.append(numpy_helper.from_array(values, name := next(self._names)))
         return name
 
 
-class Network:
+class OnnxSession:
     """Each batch runs on one thread, so that their number changes no digit."""
 
     def __init__(self, model: bytes, threads: int | None) -> None:
