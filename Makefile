@@ -28,7 +28,7 @@ lint: install
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 	$(BIN)/snakemake --lint
 
-reference: install  ## The config's schema and key tables, from the typed settings.
+reference: install  ## The config's key tables, from the typed settings.
 	$(BIN)/python -m geld.pipeline.reference
 
 install: $(VENV)/.installed

@@ -6,9 +6,9 @@ import pandas as pd
 from geld.base.files import save_arrays
 from geld.cli import main
 from geld.data.backbones.embedding import embed_images
+from geld.data.input_files import InputFiles
 from geld.data.preparation import prepare
 from geld.data.settings import Score
-from geld.data.survey import survey
 from geld.review.results.opening import Results
 from geld.review.results.scoring import write_scores
 from geld.review.session.selection import Query
@@ -38,7 +38,7 @@ def scored(source, folder, true, **flags):
     """`true` has each row's number, its marks, or the position of its class."""
     settings, samples = Score(input=source, **flags), read(source, **flags)
     decoded = embed_images(samples.content, 8, None) if samples.kind == "images" else None
-    prepared, found = prepare(samples, None, 2, decoded), survey(settings)
+    prepared, found = prepare(samples, None, 2, decoded), InputFiles.of(settings)
     names = ["rows.npz", "labels.npy", "manifest.parquet", "means.npz", "features.npy"]
     files = {name.split(".")[0]: str(folder / "work" / name) for name in names}
     prepared.rows.save(files["rows"])
@@ -47,8 +47,13 @@ def scored(source, folder, true, **flags):
     target, true = prepared.rows.target, np.asarray(true)[prepared.manifest.scored]
     means = target.summand(_predictions(target.task, target.width, true))
     save_arrays(files["means"], {"mean_log_probs": means, "out_of_fold_log_probs": means})
+    images = samples.content if samples.kind == "images" else []
     facts = {"run_id": found.run_id, "config": settings.model_dump(mode="json")}
-    facts["input"] = {"name": source.name, "sha256": found.checksums[0], "state": found.state}
+    facts["input"] = {
+        "name": source.name,
+        "sha256": found.checksums[0],
+        "state": found.state(images),
+    }
     facts["input"]["relative_path"] = f"../{source.name}"
     facts["method"] = {"learner": "linear", "backbone": None, "repeats": 1, "folds": 2, "seed": 0}
     write_scores(folder, files, samples, facts)

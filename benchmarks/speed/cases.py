@@ -15,7 +15,8 @@ from geld.base.arrays import log_softmax
 from geld.core.predictions import Predictions, write_predictions
 from geld.core.prepared import Rows
 from geld.core.targets.classification.target import ClassificationTarget
-from geld.data.backbones.image_sizes import CPU_SIDES, DEFAULT_BACKBONE
+from geld.data.backbones.runners import DEFAULT_BACKBONE
+from geld.steps.survey import CPU_SIZES
 
 _EARLIER_SIDES = {False: 140, True: 98}
 _FETCH_EARLIER = (
@@ -58,7 +59,7 @@ def _decompose(bench: FittedReference) -> Lines:
 def _embedding(bench: FittedReference, *, small: bool) -> Lines:
     from geld.data.backbones.images import fetch_backbone
 
-    side, count = CPU_SIDES[small], max(bench.rows(256 if small else 128), 32)
+    side, count = CPU_SIZES[small], max(bench.rows(256 if small else 128), 32)
     backbone = bench.scratch / f"backbone-{side}"
     fetch_backbone(DEFAULT_BACKBONE, side, backbone)
     if small:

@@ -12,16 +12,16 @@ from sklearn.metrics import f1_score
 import geld
 from geld.base.arrays import Floats, Mask
 from geld.data.backbones.embedding import embed_images
-from geld.data.backbones.image_sizes import CPU_SIDES, DEFAULT_BACKBONE
-from geld.data.backbones.runners import image_runner
+from geld.data.backbones.runners import DEFAULT_BACKBONE, image_runner
 from geld.data.duplicates.search import NEAR_VIEW, equal_rows, near_copies
 from geld.data.readers.images import decode
+from geld.steps.survey import CPU_SIZES
 
 
 def _vectors(bench: FittedReference, n_rows: int, *, quantise: bool) -> Floats:
     from geld.data.backbones.images import fetch_backbone
 
-    fetch_backbone(DEFAULT_BACKBONE, CPU_SIDES[True], folder := bench.scratch / "precision")
+    fetch_backbone(DEFAULT_BACKBONE, CPU_SIZES[True], folder := bench.scratch / "precision")
     runner = image_runner(folder, "cpu", os.cpu_count() or 1, quantise=quantise)
     cells = pq.read_table(bench.data / "cifar10/train", columns=["image"])["image"][:n_rows]
     images = [np.asarray(decode(cell)) for cell in cells.to_pylist()]

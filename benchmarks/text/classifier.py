@@ -11,11 +11,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
+from geld.api.embedding import Backbones
 from geld.base.arrays import Floats, Integers, Mask
 from geld.data.backbones.prose import Prose
 from geld.data.backbones.texts import DEFAULT_TEXT_BACKBONE
-from geld.data.in_process import embed_prose
 from geld.data.sources.python import from_arrays
+from geld.steps.survey import Survey
 
 
 @dataclass(frozen=True)
@@ -50,4 +51,5 @@ def best_classifier(case: Case, seed: int) -> Classifier:
 def _embedded(texts: tuple[str, ...]) -> Floats:
     """The same vectors as `geld.score` has."""
     samples = from_arrays(texts, [0] * len(texts))
-    return embed_prose(Prose.of([samples], DEFAULT_TEXT_BACKBONE))[0].of(samples.cells["text"])
+    survey = Survey(Prose.of([samples], DEFAULT_TEXT_BACKBONE), may_use_words=False)
+    return Backbones.fetch(survey, "auto").embed(survey)[1].of(samples.cells["text"])

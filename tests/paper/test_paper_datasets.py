@@ -8,7 +8,7 @@ import pytest
 from geld.base.errors import GeldError
 from geld.base.files import map_array
 from geld.core.prepared import save_features
-from geld.data.backbones.embedding import embed_changes, embed_images
+from geld.data.backbones.embedding import ImageEmbedder, embed_images
 from geld.paper.datasets import Abalone, Ava, Clothing1M, Digits, Haberman, Iris, Mammographic
 from geld.paper.evaluation.margins import svm_margins
 from geld.paper.evaluation.truth import Truth
@@ -147,7 +147,9 @@ def test_only_changed_images_are_embedded_again():
     def embedded(images):
         return embed_images(images, backbone.image_size, backbone.embed).features
 
-    vectors = embed_changes(noisy, backbone.image_size, backbone.embed, clean, embedded(clean))
+    vectors = ImageEmbedder(backbone.image_size, backbone.embed).changes(
+        noisy, clean, embedded(clean)
+    )
     assert seen == [32, 32, 6, 2]
     assert np.array_equal(vectors, embedded(noisy))
     assert embedded(clean[:0]).shape == (0, 3)

@@ -7,7 +7,7 @@ from geld.base.errors import GeldError
 from geld.pipeline.config import load_config
 from geld.pipeline.installation import check_checkout
 from geld.pipeline.planning.plan import Plan
-from geld.pipeline.reference import generated_files
+from geld.pipeline.reference import README, readme_text
 from samples import ROOT
 
 BASE = {
@@ -173,6 +173,5 @@ def test_an_installed_library_that_differs_from_the_checkout_is_refused(tmp_path
         check_checkout(tmp_path)
 
 
-def test_the_schema_and_the_key_tables_are_in_step_with_the_settings():
-    for path, text in generated_files(ROOT).items():
-        assert path.read_text("utf-8") == text, "Run `make reference`."
+def test_the_key_tables_are_in_step_with_the_settings():
+    assert README.read_text("utf-8") == readme_text(), "Run `make reference`."

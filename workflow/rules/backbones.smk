@@ -29,6 +29,7 @@ rule embed:
         **needs("embed"),
     params:
         shard=lambda wildcards: wildcards.get("shard") and PLAN.values(wildcards.shard),
+        device=PATHS.embedding_device,
     script:
         "../scripts/embed.py"
 

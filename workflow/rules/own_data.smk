@@ -43,7 +43,7 @@ use rule aggregate as aggregate_given with:
     resources:
         **needs("aggregate_given"),
     params:
-        files=list(PLAN.input.survey.predictions),
+        files=list(PLAN.input.scored.files.predictions),
 
 
 rule score_own:
@@ -67,7 +67,7 @@ rule score_own:
     params:
         facts=lambda wildcards: FACTS,
         saved_decisions=SAVED_DECISIONS,
-        checksums=PLAN.input.survey.checksums,
+        checksums=PLAN.input.scored.files.checksums,
         learner=lambda wildcards: PLAN.values(PLAN.own["model"]).get("settings"),
         stage=stage("score"),
     script:

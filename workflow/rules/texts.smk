@@ -4,9 +4,8 @@
 from geld.data.backbones.texts import DEFAULT_TEXT_BACKBONE
 
 # Another encoder's last digits depend on its threads.
-TEXT_THREADS = (
-    SOLE_THREADS if CONFIG.score.text_backbone in (None, DEFAULT_TEXT_BACKBONE) else CONFIG.threads
-)
+DEFAULT_ENCODER = PLAN.input.learnt.survey.prose.backbone == DEFAULT_TEXT_BACKBONE
+TEXT_THREADS = SOLE_THREADS if DEFAULT_ENCODER else CONFIG.threads
 
 
 rule fetch_text_backbone:
@@ -39,6 +38,6 @@ rule embed_texts:
     resources:
         **needs("embed_texts"),
     params:
-        texts=lambda wildcards: PLAN.values(wildcards.shard)["texts"],
+        shard=PATHS.settings("shard"),
     script:
         "../scripts/embed_texts.py"

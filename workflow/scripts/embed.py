@@ -1,12 +1,9 @@
 """Writes the features of a shard of a user's images, or of a data set's stored ones."""
 
-from pathlib import Path
 from typing import Any
 
 from geld.base.files import map_array, save_array
-from geld.base.vision.card import Pixels
-from geld.data.backbones.embedding import embed_changes, embed_images
-from geld.data.backbones.runners import image_runner
+from geld.data.backbones.embedding import ImageEmbedder
 from geld.data.readers.images import ImageRef
 from geld.pipeline.job import running
 
@@ -15,13 +12,12 @@ with running(globals()) as job:
     images: Any = (
         [ImageRef(*each) for each in shard["images"]] if shard else map_array(files.images)
     )
-    side, embed, resample = shard and shard["side"], None, Pixels.resample
     if files.get("backbone"):
-        folder, device = Path(files.backbone), job.resources.device
-        backbone = image_runner(folder, device, job.threads, quantise=bool(shard))
-        side, embed, resample = backbone.image_size, backbone.embed, backbone.resample
-    if embed and files.get("clean"):
-        earlier, vectors = map(map_array, files.clean)
-        save_array(output.features, embed_changes(images, side, embed, earlier, vectors, resample))
+        hardware = (job.params.device, job.threads)
+        embedder = ImageEmbedder.load(files.backbone, *hardware, quantise=bool(shard))
     else:
-        embed_images(images, side, embed, resample).save(output.features, output.get("rest"))
+        embedder = ImageEmbedder(shard["side"])
+    if files.get("clean"):
+        save_array(output.features, embedder.changes(images, *map(map_array, files.clean)))
+    else:
+        embedder(images).save(output.features, output.get("rest"))

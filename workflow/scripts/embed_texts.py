@@ -7,5 +7,6 @@ from geld.data.backbones.runners import text_runner
 from geld.pipeline.job import running
 
 with running(globals()) as job:
-    backbone = text_runner(Path(job.input[0]), job.resources.device, job.threads)
-    save_array(job.output[0], backbone.embed(job.params.texts))
+    shard = job.params.shard
+    backbone = text_runner(Path(job.input[0]), shard["device"], job.threads)
+    save_array(job.output[0], backbone.embed(shard["texts"]))

@@ -2,27 +2,24 @@
 
 from geld.base.files import map_array
 from geld.base.seeds import Seeds
-from geld.base.vision.packing import Packed
-from geld.core.prepared import Rows, load_extras
-from geld.learners.choice import default_learner, restore_learner
-from geld.learners.fine_tune.learner import FineTune
+from geld.core.prepared import Examples, Rows, load_extras
+from geld.learners.choice import restore_learner
 from geld.learners.storage import save_shared
 from geld.learners.training import precompute
 from geld.pipeline.job import running
+from geld.steps.learner import default_for, with_backbone
 
 with running(globals()) as job:
-    values, features = job.params.learner, map_array(job.input.features)
-    terms, embedded = load_extras(job.input.terms) if job.input.get("terms") else (None, ())
+    values, files, features = job.params.learner, job.input, map_array(job.input.features)
+    terms, embedded = load_extras(files.terms) if files.get("terms") else (None, ())
     if "settings" in values:
         learner = restore_learner(values["settings"])
     else:
         from geld.data.manifest import Manifest
 
-        n_classes = Rows.load(job.input.rows).target.width
-        kind = Manifest.load(job.input.manifest).kind
-        learner = default_learner(kind, len(features), n_classes, mixed=bool(embedded))
-    if isinstance(learner, FineTune):
-        backbone = Packed.of(job.input.backbone)
-        learner = learner.starting_from(backbone, job.resources.device, job.threads)
+        data = Examples(features, map_array(files.labels), terms, embedded)
+        kind, target = Manifest.load(files.manifest).kind, Rows.load(files.rows).target
+        learner = default_for(kind, data, target)
+    learner = with_backbone(learner, files.get("backbone"), job.resources.device, job.threads)
     arrays = precompute(learner, features, Seeds(**values["seeds"]), terms, embedded)
     save_shared(job.output[0], learner, arrays)

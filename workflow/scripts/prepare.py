@@ -10,10 +10,10 @@ from geld.base.settings import restore
 from geld.core.prepared import save_extras, save_features
 from geld.data.backbones.embedding import Decoded
 from geld.data.backbones.prose import Prose, Sentences
+from geld.data.input_files import image_facts, read_sets
 from geld.data.preparation import prepare
 from geld.data.probabilities import Probabilities
 from geld.data.settings import Score
-from geld.data.survey import image_facts, read_sets
 from geld.paper.datasets import AnyDataset
 from geld.paper.evaluation.truth import Truth
 from geld.pipeline.job import running

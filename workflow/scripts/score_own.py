@@ -2,25 +2,28 @@
 
 from pathlib import Path
 
-from geld.base.vision.card import Card
-from geld.data.backbones.texts import text_facts
+from geld.data.input_files import read_shown
 from geld.data.settings import Score
-from geld.data.survey import read_shown
 from geld.learners.storage import load_shared
 from geld.pipeline.job import running
 from geld.pipeline.planning.stages import package_versions
 from geld.review.results.folder import mark_current
 from geld.review.results.judging import NEEDED, OF_REFERENCE
 from geld.review.results.scoring import write_scores
+from geld.steps.summary import method_facts
 
 with running(globals()) as job:
     files, facts = job.input, job.params.facts
     learner = load_shared(files.shared)[0].dump() if files.get("shared") else job.params.learner
-    given = "given probabilities" if facts["config"]["probabilities"] else "given predictions"
-    method = {"learner": learner["kind"] if learner else given, **facts["method"]}
-    method |= text_facts(files.get("text_backbone"))
-    if files.get("backbone"):
-        method |= Card.load(files.backbone).facts()
+    settings = Score(**facts["config"])
+    method = method_facts(
+        learner["kind"] if learner else None,
+        settings,
+        facts["seeds"]["seed"],
+        one_model=settings.probabilities is not None,
+        backbone=files.get("backbone"),
+        text_backbone=files.get("text_backbone"),
+    )
     # The vectors of a backbone that is tuned tell which images are alike better than their pixels.
     tuned = method["learner"] == "fine_tune"
     features = str(Path(files.shared, "vectors.npy")) if tuned else files.features
@@ -28,7 +31,7 @@ with running(globals()) as job:
         Path(job.output.summary).parent,
         {name: files[name] for name in (*NEEDED, *OF_REFERENCE) if files.get(name)}
         | {"features": features},
-        read_shown(Score(**facts["config"]), job.params.checksums),
+        read_shown(settings, job.params.checksums),
         facts | {"method": method, "learner": learner, "packages": package_versions()},
     )
     mark_current(Path(job.output.marker))

@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -14,8 +13,8 @@ from geld.data.backbones.graphs.eight_bits import EightBitGraph
 from geld.data.backbones.graphs.images import Dinov2
 from geld.data.backbones.graphs.layers import Graph
 from geld.data.backbones.graphs.texts import MiniLm
-from geld.data.backbones.image_sizes import DEFAULT_BACKBONE
 from geld.data.backbones.images import Backbone, fetch_backbone
+from geld.data.backbones.runners import DEFAULT_BACKBONE
 from geld.data.backbones.texts import DEFAULT_TEXT_BACKBONE, TextBackbone, fetch_text_backbone
 from samples import tiny_backbone
 from texts import sentences, tiny_text_backbone
@@ -91,11 +90,6 @@ def test_only_the_defaults_on_a_cpu_run_as_graphs(nets, tmp_path, monkeypatch):
     monkeypatch.setattr(runners, "uses_gpu", lambda device: True)
     assert isinstance(runners.image_runner(nets / "28", "auto", 1), Backbone)
     assert isinstance(runners.text_runner(nets / "text", "auto"), TextBackbone)
-
-
-def test_a_default_encoder_that_is_cached_in_part_is_left_to_pytorch(nets, tmp_path):
-    (shutil.copytree(nets / "text", tmp_path / "text") / "sentence_bert_config.json").unlink()
-    assert runners.text_runner(tmp_path / "text", "cpu").embed(["cata"]).shape == (1, 16)
 
 
 _EMBEDDING = """

@@ -6,10 +6,9 @@ from PIL import Image
 from safetensors.torch import load_file, save_file
 
 from geld.base.errors import GeldError
-from geld.base.vision.card import Card
 from geld.data.backbones.embedding import embed_images
 from geld.data.backbones.images import Backbone, fetch_backbone
-from samples import coloured_images, write_files
+from samples import coloured_images
 from towers import FAMILIES, SIDE, TIMM, published
 
 IMAGES = coloured_images(np.arange(3), side=20)
@@ -114,12 +113,3 @@ def test_a_folders_revision_follows_its_content_and_not_its_place(tmp_path):
     torch.nn.init.zeros_(model.layernorm.bias)
     model.save_pretrained(tmp_path / "b")
     assert revision("a") != revision("b")
-
-
-def test_a_hub_models_revision_is_its_commit(tmp_path, monkeypatch):
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
-    cache = write_files(tmp_path / "models--maker--net", {"refs/main": "a" * 40})
-    published("dinov2", cache / "snapshots" / ("a" * 40))
-    fetch_backbone("maker/net", SIDE, tmp_path / "fetched")
-    facts = Card.load(tmp_path / "fetched").facts()
-    assert facts == {"backbone": "maker/net", "backbone_revision": "a" * 40, "side": 32}

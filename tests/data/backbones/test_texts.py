@@ -8,7 +8,7 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 from geld.base.errors import GeldError
-from geld.data.backbones.texts import TextBackbone, can_be_fetched, fetch_text_backbone, text_facts
+from geld.data.backbones.texts import TextBackbone, fetch_text_backbone
 from samples import write_files
 from texts import tiny_text_backbone
 
@@ -41,20 +41,6 @@ def test_pooling_prefix_length_and_norm_are_its_own(name, options, prefix, longe
     with torch.inference_mode():
         expected = [pool(model(**tokenizer(prefix + text, **cut))[0][0]) for text in TEXTS]
     np.testing.assert_allclose(loaded(folder, tmp_path).embed(TEXTS), expected, atol=1e-5)
-
-
-def test_a_model_in_the_cache_needs_no_network_unless_a_part_is_missing(tmp_path, monkeypatch):
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
-    assert not can_be_fetched("maker/net", None)
-    with pytest.raises(GeldError, match="'maker/net' could not be fetched"):
-        loaded("maker/net", tmp_path)
-    home = write_files(tmp_path / "models--maker--net", {"refs/main": "a" * 40})
-    snapshot = tiny_text_backbone(home / "snapshots" / ("a" * 40))
-    assert can_be_fetched("maker/net", None)
-    fetch_text_backbone("maker/net", None, tmp_path / "fetched")
-    assert list(text_facts(tmp_path / "fetched").values()) == ["maker/net", "a" * 40]
-    (snapshot / "model.safetensors").unlink()
-    assert not can_be_fetched("maker/net", None)
 
 
 def test_pickled_weights_and_a_models_own_code_are_refused(tmp_path):

@@ -5,14 +5,15 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from pathlib import Path
 
+import pandas as pd
 import psutil
 import pytest
 
-from faults import is_dead, wait_until
+from geld.pipeline.job import Items, Job
 from geld.pipeline.launch.fork_server import MODULES
-from geld.pipeline.launch.forking import ONE_THREAD, fork_server
+from geld.pipeline.launch.forking import ONE_THREAD, ForkServer
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks its jobs")
 
@@ -35,14 +36,16 @@ np.left_by_a_job = True
 
 @pytest.fixture
 def server(tmp_path, monkeypatch):
-    with fork_server() as server:
-        monkeypatch.chdir(tmp_path)
-        yield server
+    monkeypatch.chdir(tmp_path)
+    server = ForkServer()
+    yield server
+    server.stop()
 
 
-def script(folder, code):
-    (folder / "job.py").write_text(code)
-    return "job.py"
+def run(server, code, threads=1, temporary=None, rule="any", benchmark=None):
+    Path("job.py").write_text(code)
+    resources = Items.of({"tmpdir": temporary})
+    return server.run("job.py", Job(rule, *[Items()] * 5, resources, threads, benchmark))
 
 
 def test_a_warm_server_has_its_modules_but_no_pytorch_and_no_second_thread():
@@ -62,7 +65,7 @@ def test_each_job_has_its_own_folder_variables_threads_and_random_state(
     monkeypatch.setenv("SET_LATER", "yes")
     draws = set()
     for threads in (1, 2, 1):
-        assert server.run(script(tmp_path, REPORT), threads, str(tmp_path)) == 0
+        assert run(server, REPORT, threads, str(tmp_path)) == 0
         seen = json.loads((tmp_path / "seen.json").read_text())
         draws.add(seen.pop("draw"))
         assert seen == {
@@ -80,7 +83,7 @@ def test_a_job_ends_as_python_does_with_its_handlers_run_and_its_files_written(s
         "import atexit, os; atexit.register(os.mkdir, 'handled'); "
         "os.left_open = open('notes', 'w'); os.left_open.write('kept')"
     )
-    assert server.run(script(tmp_path, code), 1, None) == 0
+    assert run(server, code) == 0
     assert (tmp_path / "handled").is_dir()
     assert (tmp_path / "notes").read_text() == "kept"
 
@@ -94,32 +97,33 @@ def test_a_job_that_fails_or_is_killed_gives_its_status_and_leaves_the_server_wo
         ("import os; os.kill(os.getpid(), 9)", -9),
         ("", 0),
     ]:
-        assert server.run(script(tmp_path, code), 1, None) == status
+        assert run(server, code) == status
 
 
-@pytest.mark.parametrize(
-    ("number", "later"), [(signal.SIGKILL, None), (signal.SIGINT, -signal.SIGINT)]
-)
-def test_a_lost_server_fails_its_job_once_that_has_ended_and_after_ctrl_c_none_starts(
-    server, tmp_path, number, later
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
+def test_a_lost_server_fails_its_job_once_that_has_ended_and_starts_no_other(
+    server, tmp_path, number
 ):
-    @contextmanager
-    def watch(pid):
-        job = psutil.Process(pid)
-        server.process.send_signal(number)
-        yield
-        assert (tmp_path / "done").exists()
-        wait_until(lambda: is_dead(job))
-
-    name = script(tmp_path, "import time; time.sleep(0.1); open('done', 'w').close()")
-    assert server.run(name, 1, None, watch) == 1
-    assert server.run(name, 1, None) == later
+    code = (
+        f"import os, time; os.kill(os.getppid(), {number}); time.sleep(0.1); "
+        "open('done', 'w').close()"
+    )
+    assert run(server, code) == 1
+    assert (tmp_path / "done").exists()
+    assert run(server, "") == -number
 
 
-def test_jobs_that_keep_a_model_share_one_import_of_skops(server, tmp_path):
-    has_it = script(tmp_path, "import sys; sys.exit('skops.io' in sys.modules)")
-    assert [server.run(has_it, 1, None, keeps=each) for each in (False, True)] == [0, 1]
+def test_a_benchmark_file_tells_processor_time_from_waiting(server):
+    assert run(server, "import time; time.sleep(0.5)", benchmark="times.tsv") == 0
+    times = pd.read_csv("times.tsv", sep="\t").iloc[0]
+    assert 0 < times["cpu_time"] < 0.5 <= times["s"]
+
+
+def test_jobs_that_keep_a_model_share_one_import_of_skops(server, tmp_path, monkeypatch):
+    monkeypatch.setattr("geld.base.hardware.devices.may_have_gpu", lambda: False)
+    has_it = "import sys; sys.exit('skops.io' in sys.modules)"
+    assert [run(server, has_it, rule=rule) for rule in ("train_fold", "train_kept")] == [0, 1]
     assert psutil.Process(server.process.pid).num_threads() == 1
-    draws = script(tmp_path, "import torch; print(torch.rand(4), file=open('draws', 'a'))")
-    assert [server.run(draws, 1, None) for _ in range(2)] == [0, 0]
+    draws = "import torch; print(torch.rand(4), file=open('draws', 'a'))"
+    assert [run(server, draws) for _ in range(2)] == [0, 0]
     assert len(set((tmp_path / "draws").read_text().splitlines())) == 2

@@ -47,7 +47,7 @@ from geld.paper.noise import PairFlip, Symmetric
 from geld.paper.theory.classifier import draw_wave
 from geld.pipeline.config import load_config
 from geld.pipeline.planning import stages
-from geld.pipeline.planning.backbones import Backbones
+from geld.pipeline.planning.pinned import Pinned
 from geld.pipeline.planning.plan import Plan
 from samples import blobs, coloured_images, tiny_backbone, write_files
 from tasks import as_lists, measurements, tagged, voted
@@ -280,11 +280,11 @@ def test_every_stage_that_computes_has_stored_outputs():
     assert stages.STAGES.keys() - STORED.keys() == {"present"}
 
 
-def models(**dataset):
+def models(device="auto", **dataset):
     grid = {"datasets": "digits", "noises": "symmetric", "methods": "geld", "trials": 1}
     experiments = {"e": grid | {"learners": ["mlp", "numpy_mlp"]}}
     values = {"datasets": {"digits": dataset}, "noises": {"symmetric": {"rate": 0.2}}}
-    plan = Plan(load_config(values | {"experiments": experiments}))
+    plan = Plan(load_config(values | {"experiments": experiments, "device": device}))
     return [plan.wildcards(case)["model"] for case in plan.cases("e")]
 
 
@@ -305,11 +305,16 @@ def test_a_backbones_side_and_revision_are_in_its_key(monkeypatch, tmp_path):
     assert len(keys) == 3
 
 
+def test_the_device_is_in_the_key_of_a_backbones_vectors(tmp_path):
+    values = {"backbone": str(tmp_path), "backbone_side": 98}
+    assert models(device="cpu", **values) != models(device="cuda", **values)
+
+
 def test_a_job_on_other_hardware_follows_what_its_run_has_settled(monkeypatch, tmp_path):
-    monkeypatch.setattr("geld.pipeline.planning.backbones._cached", lambda name: "abc")
-    run = Backbones(tmp_path / "record", "cuda", follows=False)
-    assert (run.revision("maker/net"), run.side(small_images=True)) == ("abc", 224)
+    monkeypatch.setattr("geld.pipeline.planning.pinned.local_revision", lambda name: "abc")
+    run = Pinned(tmp_path / "record", "cuda", follows=False)
+    assert (run.revision("maker/net"), run.device) == ("abc", "cuda")
     run.save()
-    monkeypatch.setattr("geld.pipeline.planning.backbones._cached", lambda name: "newer")
-    job = Backbones(tmp_path / "record", "cpu", follows=True)
-    assert (job.revision("maker/net"), job.side(small_images=True)) == ("abc", 224)
+    monkeypatch.setattr("geld.pipeline.planning.pinned.local_revision", lambda name: "newer")
+    job = Pinned(tmp_path / "record", "cpu", follows=True)
+    assert (job.revision("maker/net"), job.device) == ("abc", "cuda")

@@ -1,7 +1,7 @@
 import pytest
 
 from geld.data.settings import Score
-from geld.pipeline.planning.surveys import keep_survey, recalled_survey
+from geld.pipeline.planning.inputs import survey_files
 
 
 def test_a_table_is_surveyed_again_only_if_it_or_its_settings_change(tmp_path, monkeypatch):
@@ -10,13 +10,13 @@ def test_a_table_is_surveyed_again_only_if_it_or_its_settings_change(tmp_path, m
 
     def surveyed(**changes):
         settings = Score(input=table, **{"text": ["note"]} | changes)
-        return recalled_survey(tmp_path, settings, learns_pixels=False)
+        return survey_files(tmp_path, settings, None)
 
-    keep_survey(tmp_path, first := surveyed())
-    assert len(first.prose.texts) == 40
-    monkeypatch.setattr("geld.data.survey.read_samples", lambda *_: 1 / 0)
+    (first := surveyed()).save(tmp_path)
+    assert len(first.survey.prose.texts) == 40
+    monkeypatch.setattr("geld.pipeline.planning.inputs.read_samples", lambda *_: 1 / 0)
     assert surveyed() == first
-    assert surveyed(mu=2).prose == first.prose
+    assert surveyed(mu=2).survey.prose == first.survey.prose
     with pytest.raises(ZeroDivisionError):
         surveyed(text_backbone="none")
     table.write_bytes(table.read_bytes().replace(b"39", b"93"))

@@ -173,6 +173,7 @@ def test_a_job_keeps_to_the_gpu_of_its_slot(monkeypatch, tmp_path):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
     monkeypatch.setattr(torch.cuda, "set_device", current.append)
+    monkeypatch.setattr(devices, "_kernel_fault", lambda gpu: None)
     assert FOLDER_VARIABLE not in os.environ
     assert devices.choose_device("auto") == torch.device("cuda")
     monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))

@@ -7,8 +7,8 @@ import pytest
 
 from geld.base.text import as_text
 from geld.cli import main
+from geld.data.input_files import content_checksum
 from geld.data.settings import Score
-from geld.data.survey import content_checksum
 from geld.review.decisions.spreadsheet import write_scores_csv
 from geld.review.results.folder import write_summary
 from samples import coloured_images, encoded, read, write_files

@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from geld.base.errors import GeldError
+from geld.base.settings import Device
+
 if TYPE_CHECKING:
     import pandas as pd
 
-    from geld.api.runs import Fitted
+    from geld.api.scoring import Fitted
 
 
 def score(
@@ -16,7 +19,7 @@ def score(
     learner: Any = None,
     repeats: int = 5,
     folds: int = 6,
-    mu: float = 1.0,
+    mu: float | None = None,
     groups: Any = None,
     trusted: tuple[Any, Any] | None = None,
     seed: int = 0,
@@ -25,6 +28,7 @@ def score(
     task: str = "classification",
     probabilities: Any = None,
     reference: "tuple[Any, Any] | Fitted | None" = None,
+    device: Device = "auto",
 ) -> "pd.DataFrame":
     """How hard each row is, and whether its label is wrong. Trains in the calling process.
 
@@ -69,12 +73,15 @@ def score(
     Raises:
         ValueError: If the data or an argument cannot be used. The message names the cause.
     """
-    from geld.api import runs
+    from geld.api.arguments import Arguments
+    from geld.api.scoring import score_batch, score_rows
 
-    options = runs.Options(learner, repeats, folds, groups, trusted, seed, backbone, task)
+    arguments = Arguments(learner, repeats, folds, groups, trusted, seed, backbone, task, device)
     if reference is None:
-        return runs.scored(X, y, options, mu, verified, probabilities)
-    return runs.judged(X, y, options, mu, verified, probabilities, reference)
+        return score_rows(X, y, arguments, mu, verified, probabilities)
+    if probabilities is not None:
+        raise GeldError("reference cannot go with probabilities, which replace all training.")
+    return score_batch(X, y, arguments, mu, verified, reference)
 
 
 def fit(
@@ -90,13 +97,15 @@ def fit(
     seed: int = 0,
     backbone: str | tuple[str | None, str | None] | None = None,
     task: str = "classification",
+    device: Device = "auto",
 ) -> "Fitted":
     """Trains on a reference and keeps the models, for any number of later batches.
 
     It takes what `score` takes, and the labels may be noisy. Pass the result to `score` as
     ``reference=``, which then trains nothing.
     """
-    from geld.api import runs
+    from geld.api.arguments import Arguments
+    from geld.api.scoring import fit_reference
 
-    options = runs.Options(learner, repeats, folds, groups, trusted, seed, backbone, task)
-    return runs.fitted(X, y, options, mu)
+    arguments = Arguments(learner, repeats, folds, groups, trusted, seed, backbone, task, device)
+    return fit_reference(X, y, arguments, mu)

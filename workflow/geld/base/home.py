@@ -1,7 +1,20 @@
-"""A place for other libraries' caches, where the home folder cannot be written."""
+"""Places for temporary files, and for caches where the home folder cannot be written."""
 
+import atexit
 import os
+import shutil
+import tempfile
 from pathlib import Path
+
+
+def lasting_scratch() -> Path:
+    """A new temporary folder that is removed only when the process ends.
+
+    Weights are mapped from their files, and Windows and NFS refuse to delete a mapped file.
+    """
+    folder = Path(tempfile.mkdtemp(prefix="geld-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
 
 
 def redirect_caches(spare: Path) -> None:

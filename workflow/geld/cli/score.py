@@ -53,6 +53,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--predictions", metavar="DIR", help="predictions files made elsewhere; trains nothing")
     add("--probabilities", metavar="FILE", help="one out-of-sample N x C matrix; trains nothing")
     add("--reference", metavar="PATH", help="judge INPUT by models that learn from PATH alone")
+    add("--device", choices=("auto", "cpu", "cuda"), help="for networks (default: a usable GPU)")
     add("--repeats", type=int, metavar="K", help="independent splits (default: 5)")
     add("--folds", type=int, metavar="M", help="folds in each split (default: 6)")
     add("--mu", type=float, help="weight of the variance (default: 1)")

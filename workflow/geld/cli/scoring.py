@@ -51,7 +51,7 @@ def _config(options: Namespace, out: Path) -> dict[str, Any]:
     if isinstance(section, dict):
         section = section | {key: given[key] for key in Score.model_fields if key in given}
     values |= {"score": section, "experiments": {}, "output": "."}
-    values |= {"seed": options.seed} if "seed" in given else {}
+    values |= {key: given[key] for key in ("seed", "device") if key in given}
     config = load_config(values)
     assert config.score is not None
     # The run replaces scores.csv, so decisions that were typed into it are read from a copy.

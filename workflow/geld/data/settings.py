@@ -1,4 +1,4 @@
-"""The section `score` of the config, which the flags of `geld score` fill in."""
+"""The options of a run on a user's own data, which the command and Python both fill in."""
 
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -29,13 +29,11 @@ def known_encoding(name: str) -> str:
 ExistingPath = Annotated[LocalPath, AfterValidator(_existing)]
 
 
-class Score(Ensembling):
-    """Scores for your own data."""
+class Options(Ensembling):
+    """The options that hold for any input, whether it is a file or a Python object."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    input: ExistingPath
-    """A table, a folder of images, or a `.npz` file."""
     task: TaskName = "classification"
     """What a label is: one class, a number, a set of tags, or several people's votes."""
     label: str | tuple[str, ...] | None = None
@@ -53,27 +51,56 @@ class Score(Ensembling):
     """The columns of text to embed. By default all that hold prose."""
     ignore: tuple[str, ...] = ()
     """Columns that are not features."""
-    header: bool = True
-    """Whether the table has column names. Without them a column is named by its position from 1."""
-    sheet: str | None = None
-    """The sheet of a workbook."""
-    encoding: Annotated[str, AfterValidator(known_encoding)] | None = None
-    """Of the text in the input, the trusted set and the decisions. By default UTF-8."""
     missing_label: tuple[str, ...] = ()
     """Labels that stand for no label, such as `NA` or `-1`. Their rows are not scored."""
-    trusted: ExistingPath | None = None
-    """Samples whose labels are verified, in the same form as the input."""
-    learner: str | None = None
-    """A kind, a name from `learners`, or `FILE.py:FACTORY`. By default it suits the input."""
     backbone: str | None = None
     """What embeds images: a Hugging Face id, a local folder, or `none` to train on the pixels.
-    By default `facebook/dinov2-small`, or `none` for a learner that needs images."""
+    By default `facebook/dinov2-small`, or `none` for a learner that needs images. If the input
+    has no images, it names the text backbone."""
     text_backbone: str | None = None
     """What embeds text: a Hugging Face id, a local folder, or `none` to use its words alone. By
     default `sentence-transformers/all-MiniLM-L6-v2`, unless it is out of reach or the text is
     very long."""
     side: Annotated[Count, Field(ge=8, le=1024)] | None = None
     """The side in pixels that images are resized to. By default it suits images and device."""
+
+    @property
+    def target(self) -> type[Target]:
+        return TARGETS[self.task]
+
+    @property
+    def label_names(self) -> tuple[str, ...]:
+        return (self.label,) if isinstance(self.label, str) else self.label or ()
+
+    @property
+    def first_label(self) -> str | None:
+        """The column name by which a reader recognises the header row."""
+        return next(iter(self.label_names), None)
+
+    @model_validator(mode="after")
+    def _lines_are_votes(self) -> Self:
+        if self.annotator is not None and not self.target.several_lines:
+            raise SettingError("annotator", "needs --task votes.")
+        if self.annotator is not None and self.id is None:
+            raise SettingError("annotator", "needs --id, the column that names each vote's sample.")
+        return self
+
+
+class Score(Options):
+    """Scores for your own data."""
+
+    input: ExistingPath
+    """A table, a folder of images, or a `.npz` file."""
+    header: bool = True
+    """Whether the table has column names. Without them a column is named by its position from 1."""
+    sheet: str | None = None
+    """The sheet of a workbook."""
+    encoding: Annotated[str, AfterValidator(known_encoding)] | None = None
+    """Of the text in the input, the trusted set and the decisions. By default UTF-8."""
+    trusted: ExistingPath | None = None
+    """Samples whose labels are verified, in the same form as the input."""
+    learner: str | None = None
+    """A kind, a name from `learners`, or `FILE.py:FACTORY`. By default it suits the input."""
     predictions: ExistingPath | None = None
     """A folder of predictions files that were made elsewhere. Nothing is trained."""
     probabilities: ExistingPath | None = None
@@ -85,20 +112,6 @@ class Score(Ensembling):
     """The run fails if a larger share of the scored rows is flagged, once its results are made."""
     decisions: tuple[ExistingPath, ...] = ()
     """Files of rows that people have checked. They refine the estimate, and train nothing."""
-
-    @property
-    def target(self) -> type[Target]:
-        return TARGETS[self.task]
-
-    @property
-    def label_names(self) -> tuple[str, ...]:
-        names = (self.label,) if isinstance(self.label, str) else self.label or ()
-        return names if self.target.several_columns else names[-1:]
-
-    @property
-    def first_label(self) -> str | None:
-        """What the header is known by."""
-        return next(iter(self.label_names), None)
 
     @property
     def trains(self) -> bool:
@@ -124,12 +137,4 @@ class Score(Ensembling):
         for key in (*training, *given[1:]) if given else ():
             if getattr(self, key) is not None:
                 raise SettingError(key, f"cannot go with {given[0]}, which replace all training.")
-        return self
-
-    @model_validator(mode="after")
-    def _lines_are_votes(self) -> Self:
-        if self.annotator is not None and not self.target.several_lines:
-            raise SettingError("annotator", "needs --task votes.")
-        if self.annotator is not None and self.id is None:
-            raise SettingError("annotator", "needs --id, the column that names each vote's sample.")
         return self

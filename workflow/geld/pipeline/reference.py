@@ -1,7 +1,6 @@
-"""Writes the config's JSON schema and the key tables of config/README.md from the settings."""
+"""Writes the key tables of config/README.md from the settings."""
 
 import json
-from pathlib import Path
 
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
@@ -12,30 +11,18 @@ from geld.data.settings import Score
 from geld.pipeline.config import EXPERIMENTS, SECTIONS, Config
 from geld.pipeline.installation import workflow_root
 
+README = workflow_root() / "config" / "README.md"
 MARKER = "<!-- `make reference` writes all that follows. -->\n"
 
 
-def generated_files(root: Path) -> dict[Path, str]:
-    readme = root / "config" / "README.md"
-    introduction = readme.read_text(encoding="utf-8").partition(MARKER)[0]
+def readme_text() -> str:
+    introduction = README.read_text(encoding="utf-8").partition(MARKER)[0]
     parts = [introduction + MARKER, "## Top level\n", _table(Config), "## `score`\n", _table(Score)]
     for section, kinds in (SECTIONS | {"experiments": EXPERIMENTS}).items():
         parts.append(f"## `{section}`\n")
         for name, kind in kinds.items():
             parts += [f"### `{name}`\n", _one_line(kind.__doc__) + "\n", _table(kind)]
-    return {
-        readme: "\n".join(filter(None, parts)),
-        root / "workflow" / "schemas" / "config.schema.json": _schema(),
-    }
-
-
-def _schema() -> str:
-    schema = Config.model_json_schema()
-    schema["description"] = "The config of a GELD run, with every `kind` and list written out."
-    definitions = ",\n".join(
-        f"{json.dumps(name)}: {json.dumps(each)}" for name, each in schema.pop("$defs").items()
-    )
-    return f'{json.dumps(schema)[:-1]},\n"$defs": {{\n{definitions}\n}}}}\n'
+    return "\n".join(filter(None, parts))
 
 
 def _table(settings: type[Settings]) -> str:
@@ -66,5 +53,4 @@ def _one_line(text: str | None) -> str:
 
 
 if __name__ == "__main__":
-    for path, text in generated_files(workflow_root()).items():
-        save_text(path, text)
+    save_text(README, readme_text())

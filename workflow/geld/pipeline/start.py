@@ -7,7 +7,6 @@ from geld.base.errors import NOTE
 from geld.base.limits import check_disk
 from geld.pipeline.planning.paths import Paths
 from geld.pipeline.planning.plan import Plan
-from geld.pipeline.planning.surveys import keep_survey
 from geld.review.results.folder import make_way
 from geld.review.results.sheet_edits import note_sheet
 
@@ -17,25 +16,25 @@ def note(text: str) -> None:
 
 
 def predictions_files(plan: Plan) -> int:
-    """How many the run on a user's input writes."""
-    settings = plan.input.survey.settings
+    """How many predictions files the run on a user's input writes."""
+    settings = plan.input.scored.files.settings
     return settings.repeats * settings.folds * settings.trains
 
 
 def start(plan: Plan, paths: Paths) -> None:
-    plan.backbones.save()
+    plan.pinned.save()
     if not plan.own:
         return
-    folder, survey = plan.config.folder, plan.input.learning
+    folder, survey = plan.config.folder, plan.input.learnt.survey
     if survey.images and not Path(paths.own(paths.rows)).exists():
         check_disk(folder, len(survey.images), survey.n_classes, predictions_files(plan))
-    keep_survey(folder, survey)
+    plan.input.learnt.save(folder)
     shards = paths.text_shards(plan.own)
     if not all(Path(shard).exists() for shard in shards):
         note(
             f"Embedding {len(survey.prose.texts):,} texts with {survey.prose.backbone}. "
             "--text-backbone none is faster, and uses their words alone."
         )
-    if kept := make_way(folder, plan.input.survey.state):
+    if kept := make_way(folder, plan.input.scored.state):
         note(f"Your edited scores.csv is kept as {kept.resolve()}")
     note_sheet(folder)

@@ -8,8 +8,6 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from geld.base.settings import Device
-
 FOLDER_VARIABLE = "GELD_GPU_SLOTS"
 """Set by the workflow for its jobs. Without it, PyTorch's current device is used."""
 
@@ -24,15 +22,6 @@ def count_gpus() -> int:
     except (OSError, subprocess.CalledProcessError):
         return 0
     return sum(line.startswith("GPU ") for line in listed.stdout.splitlines())
-
-
-def uses_gpu(device: Device) -> bool:
-    """`cuda` is taken at its word: a cluster's login node need not have the GPU."""
-    if device != "auto" or not count_gpus():
-        return device == "cuda"
-    import torch
-
-    return torch.cuda.is_available()
 
 
 def take_slot(folder: Path, n_gpus: int) -> tuple[int, BaseFileLock]:

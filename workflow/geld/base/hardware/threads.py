@@ -1,5 +1,7 @@
 """Threads for NumPy work, of which BLAS by itself shares out only the large products."""
 
+import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,21 +15,26 @@ Result = TypeVar("Result")
 _MOST_WORKERS = 8
 """Each holds its own temporary arrays, and more would mostly wait for the interpreter's lock."""
 
+_allowance = threading.local()
+"""Its attribute `cores` is set in a thread that may use only a part of the machine."""
+
 
 def in_parallel(
     function: Callable[[Item], Result], items: Iterable[Item], cores: int | None = None
 ) -> Iterator[Result]:
-    """`map`, in order, by default on the cores that BLAS has: a job's `threads`, or all.
+    """`map`, in order, by default on `available_cores`.
 
     It works only a few items ahead of its reader, so memory does not grow with their number.
     """
-    cores = cores or _cores()
+    cores = cores or available_cores()
     workers = min(cores, _MOST_WORKERS)
     if workers == 1:
         yield from map(function, items)
         return
     pending: deque[Future[Result]] = deque()
-    with _blas().limit(limits=cores // workers), ThreadPoolExecutor(workers) as pool:
+    share = cores // workers
+    pool = ThreadPoolExecutor(workers, initializer=setattr, initargs=(_allowance, "cores", share))
+    with _blas().limit(limits=share), pool:
         for item in items:
             pending.append(pool.submit(function, item))
             if len(pending) > 2 * workers:
@@ -49,13 +56,20 @@ def serial_blas() -> Iterator[int]:
     """
     from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
-    cores = _cores()
+    cores = available_cores()
     with threadpool_limits(1, "blas"):
         yield cores
 
 
-def _cores() -> int:
-    return min((int(library["num_threads"]) for library in _blas().info()), default=1)
+def available_cores() -> int:
+    """As many as BLAS may use, which is a job's `threads` or else all.
+
+    Apple's BLAS cannot be asked, so there the variable that limits it tells the number.
+    """
+    counts = [int(library["num_threads"]) for library in _blas().info()]
+    if not counts:
+        counts = [int(os.environ.get("VECLIB_MAXIMUM_THREADS") or os.cpu_count() or 1)]
+    return min(*counts, getattr(_allowance, "cores", counts[0]))
 
 
 @cache

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from geld.base.files import StrPath, save_text
 
-_FILE = "card.json"
+CARD_FILE = "card.json"
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,9 @@ class Card:
         return {"backbone": self.name, "backbone_revision": self.revision, "side": self.image_size}
 
     def save(self, folder: StrPath) -> None:
-        save_text(Path(folder, _FILE), json.dumps(asdict(self)))
+        save_text(Path(folder, CARD_FILE), json.dumps(asdict(self)))
 
     @classmethod
     def load(cls, folder: StrPath) -> Self:
-        values = json.loads(Path(folder, _FILE).read_bytes())
+        values = json.loads(Path(folder, CARD_FILE).read_bytes())
         return cls(**values | {"pixels": Pixels(**values["pixels"])})

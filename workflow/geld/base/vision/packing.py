@@ -1,17 +1,17 @@
 """A fetched backbone's folder as arrays, which go wherever a learner's shared arrays go."""
 
-import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
 from geld.base.arrays import Array
-from geld.base.files import StrPath
-from geld.base.vision.card import Card
+from geld.base.files import StrPath, atomic
+from geld.base.home import lasting_scratch
+from geld.base.vision.card import CARD_FILE, Card
 
 _PREFIX = "backbone."
 
@@ -20,7 +20,7 @@ _PREFIX = "backbone."
 class Packed:
     card: Card
     files: Mapping[str, Array] = field(compare=False)
-    """Mapped, so they take no memory, and outlast the folder."""
+    """The files are mapped, so they take no memory."""
 
     @classmethod
     def of(cls, folder: StrPath) -> Self:
@@ -31,10 +31,22 @@ class Packed:
         return cls(Card.load(folder), files)
 
 
-@contextmanager
-def unpacked(arrays: Mapping[str, Array]) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory() as folder:
-        for name, content in arrays.items():
-            if name.startswith(_PREFIX):
-                Path(folder, name.removeprefix(_PREFIX)).write_bytes(content.data)
-        yield Path(folder)
+def unpacked(arrays: Mapping[str, Array]) -> Path:
+    """A folder with the backbone's files. All fits of one process share it."""
+    files = {
+        name.removeprefix(_PREFIX): content
+        for name, content in arrays.items()
+        if name.startswith(_PREFIX)
+    }
+    folder = _folder_for(files[CARD_FILE].tobytes())
+    for name, content in files.items():
+        if not (folder / name).exists():
+            with atomic(folder / name) as scratch:
+                scratch.write_bytes(content.data)
+    return folder
+
+
+@cache
+def _folder_for(card: bytes) -> Path:
+    """The card names the revision of the weights, so equal cards mean equal files."""
+    return lasting_scratch()

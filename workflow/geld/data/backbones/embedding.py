@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +12,9 @@ import numpy as np
 from geld.base.arrays import Array, Floats, blocks
 from geld.base.files import StrPath, load_arrays, map_array, save_array, save_arrays
 from geld.base.hardware.threads import in_parallel
+from geld.base.settings import Device
 from geld.base.vision.card import Pixels
+from geld.data.backbones.runners import image_runner
 from geld.data.readers.images import (
     SKETCH_SIDE,
     ImageRef,
@@ -51,6 +54,31 @@ class Decoded:
         return cls(**{key: np.concatenate([each[key] for each in shards]) for key in shards[0]})
 
 
+@dataclass(frozen=True)
+class ImageEmbedder:
+    """Turns images into features: a backbone's vectors or, without one, their pixels."""
+
+    side: int
+    embed: Embed | None = None
+    resample: int = Pixels.resample
+
+    @classmethod
+    def load(cls, folder: StrPath, device: Device, threads: int, *, quantise: bool = True) -> Self:
+        """The embedder of a fetched backbone."""
+        runner = image_runner(Path(folder), device, threads, quantise=quantise)
+        return cls(runner.image_size, runner.embed, runner.resample)
+
+    def __call__(self, images: Sequence[ImageRef] | Sequence[Array]) -> Decoded:
+        return embed_images(images, self.side, self.embed, self.resample)
+
+    def changes(self, images: Array, earlier: Array, vectors: Floats) -> Floats:
+        """The vectors of `images`, embedding only those that differ from the `earlier` ones."""
+        rows = [row for row in range(len(images)) if not np.array_equal(images[row], earlier[row])]
+        vectors = np.array(vectors)
+        vectors[rows] = self([images[row] for row in rows]).features
+        return vectors
+
+
 def shard_size(n_images: int) -> int:
     """Small enough to keep several cores busy, and large enough to outweigh loading the model."""
     return min(max(-(-n_images // 8), 256), 2048)
@@ -75,23 +103,6 @@ def embed_images(
             vars(batch) | ({} if embed is None else {"features": embed(batch.features)})
             for batch in in_parallel(lambda batch: _decode_batch(batch, side, resample), batches)
         )
-
-
-def embed_changes(
-    images: Array,
-    side: int,
-    embed: Embed,
-    earlier: Array,
-    vectors: Floats,
-    resample: int = Pixels.resample,
-) -> Floats:
-    """Embeds only the images that differ from the `earlier` ones, whose vectors are given."""
-    changed = [row for row in range(len(images)) if not np.array_equal(images[row], earlier[row])]
-    vectors = np.array(vectors)
-    vectors[changed] = embed_images(
-        [images[row] for row in changed], side, embed, resample
-    ).features
-    return vectors
 
 
 def comparable(features: Array) -> Array:

@@ -18,9 +18,16 @@ from geld.base.hardware.devices import choose_device
 from geld.base.settings import Device
 from geld.base.vision.card import Card
 from geld.base.vision.tower import MISFITS, Tower, load_network
-from geld.data.backbones.processors import makers_input
+from geld.data.backbones.hub import ModelFiles, first_line
+from geld.data.backbones.processors import PROCESSOR_FILES, makers_input
 
 logger = logging.getLogger(__name__)
+
+_IMAGE_FILES = ModelFiles(
+    "backbone",
+    patterns=("model.safetensors", "model-*-of-*.safetensors", "*.json"),
+    optional=PROCESSOR_FILES,
+)
 
 
 def fetch_backbone(
@@ -31,22 +38,19 @@ def fetch_backbone(
     A network that was made for one side gets that one, unless `side` is `exact`.
     """
     transformers.logging.disable_progress_bar()
+    source = _IMAGE_FILES.folder(name, revision)
     try:
         # Safetensors and the library's own classes only: a download never runs code.
         model, loading = transformers.AutoModel.from_pretrained(
-            name,
-            revision=revision,
-            use_safetensors=True,
-            trust_remote_code=False,
-            output_loading_info=True,
+            source, use_safetensors=True, trust_remote_code=False, output_loading_info=True
         )
-        pixels, own_side = makers_input(name, revision, model.config)
+        pixels, own_side = makers_input(source, model.config)
     except (OSError, ValueError, ImportError, KeyError) as error:
         raise GeldError(
-            f"the backbone '{name}' could not be fetched ({_first_line(error)}) "
-            "Check its name and the network, or give --backbone a local folder."
+            f"the backbone '{name}' could not be loaded ({first_line(error)}) "
+            "Name a vision model with weights in safetensors."
         ) from error
-    card = Card(name, _revision(name, revision), pixels, side)
+    card = Card(name, _checksum(source) if Path(name).is_dir() else source.name, pixels, side)
     shutil.rmtree(folder, ignore_errors=True)
     model.save_pretrained(folder)
     if exact:
@@ -60,11 +64,9 @@ def fetch_backbone(
     return card
 
 
-def _revision(name: str, wanted: str | None) -> str:
-    if Path(name).is_dir():
-        files = [*Path(name).glob("*.safetensors"), *Path(name).glob("*config.json")]
-        return digest(map(file_checksum, sorted(files)))
-    return Path(transformers.utils.cached_file(name, "config.json", revision=wanted)).parent.name
+def _checksum(folder: Path) -> str:
+    files = [*folder.glob("*.safetensors"), *folder.glob("*config.json")]
+    return digest(map(file_checksum, sorted(files)))
 
 
 def _whole_patches(side: int, config: Any) -> int:
@@ -96,23 +98,19 @@ def _first_that_fits(
     remedy = f", or its own side of {own_side}" if own_side not in (None, card.image_size) else ""
     raise GeldError(
         f"the backbone '{card.name}' cannot embed images of side {card.image_size} "
-        f"({_first_line(fault)}). Choose a vision model{remedy}."
+        f"({first_line(fault)}). Choose a vision model{remedy}."
     ) from fault
 
 
-def _first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0]
-
-
 class Backbone:
+    """An image backbone run by PyTorch, in half precision on a GPU."""
+
     def __init__(self, folder: Path, device: Device, threads: int) -> None:
         torch.set_num_threads(threads)
         self._device = choose_device(device)
         self._tower = Tower.load(folder).to(self._device)
-        self.image_size, self.resample = (
-            self._tower.card.image_size,
-            self._tower.card.pixels.resample,
-        )
+        self.image_size = self._tower.card.image_size
+        self.resample = self._tower.card.pixels.resample
 
     def embed(self, images: Array) -> Floats:
         """The vector of each 8-bit, channels-last image."""

@@ -1,6 +1,7 @@
 """How a backbone's makers prepare an image, told from what their own processor does to one."""
 
 import logging
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,19 +13,18 @@ from geld.base.vision.card import Pixels
 
 logger = logging.getLogger(__name__)
 
-_FILES = ("preprocessor_config.json", "processor_config.json")
+PROCESSOR_FILES = ("preprocessor_config.json", "processor_config.json")
 _PROBES = ((0, 0, 0), (255, 0, 0), (0, 255, 0), (0, 0, 255))
 
 
-def makers_input(name: str, revision: str | None, config: Any) -> tuple[Pixels, int | None]:
+def makers_input(folder: Path, config: Any) -> tuple[Pixels, int | None]:
     """The treatment of the pixels, and the side that the network was trained at, if stated."""
-    if not (hasattr(config, "pretrained_cfg") or _has_processor(name, revision)):
-        logger.info("%s has no image processor, so it gets ImageNet's scaling", name)
+    has_processor = any((folder / file).is_file() for file in PROCESSOR_FILES)
+    if not (has_processor or hasattr(config, "pretrained_cfg")):
+        logger.info("%s has no image processor, so it gets ImageNet's scaling", folder)
         side = getattr(getattr(config, "vision_config", config), "image_size", None)
         return Pixels(), side if isinstance(side, int) else None
-    processor = transformers.AutoImageProcessor.from_pretrained(
-        name, revision=revision, trust_remote_code=False
-    )
+    processor = transformers.AutoImageProcessor.from_pretrained(folder, trust_remote_code=False)
     # Processors have many switches, and defaults of their own. Plain colours show their sum.
     images = [Image.new("RGB", (64, 64), colour) for colour in _PROBES]
     values = processor(images, return_tensors="pt")["pixel_values"].double().numpy()
@@ -40,13 +40,8 @@ def makers_input(name: str, revision: str | None, config: Any) -> tuple[Pixels, 
     return pixels, values.shape[-1]
 
 
-def _has_processor(name: str, revision: str | None) -> bool:
-    options = {"revision": revision, "_raise_exceptions_for_missing_entries": False}
-    return any(transformers.utils.cached_file(name, file, **options) for file in _FILES)
-
-
 def _rounded(values: Any) -> tuple[float, ...]:
-    """Without the error of the processor's single precision."""
+    """The values without the rounding error of the processor's single precision."""
     return tuple(float(f"{value:.6g}") for value in values)
 
 

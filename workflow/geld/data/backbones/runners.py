@@ -3,16 +3,17 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from geld.base.hardware.gpu_slots import uses_gpu
+from geld.base.hardware.devices import uses_gpu
 from geld.base.settings import Device
 from geld.base.vision.card import Card
-from geld.data.backbones.image_sizes import DEFAULT_BACKBONE
-from geld.data.backbones.texts import DEFAULT_TEXT_BACKBONE, TextBackbone, is_whole, text_facts
+from geld.data.backbones.texts import DEFAULT_TEXT_BACKBONE, TextBackbone, text_facts
 
 if TYPE_CHECKING:
     from geld.data.backbones.graphs.images import Dinov2
     from geld.data.backbones.graphs.texts import MiniLm
     from geld.data.backbones.images import Backbone
+
+DEFAULT_BACKBONE = "facebook/dinov2-small"
 
 
 def image_runner(
@@ -32,7 +33,7 @@ def text_runner(
     folder: Path, device: Device, threads: int | None = None
 ) -> "TextBackbone | MiniLm":
     is_default = text_facts(folder)["text_backbone"] == DEFAULT_TEXT_BACKBONE
-    if is_default and is_whole(folder) and not uses_gpu(device):
+    if is_default and not uses_gpu(device):
         from geld.data.backbones.graphs.texts import MiniLm
 
         return MiniLm(folder, threads)

@@ -2,9 +2,12 @@
 
 from pathlib import Path
 
+import pandas as pd
+
 from geld.base.errors import GeldError
-from geld.base.text import listing
+from geld.base.text import as_text, listing, normalise
 from geld.data.readers.grid import Table, fits_pattern
+from geld.data.readers.splits import is_split
 from geld.data.readers.tables import find_column
 from geld.data.settings import Score
 
@@ -58,14 +61,14 @@ def _label_columns(table: Table, settings: Score, taken: dict[str, str]) -> list
     return found
 
 
-def repeated_label_warnings(settings: Score) -> list[str]:
-    """As with any flag, the last one counts."""
-    ignored = isinstance(settings.label, tuple) and set(settings.label) - set(settings.label_names)
-    warning = (
-        f"Only the last --label counts, {settings.first_label!r}, so the others are features. For "
-        "tags give --task multilabel, and for several people's votes --task votes."
-    )
-    return [warning] * bool(ignored)
+def split_columns(frame: pd.DataFrame) -> list[str]:
+    """The columns that say which rows are for training and which for testing."""
+    return [
+        name
+        for name in frame.columns
+        if normalise(name) in ("split", "set", "subset")
+        and all(map(is_split, as_text(frame[name]).unique()))
+    ]
 
 
 def text_columns(table: Table, settings: Score, roles: dict[str, str]) -> list[str]:

@@ -140,7 +140,7 @@ def _recorded(
     columns = {name: each for name, each in encoded.items() if each.values is not None}
     uses = own.roles | {name: column.use for name, column in encoded.items()}
     uses |= {name: "text, embedded" for name in sentences.prose.columns if name in columns}
-    names = (own.cells if own.table is None else own.table.frame).columns
+    names = [*own.cells.columns, *own.roles] if own.table is None else own.table.frame.columns
     manifest.columns = {name: uses[name] for name in names}
     manifest.warnings += [warning for column in encoded.values() for warning in column.warnings]
     manifest.warnings += sentences.prose.warnings

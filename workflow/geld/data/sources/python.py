@@ -15,6 +15,7 @@ from geld.base.limits import MOST_COLUMNS, MOST_ROWS, check_size
 from geld.base.text import as_text, listing
 from geld.core.targets.base import Target
 from geld.core.targets.classification.target import ClassificationTarget
+from geld.data.columns.roles import split_columns
 from geld.data.encoders.sparse import is_sparse
 from geld.data.readers.grid import distinct_names
 from geld.data.readers.image_names import find_images, names_image
@@ -44,7 +45,10 @@ def from_arrays(
         content = pd.DataFrame(index=range(labels.shape[0] if is_sparse(labels) else len(labels)))
     else:
         content = _content(plain(features))
-    beside = None
+    beside, splits = None, pd.DataFrame()
+    if isinstance(content, pd.DataFrame):
+        splits = content[split_columns(content)]
+        content = content.drop(columns=splits.columns)
     if isinstance(content, pd.DataFrame) and content.size and paths_are_images:
         content, beside = _images_or_table(content)
     length = len(content) if isinstance(content, list) else content.shape[0]
@@ -57,6 +61,8 @@ def from_arrays(
         target=target,
     )
     samples.beside = beside
+    for name, column in splits.items():
+        samples.roles[str(name)], samples.rows["split"] = "split", as_text(column)
     if is_sparse(content):
         rows = np.repeat(np.arange(length), np.diff(content.indptr))[~np.isfinite(content.data)]
         samples.lack_features(np.isin(np.arange(length), rows), "missing or infinite features")

@@ -7,21 +7,20 @@ from typing import Any
 import pandas as pd
 
 from geld.base.errors import GeldError
-from geld.base.text import as_text, listing, normalise
-from geld.data.columns.roles import named_roles, repeated_label_warnings, text_columns
+from geld.base.text import as_text, listing
+from geld.data.columns.roles import named_roles, split_columns, text_columns
 from geld.data.columns.vote_lines import vote_lines
 from geld.data.readers import metadata
 from geld.data.readers.grid import Table
 from geld.data.readers.image_names import find_images, names_image
 from geld.data.readers.images import ImageRef, load_images
-from geld.data.readers.splits import is_split
 from geld.data.samples import Samples, labelled
 from geld.data.settings import Score
 
 
 def from_table(table: Table, settings: Score, path: Path) -> Samples:
     roles, columns = named_roles(table, settings, path)
-    warnings = table.warnings + _uncomputed(table, roles) + repeated_label_warnings(settings)
+    warnings = table.warnings + _uncomputed(table, roles)
     labels, lines = table.frame[[name for name in roles if roles[name] == "label"]], None
     if "annotator" in columns:
         long = vote_lines(table, columns)
@@ -41,11 +40,8 @@ def from_table(table: Table, settings: Score, path: Path) -> Samples:
     if table.top_row and len(table.top_row) < frame.shape[1]:
         roles.setdefault(frame.columns[0], "left out: it names the rows (see --id)")
     splits: Any = table.splits
-    for column in frame.columns.difference(list(roles)):
-        if normalise(column) in ("split", "set", "subset"):
-            names = as_text(frame[column])
-            if all(map(is_split, names.unique())):
-                roles[column], splits = "split", names
+    for column in split_columns(frame.drop(columns=list(roles))):
+        roles[column], splits = "split", as_text(frame[column])
     content = frame.drop(columns=list(roles))
 
     samples = labelled(

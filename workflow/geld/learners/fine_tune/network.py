@@ -23,12 +23,8 @@ class Tuned(Classifier):
     def __init__(
         self, backbone: Mapping[str, Array], blocks: int | Literal["all"], n_classes: int
     ) -> None:
-        with unpacked(backbone) as folder:
-            tower = Tower.load(folder)
-        blank, outputs = (
-            torch.zeros(1, tower.card.image_size, tower.card.image_size, 3),
-            list[Tensor](),
-        )
+        tower, outputs = Tower.load(unpacked(backbone)), list[Tensor]()
+        blank = torch.zeros(1, tower.card.image_size, tower.card.image_size, 3)
         order = block_order_of(tower, lambda: outputs.append(tower(blank)))
         super().__init__(width := outputs[0].shape[1])
         self.register_buffer("blank", blank, persistent=False)

@@ -1,28 +1,34 @@
-"""`snakemake`, with two things that no flag can ask for.
+"""The `snakemake` that the command runs. It differs from the usual one in two defaults.
 
-Its local jobs are forked, and job starts have no limit, as in its API. With the command's limit,
-each finished job leaves a timer that wakes the scheduler every second for as long as jobs wait.
-After some hundred jobs that takes a whole core.
+The default executor is our own plugin. And job starts have no rate limit, as in Snakemake's API:
+with the limit, each finished job leaves a timer that wakes the scheduler every second for as long
+as jobs wait, which after some hundred jobs takes a whole core.
 """
 
 import atexit
 import gc
 import sys
 
-from geld.pipeline.launch.forking import fork_server, start_jobs_from
+from geld.pipeline.launch.forking import CAN_FORK, shared_server
 
-if __name__ == "__main__":
+
+def main() -> bool:
     # Collecting the libraries' objects on the way out would take a tenth of a short run.
     atexit.register(gc.freeze)
-    with fork_server() as server:
-        from snakemake.cli import args_to_api, parse_args
+    # The server starts first, to make its imports while Snakemake makes its own.
+    server = shared_server() if CAN_FORK else None
 
-        parser, args = parse_args(None)
-        if vars(args.max_jobs_per_timespan) == {"max_jobs": 100, "timespan": 1}:
-            args.max_jobs_per_timespan = None
-        elsewhere = args.software_deployment_method or args.executor not in (None, "local")
-        if server and (args.dryrun or elsewhere):
-            server.stop()
-        elif server:
-            start_jobs_from(server)
-        sys.exit(not args_to_api(args, parser))
+    from snakemake.cli import args_to_api, parse_args
+
+    parser, args = parse_args(None)
+    if "--max-jobs-per-timespan" in parser.get_source_to_settings_dict().get("defaults", {}):
+        args.max_jobs_per_timespan = None
+    if server and not (args.executor or args.dryrun or args.software_deployment_method):
+        args.executor = "geld"
+    elif server and args.executor != "geld":
+        server.stop()
+    return bool(args_to_api(args, parser))
+
+
+if __name__ == "__main__":
+    sys.exit(not main())

@@ -1,6 +1,7 @@
 """A process that has imported what jobs need, and forks a copy of itself for each.
 
-Importing takes a small job ten times as long as its work. `forking.py` is the other end.
+`forking.py` is the other end. It sends the name of any further module to import, with a socket
+that is the line to one job.
 """
 
 import atexit
@@ -8,6 +9,7 @@ import gc
 import io
 import json
 import os
+import pickle
 import runpy
 import select
 import signal
@@ -18,14 +20,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+
+from geld.pipeline.job import Job
 
 MODULES = (
-    "snakemake.io",
-    "geld.pipeline.job",
     "geld.pipeline.training_job",
     "geld.data.preparation",
-    "geld.data.survey",
+    "geld.data.input_files",
     "geld.paper.datasets",
     "pyarrow.dataset",
     "pyarrow.pandas_compat",
@@ -34,13 +35,12 @@ MODULES = (
     "geld.review.web.offline",
     "matplotlib.backends.backend_agg",
 )
-"""In the order of their use. Not PyTorch: few runs need it, and it may start a GPU's driver."""
-KEEPS_A_MODEL = b"k"
-"""A request for a job that needs skops, which takes seconds to import, and brings PyTorch along."""
+"""They are in the order of their use. PyTorch is left out: few runs need it, and it may start a
+GPU's driver."""
 
 
 def warm_up() -> Iterator[bool]:
-    """A step at a time, so that a job need not wait for what only later ones use."""
+    """Imports a module at a time, so that a job need not wait for those of later ones."""
     for name in MODULES:
         with suppress(Exception):  # The job that needs it will fail, and say why.
             module = import_module(name)
@@ -52,7 +52,7 @@ def warm_up() -> Iterator[bool]:
 def next_job(requests: socket.socket) -> socket.socket:
     """Returns only in a job's process, with its line to Snakemake.
 
-    The server sends the job's process id on that line, and later its exit status.
+    The server sends the job's process id on that line, and later its exit status and what it used.
     """
     jobs: dict[int, socket.socket] = {}
     woken, waker = socket.socketpair()
@@ -68,12 +68,12 @@ def next_job(requests: socket.socket) -> socket.socket:
             woken.recv(4096)
             _report_ended(jobs)
             continue
-        message, descriptors, *_ = socket.recv_fds(requests, 1, 1)
+        message, descriptors, *_ = socket.recv_fds(requests, 256, 1)
         if not descriptors:
             os._exit(0)
-        if message == KEEPS_A_MODEL:
+        for name in message.decode().split()[1:]:
             with suppress(Exception):  # As in `warm_up`.
-                import_module("geld.learners.storage")
+                import_module(name)
         line = socket.socket(fileno=descriptors[0])
         gc.freeze()  # A collection in the job would write to every page, and so copy it.
         if not (pid := os.fork()):
@@ -90,31 +90,36 @@ def next_job(requests: socket.socket) -> socket.socket:
 
 def _report_ended(jobs: dict[int, socket.socket]) -> None:
     for pid in list(jobs):
-        ended, status = os.waitpid(pid, os.WNOHANG)
+        ended, status, usage = os.wait4(pid, os.WNOHANG)
         if ended:
+            report = {
+                "status": os.waitstatus_to_exitcode(status),
+                "max_rss": usage.ru_maxrss / 1024,
+                "cpu_time": usage.ru_utime + usage.ru_stime,
+            }
             with jobs.pop(pid) as line, suppress(OSError):
-                line.sendall(b"%d\n" % os.waitstatus_to_exitcode(status))
+                line.sendall(json.dumps(report).encode() + b"\n")
 
 
-def run(job: dict[str, Any]) -> None:
-    """As a new Python would, with the job's folder and variables."""
+def run(script: str, folder: str, variables: dict[str, str], job: Job) -> None:
+    """Runs the script as a new Python would, in the job's folder and with its variables."""
     import numpy as np
     from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
     gc.enable()
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    os.chdir(job["folder"])
+    os.chdir(folder)
     os.environ.clear()
-    os.environ.update(job["variables"])
+    os.environ.update(variables)
     tempfile.tempdir = None
     np.random.seed()  # noqa: NPY002 (a user's learner may draw from it)
     if torch := sys.modules.get("torch"):
         torch.default_generator.seed()
-    if job["threads"] > 1:
-        threadpool_limits(job["threads"])
-    sys.argv = [job["script"]]
-    sys.path.insert(0, str(Path(job["script"]).parent))
-    runpy.run_path(job["script"], run_name="__main__")
+    if job.threads > 1:  # From a variable too, BLAS takes no more threads than there are cores.
+        threadpool_limits(min(job.threads, len(os.sched_getaffinity(0))))
+    sys.argv = [script]
+    sys.path.insert(0, str(Path(script).parent))
+    runpy.run_path(script, {"snakemake": job}, run_name="__main__")
 
 
 def main() -> None:
@@ -131,8 +136,8 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.disable()
     # Open until the job ends, which is how Snakemake can tell even if the server is gone.
-    with next_job(socket.socket(fileno=int(sys.argv[1]))) as line, line.makefile() as request:
-        run(json.loads(request.readline()))
+    with next_job(socket.socket(fileno=int(sys.argv[1]))) as line, line.makefile("rb") as request:
+        run(**pickle.load(request))  # Only the process that started the server can write here.
     for each in gc.get_objects():
         if type(each) in (io.TextIOWrapper, io.BufferedWriter):  # Left open by a user's learner.
             with suppress(ValueError):

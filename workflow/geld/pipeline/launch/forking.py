@@ -1,22 +1,28 @@
-"""Has Snakemake start its local jobs from `fork_server.py`, in place of a new Python each.
+"""Starts the fork server, and has it run jobs. Our executor plugin is its one user.
 
-They are still processes of their own, in the run's process group. Jobs in another environment,
-and those of a cluster, start as usual.
+The jobs are still processes of their own, in the run's process group.
 """
 
+import atexit
 import json
 import os
-import signal
+import pickle
 import socket
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+import time
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from typing import Any
 
-from geld.pipeline.launch.fork_server import KEEPS_A_MODEL
+from geld.base.errors import GeldError
+from geld.pipeline.job import Job
 
+CAN_FORK = sys.platform == "linux"
+"""Elsewhere a system's libraries may not survive a fork."""
+_EXTRA_MODULES = {"train_kept": "skops.io"}
+"""What only some rules need, and the server imports for the first job of one. skops takes seconds
+to import, and brings PyTorch along."""
 _THREAD_VARIABLES = (
     *(f"{name}_NUM_THREADS" for name in ("OMP", "GOTO", "OPENBLAS", "MKL", "NUMEXPR")),
     "VECLIB_MAXIMUM_THREADS",
@@ -27,24 +33,14 @@ ONE_THREAD = dict.fromkeys(_THREAD_VARIABLES, "1") | {
 }
 """A fork keeps only the thread that asks for it, so the server must have no other."""
 
-Watcher = Callable[[int], AbstractContextManager[object]]
-"""Is given a job's process id, and entered while it runs."""
-
 
 class ForkServer:
-    """It imports while Snakemake does, on a core that would be idle."""
-
     def __init__(self) -> None:
-        self._requests, theirs = socket.socketpair()
+        self._requests, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        command = [sys.executable, "-P", "-m", "geld.pipeline.launch.fork_server"]
         with theirs:
             self.process = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-P",
-                    "-m",
-                    "geld.pipeline.launch.fork_server",
-                    str(theirs.fileno()),
-                ],
+                [*command, str(theirs.fileno())],
                 pass_fds=[theirs.fileno()],
                 env=os.environ | ONE_THREAD,
             )
@@ -54,71 +50,49 @@ class ForkServer:
         self.process.wait()
         self._requests.close()
 
-    def run(
-        self,
-        script: str,
-        threads: int,
-        temporary: str | None,
-        watch: Watcher = nullcontext,
-        *,
-        keeps: bool = False,
-    ) -> int | None:
-        """The script's exit status, or None if the server is gone and did not start it."""
-        variables = os.environ | dict.fromkeys(_THREAD_VARIABLES, str(threads))
-        job = {
-            "script": str(Path(script).absolute()),
-            "folder": str(Path.cwd()),
-            "variables": variables
-            | dict.fromkeys(_TEMPORARY_VARIABLES if temporary else (), temporary),
-            # BLAS takes no more than that from a variable either.
-            "threads": min(threads, len(os.sched_getaffinity(0))),
-        }
+    def run(self, script: str, job: Job) -> int:
+        """Runs the job's script, writes its benchmark file, and returns its exit status."""
+        from geld.base.hardware.devices import may_have_gpu
+
+        # A process in which PyTorch has found a GPU cannot be forked.
+        module = (
+            _EXTRA_MODULES[job.rule] if job.rule in _EXTRA_MODULES and not may_have_gpu() else ""
+        )
         line, theirs = socket.socketpair()
         with line, line.makefile() as answers:
             with theirs, suppress(OSError):
-                socket.send_fds(
-                    self._requests, [KEEPS_A_MODEL if keeps else b"."], [theirs.fileno()]
-                )
-            if not (pid := answers.readline()):
-                return -signal.SIGINT if self.process.wait() == -signal.SIGINT else None
-            # The job waits for its request, so the watcher finds it alive.
-            with watch(int(pid)):
-                line.sendall(json.dumps(job).encode() + b"\n")
-                return int(answers.readline() or 1)
+                socket.send_fds(self._requests, [f"import {module}".encode()], [theirs.fileno()])
+            if not answers.readline():  # It would have sent the job's process id.
+                return self.process.wait() or 1
+            started = time.monotonic()
+            line.sendall(pickle.dumps(_request(script, job)))
+            # The line stays open until the job has ended, even if the server is lost before.
+            usage = json.loads(answers.readline() or '{"status": 1}')
+        status: int = usage.pop("status")
+        if job.benchmark and not status:
+            _write_benchmark(job.benchmark, {"s": time.monotonic() - started, **usage})
+        return status
 
 
-@contextmanager
-def fork_server() -> Iterator[ForkServer | None]:
-    """None outside Linux, where a system's libraries may not survive a fork."""
-    if sys.platform != "linux":
-        yield None
-        return
+@cache
+def shared_server() -> ForkServer:
+    """The one server of this process. The first call starts it."""
+    if not CAN_FORK:
+        raise GeldError("the executor geld needs Linux. Use --executor local.")
     server = ForkServer()
-    try:
-        yield server
-    finally:
-        server.stop()
+    atexit.register(server.stop)
+    return server
 
 
-def start_jobs_from(server: ForkServer) -> None:
-    from snakemake.benchmark import benchmarked
-    from snakemake.script import PythonScript
+def _request(script: str, job: Job) -> dict[str, object]:
+    variables = os.environ | dict.fromkeys(_THREAD_VARIABLES, str(job.threads))
+    if temporary := job.resources.get("tmpdir"):
+        variables |= dict.fromkeys(_TEMPORARY_VARIABLES, temporary)
+    script = str(Path(script).absolute())
+    return {"script": script, "folder": str(Path.cwd()), "variables": variables, "job": job}
 
-    from geld.base.hardware.gpu_slots import count_gpus
 
-    as_usual = PythonScript.execute_script
-
-    def execute_script(job: Any, fname: str, edit: bool = False) -> None:
-        def watch(pid: int) -> AbstractContextManager[object]:
-            return nullcontext() if job.bench_record is None else benchmarked(pid, job.bench_record)
-
-        status = None
-        if not (job.conda_env or job.container_img or job.env_modules):
-            keeps = job.rulename == "train_kept" and not count_gpus()
-            status = server.run(fname, job.threads, job.resources.get("tmpdir"), watch, keeps=keeps)
-        if status is None:
-            as_usual(job, fname, edit)
-        elif status:
-            raise subprocess.CalledProcessError(status, fname)
-
-    PythonScript.execute_script = execute_script
+def _write_benchmark(path: str, usage: dict[str, float]) -> None:
+    """The columns are named as in Snakemake's own benchmark files."""
+    values = "\t".join(f"{value:.4f}" for value in usage.values())
+    Path(path).write_text("\t".join(usage) + f"\n{values}\n")

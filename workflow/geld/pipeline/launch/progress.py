@@ -8,15 +8,12 @@ from collections import Counter, deque
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import timedelta
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
-
 from geld.base.errors import NOTE, PREFIX
 from geld.base.files import NO_ROOM
+from geld.base.progress import progress_display
 from snakemake_logger_plugin_geld import MARK
 
 _STAGES = {
@@ -37,6 +34,8 @@ _UNSEEN_JOB = 1.5
 
 @dataclass
 class Tally:
+    """The jobs that a run has planned and finished, and what it has said of any failure."""
+
     planned: Counter[str] = field(default_factory=Counter)
     finished: Counter[str] = field(default_factory=Counter)
     seconds: dict[str, float] = field(default_factory=dict)
@@ -132,19 +131,8 @@ class Tally:
 
 
 def follow(lines: Iterable[str], tally: Tally, log: BinaryIO) -> None:
-    """Shows the bar, on a terminal, until the lines end. Those that are no events go to `log`."""
-    console = Console(stderr=True)
-    console.quiet = not console.is_terminal  # Older versions of rich end even no bar with a line.
-    columns = (
-        TextColumn("{task.description}"),
-        BarColumn(),
-        MofNCompleteColumn(),
-        TextColumn("{task.fields[left]}"),
-    )
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task = bar.add_task(tally.stage, total=None, left="")
+    """Shows the progress until the lines end. Those that are no events go to `log`."""
+    with progress_display("jobs") as show:
         for line in lines:
             text, mark, event = line.partition(MARK)
             with suppress(OSError):  # On a full disk, the lines that follow say so.
@@ -153,12 +141,4 @@ def follow(lines: Iterable[str], tally: Tally, log: BinaryIO) -> None:
             with suppress(json.JSONDecodeError):  # A job may print any character.
                 if mark:
                     tally.hear(json.loads(event), time.monotonic())
-            left = tally.seconds_left()
-            bar.update(
-                task,
-                description=tally.stage,
-                total=tally.planned.total() or None,
-                completed=tally.finished.total(),
-                left="jobs"
-                + ("" if left is None else f", about {timedelta(seconds=round(left))} left"),
-            )
+            show(tally.stage, tally.finished.total(), tally.planned.total(), tally.seconds_left())

@@ -17,7 +17,7 @@ from geld.learners.neural.pytorch import TorchLearner
 from geld.learners.own import Python
 from geld.paper.remote import Remote
 from geld.pipeline.config import Config
-from geld.pipeline.planning.backbones import Backbones
+from geld.pipeline.planning.pinned import Pinned
 from geld.pipeline.planning.stages import stage
 
 KEPT = "kept_"
@@ -29,28 +29,30 @@ Keys = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Step:
+class Folder:
     """What one folder name stands for."""
 
     component: Component | None
     values: dict[str, Any]
 
 
-class Steps:
+class Folders:
+    """The folders of one run. Adding one returns its name, which is a wildcard in the rules."""
+
     def __init__(self, config: Config, *, in_job: bool, gpus: bool) -> None:
         self.config = config
-        self._steps: dict[str, Step] = {}
+        self._folders: dict[str, Folder] = {}
         self.urls: dict[str, str] = {}
         """The address of each download, by its checksum."""
         record = config.folder / "work" / "backbones.json"
-        self.backbones = Backbones(record, config.device if gpus else "cpu", follows=in_job)
+        self.pinned = Pinned(record, config.device if gpus else "cpu", follows=in_job)
 
     def values(self, key: str) -> dict[str, Any]:
         """The settings behind a folder name."""
-        return self._steps[key].values
+        return self._folders[key].values
 
     def component(self, key: str) -> Component | None:
-        return self._steps[key].component
+        return self._folders[key].component
 
     def local_files(self, key: str) -> list[str]:
         named = component.local_files() if (component := self.component(key)) else {}
@@ -68,7 +70,7 @@ class Steps:
         if isinstance(component, Remote) and component.path is None:
             self.urls[component.sha256.lower()] = component.url
         key = f"{readable}-{digest([values])[:10]}"
-        self._steps[key] = Step(component, values)
+        self._folders[key] = Folder(component, values)
         return key
 
     def add_model(
@@ -92,9 +94,15 @@ class Steps:
         chosen = {option: value for option, value in options.items() if value}
         return self.add(prefix + name, "train", learner, shared=shared, **code, **chosen)
 
-    def add_backbone(self, name: str, side: int, *, exact: bool = False) -> str:
-        wanted = {"name": name, "side": side, "revision": self.backbones.revision(name)}
-        return self.add("backbone", "backbone", None, **wanted, exact=exact, **stage("embed"))
+    def add_backbone(
+        self, name: str, side: int, *, exact: bool = False, embeds: bool = True
+    ) -> str:
+        """A backbone that `embeds` is keyed by its device, so no run mixes two precisions."""
+        wanted = {"name": name, "side": side, "revision": self.pinned.revision(name)}
+        device = self.pinned.device if embeds else None
+        return self.add(
+            "backbone", "backbone", None, **wanted, exact=exact, device=device, **stage("embed")
+        )
 
     def add_splits(self, splits: Splits, seeds: Seeds) -> Keys:
         name = f"{splits.folds}folds-trial{seeds.trial}"

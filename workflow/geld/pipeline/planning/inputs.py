@@ -1,117 +1,168 @@
 """The folders of the jobs on a user's input, and on its reference if it has one."""
 
+import json
+from contextlib import suppress
 from dataclasses import astuple, dataclass
+from pathlib import Path
 from typing import Any
 
 from geld.base.arrays import blocks
-from geld.base.files import file_checksum, file_stamps
+from geld.base.files import digest, file_checksum, file_stamps, reading, save_text
 from geld.base.seeds import Seeds
+from geld.base.version import __version__
 from geld.data.backbones.embedding import shard_size
-from geld.data.backbones.image_sizes import PIXEL_SIDE, tuned_backbone, tuning_side
-from geld.data.backbones.prose import Prose
-from geld.data.backbones.texts import can_be_fetched
+from geld.data.backbones.prose import FIRST_ROWS, MOST_ROWS, Prose, candidates
+from geld.data.input_files import InputFiles, sources
+from geld.data.readers.layouts import layout
+from geld.data.samples import Samples
 from geld.data.settings import Score
-from geld.data.survey import Survey, survey_batch
+from geld.data.sources.files import read_samples
 from geld.learners.base import Learner
 from geld.learners.choice import named_learner
-from geld.learners.fine_tune.learner import FineTune
-from geld.learners.tasks.dispatch import check_for_batches, check_learner
-from geld.pipeline.planning.folders import KEPT, TEXT_BACKBONES, Keys, Steps
-from geld.pipeline.planning.surveys import recalled_survey
+from geld.pipeline.planning.folders import KEPT, TEXT_BACKBONES, Folders, Keys
+from geld.pipeline.planning.stages import stage
 from geld.review.results.folder import check_folder
+from geld.steps.learner import wanted_learner
+from geld.steps.survey import Survey, survey
+
+
+@dataclass(frozen=True)
+class Surveyed:
+    """One input's files, and what they hold."""
+
+    files: InputFiles
+    survey: Survey
+
+    @property
+    def state(self) -> str:
+        return self.files.state(self.survey.images)
+
+    def save(self, folder: Path) -> None:
+        """Spares a later plan from reading the table. Images can change while their table stays."""
+        record = _record(folder, self.files)
+        if not (self.survey.images or record.exists()):
+            save_text(record, json.dumps(vars(self.survey), default=vars))
 
 
 @dataclass(frozen=True)
 class Input:
-    survey: Survey
-    learning: Survey
-    """Of the rows that models learn from."""
+    scored: Surveyed
+    learnt: Surveyed
+    """What the models learn from: the reference if there is one, and else the same input."""
     keys: Keys
 
 
-def add_input(steps: Steps, settings: Score, *, in_job: bool) -> Input:
-    config = steps.config
+def add_input(folders: Folders, settings: Score) -> Input:
+    config = folders.config
     check_folder(config.folder, settings)
-    learner = None if settings.learner is None else named_learner(settings.learner, config.learners)
-    check_learner(learner, settings.target)
-    if keeps := settings.reference is not None:
-        check_for_batches(learner, settings.target)
-    own = learning = recalled_survey(
-        config.folder, settings.learning(), learns_pixels=bool(learner and learner.needs_images)
-    )
-    backbone, side = _add_backbone(steps, learning, learner)
-    tuned = backbone if isinstance(learner, FineTune) else None
-    text_backbone, prose = _add_text_backbone(steps, learning, in_job=in_job)
+    keeps = settings.reference is not None
+    named = None if settings.learner is None else named_learner(settings.learner, config.learners)
+    learner = wanted_learner(named, settings.target, keeps=keeps)
+    scored = learnt = survey_files(config.folder, settings.learning(), learner)
+    found = learnt.survey.within_reach(lambda name: _has_text_backbone(folders, name))
+    backbone = text_backbone = None
+    if found.backbone:
+        size = found.backbone_size(gpu=folders.pinned.device == "cuda")
+        exact = found.chosen_size is not None
+        backbone = folders.add_backbone(found.backbone, size, exact=exact, embeds=not found.tuned)
+    if found.prose.backbone:
+        text_backbone = _add_text_backbone(folders, found.prose.backbone)
 
-    def source(of: Survey, texts: Prose) -> dict[str, Any]:
+    def source(files: InputFiles, contents: Survey) -> dict[str, Any]:
         """What the features depend on."""
         return {
-            "reading": of.settings.reading(),
-            "checksums": of.checksums,
-            "shards": _add_shards(steps, of, None if tuned else backbone, side),
-            "prose": vars(texts) | {"texts": []},
+            "reading": files.settings.reading(),
+            "checksums": files.checksums,
+            "shards": _add_shards(folders, contents, None if found.tuned else backbone),
+            "prose": vars(contents.prose) | {"texts": []},
             "text_shards": [
-                steps.add("shard", "text", texts=each, backbone=text_backbone)
-                for each in texts.shards()
+                folders.add(
+                    "shard",
+                    "text",
+                    texts=each,
+                    backbone=text_backbone,
+                    device=folders.pinned.device,
+                )
+                for each in contents.prose.shards()
             ],
         }
 
     given = settings.probabilities and file_checksum(settings.probabilities)
     seeds, options = Seeds(config.seed), {"probabilities": given, "keeps": keeps}
+    tuned = backbone if found.tuned else None
     keys = {
-        "data": steps.add("own", "prepare", None, **source(learning, prose), **options),
+        "data": folders.add("own", "prepare", None, **source(learnt.files, found), **options),
         "text_backbone": text_backbone,
-        "labels": steps.add("given", "prepare"),
-        "model": steps.add_model(learner, seeds, tuned, prefix=KEPT * keeps),
+        "labels": folders.add("given", "prepare"),
+        "model": folders.add_model(learner, seeds, tuned, prefix=KEPT if keeps else ""),
         "backbone": backbone,
-        "given": steps.add("given", "aggregate", files=list(learning.predictions.values())),
-        **steps.add_splits(settings, seeds),
+        "given": folders.add("given", "aggregate", files=list(learnt.files.predictions.values())),
+        **folders.add_splits(settings, seeds),
     }
     if keeps:
-        own = survey_batch(settings, learning)
-        batch = source(own, own.prose if prose.backbone else prose)
-        keys["batch"] = steps.add("batch", "score", None, **batch, models=dict(keys))
-    return Input(own, learning, keys)
+        if found.images or found.prose.columns:  # Otherwise planning need not read the batch.
+            found = found.for_batch(read_samples(settings, settings.input))
+        scored = Surveyed(InputFiles.of(settings), found)
+        batch = source(scored.files, found)
+        keys["batch"] = folders.add("batch", "score", None, **batch, models=dict(keys))
+    return Input(scored, learnt, keys)
 
 
-def _add_backbone(steps: Steps, rows: Survey, learner: Learner | None) -> tuple[str | None, int]:
-    """Its key, and the side of the images."""
-    settings, key, side = rows.settings, None, rows.settings.side or PIXEL_SIDE
-    tuned = isinstance(learner, FineTune)
-    if tuned and rows.images:
-        name: str | None = tuned_backbone(settings.backbone)
-    else:
-        name = rows.backbone(on_pixels=bool(learner and learner.needs_images))
-    if name:
-        side = settings.side or steps.backbones.side(small_images=rows.small_images)
-        key = steps.add_backbone(name, side, exact=settings.side is not None)
-    return key, tuning_side(small=rows.small_images, chosen=settings.side) if tuned else side
+def survey_files(folder: Path, settings: Score, learner: Learner | None) -> Surveyed:
+    """Surveys the input, unless an earlier run in this folder has saved the same survey."""
+    files = InputFiles.of(settings)
+    with suppress(OSError, ValueError):
+        saved = json.loads(_record(folder, files).read_bytes())
+        return Surveyed(files, Survey(**saved | {"prose": Prose(**saved["prose"])}))
+    sets = _read_enough(settings, learns_pixels=bool(learner and learner.needs_images))
+    found = survey(sets, settings, learner, trains=settings.trains) if sets else Survey()
+    return Surveyed(files, found)
 
 
-def _add_shards(steps: Steps, rows: Survey, backbone: str | None, side: int) -> list[str]:
-    parts = (rows.images[block] for block in blocks(len(rows.images), shard_size(len(rows.images))))
+def _read_enough(settings: Score, *, learns_pixels: bool) -> list[Samples]:
+    """Reads only as much as a survey needs: of most tables the first rows, and of arrays none."""
+    with reading(settings.input, "an input"):
+        kind = layout(settings.input, settings.first_label)
+    named = {settings.backbone, settings.text_backbone, settings.side} - {None, "none"}
+    if kind == "npz" and not (named or learns_pixels):
+        return []
+    most_rows = None
+    if kind == "table" and not named:
+        head = read_samples(settings, settings.input, FIRST_ROWS)
+        if head.kind != "images":
+            words_alone = "none" in (settings.backbone, settings.text_backbone)
+            if words_alone or not (settings.trains and candidates(head)):
+                return [head]
+            most_rows = MOST_ROWS + FIRST_ROWS
+    own, *trusted = sources(settings)
+    return [read_samples(settings, own, most_rows), *(read_samples(settings, t) for t in trusted)]
+
+
+def _record(folder: Path, files: InputFiles) -> Path:
+    values = files.settings.model_dump(mode="json", exclude={"decisions", "mu", "fail_above"})
+    key = digest([values, files.checksums, stage("prepare"), __version__])
+    return folder / "work" / "surveys" / f"{key[:16]}.json"
+
+
+def _add_shards(folders: Folders, contents: Survey, backbone: str | None) -> list[str]:
+    images = contents.images
     return [
-        steps.add(
+        folders.add(
             "shard",
             "embed",
-            images=list(map(astuple, images)),
-            files=file_stamps(image.path for image in images),
+            images=list(map(astuple, images[block])),
+            files=file_stamps(image.path for image in images[block]),
             backbone=backbone,
-            side=side,
+            side=None if backbone else contents.pixel_size,
         )
-        for images in parts
+        for block in blocks(len(images), shard_size(len(images)))
     ]
 
 
-def _add_text_backbone(steps: Steps, rows: Survey, *, in_job: bool) -> tuple[str | None, Prose]:
-    """Its key, and the prose that will be embedded."""
-    if not (name := rows.prose.backbone):
-        return None, rows.prose
-    revision = steps.backbones.revision(name)
-    key = steps.add("text", "text", name=name, revision=revision)
-    # Other jobs start after the one that fetches, so its folder tells what the run chose.
-    fetched = (steps.config.folder / "work" / TEXT_BACKBONES / key).is_dir()
-    sure = rows.settings.text_backbone or fetched
-    if not sure and (in_job or revision is None or not can_be_fetched(name, revision)):
-        return None, rows.prose.offline()
-    return key, rows.prose
+def _add_text_backbone(folders: Folders, name: str) -> str:
+    return folders.add("text", "text", name=name, revision=folders.pinned.revision(name))
+
+
+def _has_text_backbone(folders: Folders, name: str) -> bool:
+    folder = folders.config.folder / "work" / TEXT_BACKBONES / _add_text_backbone(folders, name)
+    return folders.pinned.has_text_backbone(name, fetched=folder.is_dir())

@@ -105,6 +105,11 @@ class Paths:
         key = self._plan.values(wildcards["shard"])["backbone"]
         return {"backbone": self.backbone.format(backbone=key)} if key else {}
 
+    def embedding_device(self, wildcards: Wildcards) -> str | None:
+        """The device in the key of a job's image backbone, if it has one."""
+        key = wildcards.get("backbone") or self._plan.values(wildcards["shard"])["backbone"]
+        return str(self._plan.values(key)["device"]) if key else None
+
     def clean_embedding(self, wildcards: Wildcards) -> list[str]:
         """For images with noise: the clean ones and their vectors, to embed only the rest."""
         data, _, labels = wildcards["folder"].partition("/")
@@ -114,7 +119,8 @@ class Paths:
     def precomputing(self, wildcards: Wildcards) -> Files:
         files = {"features": f"{self.work}/data/{wildcards['folder']}/features.npy"}
         if wildcards["folder"] == self._plan.own.get("data"):
-            files |= {name: self.own(getattr(self, name)) for name in ("rows", "manifest", "terms")}
+            names = ("rows", "labels", "manifest", "terms")
+            files |= {name: self.own(getattr(self, name)) for name in names}
         return files
 
     def searching(self, wildcards: Wildcards) -> Files:
@@ -195,7 +201,7 @@ class Paths:
         )
 
     def own_scoring(self, _: Wildcards) -> Files:
-        settings = self._plan.input.survey.settings
+        settings = self._plan.input.scored.files.settings
         files = {"rows": self.rows, "labels": self.labels, "manifest": self.manifest}
         given = self.given_means if settings.predictions else self.own_means
         files |= {"features": self.features, "means": self.means if settings.trains else given}

@@ -15,7 +15,7 @@ from geld.paper.experiments.detection import F1Table
 from geld.paper.methods.base import Baseline, FoldMethod
 from geld.paper.noise import Clean
 from geld.pipeline.config import Config
-from geld.pipeline.planning.folders import Keys, Steps
+from geld.pipeline.planning.folders import Folders, Keys
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Case:
         return cls(dataset, noise, learner, method, int(wildcards["trial"]))
 
 
-class Plan(Steps):
+class Plan(Folders):
     def __init__(self, config: Config, *, in_job: bool = False, gpus: bool = True) -> None:
         super().__init__(config, in_job=in_job, gpus=gpus)
         self.experiments = config.runnable()
@@ -54,7 +54,7 @@ class Plan(Steps):
         if config.score is not None:
             from geld.pipeline.planning.inputs import add_input
 
-            self.input = add_input(self, config.score, in_job=in_job)
+            self.input = add_input(self, config.score)
             self.own = self.input.keys
 
     def cases(self, experiment: str) -> list[Case]:
@@ -91,7 +91,7 @@ class Plan(Steps):
             seeds,
             backbone=dataset.backbone
             and self.add_backbone(dataset.backbone, dataset.backbone_side, exact=chosen_side),
-            pretrained=start and self.add_backbone(start, 224),
+            pretrained=start and self.add_backbone(start, 224, embeds=False),
             search=search,
             form=form and form.changes(),
         )

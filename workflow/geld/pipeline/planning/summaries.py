@@ -16,15 +16,15 @@ FORMAT_VERSION = 1
 
 
 def input_facts(plan: Plan) -> dict[str, Any]:
-    """Of a user's input and its settings."""
-    config, survey = plan.config, plan.input.survey
-    settings, backbone = survey.settings, plan.own["backbone"]
-    checksums: dict[str, Any] = dict(zip(("input", "trusted"), survey.checksums, strict=False))
-    if survey.predictions:
-        checksums["predictions"] = list(survey.predictions.values())
+    """What the summary says of a user's input and its settings."""
+    config, files = plan.config, plan.input.scored.files
+    settings = files.settings
+    checksums: dict[str, Any] = dict(zip(("input", "trusted"), files.checksums, strict=False))
+    if files.predictions:
+        checksums["predictions"] = list(files.predictions.values())
     if settings.reference:
         checksums |= dict(
-            zip(("reference", "trusted"), plan.input.learning.checksums, strict=False)
+            zip(("reference", "trusted"), plan.input.learnt.files.checksums, strict=False)
         )
     if settings.probabilities:
         checksums["probabilities"] = file_checksum(settings.probabilities)
@@ -33,18 +33,12 @@ def input_facts(plan: Plan) -> dict[str, Any]:
     if code := plan.values(plan.own["model"]).get("code"):
         checksums["learner"] = code
     return {
-        "run_id": survey.run_id,
+        "run_id": files.run_id,
         "input": {
             "name": settings.input.name,
-            "sha256": survey.checksums[0],
-            "state": survey.state,
+            "sha256": files.checksums[0],
+            "state": plan.input.scored.state,
             "relative_path": os.path.relpath(settings.input, config.folder.resolve()),
-        },
-        "method": {
-            "backbone": backbone and plan.values(backbone)["name"],
-            "repeats": settings.repeats if settings.trains else None,
-            "folds": settings.folds if settings.trains else None,
-            "seed": config.seed,
         },
         "config": settings.model_dump(mode="json", exclude={"fail_above"}),
         "seeds": {"seed": config.seed, "trials": [1]},

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from geld.base.files import StrPath
+from geld.base.hardware.gpu_slots import count_gpus
 from geld.learners.base import Learner
 from geld.learners.neural.pytorch import TorchLearner
 from geld.paper.datasets.photos import Photos
@@ -101,7 +102,11 @@ class Estimates:
         return resources
 
     def gpus(self, cost: Cost, wildcards: Mapping[str, str]) -> int:
-        return int(self._gpus and self._runs_torch(cost, wildcards))
+        if not (self._gpus and self._runs_torch(cost, wildcards)):
+            return 0
+        if cost.work == "training" and not count_gpus():
+            return 1  # A cluster's nodes may have the GPUs that its login node lacks.
+        return int(self._plan.pinned.device == "cuda")
 
     def memory_mb(
         self, cost: Cost, wildcards: Mapping[str, str], input: Iterable[StrPath], attempt: int

@@ -12,11 +12,11 @@ import pandas as pd
 
 from geld.base.errors import GeldError
 from geld.base.files import digest, reading, save_text
+from geld.data.input_files import check_as_scored
 from geld.data.readers.layouts import layout
 from geld.data.samples import Samples
 from geld.data.settings import Score
 from geld.data.sources.files import read_samples
-from geld.data.survey import check_as_scored
 from geld.review.decisions.vocabulary import target_in
 from geld.review.results.folder import read_summary
 from geld.review.rows.catalogue import Catalogue

@@ -1,0 +1,69 @@
+"""Snakemake's executor plugin `geld`: it runs jobs on this machine, forked from a warm process.
+
+Importing its libraries takes a small job ten times as long as its work, and a run has hundreds of
+such jobs. Snakemake finds the plugin by the name of this package, and imports it for every
+workflow. So it imports our library only once it is chosen.
+"""
+
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
+from snakemake_interface_executor_plugins.executors.real import RealExecutor
+from snakemake_interface_executor_plugins.settings import CommonSettings, ExecMode
+
+common_settings = CommonSettings(
+    non_local_exec=False, implies_no_shared_fs=False, job_deploy_sources=False
+)
+
+_MOST_JOBS = 1024
+"""Snakemake's scheduler limits the jobs. A thread waits for each, and is started only if needed."""
+
+
+class Executor(RealExecutor):  # type: ignore[misc]
+    def __post_init__(self) -> None:
+        from geld.pipeline.launch.forking import shared_server
+
+        if self.workflow.deployment_settings.deployment_method:
+            raise ValueError("The executor geld runs no job under conda or in a container.")
+        self._server = shared_server()
+        self._waiting = ThreadPoolExecutor(_MOST_JOBS)
+
+    def run_job(self, job: Any) -> None:
+        self.workflow.async_run(job.prepare())
+        self.report_job_submission(submitted := SubmittedJobInfo(job))
+        self._waiting.submit(self._run, submitted)
+
+    def _run(self, submitted: SubmittedJobInfo) -> None:
+        from geld.pipeline.job import Job
+
+        rule, fault = submitted.job.rule, None
+        try:
+            if rule.script:
+                script = rule.basedir.join(rule.script).get_path_or_uri(secret_free=True)
+                if status := self._server.run(script, Job.of(submitted.job)):
+                    fault = f"The job ended with status {status}."
+        except Exception as error:  # In this thread nobody would see it, and the run would hang.
+            fault = repr(error)
+        if fault:
+            self.report_job_error(submitted, fault)
+        else:
+            self.report_job_success(submitted)
+
+    def shutdown(self) -> None:
+        self._waiting.shutdown()
+
+    def cancel(self) -> None:
+        """The jobs are in Snakemake's process group, so Ctrl-C has reached them too."""
+        self.shutdown()
+
+    @property
+    def cores(self) -> int:
+        return int(self.workflow.resource_settings.cores)
+
+    def get_python_executable(self) -> str:
+        return sys.executable
+
+    def get_exec_mode(self) -> Any:
+        return ExecMode.SUBPROCESS
