@@ -153,7 +153,7 @@ def test_a_users_pytorch_module_is_trained_reproducibly_and_checked(tmp_path):
         ({"groups": TRUE}, "3 groups"),
         ({"learner": "extra-trees"}, "Did you mean 'extra_trees'"),
         ({"learner": LogisticRegression}, "not an instance"),
-        ({"learner": "resnet34"}, "needs X to be uint8"),
+        ({"learner": "resnet34"}, "must be uint8"),
         ({"trusted": (FEATURES, TRUE + 1)}, "trusted label '3'"),
         ({"trusted": (FEATURES[:, :2], TRUE)}, "lacks the input's columns"),
     ],

@@ -62,7 +62,7 @@ def test_the_default_is_planned_if_it_is_at_hand_and_a_job_follows_its_run(tmp_p
         table.to_csv(tmp_path / "t.csv", index=False)
         values = {"output": tmp_path / "out", "score": {"input": tmp_path / "t.csv"}}
         plan = Plan(load_config(values), **options)
-        plan.backbones.save()
+        plan.pinned.save()
         return plan.own["text_backbone"], plan.values(plan.own["data"])["text_shards"]
 
     assert planned() == planned(in_job=True) == (None, [])

@@ -62,7 +62,7 @@ def test_a_backbones_pickled_weights_are_not_opened(trap, tmp_path):
     source = tiny_backbone(tmp_path / "source")
     (source / "model.safetensors").unlink()
     (source / "pytorch_model.bin").write_bytes(pickle.dumps(trap))
-    with pytest.raises(GeldError, match="could not be fetched"):
+    with pytest.raises(GeldError, match="could not be loaded"):
         fetch_backbone(str(source), 28, tmp_path / "fetched")
 
 
