@@ -191,7 +191,9 @@ def test_aggregation_spans_its_blocks_in_memory_that_does_not_grow_with_the_file
     peaks = []
     for count in (2, 12):
         tracemalloc.start()
-        means = aggregate([tmp_path / "file"] * count, rows).means()
+        # On several threads, the peak depends on how many blocks happen to be added at once.
+        with threadpool_limits(1):
+            means = aggregate([tmp_path / "file"] * count, rows).means()
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < 1.1 * peaks[0]

@@ -12,6 +12,7 @@ import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers, Mask, blocks
 from geld.base.hardware.threads import in_parallel, serial_blas
+from geld.base.numeric.neighbours import NeighbourIndex
 from geld.detect.outliers.space import Points, Space, flat, flat_rows
 
 _LANDMARKS = (1024, 4096)
@@ -20,13 +21,9 @@ _SHARE_OF_SUSPECTS = 0.5
 _NEAREST, _FOR_DISTANCE = 8, 3
 _SAMPLE, _CELLS_A_SAMPLE = 4096, 2**24
 _CELLS_A_BLOCK = 2**19
-_CELLS_A_SEARCH = 2**17
-"""These distances are searched several times, so they must stay in the cache."""
 _LARGEST_GROUP = 0.005
 """A group with a larger share of the rows is a population, and does vouch for its rows."""
 _LEAST_MASS = 1e-9
-_KIN = 1e6
-"""Added to the squared distance of two rows of one group."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +77,7 @@ class Landmarks:
 
     def search(self, features: Array) -> Nearest:
         """For rows of another data set."""
-        return _joined([nearest for nearest, _ in self._searched(features, np.empty(0, int))])
+        return _joined([nearest for nearest, _ in self._searched(features, None)])
 
     def search_own(self, features: Array, groups: Integers | None) -> tuple[Nearest, Points]:
         """For the rows that these were chosen from. Also their means at each landmark."""
@@ -92,22 +89,16 @@ class Landmarks:
         nearest = _joined(parts)
         return nearest, Points(totals / nearest.masses[:, None], squares / nearest.masses)
 
-    def _searched(self, features: Array, kin: Integers) -> Iterator[tuple[Nearest, Points]]:
-        across = np.ascontiguousarray(-2 * self.points.along.T)
-        kin_here = kin[self.rows] if len(kin) else kin
-        related = np.isin(kin, kin_here)
+    def _searched(self, features: Array, kin: Integers | None) -> Iterator[tuple[Nearest, Points]]:
+        index = NeighbourIndex(
+            self.points.along, self.points.squares, None if kin is None else kin[self.rows]
+        )
 
         def search(block: slice) -> tuple[Nearest, Points]:
             points = self.space.points(features[block])
-            found = np.empty((len(points.along), min(_NEAREST, len(self.rows))), dtype=np.int32)
-            squares = np.empty(found.shape, dtype=np.float32)
-            for part in blocks(len(points.along), _CELLS_A_SEARCH // len(self.rows)):
-                apart = points.along[part] @ across
-                apart += self.points.squares
-                if len(rows := np.flatnonzero(related[block][part])):
-                    apart[rows] += np.float32(_KIN) * (kin[block][part][rows, None] == kin_here)
-                found[part], squares[part] = _least(apart, found.shape[1])
-            distances = self.space.distances(squares[:, :_FOR_DISTANCE] + points.squares[:, None])
+            own = None if kin is None else kin[block]
+            found, squares = index.nearest(points.along, _NEAREST, points.squares, own)
+            distances = self.space.distances(squares[:, :_FOR_DISTANCE])
             return Nearest(_weights(found, len(self.rows)), distances.mean(axis=1)), points
 
         size = int(np.clip(_CELLS_A_BLOCK // features[:1].size, 16, 8192))
@@ -121,16 +112,6 @@ def _kinships(groups: Integers | None, count: int) -> Integers:
     _, numbers, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     small = sizes[numbers] <= max(_LARGEST_GROUP * count, min(5, count // 10))
     return np.where(small, numbers, count + np.arange(count))
-
-
-def _least(values: Floats, count: int) -> tuple[Integers, Floats]:
-    """Columns and values of the least in each row. It spoils them, and outruns a partition."""
-    rows, columns, least = np.arange(len(values)), [], []
-    for _ in range(count):
-        columns.append(values.argmin(axis=1))
-        least.append(values[rows, columns[-1]])
-        values[rows, columns[-1]] = np.inf
-    return np.transpose(columns), np.transpose(least)
 
 
 def _weights(found: Integers, n_landmarks: int) -> Any:

@@ -15,7 +15,7 @@ import numpy as np
 from geld.base.arrays import Array, Floats, Integers
 from geld.base.seeds import Seeds
 from geld.learners.ridge.kernel import Kernel
-from geld.learners.ridge.linear import all_moments
+from geld.learners.ridge.solver import moments_of
 from geld.learners.ridge.terms import fit_terms, term_design
 
 _LANDMARKS_IN_ALL, _FEWEST_LANDMARKS = 1792, 64
@@ -51,7 +51,7 @@ def with_extras(
         blocks[f"embedding{number}"] = kernel.precompute(each, seeds.generator("embedding", number))
     if terms is not None:
         design, fitted = fit_terms(terms, seeds.generator("terms"))
-        blocks["term"] = fitted | {"features": design, "moments": all_moments(design)}
+        blocks["term"] = fitted | {"features": design, "moments": moments_of(design)}
     features = _joined([shared["features"], *(block.pop("features") for block in blocks.values())])
     named = {f"{n}_{key}": array for n, block in blocks.items() for key, array in block.items()}
     return {**shared, **named, "features": features}

@@ -7,12 +7,14 @@ import numpy as np
 
 from geld.base.arrays import Array, Floats, blocks
 from geld.base.hardware.threads import for_each, serial_blas
-from geld.base.numeric.clusters import find_centres, squared_distances
+from geld.base.numeric.clusters import find_centres
 from geld.base.settings import Count
 from geld.learners.base import Learner, Model, TrainingSet
 from geld.learners.calibration import TrainingRows, calibrate
-from geld.learners.ridge.linear import all_moments, ridge_scorer, standardisation, standardised
-from geld.learners.ridge.steps import axes_of
+from geld.learners.ridge.classes import ridge_scorer
+from geld.learners.ridge.conjugate_gradients import shared_spectrum
+from geld.learners.ridge.linear import standardisation, standardised
+from geld.learners.ridge.solver import moments_of
 
 _BLOCK, _BAND = 2048, 128
 _ROWS_A_LANDMARK = 24
@@ -37,8 +39,8 @@ class KernelLearner(Learner):
             whitening = _whitening(_similarity(landmarks, landmarks, reach))
         shared |= {"landmarks": landmarks, "reach": np.array([reach]), "whitening": whitening}
         design = self.transform(features, shared)
-        second = all_moments(design[:, : 1 + whitening.shape[1]])
-        return {**shared, "features": design, "moments": second, **axes_of(second)}
+        second = moments_of(design[:, : 1 + whitening.shape[1]])
+        return {**shared, "features": design, "moments": second, **shared_spectrum(second)}
 
     def transform(self, features: Array, shared: Mapping[str, Array], terms: Any = None) -> Array:
         return self._design(features, shared, 0)
@@ -86,6 +88,9 @@ def _whitening(similarities: Floats) -> Floats:
 
 def _similarity(rows: Floats, landmarks: Floats, reach: float) -> Floats:
     """The Cauchy kernel, whose long tail still tells apart rows that are far from all landmarks."""
-    distances = squared_distances(rows, landmarks)
+    distances = rows @ (-2 * landmarks.T)
+    distances += np.square(rows).sum(axis=1, keepdims=True)
+    distances += np.square(landmarks).sum(axis=1)
+    np.maximum(distances, 0, out=distances)
     distances += np.float32(reach)
     return np.divide(np.float32(reach), distances, out=distances)

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from geld.base.arrays import Array, Floats, blocks
-from geld.base.hardware.threads import for_each, in_parallel, serial_blas
+from geld.base.hardware.threads import for_each, serial_blas
+from geld.base.numeric.axes import chained_product, leading_axes
 
 _MOST_COLUMNS = 1024
 _MOST_CELLS = 2**26
@@ -28,9 +29,10 @@ def fit_terms(terms: Any, rng: np.random.Generator) -> tuple[Floats, dict[str, A
     width = min(_MOST_COLUMNS, _MOST_CELLS // n_rows, sample.shape[0])
     with serial_blas() as cores:
         start = rng.standard_normal((sample.shape[0], width), dtype=np.float32)
-        mixes = np.linalg.qr(_products(sample, sample, start, cores)).Q
-        products = _products(terms, sample, mixes, cores)
-        own = products if n_rows <= _SAMPLE else _products(sample, sample, mixes, cores)
+        transposed = sample.T.tocsr()
+        mixes = leading_axes(transposed, width, start, steps=1, cores=cores)
+        products = chained_product(terms, transposed, mixes, cores)
+        own = products if n_rows <= _SAMPLE else chained_product(sample, transposed, mixes, cores)
         spreads, axes = np.linalg.eigh((mixes.T @ own).astype(np.float64))
         kept = spreads > 1e-5 * spreads[-1]
         whitening = (axes[:, kept] / np.sqrt(spreads[kept])).astype(np.float32)
@@ -47,17 +49,10 @@ def term_design(terms: Any, fitted: Mapping[str, Array]) -> Floats:
     shape = (len(fitted["mixes"]), terms.shape[1])
     sample = csr_matrix(tuple(fitted[name] for name in _SPARSE_PARTS), shape)
     with serial_blas() as cores:
-        products = _products(terms, sample, fitted["mixes"], cores)
+        products = chained_product(terms, sample.T.tocsr(), fitted["mixes"], cores)
     design = _whitened(products, fitted["whitening"])
     design[:, 1:] -= fitted["mean"]
     return design
-
-
-def _products(rows: Any, sample: Any, mixes: Floats, cores: int) -> Floats:
-    """Of `rows` with mixtures of the sample's rows, a few at a time."""
-    transposed = sample.T.tocsr()
-    parts = (np.ascontiguousarray(mixes[:, block]) for block in blocks(mixes.shape[1], 64))
-    return np.hstack(list(in_parallel(lambda part: rows @ (transposed @ part), parts, cores)))
 
 
 def _whitened(products: Floats, whitening: Floats) -> Floats:

@@ -22,7 +22,13 @@ from geld.learners.ridge.kernel import Kernel
 from geld.learners.ridge.linear import Linear
 from geld.learners.tasks.multilabel import fit_tags
 from geld.learners.tasks.regression import fit_robustly
-from geld.learners.tasks.regressors import Columns, Forests, Parts, Regressor, Ridges
+from geld.learners.tasks.regressors import (
+    ForestRegressor,
+    Parts,
+    Regressor,
+    RidgeColumns,
+    RidgeRegressor,
+)
 
 _PARTS = 5
 _MOST_IN_A_LINE = 1024
@@ -95,18 +101,21 @@ def _regressors(
         raise GeldError("a fold leaves one row or group to learn from. Add rows, or raise --folds.")
     parts = Parts(train_set.data.features, train_set.rows, train_set.parts(min(_PARTS, units), rng))
     if isinstance(learner, ExtraTrees):
-        return [Forests(parts, Columns(0, train_set.data.features[0].size), learner.trees, rng)]
+        return [
+            ForestRegressor(parts, np.arange(train_set.data.features[0].size), learner.trees, rng)
+        ]
     if not isinstance(learner, Blend):
-        return [Ridges(parts, Columns(0, len(train_set.shared["moments"])))]
+        return [RidgeRegressor(parts, RidgeColumns(0, len(train_set.shared["moments"])))]
     blocks = design_blocks(train_set.shared)
     found: list[Regressor] = [
-        Ridges(parts, Columns(start, start + len(moments))) for moments, start in blocks.ridges
+        RidgeRegressor(parts, RidgeColumns(start, start + len(moments)))
+        for moments, start in blocks.ridges
     ]
     start, stop = int(blocks.plain[0]), int(blocks.plain[-1]) + 1
     if stop - start <= _MOST_IN_A_LINE:  # Only a straight line carries a trend beyond the rows.
         scaling = {key: np.array(train_set.shared[key]) for key in ("mean", "scale")}
-        found.append(Ridges(parts, Columns(start, stop, scaling)))
-    return [*found, Forests(parts, Columns(start, stop), learner.trees, rng)]
+        found.append(RidgeRegressor(parts, RidgeColumns(start, stop, scaling)))
+    return [*found, ForestRegressor(parts, blocks.plain, learner.trees, rng)]
 
 
 def _own(learner: Learner, train_set: TrainingSet, *, regressor: bool = False) -> Any:

@@ -19,7 +19,7 @@ STAGES: dict[str, tuple[int, tuple[str, ...]]] = {
     "text": (2, ("onnxruntime", "sentence-transformers", "torch", "transformers")),
     "corrupt": (1, ("numpy",)),
     "split": (2, ("numpy",)),
-    "train": (4, _NUMERIC),
+    "train": (5, _NUMERIC),
     "baseline": (1, ()),
     "aggregate": (1, ()),
     "score": (4, ("numpy", "scipy")),

@@ -6,15 +6,16 @@ from typing import Self
 
 import numpy as np
 
-from geld.base.arrays import Array, Floats, Integers, Mask, blocks
+from geld.base.arrays import Array, Integers, Mask, blocks
 from geld.base.files import map_array
 from geld.base.numeric.axes import leading_axes
+from geld.base.numeric.neighbours import NeighbourIndex, squared_norms
 
 NEAREST = 6
 _CANDIDATES = 100
 _SKETCH_CELLS = 2**24
 _SKETCH_WIDTHS = (16, 128)
-_SURVEYED_CELLS = 2**23
+_SAMPLE_CELLS = 2**23
 _CELLS_A_BLOCK = 2**22
 
 
@@ -26,14 +27,12 @@ class Neighbours:
         self._scored, count = scored, len(self._rows)
         self._features = features[:count].reshape(count, -1)
         width = self._features.shape[1]
-        sample = self._features[:: max(count * width // _SURVEYED_CELLS, 1)].astype(np.float32)
-        centre = sample.mean(axis=0)
-        axes = leading_axes(sample - centre, int(np.clip(_SKETCH_CELLS // count, *_SKETCH_WIDTHS)))
-        self._sketch = np.empty((axes.shape[1] + 1, count), dtype=np.float32)
-        for block in blocks(count, max(_CELLS_A_BLOCK // width, 1)):
-            points = (self._features[block] - centre) @ axes
-            self._sketch[:-1, block] = points.T
-            self._sketch[-1, block] = np.square(points).sum(axis=1) / 2
+        sample = self._features[:: max(count * width // _SAMPLE_CELLS, 1)].astype(np.float32)
+        self._centre = sample.mean(axis=0)
+        n_axes = int(np.clip(_SKETCH_CELLS // count, *_SKETCH_WIDTHS))
+        self._axes = leading_axes(sample - self._centre, n_axes)
+        parts = blocks(count, max(_CELLS_A_BLOCK // width, 1))
+        self._index = NeighbourIndex(np.concatenate([self._sketch(block) for block in parts]))
 
     @classmethod
     def among(cls, path: Path | None, scored: Mask) -> Self | None:
@@ -42,23 +41,21 @@ class Neighbours:
         return cls(features, scored) if features is not None and features.size else None
 
     def of(self, rows: Sequence[int]) -> dict[int, list[int]]:
-        """The nearest first. A row without a score has none."""
-        asked, found = [row for row in rows if self._scored[row]], {}
-        for block in blocks(len(asked), max(_CELLS_A_BLOCK // len(self._rows), 8)):
-            places = self._places[asked[block]]
-            points = -self._sketch[:, places].T
-            points[:, -1] = 1
-            for row, place, far in zip(asked[block], places, points @ self._sketch, strict=True):
-                found[row] = self._rows[self._nearest(place, far)].tolist()
-        return found
+        """The neighbours of each of these rows, the nearest first. An unscored row has none."""
+        asked = [row for row in rows if self._scored[row]]
+        places = self._places[asked]
+        candidates = self._index.nearest(self._sketch(places), _CANDIDATES + 1).rows
+        return {
+            row: self._rows[self._nearest(place, np.sort(near))].tolist()
+            for row, place, near in zip(asked, places, candidates, strict=True)
+        }
 
-    def _nearest(self, place: int, far: Floats) -> Integers:
-        # Partitioning a part of the rows gives a bound that leaves few for the real partition.
-        part = far[:: max(len(far) // (200 * _CANDIDATES), 1)]
-        last = min(_CANDIDATES, len(part) - 1)
-        near = np.flatnonzero(far <= np.partition(part, last)[last])
-        near = np.sort(near[np.argpartition(far[near], last)[: last + 1]])
-        near = near[near != place]
-        gaps = self._features[near].astype(np.float32) - self._features[place]
-        nearest: Integers = near[np.argsort(np.square(gaps).sum(axis=1), kind="stable")[:NEAREST]]
+    def _sketch(self, places: Integers | slice) -> Array:
+        points: Array = (self._features[places] - self._centre) @ self._axes
+        return points.astype(np.float32, copy=False)
+
+    def _nearest(self, place: int, candidates: Integers) -> Integers:
+        candidates = candidates[candidates != place]
+        gaps = self._features[candidates].astype(np.float32) - self._features[place]
+        nearest: Integers = candidates[np.argsort(squared_norms(gaps), kind="stable")[:NEAREST]]
         return nearest

@@ -7,9 +7,10 @@ from sklearn.linear_model import Ridge
 from geld.core.prepared import Examples
 from geld.core.targets.classification.target import ClassificationTarget
 from geld.learners.base import TrainingSet
-from geld.learners.ridge.fits import Fits
+from geld.learners.ridge.classes import class_path
+from geld.learners.ridge.conjugate_gradients import IterativeFit, can_iterate
 from geld.learners.ridge.linear import Linear
-from geld.learners.ridge.steps import SteppedFit, takes_steps
+from geld.learners.ridge.solver import gcv_penalty
 from geld.learners.training import with_shared
 from samples import blobs
 
@@ -28,26 +29,30 @@ def train_set(request):
 
 
 def test_the_steps_reach_the_solution(train_set):
-    assert takes_steps(train_set)
-    fit, design = SteppedFit(train_set), train_set.data.features
+    assert can_iterate(train_set)
+    fit, design = IterativeFit(train_set), train_set.data.features
     solved = Ridge(fit.penalty).fit(design[train_set.rows, 1:], train_set.targets(train_set.rows))
     np.testing.assert_allclose(
         design @ fit.coefficients(), solved.predict(design[:, 1:]), atol=2e-3
     )
-    exact = Fits(
+    exact = class_path(
         train_set, np.ones(len(train_set.rows)), train_set.shared["moments"], slice(0, 201)
     )
-    assert 0.5 < fit.penalty / exact.cross_validated_penalty() < 2
+    n_rows, eigenvalues = len(train_set.rows), exact.spectrum.eigenvalues
+    variation = n_rows * (1 - exact.mean @ exact.mean)
+    assert 0.5 < fit.penalty / gcv_penalty(eigenvalues, exact.rotated_cross, variation, n_rows) < 2
     probes = design[train_set.rows[:200]]
     np.testing.assert_allclose(
-        fit.leverage(probes), exact.leverage(probes, fit.penalty), atol=0.025
+        fit.leverage(probes), exact.spectrum.leverage(probes, fit.penalty), atol=0.025
     )
 
 
 def test_no_held_out_label_changes_a_digit(train_set):
     labels = np.where(np.arange(4500) % 7, train_set.data.labels, 2)
     other = replace(train_set, data=replace(train_set.data, labels=labels))
-    assert np.array_equal(SteppedFit(train_set).coefficients(), SteppedFit(other).coefficients())
+    assert np.array_equal(
+        IterativeFit(train_set).coefficients(), IterativeFit(other).coefficients()
+    )
 
 
 def test_the_signs_of_the_axes_change_nothing(train_set):
@@ -57,8 +62,8 @@ def test_the_signs_of_the_axes_change_nothing(train_set):
         train_set, shared={**train_set.shared, "axes": train_set.shared["axes"] * signs}
     )
     probes = train_set.data.features[train_set.rows[:200]]
-    expected = SteppedFit(train_set).leverage(probes)
-    np.testing.assert_allclose(SteppedFit(turned).leverage(probes), expected, rtol=1e-4)
+    expected = IterativeFit(train_set).leverage(probes)
+    np.testing.assert_allclose(IterativeFit(turned).leverage(probes), expected, rtol=1e-4)
 
 
 @pytest.mark.parametrize("factor", [1, 3, 30, 300])
@@ -71,8 +76,8 @@ def test_left_out_rows_that_are_unlike_the_others_do_not_spoil_the_fit(factor):
         Examples(features, labels), np.arange(1200, 6000), ClassificationTarget.numbered(2)
     )
     train_set = with_shared(train_set, Linear(), Linear().precompute(features, rng))
-    assert takes_steps(train_set)
-    assert SteppedFit(train_set).converged == (factor == 1)
+    assert can_iterate(train_set)
+    assert IterativeFit(train_set).converged == (factor == 1)
     exact = replace(train_set, shared={"moments": train_set.shared["moments"]})
     fits = (Linear().fit(each, np.random.default_rng(1)) for each in (train_set, exact))
     chances = (np.exp(each.predict(train_set.data.features)) for each in fits)

@@ -1,0 +1,88 @@
+"""Extremely randomised trees, and the forest that averages them, for every task.
+
+scikit-learn grows each tree. Its forests are not used, because they would put a row's copies on
+both sides of the out-of-bag estimate, and would compute that for every row.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from geld.base.arrays import Array, Floats, Integers, blocks
+
+MOST_ROWS_A_TREE = 30_000
+MOST_LEAF_VALUES = 2**18
+"""Rows times outputs, divided by the size of a leaf. It bounds the memory of a tree."""
+
+
+@dataclass(frozen=True)
+class Tree:
+    structure: Any
+    """scikit-learn's arrays of splits."""
+    leaves: Floats
+    """For each node, the shares of the classes or the means of the targets."""
+
+    def predict(self, cells: Floats) -> Floats:
+        nodes: Integers = self.structure.apply(cells)
+        return self.leaves.take(nodes, axis=0)
+
+
+@dataclass(frozen=True)
+class Forest:
+    trees: Sequence[Tree]
+    columns: Integers
+    """The columns of the features that the trees were grown on."""
+
+    def __call__(self, features: Array) -> Floats:
+        """The mean of the trees' predictions."""
+        cells = np.asarray(features.reshape(len(features), -1).take(self.columns, axis=1), "f4")
+        total = self.trees[0].predict(cells)
+        for tree in self.trees[1:]:
+            total += tree.predict(cells)
+        return total / len(self.trees)
+
+
+def grow_tree(
+    cells: Floats,
+    targets: Array,
+    leaf: int,
+    rng: np.random.Generator,
+    *,
+    n_classes: int | None = None,
+    weights: Floats | None = None,
+) -> Tree:
+    """A tree with about `leaf` rows or more in each leaf.
+
+    With `n_classes` the targets are class numbers, and without it a matrix of numbers.
+    """
+    from sklearn import config_context
+    from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
+
+    n_rows, width = cells.shape
+    n_outputs = n_classes or targets.shape[1]
+    # Trying many columns at each split finds the useful ones among the useless.
+    tried = min(width // 2 if n_classes else width, int(4 * width**0.5))
+    tree = (ExtraTreeClassifier if n_classes else ExtraTreeRegressor)(
+        min_samples_leaf=max(min(leaf, n_rows // 8), 1, n_rows * n_outputs // MOST_LEAF_VALUES),
+        max_features=max(tried, 1),
+        random_state=int(rng.integers(2**32)),
+    )
+    with config_context(skip_parameter_validation=True):
+        structure = tree.fit(cells, targets, weights, check_input=False).tree_
+    if n_classes is None:
+        return Tree(structure, structure.value[:, :, 0])
+    leaves = np.zeros((structure.node_count, n_classes), dtype=np.float32)
+    leaves[:, tree.classes_] = structure.value[:, 0]
+    return Tree(structure, leaves)
+
+
+def take_cells(features: Array, rows: Integers, columns: Integers) -> Floats:
+    """These rows and ascending columns, in the single precision that trees need."""
+    cells = np.empty((len(rows), len(columns)), dtype=np.float32)
+    # Whole stretches of a row are copied far faster than single cells.
+    stretch = features.reshape(len(features), -1)[:, columns[0] : columns[-1] + 1]
+    for block in blocks(len(rows), 1024):
+        cells[block] = stretch[rows[block]].take(columns - columns[0], axis=1)
+    return cells

@@ -1,0 +1,117 @@
+"""Ridge regression on one-hot classes, and the logits that its fitted values stand for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from geld.base.arrays import Array, Floats, blocks
+from geld.base.errors import GeldError
+from geld.learners.base import TrainingSet
+from geld.learners.calibration import Scorer, TrainingRows
+from geld.learners.ridge.conjugate_gradients import IterativeFit, can_iterate, class_sums
+from geld.learners.ridge.solver import RidgePath, Spectrum, gcv_penalty
+
+_CACHED_ROWS = 512
+
+
+def ridge_scorer(training: TrainingRows, moments: Array | None = None, start: int = 0) -> Scorer:
+    """The fit on the columns from `start` that `moments` covers, of which the first is all ones."""
+    train_set = training.train_set
+    if train_set.initial_weights is not None:
+        raise GeldError("a ridge fit cannot start from initial weights. Use a neural learner.")
+    moments = train_set.shared["moments"] if moments is None else moments
+    columns = slice(start, start + len(moments))
+    probes = train_set.data.features[training.probe_rows, columns]
+    targets, weights = train_set.targets(training.probe_rows), training.weights[training.probes]
+    if training.aside is None:
+        coefficients, leverage = _fit_with_leverage(training, moments, columns, probes)
+        leverage = np.minimum(weights * leverage, 0.999)[:, None]
+        unseen = (probes @ coefficients - leverage * targets) / (1 - leverage)
+    else:
+        blind = class_path(train_set, training.weights * ~training.aside, moments, columns)
+        penalty = blind.best_penalty(probes, targets, weights)
+        whole = class_path(train_set, training.weights, moments, columns)
+        coefficients = whole.coefficients(penalty).astype(np.float32)
+        unseen = probes @ blind.coefficients(penalty).astype(np.float32)
+
+    floor, noise_width = _noise_floor(unseen, targets, training.shares)
+    scaled = np.vstack([coefficients[0] - floor, coefficients[1:]]) / noise_width
+    return Scorer(_RidgeLogits(scaled, start), np.arcsinh((unseen - floor) / noise_width))
+
+
+def class_path(
+    train_set: TrainingSet, weights: Floats, moments: Array, columns: slice
+) -> RidgePath:
+    """The fits to the training rows, which have these `weights`. `moments` covers all rows."""
+    spectrum = Spectrum.of(_training_moments(train_set, weights, moments, columns))
+    return RidgePath(spectrum, class_sums(train_set, weights, columns).T)
+
+
+def _fit_with_leverage(
+    training: TrainingRows, moments: Array, columns: slice, probes: Floats
+) -> tuple[Floats, Floats]:
+    """The coefficients, and how much of its own target is in the fitted value of each probe."""
+    train_set, weights = training.train_set, training.weights
+    if columns.start == 0 and can_iterate(train_set) and (fit := IterativeFit(train_set)).converged:
+        return fit.coefficients(), fit.leverage(probes)
+    path = class_path(train_set, weights, moments, columns)
+    spectrum = path.spectrum
+    variation = float(weights.sum() - spectrum.count * path.mean @ path.mean)
+    n_rows = int(np.count_nonzero(weights))
+    penalty = gcv_penalty(spectrum.eigenvalues, path.rotated_cross, variation, n_rows)
+    return path.coefficients(penalty).astype(np.float32), spectrum.leverage(probes, penalty)
+
+
+def _training_moments(
+    train_set: TrainingSet, weights: Floats, moments: Array, columns: slice
+) -> Floats:
+    """X'X of the weighted training rows. Taking a few rows out is quicker than adding the rest."""
+    of_all = np.bincount(train_set.rows, weights, len(train_set.data))
+    left_out = np.flatnonzero(of_all == 0)
+    subtract = of_all.max() == 1 and len(left_out) < len(train_set.rows)
+    total = np.zeros(moments.shape)
+    rows = left_out if subtract else train_set.rows
+    for block in blocks(len(rows), 2048):
+        values = train_set.data.features[rows[block], columns]
+        if not subtract:
+            values *= np.sqrt(weights[block, None])
+        total += values.T @ values
+    return moments - total if subtract else total
+
+
+@dataclass(frozen=True)
+class _RidgeLogits:
+    coefficients: Floats
+    start: int
+
+    def __call__(self, features: Array) -> Floats:
+        width, n_classes = self.coefficients.shape
+        rows = features[:, self.start : self.start + width]
+        values = np.empty((n_classes, len(features)), dtype=np.float32)
+        for block in blocks(len(features), _CACHED_ROWS):
+            np.matmul(self.coefficients.T, rows[block].T, out=values[:, block])
+        return _arcsinh(values.T)
+
+
+def _arcsinh(values: Floats) -> Floats:
+    """In place. NumPy's own uses vector instructions on few processors, and its `log` on all."""
+    sizes = np.square(values)
+    sizes += 1
+    np.sqrt(sizes, out=sizes)
+    sizes += np.abs(values)
+    return np.copysign(np.log(sizes, out=sizes), values, out=values)
+
+
+def _noise_floor(unseen: Floats, targets: Floats, shares: Floats) -> tuple[Floats, Floats]:
+    """Each class's usual score on rows of other classes, and the width of the noise around it.
+
+    A ridge score estimates a probability, so a logit is its logarithm where it stands clear of
+    that noise. Within the noise it may be negative, and the inverse hyperbolic sine is linear.
+    """
+    others = targets < 0.5
+    ordered = np.sort(np.where(others, unseen, np.inf), axis=0)
+    floor = np.where(others.any(axis=0), ordered[others.sum(axis=0) // 2, range(len(shares))], 0)
+    deviations = np.sqrt(shares * (1 - shares))
+    distances = np.abs(unseen - floor) / deviations
+    width = max(5 * np.median(distances), 0.1 * distances.mean(), 1e-3)
+    return floor.astype(np.float32), (width * deviations).astype(np.float32)
