@@ -132,3 +132,19 @@ def test_tags_and_votes_take_probabilities_too():
 def test_what_cannot_be_used_is_refused(options, message):
     with pytest.raises(ValueError, match=message):
         scored(**options)
+
+
+def test_a_column_for_a_tag_that_no_row_has_changes_nothing():
+    rng = np.random.default_rng(3)
+    true = rng.random((300, 4)) < 0.35
+    given = true ^ (
+        np.eye(4, dtype=bool)[rng.integers(4, size=300)] & (np.arange(300) < 15)[:, None]
+    )
+    chances = np.abs(true - rng.uniform(0.02, 0.1, true.shape))
+    plain = scored(chances, given * 1, task="multilabel")
+    wider = scored(
+        np.insert(chances, 1, 0.03, axis=1), np.insert(given * 1, 1, 0, axis=1), task="multilabel"
+    )
+    assert f1_score(np.arange(300) < 15, wider["flagged"]) > 0.9
+    assert wider["error_probability"].equals(plain["error_probability"])
+    assert "No row has the tags '1'" in " ".join(wider.attrs["warnings"])

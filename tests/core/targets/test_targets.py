@@ -85,11 +85,6 @@ def test_a_typed_label_is_spelt_as_the_scores_spell_it():
     assert MultilabelTarget.spelt("[]", str.lower) == "[]"
 
 
-def test_a_gap_among_zeros_and_ones_is_no_label():
-    reading = MultilabelTarget.read(pd.DataFrame({"a": [1, 0, None], "b": [1, 0, 1]}), (), None)
-    assert reading.cells.tolist() == [["a", "b"], [], None]
-
-
 @pytest.mark.parametrize("case", [(RegressionTarget, measurements()[1]), (VotesTarget, voted()[1])])
 def test_a_job_gets_the_target_that_was_saved(tmp_path, case):
     target, labels = parsed(*case)

@@ -54,6 +54,8 @@ def prepare(
             each.note_images(notes)
     folds = folds if probabilities is None else 1  # Nothing is split then.
     target, labels = check_samples(samples, trusted, folds)
+    if as_reference and not target.judges_batches:
+        raise GeldError("the reference holds votes, so it cannot be one. Score all rows together.")
     scored = samples.usable
     n_rows = int(scored.sum())
     manifest, means = Manifest.of(samples), None

@@ -27,12 +27,12 @@ _ROW_NUMBERS = re.compile(r"|index|unnamed: \d+|__index_level_\d+__")
 @dataclass(frozen=True)
 class Probabilities:
     columns: pd.DataFrame | Floats
-    """An array's are the sorted classes."""
+    """A frame with the classes as headings, or an array whose columns are the sorted classes."""
     name: str = "probabilities"
 
     @classmethod
     def of(cls, values: Any) -> Self:
-        """From an array, or from a frame, whose headings count unless they are its positions."""
+        """Takes an array or a frame. Headings that only count the columns are no class names."""
         if isinstance(values, pd.DataFrame) and list(values) != list(range(values.shape[1])):
             return cls(values.rename(columns=cell_text).reset_index(drop=True))
         try:
@@ -56,7 +56,10 @@ class Probabilities:
     def fitted(
         self, samples: Samples, manifest: Manifest, target: Target, labels: Array
     ) -> tuple[Target, Array, Means]:
-        """The target and the labels, with any class that only the columns have, and the means."""
+        """Returns the target, the labels, and the probabilities as the means of one model.
+
+        A class that has a column but no row is added to the target.
+        """
         if not target.classes:
             raise GeldError(f"--task {target.task} takes no probabilities. Give --predictions.")
         try:
@@ -65,8 +68,13 @@ class Probabilities:
             else:
                 names, values = _by_position(self.columns, samples, target.classes)
                 values = values[_rows(len(values), manifest)]
-            if others := sorted(set(names) - set(target.classes)):
+            others = sorted(set(names) - set(target.classes))
+            if others and target.exclusive:
                 target, labels = target.widened(others, labels)
+            elif others:  # Tags are judged one by one, and these have no example to judge by.
+                manifest.warnings.append(
+                    f"No row has the tags {listing(others)}, so their probabilities are not used."
+                )
             order = pd.Index(names).get_indexer(pd.Index(target.classes))
             predictions = target.from_probabilities(values[:, order])
         except GeldError as error:
@@ -93,7 +101,7 @@ def _rows(count: int, manifest: Manifest) -> Integers:
 
 
 def _by_position(values: Floats, samples: Samples, classes: list[str]) -> tuple[list[str], Floats]:
-    """As scikit-learn sorts classes: numbers by value, and text by its characters."""
+    """Names an array's columns as scikit-learn sorts classes: numbers by value, text by letter."""
     if values.ndim == 1 and len(classes) == 2:
         values = np.column_stack([1 - values, values])
     if values.ndim != 2:
@@ -105,13 +113,13 @@ def _by_position(values: Floats, samples: Samples, classes: list[str]) -> tuple[
         return list(samples.class_codes.values()), values
     if width > len(classes) and set(classes) <= {*(numbered := list(map(str, range(width))))}:
         return numbered, values
+    if width == len(samples.label_columns) and set(classes) <= set(samples.label_columns):
+        return samples.label_columns, values
     if width != len(classes):
         raise GeldError(
             f"has {width:,} columns, but the labels have {len(classes):,} classes. Give a table "
             "with the classes as headings."
         )
-    if samples.label_columns[1:] and set(classes) == set(samples.label_columns):
-        return samples.label_columns, values
     return [classes[at] for at in np.argsort(numbers)] if numeric else sorted(classes), values
 
 

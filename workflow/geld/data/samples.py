@@ -12,6 +12,7 @@ from geld.base.text import as_text, is_blank
 from geld.core.prepared import Rows
 from geld.core.targets.base import Reading, Target
 from geld.core.targets.classification.target import ClassificationTarget
+from geld.data.readers.adapters.base import Adapter
 from geld.data.readers.grid import Table, distinct_names
 
 NO_LABEL = "missing label"
@@ -43,9 +44,11 @@ class Samples:
     """The feature columns that the user has named as text."""
     target: type[Target] = ClassificationTarget
     detail: Any = None
-    """That of the target's `Reading`."""
+    """What else the target needs to parse the labels, such as the single votes."""
     lines: tuple[Table, Integers] | None = None
-    """If the file has a line for each vote: all of it, and each line's row here."""
+    """If the file has a line for each vote: all of its lines, and the row here of each."""
+    export: Adapter | None = None
+    """If the input is a tool's export: the adapter that made the table, and can undo that."""
 
     @property
     def reading(self) -> Reading:
@@ -75,7 +78,7 @@ class Samples:
         self.rows.loc[np.asarray(rows) & self.usable, "note"] = note
 
     def lack_features(self, rows: Any, note: str) -> None:
-        """That outweighs the lack of a label, for which a model can make up."""
+        """Leaves these rows out. The note replaces that of a missing label, which matters less."""
         self.rows.loc[np.asarray(rows) & self.rows["note"].isin(["", NO_LABEL]), "note"] = note
 
     def note_images(self, notes: Array) -> None:
@@ -84,7 +87,7 @@ class Samples:
 
     @property
     def reasons(self) -> str:
-        """Why rows are left out."""
+        """Says why rows are left out, with the number of rows for each reason."""
         return ", ".join(f"{note} ({n:,})" for note, n in self.rows["note"].value_counts().items())
 
 
@@ -98,7 +101,10 @@ def labelled(
     names: list[str] | None = None,
     target: type[Target] = ClassificationTarget,
 ) -> Samples:
-    """`missing` are labels that mean none, and `names` are what numbered labels stand for."""
+    """Reads the labels, and joins them to the content as samples.
+
+    `missing` are labels that mean none, and `names` are what numbered labels stand for.
+    """
     codes = {str(code): name for code, name in enumerate(distinct_names(names or []))}
     reading = Reading(pd.Series("", labels.index, dtype=str))
     if labels.shape[1]:  # A batch may have none.

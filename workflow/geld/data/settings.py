@@ -40,7 +40,8 @@ class Options(Ensembling):
     """The column of labels. By default the one named `label`. For `multilabel` and `votes` it may
     be several, or a pattern such as `tag_*`."""
     annotator: str | None = None
-    """For `votes` with a line for each vote: the column of who gave it. `id` names the sample."""
+    """For `votes`: the column of who gave each line's vote, with `id` naming its sample, or the
+    column that lists the voters beside a list of votes."""
     id: str | None = None
     """The column of ids. By default a row's id is its number, from 0."""
     group: str | None = None
@@ -81,8 +82,6 @@ class Options(Ensembling):
     def _lines_are_votes(self) -> Self:
         if self.annotator is not None and not self.target.several_lines:
             raise SettingError("annotator", "needs --task votes.")
-        if self.annotator is not None and self.id is None:
-            raise SettingError("annotator", "needs --id, the column that names each vote's sample.")
         return self
 
 
@@ -90,7 +89,7 @@ class Score(Options):
     """Scores for your own data."""
 
     input: ExistingPath
-    """A table, a folder of images, or a `.npz` file."""
+    """A table, a labelling tool's export, a folder of images or texts, or a `.npz` file."""
     header: bool = True
     """Whether the table has column names. Without them a column is named by its position from 1."""
     sheet: str | None = None

@@ -63,19 +63,32 @@ def _table(data: Any, sizes: dict[str, int], path: Path, most_rows: int | None) 
     table = Table(pd.DataFrame(columns), splits=splits[:most_rows] if all(names.values()) else None)
     table.class_names = {
         name: feature["names"]
-        for name, feature in hub_features(hub_header(data.schema)).items()
-        if isinstance(feature, dict) and feature.get("_type") == "ClassLabel"
+        for name, feature in class_labels(hub_features(hub_header(data.schema))).items()
     }
     return table
 
 
 def hub_header(schema: Any) -> Any:
-    """What Hugging Face's `datasets` notes in a schema."""
+    """The metadata that Hugging Face's `datasets` stores in a schema."""
     return json.loads((schema.metadata or {}).get(HUB_KEY, b"{}"))
 
 
 def hub_features(header: Any) -> dict[str, Any]:
     return header.get("info", {}).get("features") or {}
+
+
+def class_labels(features: Any, path: tuple[str, ...] = ()) -> dict[str, Any]:
+    """Each `ClassLabel` among the features, by its column. It may be inside a list or a record."""
+    if isinstance(features, list) and features:
+        return class_labels(features[0], path)
+    if not isinstance(features, dict):
+        return {}
+    if features.get("_type") == "ClassLabel":
+        return {".".join(path): features}
+    if "_type" in features:
+        return class_labels(features.get("feature"), path)
+    inner = (class_labels(feature, (*path, key)) for key, feature in features.items())
+    return {name: feature for each in inner for name, feature in each.items()}
 
 
 def _linked(data: Any, refs: list[ImageRef]) -> list[ImageRef]:

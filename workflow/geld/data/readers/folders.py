@@ -1,4 +1,4 @@
-"""Images in a folder for each class, perhaps inside wrappers and a folder for each split."""
+"""Samples in a folder for each class, perhaps inside wrappers and a folder for each split."""
 
 import os
 from collections import Counter, defaultdict
@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from geld.base.errors import GeldError
 from geld.base.limits import MOST_ROWS, check_size
+from geld.core.targets.classification.names import says_no_label
 from geld.data.readers.images import SUFFIXES
 from geld.data.readers.splits import is_split, split_in
 
@@ -21,9 +22,9 @@ Folder = tuple[str, ...]
 @dataclass(frozen=True)
 class Tree:
     images: list[PurePosixPath]
-    """Relative to the folder, in sorted order."""
+    """The samples' files, relative to the folder and in sorted order. They may be texts too."""
     others: list[PurePosixPath]
-    """The files that are neither images nor hidden."""
+    """The files that are neither samples nor hidden."""
     homes: dict[Folder, str]
     """The folders that hold class folders, each with its split, if it is in one."""
 
@@ -36,7 +37,7 @@ class Tree:
         return () if (home := self.home(image)) is None else image.parts[len(home) : -1]
 
     def label(self, image: PurePosixPath) -> str:
-        """Empty for an image outside every class folder."""
+        """The name of the image's class folder, or nothing if it lies outside all of them."""
         return "".join(self._inside(image)[:1])
 
     def split(self, image: PurePosixPath) -> str:
@@ -57,11 +58,17 @@ class Tree:
 
     @cached_property
     def classes(self) -> dict[str, set[str]]:
-        """Each with the names of its subfolders."""
+        """Each class folder's name, with the names of its subfolders."""
         found: dict[str, set[str]] = defaultdict(set)
         for inside in filter(None, map(self._inside, self.images)):
             found[inside[0]].update(inside[1:2])
         return dict(found)
+
+    @cached_property
+    def unlabelled(self) -> list[str]:
+        """The class folders with a name such as `no_label`, provided that two classes remain."""
+        names = sorted(filter(says_no_label, self.classes))
+        return names if len(self.classes) - len(names) > 1 else []
 
     @cached_property
     def shared(self) -> set[str]:
@@ -77,21 +84,26 @@ class Tree:
     def has_splits(self) -> bool:
         return self.splits_are_below or any(self.homes.values())
 
-    def pattern(self) -> str:
-        """Such as data/train/CLASS/IMAGE."""
-        below = ["SPLIT"] if self.splits_are_below else [*self.shared] * (len(self.shared) == 1)
+    def pattern(self, sample: str = "IMAGE") -> str:
+        """Describes the layout in a form such as data/train/CLASS/IMAGE."""
+        below = list(self.shared) if len(self.shared) == 1 else []
+        if self.splits_are_below:
+            below = ["SPLIT"]
         used = {self.home(image) for image in self.images if self.label(image)}
-        paths = ("/".join([*home, "CLASS", *below, "IMAGE"]) for home in self.homes if home in used)
+        paths = ("/".join([*home, "CLASS", *below, sample]) for home in self.homes if home in used)
         return printable(", ".join(paths))
 
 
 def scan(root: Path) -> Tree:
-    images, others = files_in(root)
+    return tree_of(*files_in(root))
+
+
+def tree_of(images: list[PurePosixPath], others: list[PurePosixPath]) -> Tree:
     return Tree(images, others, _homes(Counter(image.parts[:-1] for image in images)))
 
 
 def files_in(root: Path) -> tuple[list[PurePosixPath], list[PurePosixPath]]:
-    """The images, and the other files."""
+    """Returns the images in and below the folder, and the other files."""
     images: list[PurePosixPath] = []
     others: list[PurePosixPath] = []
     for file in walk(root):
@@ -106,7 +118,7 @@ def printable(name: object) -> str:
 
 
 def walk(root: Path, *, strict: bool = True) -> Iterator[PurePosixPath]:
-    """Follows links, except those that lead back to a folder above.
+    """Yields all visible files. It follows links, except those that lead back to a folder above.
 
     Unless `strict`, it passes over a folder that may not be read.
     """

@@ -8,6 +8,7 @@ from typing import Literal
 from geld.base.errors import GeldError
 from geld.base.text import as_text
 from geld.data.readers import arrow, folders, metadata, parquet
+from geld.data.readers.adapters import export_files
 from geld.data.readers.tables import find_column
 
 Layout = Literal["folders", "metadata", "npz", "table"]
@@ -16,10 +17,13 @@ _FEWEST_IMAGES = 20
 
 
 def layout(path: Path, label: str | None = None) -> Layout:
-    """`label` is the column that the user has named, which only a table can have."""
+    """Tells the kinds of input apart. A folder that an adapter reads counts as a table.
+
+    `label` is the column that the user has named, which only a table can have.
+    """
     if not path.is_dir():
         return "npz" if path.suffix.lower() == ".npz" else "table"
-    if arrow.shards(path):
+    if arrow.shards(path) or export_files(path):
         return "table"
     if not any(map(_is_table, (name for *_, names in os.walk(path) for name in names))):
         return "folders"
@@ -59,5 +63,5 @@ def _relabels(path: Path, lists: list[PurePosixPath]) -> bool:
 
 
 def table_files(path: Path) -> list[Path]:
-    """Those of a table, which is one file or a folder of parts."""
-    return arrow.shards(path) or parquet.parts(path)
+    """The files of a table, which is one file, a folder of parts, or a tool's export."""
+    return arrow.shards(path) or export_files(path) or parquet.parts(path)

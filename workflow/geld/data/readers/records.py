@@ -70,23 +70,29 @@ def fields(record: Record) -> Iterator[tuple[tuple[str, ...], Any]]:
 
 
 def read_records(path: Path, encoding: str | None, most_rows: int | None) -> Table:
+    frame = records_frame(islice(open_records(path, encoding).rows, most_rows))
+    if frame.empty:
+        raise GeldError("has no rows.")
+    return Table(frame)
+
+
+def records_frame(records: Iterable[Record]) -> pd.DataFrame:
+    """A row for each record, and a column `outer.inner` for each nested key."""
     columns: dict[str, dict[int, Any]] = {}
     count = 0
-    for count, record in enumerate(islice(open_records(path, encoding).rows, most_rows), start=1):
+    for count, record in enumerate(records, start=1):
         for keys, value in fields(record):
-            columns.setdefault(".".join(keys), {})[count - 1] = _whole(value)
+            columns.setdefault(".".join(map(str, keys)), {})[count - 1] = valid_text(value)
         check_size(len(columns), MOST_COLUMNS, "columns")
         check_size(count, MOST_ROWS, "rows")
-    if not columns:
-        raise GeldError("has no rows.")
     cells = (
-        (_whole(name), pd.Series(list(map(columns[name].get, range(count))), dtype=object))
+        (valid_text(name), pd.Series(list(map(columns[name].get, range(count))), dtype=object))
         for name in columns
     )
-    return Table(typed_frame(cells))
+    return typed_frame(cells).reindex(range(count))
 
 
-def _whole(value: Any) -> Any:
-    """Text that was cut inside an emoji keeps half of it, which is no character."""
+def valid_text(value: Any) -> Any:
+    """Replaces the half of an emoji that is left where a text was cut, and is no character."""
     halved = isinstance(value, str) and not value.isascii()
     return value.encode("utf-8", "replace").decode() if halved else value

@@ -14,7 +14,7 @@ from typing import Any, BinaryIO
 
 import pyarrow as pa
 
-from geld.base.errors import GeldError
+from geld.base.errors import USUAL_ENCODINGS, GeldError
 from geld.base.limits import MOST_ROWS, check_size, check_unpacked
 from geld.base.text import listing
 
@@ -50,7 +50,7 @@ def without_compression(path: Path) -> Path:
 
 
 def inner_suffix(path: Path) -> str:
-    """That of the file that unpacking would give."""
+    """The suffix of the file that unpacking would give."""
     if compression(path) == ".zip":
         with zipfile.ZipFile(path) as archive:
             return PurePosixPath(_only_member(archive)).suffix.lower()
@@ -100,8 +100,26 @@ def text_encoding(path: Path, encoding: str | None) -> str:
     return "utf-8-sig" if is_marked(path) else encoding or "utf-8"
 
 
+@contextmanager
+def decoding(encoding: str | None) -> Iterator[None]:
+    """Asks for --encoding if the block meets bytes that are not text in this one."""
+    try:
+        yield
+    except UnicodeError:
+        raise GeldError(
+            f"is not {encoding or 'UTF-8'} text. Name its encoding with --encoding. The usual "
+            f"ones are {USUAL_ENCODINGS}."
+        ) from None
+
+
+def first_text(path: Path, encoding: str | None, size: int) -> str:
+    """The text in the first `size` bytes, by which a format is told before it is read."""
+    with open_bytes(path) as stream:
+        return str(stream.read(size).decode(text_encoding(path, encoding), "replace"))
+
+
 def read_lines(path: Path, encoding: str | None) -> Iterator[str]:
-    """With their endings as they are."""
+    """Yields the lines of a text file, with their endings as they are."""
     with open_bytes(path) as stream:
         yield from io.TextIOWrapper(stream, text_encoding(path, encoding), newline="")
 

@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 from typing import Literal
 
-from geld.base.errors import USUAL_ENCODINGS, GeldError, suggest
+from geld.base.errors import GeldError, suggest
 from geld.base.files import reading
 from geld.base.text import normalise
 from geld.data.readers import arrow, streams
@@ -32,7 +32,7 @@ def named_format(suffix: str) -> Format | None:
 
 
 def table_format(path: Path) -> Format:
-    """By content where that tells, since tables come with any extension."""
+    """Goes by the content where it can, since tables come with any extension."""
     if path.is_dir():
         return "arrow" if arrow.shards(path) else "parquet"
     with path.open("rb") as stream:
@@ -67,7 +67,7 @@ def read_table(
     most_rows: int | None = None,
     encoding: str | None = None,
 ) -> Table:
-    """`label` is a column that the header has. Without it, the table has no header."""
+    """Reads a table. `label` is a column that its header has, or None if it has no header."""
     with reading(path, "a table"):
         kind = table_format(path)
         if kind == "xlsx":
@@ -79,13 +79,8 @@ def read_table(
 
             return (read_parquet if kind == "parquet" else read_arrow)(path, most_rows)
         streams.check_compressed(path)
-        try:
+        with streams.decoding(encoding):
             table = _read_text(kind, path, label, most_rows, encoding)
-        except UnicodeError:
-            raise GeldError(
-                f"is not {encoding or 'UTF-8'} text. Name its encoding with --encoding. The usual "
-                f"ones are {USUAL_ENCODINGS}."
-            ) from None
         table.encoding = streams.text_encoding(path, encoding)
         return table
 

@@ -10,7 +10,8 @@ from geld.base.arrays import Array
 from geld.base.errors import GeldError
 from geld.base.files import reading
 from geld.base.text import listing
-from geld.data.readers import folders, metadata
+from geld.data.readers import folders, metadata, unsupported
+from geld.data.readers.adapters import file_adapter
 from geld.data.readers.images import ImageRef
 from geld.data.readers.layouts import layout, table_files
 from geld.data.readers.npz import find_keys, named_array, open_npz
@@ -18,22 +19,34 @@ from geld.data.readers.tables import read_table, table_format
 from geld.data.samples import Samples, labelled
 from geld.data.settings import Score
 from geld.data.sources.python import from_arrays
-from geld.data.sources.tables import from_table
+from geld.data.sources.tables import from_export, from_table
+
+_TABLE_FLAGS = ("id", "annotator", "group", "image", "text", "ignore", "sheet")
 
 
-def read_samples(settings: Score, path: Path, most_rows: int | None = None) -> Samples:
-    """The input, or the trusted set, for which ids and groups are optional.
+def read_samples(
+    settings: Score, path: Path, most_rows: int | None = None, *, may_be_votes: bool = True
+) -> Samples:
+    """Reads the input, or the trusted set, for which ids and groups are optional.
 
-    `most_rows` stops the reading of a table early.
+    `most_rows` stops the reading of a table early. With `may_be_votes`, an export in which several
+    annotators labelled one sample is read as votes, though the task is classification.
     """
     with reading(path, "an input"):
         kind = layout(path, settings.first_label)
+    with reading(path, "a table"):
+        if kind == "table" and (adapter := file_adapter(path, settings, most_rows)):
+            return from_export(adapter, settings, path, may_be_votes=may_be_votes)
     if kind in ("table", "metadata"):
-        return _from_tables(settings, path, most_rows, listed=kind == "metadata")
+        try:
+            return _from_tables(settings, path, most_rows, kind == "metadata", may_be_votes)
+        except GeldError:
+            if path.is_file():
+                with reading(path, "a table"):
+                    unsupported.refuse_file(path, settings.encoding)
+            raise
     with reading(path, "a folder of images" if kind == "folders" else "a .npz file"):
-        for key in ("label", "id", "annotator", "group", "image", "text", "ignore", "sheet")[
-            kind == "npz" :
-        ]:
+        for key in _TABLE_FLAGS if kind == "npz" else ("label", *_TABLE_FLAGS):
             if getattr(settings, key):
                 raise GeldError(f"is not a table, so --{key} does not apply.")
         if len(settings.label_names) > 1:
@@ -41,9 +54,12 @@ def read_samples(settings: Score, path: Path, most_rows: int | None = None) -> S
         return (_from_folders if kind == "folders" else _from_npz)(path, settings)
 
 
-def _from_tables(settings: Score, path: Path, most_rows: int | None, *, listed: bool) -> Samples:
+def _from_tables(
+    settings: Score, path: Path, most_rows: int | None, is_listed: bool, may_be_votes: bool
+) -> Samples:
+    """`is_listed` is whether the tables are the metadata in a folder of images."""
     label = (settings.first_label or "label") if settings.header else None
-    if listed:
+    if is_listed:
         lists = metadata.files(folders.files_in(path)[1])
         table = metadata.read_metadata(path, lists, label, settings.encoding)
     else:
@@ -51,10 +67,10 @@ def _from_tables(settings: Score, path: Path, most_rows: int | None, *, listed: 
     with reading(path, "a table"):
         if settings.sheet is not None and table.sheet is None and path == settings.input:
             raise GeldError("is not a workbook, so --sheet does not apply.")
-        samples = from_table(table, settings, path)
-    if listed:
+        samples = from_table(table, settings, path, may_be_votes=may_be_votes)
+    if is_listed:
         samples.layout = f"the images that {listing(list(map(folders.printable, lists)))} list"
-    elif path.is_dir():
+    elif path.is_dir() and not samples.layout:
         parts = [folders.printable(file.relative_to(path)) for file in table_files(path)]
         samples.layout = f"the {table_format(path).title()} files {listing(parts, 3)}"
     return samples
@@ -85,10 +101,11 @@ def _from_npz(path: Path, settings: Score) -> Samples:
 
 def _from_folders(root: Path, settings: Score) -> Samples:
     tree = folders.scan(root)
+    unsupported.refuse_folder(tree)
+    others = listing(list(map(folders.printable, tree.others)), 3)
     if not tree.images:
-        others = listing(list(map(folders.printable, tree.others)), 3)
-        hint = f" For a table such as {others}, give the file itself." * bool(tree.others)
-        raise GeldError(f"holds no images and no Parquet files.{hint}")
+        hint = f" For a table such as {others}, give the file itself." if others else ""
+        raise GeldError(f"holds no images, no class folders of texts and no Parquet files.{hint}")
     if not (tree.classes or settings.reference):
         raise GeldError("has no folder for each class. Make them, or give a table of image paths.")
 
@@ -97,9 +114,13 @@ def _from_folders(root: Path, settings: Score) -> Samples:
 
     refs = [ImageRef(str(root / image)) for image in tree.images]
     labels, ids = column(map(tree.label, tree.images)), column(tree.images)
-    samples = labelled(
-        refs, labels.to_frame(), ids, missing=settings.missing_label, target=settings.target
-    )
+    missing = [*settings.missing_label, *tree.unlabelled]
+    samples = labelled(refs, labels.to_frame(), ids, missing=missing, target=settings.target)
+    if tree.unlabelled:
+        samples.warnings.append(
+            f"The images in {listing(tree.unlabelled)} count as having no label. If that is a "
+            "class, give its folder another name."
+        )
     samples.layout = tree.pattern()
     if tree.has_splits:
         samples.rows["split"] = column(map(tree.split, tree.images))
@@ -110,9 +131,7 @@ def _from_folders(root: Path, settings: Score) -> Samples:
             "scored. If those are the classes, name the top folders train, val and test."
         )
     if tree.others:
-        others = listing(list(map(folders.printable, tree.others)), 3)
-        hint = " To take the labels from the metadata, give --label." * bool(
-            metadata.files(tree.others)
-        )
+        has_metadata = metadata.files(tree.others)
+        hint = " To take the labels from the metadata, give --label." if has_metadata else ""
         samples.warnings.append(f"Files that are not images were left alone: {others}.{hint}")
     return samples

@@ -17,6 +17,10 @@ from geld.core.targets.base import Target
 from geld.core.targets.classification.target import ClassificationTarget
 from geld.data.columns.roles import split_columns
 from geld.data.encoders.sparse import is_sparse
+from geld.data.readers import unsupported
+from geld.data.readers.adapters.chat import is_message, with_transcripts
+from geld.data.readers.adapters.label_studio import choices_in, has_choices
+from geld.data.readers.adapters.nesting import as_list, first_item
 from geld.data.readers.grid import distinct_names
 from geld.data.readers.image_names import find_images, names_image
 from geld.data.samples import Samples, labelled
@@ -45,16 +49,23 @@ def from_arrays(
         content = pd.DataFrame(index=range(labels.shape[0] if is_sparse(labels) else len(labels)))
     else:
         content = _content(plain(features))
+    length = content.shape[0]
+    columns = pd.DataFrame(index=range(length))
+    if labels is not None:
+        columns = _label_columns(labels, length, target)
+        unsupported.refuse_labels(columns, content, {})
+        unsupported.refuse_image_labels(columns)
     beside, splits = None, pd.DataFrame()
     if isinstance(content, pd.DataFrame):
         splits = content[split_columns(content)]
         content = content.drop(columns=splits.columns)
     if isinstance(content, pd.DataFrame) and content.size and paths_are_images:
-        content, beside = _images_or_table(content)
-    length = len(content) if isinstance(content, list) else content.shape[0]
+        content = content.drop(columns=unsupported.recording_columns(content))
+        given = columns.iloc[:, 0].tolist() if columns.shape[1] else [None] * length
+        content, beside = _images_or_table(with_transcripts(content, given))
     samples = labelled(
         content,
-        pd.DataFrame(index=range(length)) if labels is None else _columns("y", labels, length),
+        columns,
         _series("ids", ids, length),
         _series("groups", groups, length),
         missing=missing,
@@ -142,7 +153,7 @@ def _array_or_frame(features: Any) -> Any:
     if listed and isinstance(features[0], dict) and not _is_image(features[0]):
         return pd.DataFrame(features)
     # NumPy would pad each text to the longest, and take an image for its pixels.
-    if listed and not _are_alike(features):
+    if listed and (not _are_alike(features) or is_message(first_item(features[:1]))):
         return pd.DataFrame({"text": _objects(features)}).infer_objects()
     has_text = listed and any(isinstance(cell, str) for cell in np.array(features[0], object).flat)
     content = np.asarray(features, dtype=object if has_text else None)
@@ -202,6 +213,25 @@ def _images_or_table(frame: pd.DataFrame) -> tuple[Any, pd.DataFrame | None]:
 
 def _linked(cell: Any) -> Any:
     return cell.get("bytes") or cell.get("path") if isinstance(cell, dict) else cell
+
+
+def _label_columns(labels: Any, length: int, target: type[Target]) -> pd.DataFrame:
+    labels = plain(labels)
+    if getattr(labels, "ndim", 0) > 2 and min(labels.shape[-2:]) > 3:
+        raise unsupported.refusal(unsupported.MASKS, "y holds")
+    if target.several_lines and _is_matrix(labels):  # Each place in the rows is one annotator.
+        labels = pd.DataFrame(list(map(list, labels)))
+    columns = _columns("y", labels, length)
+    if columns.shape[1] == 1 and has_choices(cells := columns.iloc[:, 0]):
+        return _objects([as_list(choices_in(cell)) or None for cell in cells]).to_frame()
+    return columns
+
+
+def _is_matrix(rows: Any) -> bool:
+    """Whether these are lists of single values, all of one length."""
+    if not (isinstance(rows, list | tuple) and rows and _are_alike(rows)):
+        return False
+    return np.ndim(rows[0]) == 1 and len(rows[0]) > 1 and not isinstance(rows[0][0], dict)
 
 
 def _series(name: str, values: Any, length: int) -> "pd.Series[Any] | None":

@@ -8,34 +8,62 @@ import pandas as pd
 
 from geld.base.errors import GeldError
 from geld.base.text import as_text, listing
+from geld.core.targets.votes.edits import CONSENSUS
 from geld.data.columns.roles import named_roles, split_columns, text_columns
 from geld.data.columns.vote_lines import vote_lines
-from geld.data.readers import metadata
-from geld.data.readers.grid import Table
+from geld.data.readers import metadata, unsupported
+from geld.data.readers.adapters import table_adapter
+from geld.data.readers.adapters.base import Adapter, FileAdapter
+from geld.data.readers.adapters.plain import plain_table
+from geld.data.readers.grid import Table, fits_pattern
 from geld.data.readers.image_names import find_images, names_image
 from geld.data.readers.images import ImageRef, load_images
-from geld.data.samples import Samples, labelled
+from geld.data.samples import NO_LABEL, Samples, labelled
 from geld.data.settings import Score
 
 
-def from_table(table: Table, settings: Score, path: Path) -> Samples:
-    roles, columns = named_roles(table, settings, path)
+def from_table(table: Table, settings: Score, path: Path, *, may_be_votes: bool = True) -> Samples:
+    """Reads any table, be it plain or a labelling tool's export. Images are sought from `path`."""
+    if adapter := table_adapter(table, settings):
+        return from_export(adapter, settings, path, may_be_votes=may_be_votes)
+    return _from_plain_table(table, settings, path)
+
+
+def from_export(adapter: Adapter, settings: Score, path: Path, *, may_be_votes: bool) -> Samples:
+    """With `may_be_votes`, classes that several annotators gave to one sample are read as votes."""
+    # A reference's models judge a batch's labels one by one.
+    plain = plain_table(adapter, settings, may_be_votes=may_be_votes and not settings.reference)
+    samples = _from_plain_table(plain.table, plain.settings, path, adapter)
+    if samples.lines is None and plain.unanswered.any():
+        samples.rows["label"] = samples.rows["label"].mask(plain.unanswered)
+        samples.leave_out(plain.unanswered, NO_LABEL)
+    samples.export, samples.layout = adapter, adapter.layout
+    return samples
+
+
+def _from_plain_table(
+    table: Table, settings: Score, path: Path, adapter: Adapter | None = None
+) -> Samples:
+    roles, columns = _named_roles(table, settings, path)
     warnings = table.warnings + _uncomputed(table, roles)
     labels, lines = table.frame[[name for name in roles if roles[name] == "label"]], None
+    unsupported.refuse_labels(
+        labels, table.frame.head(100).drop(columns=list(roles)), table.class_names
+    )
+    unsupported.refuse_image_labels(labels)
+    if settings.target.several_lines and CONSENSUS in table.frame:
+        roles.setdefault(CONSENSUS, "left out: it is an earlier consensus")
     if "annotator" in columns:
+        if settings.id is None:
+            raise GeldError("--annotator needs --id, the column that names each vote's sample.")
         long = vote_lines(table, columns)
         labels, lines, table = long.votes, (table, long.rows), long.samples
         roles = dict.fromkeys(long.varying, "left out: it differs between a sample's votes") | roles
+    for name in unsupported.recording_columns(table.frame.head(10).drop(columns=list(roles))):
+        roles[name] = "left out: it names recordings"
     frame = table.frame
-    # Paths in a folder of parts may start from that folder, or from the one that holds it.
-    folders = [path.parent, path] if path.is_dir() else [path.parent]
-    images = None
-    if table.parts:
-        columns["image"], paths = metadata.listed_images(table, settings.image)
-        images = _refs(paths, columns["image"])
-    elif name := columns.get("image") or _image_column(frame.drop(columns=list(roles)), folders):
-        columns["image"], images = name, image_refs(frame[name], folders)
-    if images is not None:
+    if found := _images(table, roles, columns.get("image"), _image_folders(path, adapter)):
+        columns["image"] = found[0]
         roles.setdefault(columns["image"], "image")
     if table.top_row and len(table.top_row) < frame.shape[1]:
         roles.setdefault(frame.columns[0], "left out: it names the rows (see --id)")
@@ -45,7 +73,7 @@ def from_table(table: Table, settings: Score, path: Path) -> Samples:
     content = frame.drop(columns=list(roles))
 
     samples = labelled(
-        content if images is None else images,
+        found[1] if found else content,
         pd.DataFrame(
             {n: c if _has_lists(c) else _of_one_type(c) for n, c in labels.items()}, labels.index
         ),
@@ -56,7 +84,7 @@ def from_table(table: Table, settings: Score, path: Path) -> Samples:
     )
     samples.table, samples.roles, samples.columns = table, roles, columns
     samples.lines = lines
-    samples.beside = None if images is None else content
+    samples.beside = content if found else None
     samples.text = text_columns(table, settings, roles) if path == settings.input else []
     samples.warnings = warnings + samples.warnings
     if table.cut_short is not None:
@@ -66,8 +94,39 @@ def from_table(table: Table, settings: Score, path: Path) -> Samples:
     return samples
 
 
+def _named_roles(
+    table: Table, settings: Score, path: Path
+) -> tuple[dict[str, str], dict[str, str]]:
+    """If the table has no column of labels, the cause may be that it labels tokens or boxes."""
+    try:
+        return named_roles(table, settings, path)
+    except GeldError:
+        label = settings.first_label or "label"
+        if not any(fits_pattern(name, label) for name in table.frame.columns):
+            unsupported.refuse_labels(table.frame, table.frame, table.class_names)
+        raise
+
+
+def _image_folders(path: Path, adapter: Adapter | None) -> list[Path]:
+    """Where the table's paths may start. Beside parts, that may be the folder that holds theirs."""
+    if not path.is_dir():
+        return [path.parent]
+    return [path] if isinstance(adapter, FileAdapter) and adapter.image else [path.parent, path]
+
+
+def _images(
+    table: Table, roles: dict[str, str], named: str | None, folders: list[Path]
+) -> tuple[str, list[ImageRef]] | None:
+    """The column of images and each row's image, if the table has any."""
+    if table.parts:
+        column, paths = metadata.listed_images(table, named)
+        return column, _refs(paths, column)
+    name = named or _image_column(table.frame.drop(columns=list(roles)), folders)
+    return (name, image_refs(table.frame[name], folders)) if name else None
+
+
 def _of_one_type(column: Any) -> Any:
-    """A sheet's cells are of mixed types, which no other format could hold."""
+    """Turns a sheet's cells of mixed types, which no other format could hold, into text."""
     return as_text(column) if column.dtype == object else column
 
 

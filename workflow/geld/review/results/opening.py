@@ -90,7 +90,8 @@ def settings_of(source: Path, summary: dict[str, Any]) -> Score:
 
 def read_input(source: Path, summary: dict[str, Any], scores: pd.DataFrame) -> Samples:
     """Provided that it is as it was scored."""
-    samples = read_samples(settings_of(source, summary), source)
+    were_votes = target_in(summary).several_lines
+    samples = read_samples(settings_of(source, summary), source, may_be_votes=were_votes)
     check_as_scored(source, samples, summary["input"])
     if len(samples.rows) != len(scores):
         raise GeldError(f"an earlier version found other rows in {source}. Score it again.")

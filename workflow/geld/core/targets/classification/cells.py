@@ -20,7 +20,10 @@ _ITEM = re.compile(r"""'[^']*'|"[^"]*"|[^\s,]+""")
 def tidy_labels(
     cells: "pd.Series[Any]", missing: Sequence[str] = (), names: dict[str, str] | None = None
 ) -> tuple["pd.Series[Any]", list[str]]:
-    """The labels, and warnings. `names` are what the file says that its numbers stand for."""
+    """The labels, with one spelling of each class and a gap for no label, and warnings.
+
+    `names` are the classes that the file's numbers stand for, if it says so.
+    """
     if cells.dtype == object and any(isinstance(cell, LISTS) for cell in cells):
         cells = _from_lists(cells)
     codes, distinct = pd.factorize(as_text(cells))
@@ -43,7 +46,7 @@ def tidy_labels(
 
 
 def _named(texts: list[str], names: dict[str, str]) -> list[str]:
-    """On the Hugging Face hub, -1 is no label."""
+    """Replaces numbers by their classes. On the Hugging Face hub, -1 is no label."""
     by_code = names | {"-1": "", "": ""}
     for text in texts:
         if text not in by_code and text not in names.values():
@@ -55,7 +58,7 @@ def _named(texts: list[str], names: dict[str, str]) -> list[str]:
 
 
 def _one_spelling(texts: list[str]) -> tuple[list[str], list[str]]:
-    """A gap makes pandas write 1.0 for 1, and then two files are joined."""
+    """Merges 1.0 with 1. pandas writes the first if a column has a gap, and files get joined."""
     spellings: dict[str, list[str]] = {}
     for text in texts:
         spellings.setdefault(whole_number(text), []).append(text)
@@ -63,8 +66,10 @@ def _one_spelling(texts: list[str]) -> tuple[list[str], list[str]]:
         key: min(each, key=lambda text: (len(text), text)) for key, each in spellings.items()
     }
     merged = [listing(sorted(each)) for key, each in spellings.items() if key and len(each) > 1]
-    warning = f"Spellings of one number count as one class: {'; '.join(merged[:5])}."
-    return [shortest[whole_number(text)] for text in texts], [warning] * bool(merged)
+    warnings = []
+    if merged:
+        warnings.append(f"Spellings of one number count as one class: {'; '.join(merged[:5])}.")
+    return [shortest[whole_number(text)] for text in texts], warnings
 
 
 def _from_lists(cells: "pd.Series[Any]") -> "pd.Series[Any]":
@@ -109,7 +114,10 @@ def from_one_hot(marks: pd.DataFrame) -> "pd.Series[Any]":
 
 
 def _refuse_written_lists(texts: list[str]) -> None:
-    """Ranges such as [0, 10] and one-hot rows are classes: they are numbers, and of one length."""
+    """Refuses lists of tags that were saved as text.
+
+    Ranges such as [0, 10] and one-hot rows are classes: they are numbers, and of one length.
+    """
     found = [_WRITTEN_LIST.fullmatch(text.strip()) for text in texts if text]
     lists = [_ITEM.findall(each[1] or each[2] or "") for each in found if each]
     longest = max(lists, key=len, default=[])

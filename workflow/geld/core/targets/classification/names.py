@@ -15,8 +15,14 @@ from geld.base.limits import MOST_CLASSES, MOST_PROBABILITIES, check_size
 from geld.base.text import as_text, listing, normalise
 from geld.base.values import MISSING, parse_numbers, whole_number
 
-_MAY_BE_MISSING = MISSING | {"-1", "-99", "-100", "-999", "-9999", "unlabeled", "unlabelled"}
-_JOINER = re.compile(r"\s*[|;,]\s*")
+_MAY_BE_MISSING = MISSING | {"-1", "-99", "-100", "-999", "-9999", "skip", "skipped", "cancelled"}
+_NO_LABEL = re.compile(r"_*((no|not|un|without)[ _-]?(label+(s|ed)?|annotat(ed|ions?))|unsup)_*")
+_JOINER = re.compile(r"\s*(?:[|;,\uff5c\uff1b\uff0c\u3001]|#(?=[^\s#]))\s*")
+
+
+def says_no_label(name: str) -> bool:
+    """Whether a name such as `no_label` or `_unlabeled` says that its rows have none."""
+    return bool(_NO_LABEL.fullmatch(normalise(name)))
 
 
 def find_classes(cells: "pd.Series[Any]") -> tuple[Array, Integers]:
@@ -39,6 +45,7 @@ def find_classes(cells: "pd.Series[Any]") -> tuple[Array, Integers]:
 
 
 def positions_among(classes: Array, cells: "pd.Series[Any]", whose: str) -> Integers:
+    """Each cell's position among the classes. `whose` names the rows if one is unknown."""
     texts, names = as_text(cells), list(enumerate(map(str, classes.tolist())))
     places = {whole_number(name): at for at, name in names} | {name: at for at, name in names}
     rows, written = pd.factorize(texts)
@@ -69,17 +76,23 @@ def alike_warnings(names: list[str], what: str) -> list[str]:
     for name in names:
         alike[normalise(name)].append(name)
     sets = [listing(each) for each in alike.values() if len(each) > 1]
-    warning = (
+    if not sets:
+        return []
+    more = " and more" if len(sets) > 10 else ""
+    return [
         "These labels differ only in case, spacing or Unicode form, and count as different "
-        f"{what}: {'; '.join(sets[:10])}{' and more' * (len(sets) > 10)}."
-    )
-    return [warning] * bool(sets)
+        f"{what}: {'; '.join(sets[:10])}{more}."
+    ]
 
 
 def _doubtful(classes: list[str], counts: Integers) -> list[str]:
-    """Labels that may be no classes at all."""
+    """Warns of labels that may stand for no label, or for several."""
     warnings, known = [], set(classes)
-    doubted = [at for at, n in enumerate(classes) if whole_number(normalise(n)) in _MAY_BE_MISSING]
+    doubted = [
+        at
+        for at, name in enumerate(classes)
+        if whole_number(normalise(name)) in _MAY_BE_MISSING or says_no_label(name)
+    ]
     if doubted and len(classes) > 2:  # Of just two, as with -1 and 1, each is a class.
         names = [classes[at] for at in doubted]
         flags = " ".join(f"--missing-label={shlex.quote(name)}" for name in names[:5])
@@ -105,7 +118,10 @@ def _numeric(classes: list[str]) -> Floats:
 
 
 def _refuse_tags(classes: list[str], counts: Integers) -> None:
-    """In a path such as `animal|dog`, or in `Paris, France`, each name keeps to its own place."""
+    """Refuses classes that look like joined tags, whose names turn up in any position.
+
+    In a path such as `animal|dog`, or in `Paris, France`, each name keeps to its own position.
+    """
     parts = [_JOINER.split(name) for name in classes]
     joined = np.array([len(each) > 1 for each in parts])
     leading = {each[0] for each in parts if len(each) > 1 and not each[0].isdecimal()}

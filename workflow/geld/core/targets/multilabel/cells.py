@@ -10,16 +10,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from geld.base.arrays import Integers
+from geld.base.arrays import Integers, Mask
 from geld.base.errors import GeldError
 from geld.base.files import natural
-from geld.base.text import as_text, cell_text, normalise_all
+from geld.base.text import as_text, cell_text, is_blank, normalise_all
 from geld.base.values import MISSING, SPREADSHEET_ERRORS, whole_number
 from geld.core.targets.classification.cells import LISTS
 
 YES = ("1", "true", "yes", "x", "y", "t", "wahr", "vrai")
 NO = ("0", "false", "no", "n", "f", "falsch", "faux")
-_SEPARATORS = (r"\|", ";", ",", r"[\r\n]+", r"[|;,\r\n]", r"\s+")
+_SIGNS = "|;,\t\uff5c\uff1b\uff0c\u3001\u060c\u061b"
+"""The usual separators, then their full-width, ideographic and Arabic forms."""
+_SEPARATORS = (*map(re.escape, _SIGNS), r"[\r\n]+", rf"[{_SIGNS}\r\n]")
+_SPACES = r"\s+"
+_DOUBTFUL_SEPARATORS = (
+    r"^#|(?<=\S)#(?=[^\s#])| # ",
+    "/",
+    r"\+(?=[^+])",
+    "&",
+    "[\u00b7\u2022\u30fb]",
+)
+"""These also occur inside names, as in C#, AC/DC, C++ and R&B."""
 BRACKETED = re.compile(r"\s*(?:\[(.*)\]|\{(.*)\}|\((.*)\))\s*", re.DOTALL)
 QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 
@@ -27,14 +38,17 @@ Read = tuple["pd.Series[Any]", list[str]]
 
 
 def read_tags(columns: pd.DataFrame, missing: Sequence[str], names: dict[str, str] | None) -> Read:
-    """A list for each row, or None for no label, and warnings."""
+    """The list of each row's tags, or None if it has no label, and warnings.
+
+    `names` are the tags that the file's numbers stand for, if it says so.
+    """
     if columns.shape[1] > 1:
-        return _from_marks(columns, missing), []
+        return _from_marks(columns, missing)
     codes, lists, warnings = written_lists(columns.iloc[:, 0], missing)
-    if are_marks(lists):
+    if not names and are_marks(lists):
         width = max(len(each or ()) for each in lists)
         marks = pd.DataFrame([each or [None] * width for each in lists])
-        lists = _from_marks(marks, ()).tolist()
+        lists = _from_marks(marks, ())[0].tolist()
     if len({type(tag) for each in lists for tag in each or ()}) > 1 or names:
         lists = [each and [(names or {}).get(t, t) for t in map(cell_text, each)] for each in lists]
     return _spread([each and in_order(each) for each in lists], codes), warnings
@@ -47,7 +61,11 @@ def has_lists(cells: "pd.Series[Any]") -> bool:
 def written_lists(
     cells: "pd.Series[Any]", missing: Sequence[str]
 ) -> tuple[Any, list[list[Any] | None], list[str]]:
-    """Each cell's place among the different ones, what those list in their order, and warnings."""
+    """Parses each distinct cell once.
+
+    Returns each row's position among the distinct cells, the tags of those as they are written,
+    and warnings.
+    """
     if has_lists(cells):
         return *_distinct_lists(cells), []
     codes, texts = pd.factorize(as_text(cells))
@@ -55,14 +73,15 @@ def written_lists(
 
 
 def marks_in(column: "pd.Series[Any]", missing: Sequence[str]) -> Integers:
-    """1 for yes, 0 for no, and -1 for a gap."""
-    gaps = [*MISSING, *normalise_all(pd.Series(missing, dtype=str))]
+    """The marks in one tag's column: 1 for yes, 0 for no, and -1 for a gap."""
+    gaps = [*MISSING, *map(whole_number, normalise_all(pd.Series(missing, dtype=str)))]
     codes, cells = pd.factorize(column, use_na_sentinel=False)
     texts = normalise_all(as_text(pd.Series(cells))).map(whole_number)
     if len(others := texts[~texts.isin([*YES, *NO, *gaps])]):
         raise GeldError(
             f"the column {column.name!r} has {others.iloc[0][:60]!r}, and a column for each tag "
-            "takes 0 and 1. For several people's votes, give --task votes."
+            "takes 0 and 1. If that means unknown, give it as --missing-label. For several "
+            "people's votes, give --task votes."
         )
     marks: Integers = np.select([texts.isin(YES), texts.isin(NO)], [1, 0], -1).astype(np.int8)
     return marks[codes]
@@ -81,13 +100,13 @@ def in_order(tags: Iterable[Any]) -> list[Any]:
 
 
 def tags_in(cells: "pd.Series[Any]") -> dict[str, Any]:
-    """Each tag as these lists have it, by its text."""
+    """Maps the text of each tag in these lists to the tag itself, which may be a number."""
     tags = set(chain.from_iterable(cells))
     return {cell_text(tag): tag.item() if isinstance(tag, np.generic) else tag for tag in tags}
 
 
 def split_tags(text: str, separator: str) -> list[str]:
-    """`separator` is a pattern. A list as Python, JSON or NumPy writes it needs none."""
+    """Splits at the pattern `separator`, unless the text is a list of Python, JSON or NumPy."""
     if found := BRACKETED.fullmatch(text):
         text = "".join(filter(None, found.groups()))
         if text.strip().startswith(("'", '"')):
@@ -97,11 +116,21 @@ def split_tags(text: str, separator: str) -> list[str]:
 
 
 def separator_of(texts: Sequence[str]) -> str:
-    """Of those that occur, that which leaves the fewest tags: a wrong one leaves some joined."""
+    """The pattern that leaves the fewest different tags, since a wrong one leaves some joined.
+
+    A tie goes to the usual separators, and then to not splitting at all. A sign that may belong
+    to a name must also occur more often than those.
+    """
     sample, whole = texts[:: max(len(texts) // 5000, 1)], "\0".join(texts)
-    *signs, spaces = ([each] * bool(re.search(each, whole)) for each in _SEPARATORS)
+
+    def count(pattern: str) -> int:
+        return len(re.findall(pattern, whole))
+
+    usual = [pattern for pattern in _SEPARATORS if re.search(pattern, whole)] or [_SEPARATORS[0]]
+    spaces = [_SPACES] if re.search(_SPACES, whole) else []
+    most = max(map(count, usual))
     return min(
-        [*(list(chain(*signs)) or _SEPARATORS[:1]), *spaces],
+        [*usual, *spaces, *(pattern for pattern in _DOUBTFUL_SEPARATORS if count(pattern) > most)],
         key=lambda each: len({tag for text in sample for tag in split_tags(text, each)}),
     )
 
@@ -136,7 +165,7 @@ def _from_texts(
 ) -> tuple[list[list[Any] | None], list[str]]:
     absent = {each.strip() for each in missing} | SPREADSHEET_ERRORS
     separator, warnings = separator_of(texts), []
-    if separator == _SEPARATORS[-1]:
+    if separator == _SPACES:
         warnings.append("The tags were split at spaces. If a tag has a space, join them with |.")
     blank = sum(n for text, n in zip(texts, counts, strict=True) if not text.strip())
     if blank and "" not in absent:
@@ -147,18 +176,40 @@ def _from_texts(
     return [None if t.strip() in absent else split_tags(t, separator) for t in texts], warnings
 
 
-def _from_marks(columns: pd.DataFrame, missing: Sequence[str]) -> "pd.Series[Any]":
-    """A gap means no, unless the table says no in another way. Its row then has no label."""
+def _from_marks(columns: pd.DataFrame, missing: Sequence[str]) -> Read:
+    """Reads a column for each tag. Where no cell says no, as with crosses, a gap says it."""
     marks = np.column_stack([marks_in(column, missing) for _, column in columns.items()])
-    says_no = bool((marks == 0).any())
+    unlabelled, warnings = np.zeros(len(marks), dtype=bool), list[str]()
+    if (marks == 0).any() and (marks < 0).any():
+        unlabelled, warnings = _unlabelled_rows(columns, marks < 0, missing)
     rows, codes = np.unique(marks.view(f"V{marks.shape[1]}").ravel(), return_inverse=True)
     tags = columns.columns
     tags = tags if tags.dtype.kind in "iu" else tags.astype(str).str.strip()
-    lists = [
-        None if says_no and row.min() < 0 else in_order(tags[row == 1].tolist())
-        for row in rows.view(np.int8).reshape(len(rows), -1)
-    ]
-    return _spread(lists, codes)
+    lists = [in_order(tags[row == 1].tolist()) for row in rows.view(np.int8).reshape(len(rows), -1)]
+    return _spread([*lists, None], np.where(unlabelled, len(lists), codes)), warnings
+
+
+def _unlabelled_rows(
+    columns: pd.DataFrame, gaps: Mask, missing: Sequence[str]
+) -> tuple[Mask, list[str]]:
+    """The rows whose tags are not all known, in a table that has gaps beside its zeros.
+
+    A blank cell means that the tag is absent, unless the user says otherwise or the whole row is
+    blank. A gap that is spelt out, such as NA, means that it is unknown.
+    """
+    absent, warnings = np.zeros_like(gaps), []
+    if "" not in map(str.strip, missing):
+        for at, (_, column) in enumerate(columns.items()):
+            absent[gaps[:, at], at] = is_blank(as_text(column[gaps[:, at]]))
+        absent[gaps.all(axis=1)] = False
+    unlabelled = np.asarray((gaps & ~absent).any(axis=1))
+    if blanks := int(absent[~unlabelled].sum()):
+        warnings.append(
+            f"{blanks:,} blank cells in the tags' columns were taken to mean that the tag is "
+            "absent. If they mean that it is unknown, give --missing-label '' (in Python, blank "
+            "the whole row), and their rows are not scored."
+        )
+    return unlabelled, warnings
 
 
 def _spread(lists: list[list[Any] | None], codes: Any) -> "pd.Series[Any]":

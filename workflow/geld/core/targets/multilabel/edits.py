@@ -19,6 +19,7 @@ from geld.core.targets.multilabel.cells import (
     are_marks,
     has_lists,
     marks_in,
+    read_tags,
     separator_of,
     split_tags,
     written_lists,
@@ -33,7 +34,7 @@ def tag_edits(written: Written, corrections: Mapping[int, str]) -> Cells:
         return _marked(written.columns, wanted, list(written.missing))
     ((name, column),) = written.columns.items()
     codes, lists, _ = written_lists(column, written.missing)
-    if are_marks(lists):
+    if not written.names and are_marks(lists):
         new = _marked_lists(lists, wanted)
     else:
         new = _listed(
@@ -78,13 +79,17 @@ def _marked(columns: pd.DataFrame, wanted: Wanted, missing: list[str]) -> Cells:
     signs = {name: _signs(columns[name], each) for name, each in marks.items()}
     usual = {mark: cell for own in signs.values() for mark, cell in own.items()}
     absent = 0 if 0 in usual else -1
+    # In a row that has a label, a blank says no already.
+    unlabelled = read_tags(columns, missing, None)[0].isna().to_numpy()
     cells: Cells = {}
     for name, own in signs.items():
         kind: Any = type(own.get(1, own.get(0)))
         signed = usual | ({0: kind(0), 1: kind(1)} if kind in (bool, int, float) else {}) | own
         news = {row: 1 if str(name).strip() in tags else absent for row, tags in wanted.items()}
         cells[name] = {
-            row: signed.get(mark) for row, mark in news.items() if mark != marks[name][row]
+            row: signed.get(mark)
+            for row, mark in news.items()
+            if mark != marks[name][row] and (mark == 1 or marks[name][row] == 1 or unlabelled[row])
         }
     for tag in sorted(
         set(chain(*wanted.values())) - {str(name).strip() for name in columns.columns}

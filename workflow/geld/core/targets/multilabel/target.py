@@ -133,12 +133,6 @@ class MultilabelTarget(Target):
         logits: Floats = np.log((probabilities + 1e-12) / (1 - probabilities + 1e-12))
         return logits
 
-    def widened(self, names: list[str], labels: Array) -> tuple[Self, Array]:
-        whole = sorted([*self.classes, *names], key=natural_order)
-        marks = np.zeros((len(labels), len(whole)), dtype=bool)
-        marks[:, [whole.index(name) for name in self.classes]] = labels
-        return type(self)(np.array(whole, dtype=object)), marks
-
     def summand(self, predictions: Floats) -> Floats:
         """The log-probabilities that each tag is absent, and then that each is present."""
         logits = np.clip(predictions, -_MOST_LOGIT, _MOST_LOGIT, dtype=np.float64)

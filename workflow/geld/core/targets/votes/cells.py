@@ -1,4 +1,4 @@
-"""From a wide or a long table of votes to one list of them, and each row's majority."""
+"""From columns, lines or lists of votes to one table of them, and each row's majority."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,6 +14,7 @@ from geld.base.text import as_text, is_blank, listing
 from geld.core.targets.base import Reading
 from geld.core.targets.classification.cells import LISTS, tidy_labels
 from geld.core.targets.votes.dawid_skene import DawidSkene
+from geld.core.targets.votes.lists import ANONYMOUS, have_fixed_places, unpacked, votes_in_cell
 
 GAPS = ("NA", "N/A", "NaN", "nan", "NULL", "<NA>")
 """What R, pandas and databases write into the empty cells of a wide table."""
@@ -22,15 +23,17 @@ GAPS = ("NA", "N/A", "NaN", "nan", "NULL", "<NA>")
 def read_votes(
     columns: pd.DataFrame, missing: Sequence[str], names: dict[str, str] | None
 ) -> Reading:
-    """Its detail has the `row`, `annotator` and `vote` of each vote."""
+    """Each row's majority. The detail is a table of the `row`, `annotator` and `vote` of each."""
     if columns.index.nlevels == 2:
         votes = columns.reset_index().set_axis(["row", "annotator", "vote"], axis=1)
         n_rows, warnings = int(votes["row"].max()) + 1, list[str]()
     else:
-        n_rows, (votes, warnings) = len(columns), _stacked(_wide(columns))
+        n_rows = len(columns)
+        votes, warnings = _stacked(columns) if columns.shape[1] > 1 else _listed(columns.iloc[:, 0])
     cells, noted = tidy_labels(votes["vote"], missing, names)
     votes = votes.assign(vote=cells)[~is_blank(as_text(cells))]
-    if repeated := int((again := votes.duplicated(["row", "annotator"], keep="last")).sum()):
+    again = votes.duplicated(["row", "annotator"], keep="last") & (votes["annotator"] != ANONYMOUS)
+    if repeated := int(again.sum()):
         noted.append(f"{repeated:,} votes are left out, as their annotator voted on the row again.")
     votes = votes[~again]
     return Reading(_majority(votes).reindex(range(n_rows)), warnings + noted, votes)
@@ -47,19 +50,37 @@ def counted(votes: pd.DataFrame, classes: Array, codes: Integers) -> tuple[Array
     return np.array(who, dtype=object), ballots
 
 
-def _wide(columns: pd.DataFrame) -> pd.DataFrame:
-    if columns.shape[1] > 1:
-        return columns
-    cells = columns.iloc[:, 0].tolist()
-    if all(isinstance(cell, LISTS) for cell in cells) and len(set(map(len, cells))) == 1:
-        return pd.DataFrame(list(map(list, cells)))
-    raise GeldError(
-        "--task votes needs a column for each annotator (repeat --label, or give a pattern such "
-        "as 'vote_*'), or a line for each vote with --annotator and --id."
-    )
+def _listed(column: "pd.Series[Any]") -> tuple[pd.DataFrame, list[str]]:
+    """The votes of a column in which each cell holds all those on its row, and warnings."""
+    cells = list(map(unpacked, column))
+    if not any(isinstance(cell, (*LISTS, dict)) for cell in cells):
+        raise GeldError(
+            "--task votes needs a column for each annotator (repeat --label, or give a pattern "
+            "such as 'vote_*'), a line for each vote with --annotator and --id, or lists of votes."
+        )
+    if have_fixed_places(cells):
+        return _stacked(pd.DataFrame([list(c) if isinstance(c, LISTS) else [] for c in cells]))
+    cast = [
+        (row, vote.annotator.strip() or ANONYMOUS, vote.value)
+        for row, cell in enumerate(cells)
+        for vote in votes_in_cell(cell)
+        if vote.counts
+    ]
+    votes = pd.DataFrame(cast, columns=["row", "annotator", "vote"]).astype({"row": np.int64})
+    if pd.api.types.infer_dtype(votes["vote"]) == "floating":
+        votes["vote"] = votes["vote"].convert_dtypes()
+    warnings = []
+    if unsigned := int((votes["annotator"] == ANONYMOUS).sum()):
+        warnings.append(
+            f"{unsigned:,} votes name no annotator, so they are all trusted alike. If another "
+            "column lists who voted, give it as --annotator. If each place in the lists is one "
+            "person, give each a column."
+        )
+    return votes, warnings
 
 
 def _stacked(columns: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """The votes of a table with a column for each annotator, and warnings."""
     parts, kinds, gaps = [], set(), set()
     for name, column in columns.reset_index(drop=True).items():
         cells = column.dropna().convert_dtypes()
@@ -75,8 +96,8 @@ def _stacked(columns: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     elif len(kinds) > 1:
         parts = [part.assign(vote=as_text(part["vote"])) for part in parts]
     votes = pd.concat(parts or [pd.DataFrame(columns=["row", "annotator", "vote"])])
-    warning = f"Cells with {listing(sorted(gaps))} count as no vote."
-    return votes.reset_index(drop=True), [warning] * bool(gaps)
+    warnings = [f"Cells with {listing(sorted(gaps))} count as no vote."] if gaps else []
+    return votes.reset_index(drop=True), warnings
 
 
 def _majority(votes: pd.DataFrame) -> "pd.Series[Any]":

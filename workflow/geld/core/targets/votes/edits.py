@@ -13,6 +13,8 @@ from geld.core.targets.classification.cells import LISTS, tidy_labels
 from geld.core.targets.classification.edits import plain, spelt_as
 from geld.core.targets.votes.cells import GAPS
 
+CONSENSUS = "consensus_label"
+
 
 def vote_edits(written: Written, corrections: Mapping[int, str]) -> Cells:
     """Every vote on the row becomes its label. A row without any gets one."""
