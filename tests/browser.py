@@ -89,12 +89,20 @@ class Page:
         self.driver.set_window_size(width, height)
         self.driver.set_window_size(width, 2 * height - self.js("return innerHeight"))
 
-    def open(self, address, view=""):
-        """A served page by its address, or a report by its path."""
+    def open(self, address, view="", name="ann"):
+        """A served page by its address, or a report by its path. A new visitor gives the name."""
         self.driver.get("about:blank")
         self.driver.get(f"{address.as_uri() if isinstance(address, Path) else address}#{view}")
         self.js(_WATCH)
         self.settle()
+        if name and self.texts("#who") == ["Give your name"]:
+            self.call_me(name)
+            self.open(address, view)
+
+    def forget(self):
+        """Clears what the open page has left in the browser."""
+        self.js("try { localStorage.clear() } catch {}")
+        self.driver.delete_all_cookies()
 
     def faults(self):
         """Script errors, and requests that the page's own policy has blocked."""
@@ -160,11 +168,14 @@ class Page:
         self.click("#files [data-close]")
         return said
 
-    def call_me(self, name):
-        self.click("#finish")
-        self.js('document.querySelector("#reviewer").select()')
-        self.press(name, "\t")
-        self.click("#files [data-close]")
+    def call_me(self, name, *, corrected=False):
+        if not self.all("#naming[open]"):
+            self.click("#who")
+        self.press(name)
+        if corrected:
+            self.click('#whose [value="corrected"]')
+        self.click("#naming .primary")
+        self.until(lambda: self.texts("#who")[0].lower() == name.lower())
 
 
 @dataclass
@@ -173,8 +184,8 @@ class Review:
     folder: Path
     address: str | Path
 
-    def open(self, view=""):
-        self.page.open(self.address, view)
+    def open(self, view="", name="ann"):
+        self.page.open(self.address, view, name)
         return self.page
 
     def files(self):

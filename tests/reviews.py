@@ -93,7 +93,12 @@ def report(folder):
 
 
 def decide(session, row, decision, label="", reviewer="ann", **more):
+    """`overrules` names the reviewers whose answers this one settles."""
     session = session if isinstance(session, ReviewSession) else ReviewSession(session)
+    session.journal.catch_up()
+    history = session.journal.states.record.history.get(row, ())
+    names = more.get("overrules", ())
+    more["overrules"] = [(each.reviewer, each.time) for each in history if each.reviewer in names]
     session.decide(reviewer, RowAnswer(row=row, decision=decision, label=label, **more))
 
 

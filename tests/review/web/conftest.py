@@ -1,15 +1,12 @@
 import shutil
-import socket
-import threading
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
 import pytest
-import uvicorn
 
 from browser import Review, browser
-from geld.review.web.server import Site
+from geld.review.web.server import start_server
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +19,7 @@ def windows(tmp_path_factory):
 def page(windows, program):
     yield (window := windows(program))
     faults = window.faults()
-    window.js("try { localStorage.clear() } catch {}")
+    window.forget()
     window.driver.get("about:blank")
     assert faults == []
 
@@ -35,14 +32,9 @@ def start(mode, page, tmp_path):
         folder = Path(shutil.copytree(original, tmp_path / "out"))
         if mode == "offline":
             return Review(page, folder, folder / "report.html")
-        listener = socket.create_server(("127.0.0.1", 0))
-        server = uvicorn.Server(
-            uvicorn.Config(Site(folder).app("t"), lifespan="off", log_config=None)
-        )
-        threading.Thread(target=server.run, args=([listener],), daemon=True).start()
-        running.append(server)
-        return Review(page, folder, f"http://127.0.0.1:{listener.getsockname()[1]}/t/")
+        running.append(server := start_server(folder))
+        return Review(page, folder, server.address)
 
     yield started
     for server in running:
-        server.should_exit = True
+        server.stop()

@@ -157,7 +157,6 @@ def test_a_file_is_loaded_and_reviewers_who_disagree_are_shown_a_conflict(start,
 
     page = review.open(CONFUSION)
     page.click(card(0, '[data-action="keep"]'))
-    page.call_me("ann")
     newer, older = (
         theirs("new.csv", (0, "drop", 2), (15, "drop", 2)),
         theirs("old.csv", (15, "keep", 1)),

@@ -1,12 +1,12 @@
 """Check the scored rows in your browser. Every decision is saved in DIR as you make it."""
 
-import shlex
+import sys
 import threading
 import webbrowser
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
-from geld.base.errors import NOTE, GeldError
+from geld.base.errors import NOTE
 from geld.cli.options import add_results_folder, results_folder
 
 
@@ -18,18 +18,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from geld.review.web.server import serve
+    from geld.review.web.server import start_server
 
-    folder = results_folder(options)
-    if not 0 <= options.port < 2**16:
-        raise GeldError(f"--port is {options.port}. Give a number up to 65535.")
-
-    def announce(address: str, notices: list[str]) -> None:
-        lines = [f"Review at {address}", *(NOTE + notice for notice in notices)]
+    # Or each of a request's many NumPy calls would wait 5 ms for a fit in the background.
+    sys.setswitchinterval(0.0005)
+    with start_server(results_folder(options), options.port) as server, suppress(KeyboardInterrupt):
+        lines = [f"Review at {server.address}", *(NOTE + notice for notice in server.notices)]
         print(*lines, "Decisions are saved as you make them. Ctrl+C stops.", sep="\n", flush=True)
         if not options.no_browser:
-            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-
-    with suppress(KeyboardInterrupt):
-        serve(folder, options.port, announce)
-    print(f"\nTo write the corrected data: geld apply {shlex.quote(str(folder))} --out PATH")
+            threading.Thread(target=webbrowser.open, args=(server.address,), daemon=True).start()
+        server.wait()
+    print(f"\nTo write the corrected data: {server.apply_command}")

@@ -46,7 +46,7 @@ def saved(
         else:
             earlier.append(each)
     found, warnings = carried(earlier, catalogue, target) if earlier else ([], [])
-    return found + own, warnings
+    return [each._replace(carried=True) for each in found] + own, warnings
 
 
 def reader(

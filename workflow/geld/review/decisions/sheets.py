@@ -17,12 +17,12 @@ from geld.core.targets.base import Target
 from geld.data.readers.tables import find_column, read_table
 from geld.review.decisions import label_studio
 from geld.review.decisions.names import Names, could_become, loose, may_be_same
-from geld.review.decisions.records import ACTIONS, Decision
+from geld.review.decisions.records import ACTIONS, Decision, overrules_from
 from geld.review.decisions.spreadsheet import VOTES_COLUMN, unguard
 from geld.review.decisions.typed import Typed
 from geld.review.rows.catalogue import Catalogue, same_content
 
-_OF_EXPORTS = ("decided_by", "decided_at", "in_group", "added_class", "row_check")
+_OF_EXPORTS = ("decided_by", "decided_at", "in_group", "added_class", "row_check", "overrules")
 _OF_SCORES = ["bias", "variance", "geld", "rank", "band", "error_probability", "flagged"]
 _OF_SCORES += ["duplicate_group", "note", "audit_order", "verified", "outlier_score", "outlier"]
 _OF_SCORES += ["expected", "slip", "missing_tags", "extra_tags", "in_reference"]
@@ -76,6 +76,7 @@ class Sheets:
                     unguard(line["decided_by"]).strip() or author,
                     _time(line["decided_at"], saved),
                     _yes(line["in_group"]),
+                    overrules_from(line["overrules"]),
                 )
                 for row, line in located
             ]

@@ -1,12 +1,14 @@
 """The classes or tags that a label may name, with those that reviewers have added."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from geld.base.errors import GeldError, suggest
 from geld.base.text import normalise
 from geld.core.targets.base import Target
 from geld.core.targets.tasks import TARGETS
+from geld.review.decisions.records import Decision, Record, latest
 
 _LONGEST_NAME = 200
 
@@ -18,12 +20,30 @@ def target_in(summary: Mapping[str, Any]) -> type[Target]:
 class Vocabulary:
     def __init__(self, summary: Mapping[str, Any]) -> None:
         self.target, self.names = target_in(summary), dict.fromkeys(summary["classes"])
-        self._n_given = len(self.names)
+        self._given = dict(self.names)
+        self._naming_rows: set[int] = set()
         self._are_folders = summary["input"].get("kind") == "images" and not summary["columns"]
 
     @property
     def added(self) -> list[str]:
-        return sorted(list(self.names)[self._n_given :])
+        """The names that reviewers have added, the oldest first."""
+        return list(self.names)[len(self._given) :]
+
+    def follow(self, record: Record, news: Sequence[Decision]) -> None:
+        """Keeps the added names that some reviewer's newest decision still uses."""
+        new_names = {
+            label: [name for name in self.target.names_in(label) if name not in self._given]
+            for label in {each.label for each in news} - {""}
+        }
+        self._naming_rows |= {each.row for each in news if new_names.get(each.label)}
+        if not any(each.row in self._naming_rows for each in news):
+            return
+        histories = [record.history[row] for row in self._naming_rows]
+        used = {each.label for history in histories for each in latest(history)} - {""}
+        names = {name for label in used for name in self.target.names_in(label)}
+        self.names = dict(self._given)
+        self.add(each.label for each in sorted(chain(*histories), key=lambda e: (e.time, e.label)))
+        self.names = self._given | {name: None for name in self.names if name in names}
 
     def add(self, labels: Iterable[str]) -> None:
         for label in filter(str.strip, dict.fromkeys(labels)):

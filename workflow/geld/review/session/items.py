@@ -61,6 +61,8 @@ def entry(decision: Decision) -> Item:
         "reviewer": decision.reviewer,
         "time": decision.time,
         "inGroup": decision.in_group,
+        "overrules": decision.overrules,
+        "carried": decision.carried,
     }
 
 

@@ -1,56 +1,62 @@
-"""Writes a review's steps to the store, and keeps the rows' states in step with it."""
+"""Writes a review's steps to the log, and keeps the rows' states in step with it."""
 
-import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from geld.base.errors import GeldError
 from geld.base.files import file_checksum
 from geld.review.decisions.gathering import author_of, reader, saved, scored_with, stored_encoding
-from geld.review.decisions.records import Decision, latest
-from geld.review.decisions.store import Step, Store, Stored
+from geld.review.decisions.records import Decision, renamed, revised, stamped, taken_back
+from geld.review.decisions.store import Step, Store, Stored, now
 from geld.review.decisions.vocabulary import Vocabulary
 from geld.review.results.opening import Results
 from geld.review.session.states import States
 
 
-class Journal:
-    """A state changes only by being read back from the store, whoever wrote it there."""
+class Loaded(NamedTuple):
+    """What came of loading a file of decisions."""
 
-    def __init__(self, results: Results) -> None:
-        self._results, self._catalogue = results, results.catalogue
+    news: int
+    """The number of rows on which it said something new."""
+    outdated: int
+    """The number of its decisions whose reviewers have decided otherwise since."""
+    warnings: list[str]
+
+
+class Journal:
+    """A state changes only by being read back from the log, whoever wrote it there."""
+
+    def __init__(self, results: Results, clock: Callable[[], int] = now) -> None:
+        self._results, self._catalogue, self._clock = results, results.catalogue, clock
         self._store = Store(results.folder)
-        self._steps: dict[int, Step] = {}
-        self.states = States(len(results.catalogue))
-        self.vocabulary = Vocabulary(results.summary)
-        """With the labels of all decisions, undone ones too."""
-        self.warnings: list[str] = []
-        self.last_step = 0
+        self._start_over()
         self.catch_up()
 
+    @property
+    def last_step(self) -> int:
+        return next(reversed(self._steps), 0)
+
     def catch_up(self) -> None:
-        if steps := self._store.steps(self.last_step):
-            decisions, warnings = saved(self._store, steps, self._catalogue, self.vocabulary.target)
-            self.states.add(decisions)
-            self.vocabulary.add(each.label for each in decisions)
-            self.warnings += warnings
-            self._steps |= steps
-            self.last_step = max(steps)
+        """Takes in the steps that anyone has written since the last call."""
+        if not (steps := self._store.steps(self.last_step)):
+            return
+        if any(self._steps[s.undoes].file for s in steps.values() if s.undoes in self._steps):
+            steps = self._steps | steps
+            self._start_over()
+        decisions, warnings = saved(self._store, steps, self._catalogue, self.vocabulary.target)
+        self.states.add(decisions)
+        self.vocabulary.follow(self.states.record, decisions)
+        self.warnings += warnings
+        self._steps |= steps
 
-    def decide(self, author: str, decisions: Sequence[Decision], undoes: int | None = None) -> None:
-        """Each is made later than what it replaces, even if the clock has been set back."""
-        now, history = _now(), self.states.record.history
-        stamped = [
-            each._replace(time=max([now, *(old.time + 1 for old in history.get(each.row, ()))]))
-            for each in decisions
-        ]
-        self._write(Step(self._catalogue.run, author, now, _size(stamped), undoes), stamped)
+    def decide(self, author: str, decisions: Sequence[Decision]) -> None:
+        """Saves the author's own decisions, as one step."""
+        self._write(author, self._stamped([revised(self._history(e), e) for e in decisions]))
 
-    def load(
-        self, author: str, path: Path, reviewer: str, encoding: str | None = None
-    ) -> tuple[int, list[str]]:
-        """Takes in a file's decisions. Returns on how many rows it had news, and warnings."""
-        results, history = self._results, self.states.record.history
+    def load(self, author: str, path: Path, reviewer: str, encoding: str | None = None) -> Loaded:
+        """Takes in a file's decisions. `reviewer` stands for the lines that name nobody."""
+        results, record = self._results, self.states.record
         suggested = results.scores["suggested_label"]
         sheets = reader(
             self._catalogue, results.summary, self.vocabulary.added, suggested, encoding
@@ -58,13 +64,15 @@ class Journal:
         decisions = sheets.read(path, reviewer)
         if not decisions:
             raise GeldError(f"{path}: no row has a decision.")
-        news = [each for each in decisions if each not in history.get(each.row, ())]
-        step = Step(self._catalogue.run, author, _now(), _size(news), file=file_checksum(path))
-        self._write(step, news)
-        return step.size, sheets.warnings
+        outdated = set(filter(record.is_outdated, decisions))
+        news = {each.row for each in decisions if each not in record and each not in outdated}
+        lines = self._stored(decisions)
+        self._store.append_file(self._catalogue.run, author, file_checksum(path), lines)
+        self.catch_up()
+        return Loaded(len(news), len(outdated), sheets.warnings)
 
     def load_scored_with(self) -> None:
-        """What `geld score --decisions` read belongs to the review too."""
+        """Adds the files that `geld score --decisions` read, if the log never had them."""
         folder = self._results.folder
         files, warnings = scored_with(folder, self._results.summary)
         self.warnings += warnings
@@ -74,30 +82,67 @@ class Journal:
             except GeldError as error:
                 self.warnings.append(str(error))
 
-    def undoable(self, author: str) -> tuple[int, int] | None:
-        """The number and size of that person's last step that stands."""
+    def undoable(self, author: str) -> tuple[int, Step] | None:
+        """That person's last step on this input that has not been undone, and its number."""
         undone = set()
         for number, step in reversed(self._steps.items()):
+            is_theirs = (step.run, step.author) == (self._catalogue.run, author)
             if step.undoes:
                 undone.add(step.undoes)
-            elif step[:2] == (self._catalogue.run, author) and step.size and number not in undone:
-                return number, step.size
+            elif is_theirs and step.size and number not in undone:
+                return number, step
         return None
 
     def undo(self, author: str) -> list[int]:
-        """Brings back what that step replaced, where nobody has changed it since."""
+        """Takes back the author's last step, and returns the rows that this touched.
+
+        The author says again what they had said before, so that their next export outranks the
+        last. A loaded file is taken out of the log's state, since its decisions are not theirs.
+        """
         if (found := self.undoable(author)) is None:
             return []
-        restored = []
-        for _, (made, *_) in self._store.decisions(found[0], found[0]):
-            own = [e for e in self.states.record.history[made.row] if e.reviewer == made.reviewer]
-            if any(each[:4] == made[:4] for each in latest(own)):
-                before = latest(own[: own.index(made)])
-                restored.append(before[-1] if before else Decision(made.row, "", "", made.reviewer))
-        self.decide(author, restored, found[0])
-        return sorted({each.row for each in restored})
+        number, step = found
+        made = [each.decision for _, each in self._store.decisions(number, number)]
+        if step.file:
+            self._write(author, [], undoes=number)
+            return sorted({each.row for each in made})
+        restored = list(filter(None, (taken_back(self._history(each), each) for each in made)))
+        self._write(author, self._stamped(restored), undoes=number)
+        return sorted(each.row for each in restored)
 
-    def _write(self, step: Step, decisions: Sequence[Decision]) -> None:
+    def rename(self, old: str, new: str) -> int:
+        """Moves the answers of someone who corrects their name, and returns how many there were.
+
+        The new name is written first, so that an interruption cannot lose an answer.
+        """
+        histories = self.states.record.history.values() if old != new else ()
+        said = [each for history in histories for each in renamed(history, old, new)]
+        for name in (new, old):
+            if own := [each for each in said if each.reviewer == name]:
+                step = Step(self._catalogue.run, name, self._clock(), size=0)
+                self._store.append(step, self._stored(own))
+        self.catch_up()
+        return len({each.row for each in said})
+
+    def _start_over(self) -> None:
+        self._steps: dict[int, Step] = {}
+        self.states = States(len(self._catalogue))
+        self.vocabulary = Vocabulary(self._results.summary)
+        self.warnings: list[str] = []
+
+    def _history(self, decision: Decision) -> Sequence[Decision]:
+        return self.states.record.history.get(decision.row, ())
+
+    def _stamped(self, decisions: Sequence[Decision]) -> list[Decision]:
+        time = self._clock()
+        return [stamped(self._history(each), each, time) for each in decisions]
+
+    def _write(self, author: str, decisions: Sequence[Decision], undoes: int | None = None) -> None:
+        step = Step(self._catalogue.run, author, self._clock(), len(decisions), undoes)
+        self._store.append(step, self._stored(decisions))
+        self.catch_up()
+
+    def _stored(self, decisions: Sequence[Decision]) -> list[Stored]:
         rows, catalogue = [each.row for each in decisions], self._catalogue
         checks = catalogue.checks(rows)
         if catalogue.numbered:
@@ -105,13 +150,4 @@ class Journal:
             copied = self._results.scores["duplicate_group"].iloc[rows].notna().tolist()
             checks = ["" if is_copy else each for each, is_copy in zip(checks, copied, strict=True)]
         known = catalogue.texts("id", rows), catalogue.texts("label", rows), checks
-        self._store.append(step, map(Stored, decisions, *known))
-        self.catch_up()
-
-
-def _now() -> int:
-    return time.time_ns() // 10**6
-
-
-def _size(decisions: Sequence[Decision]) -> int:
-    return len({each.row for each in decisions})
+        return list(map(Stored, decisions, *known))

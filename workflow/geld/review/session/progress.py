@@ -1,13 +1,15 @@
 """How far a review has come, so that a person knows when to stop."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from geld.base.arrays import Integers
 from geld.detect.checks.audit import Audit
 from geld.detect.evidence import OTHER_CLASS, UNCHECKED, Checks
-from geld.review.session.ranking import Ranking
+from geld.review.session.ranking import AUDIT_ROUND, Ranking
 from geld.review.session.states import States
 
 RECENT_ROWS = 40
@@ -26,8 +28,7 @@ def progress(ranking: Ranking, states: States, measured: Mapping[str, Any]) -> d
         left = max(measured["noise_rate"] * size - mended, left)
         low, high = (bound * size - mended for bound in interval)
         span = [round(min(max(low, 0), left)), round(max(high, left))]
-    unseen = np.flatnonzero(~looked_at[ranking.audit])
-    done = int(unseen[0]) if len(unseen) else len(ranking.audit)
+    done = audit_done(ranking, states)
     answered = looked_at & (relabelled | kept) & scored
     answered[ranking.audit[:done]] = False
     rows = np.flatnonzero(answered)
@@ -44,6 +45,18 @@ def progress(ranking: Ranking, states: States, measured: Mapping[str, Any]) -> d
         "openFlagged": int(np.count_nonzero(ranking.flagged & states.of("open"))),
         "tally": states.tally(),
     }
+
+
+def audit_done(ranking: Ranking, states: States) -> int:
+    """How many of the audit's first rows have been looked at, without a gap."""
+    unseen = np.flatnonzero(~states.looked_at[ranking.audit])
+    return int(unseen[0]) if len(unseen) else len(ranking.audit)
+
+
+def asked_in_audit(ranking: Ranking, states: States) -> Integers:
+    """The rows of the audit's rounds that have been begun, or of its first."""
+    rounds = max(math.ceil(audit_done(ranking, states) / AUDIT_ROUND), 1)
+    return ranking.audit[: rounds * AUDIT_ROUND]
 
 
 def plain_audit(ranking: Ranking, states: States) -> dict[str, Any] | None:

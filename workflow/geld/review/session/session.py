@@ -11,13 +11,13 @@ from pydantic import BaseModel, ConfigDict, NonNegativeInt
 
 from geld.base.arrays import Integers
 from geld.base.errors import GeldError
-from geld.review.decisions.records import Action, Decision
+from geld.review.decisions.records import Action, Decision, Overrules
 from geld.review.results.opening import Results
 from geld.review.session import items
 from geld.review.session.journal import Journal
 from geld.review.session.learning import Learning
 from geld.review.session.neighbours import Neighbours
-from geld.review.session.progress import plain_audit, progress
+from geld.review.session.progress import asked_in_audit, plain_audit, progress
 from geld.review.session.ranking import Ranking
 from geld.review.session.selection import Query, groups, select
 
@@ -37,8 +37,8 @@ class Answer(BaseModel):
 
 class RowAnswer(Answer):
     row: NonNegativeInt
-    overrules: tuple[str, ...] = ()
-    """The other reviewers whose answers the page showed, and this one settles."""
+    overrules: Overrules = ()
+    """The other sides of a conflict that the page showed, and that this answer settles."""
 
 
 @dataclass(frozen=True)
@@ -65,13 +65,14 @@ class ReviewSession:
         learning, states = self.learning, self.journal.states
         busy, ranking = learning.busy, learning.ranking
         measured = None if learning.possible else plain_audit(ranking, states)
-        undo = self.journal.undoable(reviewer)
+        undo = self.journal.undoable(reviewer) if reviewer else None
         return progress(ranking, states, measured or ranking.summary) | {
             "edition": f"{ranking.summary.get('scores_csv_sha256')} {ranking.edition}",
             "learning": busy,
             "step": self.journal.last_step,
             "added": self.journal.vocabulary.added,
-            "undo": undo[1] if undo else 0,
+            "reviewers": states.reviewers(),
+            "undo": undo[1].size if undo else 0,
             "warnings": [*ranking.summary["warnings"], *self.journal.warnings],
             "notices": self.notices(),
         }
@@ -103,6 +104,14 @@ class ReviewSession:
         undecided = int(self.journal.states.of("open")[found.rows].sum())
         return {"total": len(found.rows), "open": undecided, "items": shown}
 
+    def row(self, row: int) -> items.Item:
+        """One row by itself. It is blind if the audit's present round asks about it."""
+        self.check_rows([row])
+        ranking = self.learning.ranking
+        if row in asked_in_audit(ranking, self.journal.states):
+            return self._items([row], None)[0] | {"blind": True}
+        return self._items([row], ranking)[0]
+
     def typical(self, label: str) -> list[items.Item]:
         return self._items(self.learning.ranking.typical(label), None)
 
@@ -127,8 +136,7 @@ class ReviewSession:
             raise GeldError("a relabelled row needs its new label.")
         (given,) = self.catalogue.texts("label", [answer.row])
         own = _decision(answer.row, answer.decision, label, given, reviewer)
-        others = set(answer.overrules) - {reviewer}
-        self.journal.decide(reviewer, [own, *(Decision(answer.row, "", "", by) for by in others)])
+        self.journal.decide(reviewer, [own._replace(overrules=answer.overrules)])
 
     def decide_group(
         self, reviewer: str, query: Query, stamp: str, expected: int, answer: Answer

@@ -1,11 +1,12 @@
 """Where each row stands, as arrays that filters and counts can run over."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from geld.base.arrays import Mask
-from geld.review.decisions.records import ACTIONS, Decision, Record, standing
+from geld.review.decisions.records import ACTIONS, Decision, Record, latest, standing
 
 STATES = ("open", *ACTIONS, "conflict")
 _CODES = {name: code for code, name in enumerate(STATES)}
@@ -18,11 +19,14 @@ class States:
         self.looked_at = np.zeros(n_rows, dtype=bool)
         """Someone has answered for this row by itself."""
         self.times = np.zeros(n_rows, dtype=np.int64)
+        self._answers: Counter[str] = Counter()
         self.add(list(decisions))
 
     def add(self, decisions: Sequence[Decision]) -> None:
-        self.record.add(decisions)
         rows = list({each.row for each in decisions})
+        self._answers.subtract(self._answering(rows))
+        self.record.add(decisions)
+        self._answers.update(self._answering(rows))
         found = [standing(self.record.history[row]) for row in rows]
         names = ("conflict" if len(s) > 1 else s[0].action if s else "open" for s in found)
         self._codes[rows] = [_CODES[name] for name in names]
@@ -34,6 +38,15 @@ class States:
         for name in names:
             found |= self._codes == _CODES[name]
         return found
+
+    def reviewers(self) -> list[dict[str, str | int]]:
+        """Everybody who has an answer in the log, and on how many rows."""
+        counts = sorted((+self._answers).items(), key=lambda each: (-each[1], each[0]))
+        return [{"name": name, "rows": rows} for name, rows in counts]
+
+    def _answering(self, rows: Sequence[int]) -> list[str]:
+        histories = (self.record.history.get(row, ()) for row in rows)
+        return [each.reviewer for history in histories for each in latest(history) if each.action]
 
     def tally(self) -> dict[str, int]:
         return {name: int(np.count_nonzero(self.of(name))) for name in STATES[1:]}

@@ -17,7 +17,7 @@ Rows = Annotated[list[NonNegativeInt], Field(max_length=MOST_ROWS)]
 Reviewer = Annotated[str, Field(min_length=1, max_length=200)]
 
 
-def status(session: ReviewSession, reviewer: Reviewer) -> object:
+def status(session: ReviewSession, reviewer: str) -> object:
     return session.status(reviewer)
 
 
@@ -33,6 +33,10 @@ def page(
     count: Annotated[int, Field(ge=0, le=MOST_ROWS)],
 ) -> object:
     return session.page(query, stamp, start, count)
+
+
+def row(session: ReviewSession, row: NonNegativeInt) -> object:
+    return session.row(row)
 
 
 def typical(session: ReviewSession, label: str) -> object:
@@ -69,7 +73,13 @@ def decide_group(
 
 def undo(session: ReviewSession, reviewer: Reviewer) -> object:
     rows = session.journal.undo(reviewer)
-    return {"count": len(rows), "row": rows[0] if rows else None}
+    if not rows:
+        return {"count": 0}
+    return {"count": len(rows), "row": rows[0], "id": session.catalogue.texts("id", rows[:1])[0]}
+
+
+def rename(session: ReviewSession, reviewer: Reviewer, before: Reviewer) -> object:
+    return session.journal.rename(before, reviewer)
 
 
 def learn(session: ReviewSession) -> object:
@@ -83,16 +93,15 @@ def load(session: ReviewSession, reviewer: Reviewer, name: str, content: Base64B
         path = Path(folder, "decisions")
         path.write_bytes(content)
         try:
-            count, warnings = session.journal.load(
-                reviewer, path, f"{name} {file_checksum(path)[:4]}"
-            )
+            loaded = session.journal.load(reviewer, path, f"{name} {file_checksum(path)[:4]}")
         except GeldError as error:
             raise GeldError(str(error).replace(str(path), name)) from None
-    return {"count": count, "warnings": [each.replace(str(path), name) for each in warnings]}
+    warnings = [each.replace(str(path), name) for each in loaded.warnings]
+    return {"count": loaded.news, "outdated": loaded.outdated, "warnings": warnings}
 
 
-_READING = (status, groups, page, typical, neighbours, histories, entries)
-_WRITING = (decide, decide_group, undo, learn, load)
+_READING = (status, groups, page, row, typical, neighbours, histories, entries)
+_WRITING = (decide, decide_group, undo, rename, learn, load)
 CALLS: dict[str, Callable[..., object]] = {each.__name__: each for each in (*_READING, *_WRITING)}
 UNLOCKED = ("neighbours",)
 """These wait for an index, and must not hold up a decision meanwhile."""

@@ -1,16 +1,13 @@
 """The local server of `geld review`."""
 
 import errno
-import getpass
 import json
 import secrets
 import socket
-import sys
 import threading
-from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import uvicorn
 from pydantic import ConfigDict, ValidationError, validate_call
@@ -26,7 +23,7 @@ from geld.review.rows.pictures import suffix
 from geld.review.session.session import ReviewSession
 from geld.review.web.calls import CALLS, UNLOCKED
 from geld.review.web.guard import Guard
-from geld.review.web.templating import render_page
+from geld.review.web.templating import apply_command, render_page
 
 _SIDES = {"small": 384, "large": 1600}
 
@@ -66,7 +63,7 @@ class Site:
         return None
 
     def _page(self, _: Request) -> Response:
-        return HTMLResponse(render_page(self.session.results, {"reviewer": _user()}))
+        return HTMLResponse(render_page(self.session.results, {}))
 
     def _details_page(self, _: Request) -> Response:
         from geld.review.web.details import render_details  # Matplotlib takes a second.
@@ -111,24 +108,62 @@ class Site:
 _DRAWING = threading.Lock()
 
 
-def serve(folder: Path, port: int, announce: Callable[[str, list[str]], None]) -> None:
-    """Runs until it is interrupted. `announce` gets the address, and what cannot be done."""
-    with _listening(port) as listener:
-        site, token = Site(folder), secrets.token_urlsafe(24)
-        # Or each of a request's many NumPy calls would wait 5 ms for a fit in the background.
-        sys.setswitchinterval(0.0005)
-        session = site.session
-        address = f"http://127.0.0.1:{listener.getsockname()[1]}/{token}/"
-        announce(address, [*session.notices(), *session.journal.warnings])
+class ReviewServer:
+    """A review that is being served from a background thread. `start_server` makes one."""
+
+    def __init__(self, site: Site, listener: socket.socket) -> None:
+        token, session = secrets.token_urlsafe(24), site.session
+        self.address = f"http://127.0.0.1:{listener.getsockname()[1]}/{token}/"
+        """The page's address. Whoever has it can read the rows and decide them."""
+        self.notices = [*session.notices(), *session.journal.warnings]
+        """What cannot be done with this folder, and why."""
+        self.apply_command = apply_command(session.results)
+        config = uvicorn.Config(
+            site.app(token),
+            log_config=None,
+            log_level="warning",
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+        )
+        self._server, self._listener = uvicorn.Server(config), listener
+        self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
+        self._thread.start()
         session.learn()
         threading.Thread(target=session.neighbours, args=([],), daemon=True).start()
-        config = uvicorn.Config(
-            site.app(token), log_level="warning", lifespan="off", ws="none", proxy_headers=False
-        )
-        uvicorn.Server(config).run([listener])
+
+    def wait(self) -> None:
+        """Blocks until the server has been stopped, or the wait is interrupted."""
+        while self._thread.is_alive():
+            self._thread.join(0.5)
+
+    def stop(self) -> None:
+        """Finishes the requests under way, and frees the port. Every decision is already saved."""
+        self._server.should_exit = True
+        self.wait()
+        self._listener.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+
+def start_server(folder: Path, port: int = 0) -> ReviewServer:
+    """Serves the review of a results folder on 127.0.0.1, and returns at once.
+
+    Port 0 takes any free one. The address can be opened as soon as this has returned.
+    """
+    with ExitStack() as on_failure:
+        server = ReviewServer(Site(folder), on_failure.enter_context(_listening(port)))
+        on_failure.pop_all()
+    return server
 
 
 def _listening(port: int) -> socket.socket:
+    if not 0 <= port < 2**16:
+        raise GeldError(f"the port is {port}. Give a number up to 65535.")
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
@@ -137,9 +172,3 @@ def _listening(port: int) -> socket.socket:
     # Connections inherit this. Without it each small answer waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
-
-
-def _user() -> str:
-    with suppress(OSError, KeyError):
-        return getpass.getuser()
-    return "reviewer"

@@ -2,9 +2,11 @@
 
 import base64
 import hashlib
+import shlex
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -19,8 +21,8 @@ from geld.review.web.text import counted, percent, script_json, shorten
 
 _STYLES = ("page", "overview", "cards", "dialogs", "details")
 _SCRIPTS = (
-    *("words", "elements", "verdicts", "csv"),
-    *("served", "marks", "held", "rates", "offline", "review"),
+    *("words", "elements", "rule", "csv", "reviewer"),
+    *("served", "log", "held", "rates", "offline", "review"),
     *("content", "chooser", "classes", "numbers", "tags", "editors", "votes"),
     *("cards", "enlarged", "deck", "keys"),
     *("progress", "panels", "overview", "check", "browse", "group", "files", "main"),
@@ -74,10 +76,25 @@ def render_page(results: Results, more: Mapping[str, Any], details: str = "") ->
         noun=target.noun,
         data=facts | dict(more),
         details=details,
+        command=apply_command(results, offline="offline" in more),
         style=_joined(_STYLES, "css"),
         script=script,
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+def apply_command(results: Results, *, offline: bool = False) -> str:
+    """The command that writes the corrected data beside the input.
+
+    The offline copy is sent to others, so it names no path of this machine.
+    """
+    source = Path(results.summary["config"]["input"])
+    suffix = "" if source.is_dir() else "".join(source.suffixes[-2:])
+    out = source.with_name(f"{source.name.removesuffix(suffix)}-corrected{suffix}")
+    folder = results.folder.resolve()
+    if offline:
+        return shlex.join(["geld", "apply", folder.name, "decisions.csv", "--out", out.name])
+    return shlex.join(["geld", "apply", str(folder), "--out", str(out)])
 
 
 def _joined(names: tuple[str, ...], suffix: str) -> str:

@@ -33,7 +33,10 @@ function queryOf(address) {
 }
 
 const browse = {
-  deck: new Deck($("#list"), () => $("#later").disabled || browse.deck.finish($("#later"))),
+  deck: new Deck($("#list"), {
+    onEnd: () => $("#later").disabled || browse.deck.finish($("#later")),
+    settles: true,
+  }),
   query: null,
   /** Names the list as it was selected, which then keeps its rows and their order. */
   stamp: "",

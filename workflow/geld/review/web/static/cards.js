@@ -85,6 +85,19 @@ function showToggles(card, item) {
   for (const each of box.children) each.ariaPressed = String(set.includes(each.value));
 }
 
+/** A button for each side of a conflict, which settles it that way. */
+function showSides(card, answers) {
+  const side = ({ decision, label }) => {
+    const words = decision === "relabel" ? editor.inWords(label) : decision;
+    const button = make("button", { type: "button" }, `Settle: ${words}`);
+    button.dataset.settle = decision;
+    return onPress(button, () => card.act(decision, label, { settles: true }));
+  };
+  const [box, sides] = [$(".sides", card), answers.length > 1 ? answers.map(side) : []];
+  const words = sides.map((each) => each.textContent).join("");
+  if (box.textContent !== words) fill(box, sides);
+}
+
 /** Shows an item's decision on a card of it. A group's decision does not answer the audit. */
 function showDecision(card, item) {
   const hidden = item.blind && !lookedAt(item.history);
@@ -99,6 +112,7 @@ function showDecision(card, item) {
   const reason = $(".reason", card);
   if (reason) reason.textContent = item.near?.length ? editor.reason(item) : "";
   showToggles(card, item);
+  showSides(card, standing(shown.history));
 }
 
 function cardOf(tag, item, size, act) {
@@ -108,7 +122,7 @@ function cardOf(tag, item, size, act) {
     { tabIndex: -1, act },
     contentOf(item, size),
     make("div.about", {}, labelsOf(item), item.votes && votesOf(item, size), remarksOf(item), id),
-    make("div.decide", {}, buttonsOf(item, act), make("p.mark")),
+    make("div.decide", {}, buttonsOf(item, act), make("p.mark"), make("div.sides")),
   );
   card.dataset.row = item.row;
   showDecision(card, item);

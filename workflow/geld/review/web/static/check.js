@@ -3,7 +3,7 @@
 const BATCH = 20;
 
 const check = {
-  deck: new Deck($("#batch"), () => check.deck.finish($("#next"))),
+  deck: new Deck($("#batch"), { onEnd: () => check.deck.finish($("#next")) }),
   /** How many of the audit's first rows to get through before the likeliest errors. */
   target: 0,
   auditing: true,

@@ -9,7 +9,7 @@ const chooser = {
   save: $("#chooser-save"),
 
   get typed() {
-    return this.search.value.trim().replace(/\s+/g, " ");
+    return tidied(this.search.value);
   },
 
   /** `wire` gets the function that answers with `{label, added}`, and returns its handlers. */

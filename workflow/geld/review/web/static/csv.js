@@ -8,7 +8,7 @@ function inert(text) {
   return FORMULA_START.test(text) && !PLAIN_NUMBER.test(text) ? `'${text}` : text;
 }
 
-function decisionsCsv(entries) {
+function decisionsCsv(entries, run) {
   const classes = new Set(facts.classes);
   const adds = (label) => editor.namesIn(label).some((name) => !classes.has(name));
   const columns = {
@@ -16,12 +16,13 @@ function decisionsCsv(entries) {
     decision: (entry) => entry.decision,
     new_label: (entry) => entry.label,
     row: (entry) => String(entry.row),
-    run: () => facts.run,
+    run: () => run,
     decided_by: (entry) => entry.reviewer,
     decided_at: (entry) => new Date(entry.time).toISOString(),
     in_group: (entry) => (entry.inGroup ? "yes" : ""),
     added_class: (entry) => (entry.label && adds(entry.label) ? "yes" : ""),
     row_check: (entry) => entry.check,
+    overrules: (entry) => (entry.overrules.length ? JSON.stringify(entry.overrules) : ""),
   };
   const quoted = (cell) => `"${inert(cell).replaceAll('"', '""')}"`;
   const line = (entry) => Object.values(columns).map((cell) => quoted(cell(entry)));
@@ -57,7 +58,9 @@ function entryOf(line, file, held) {
   let label = cell("new_label");
   let decision = folded(cell("decision")) || (label.trim() ? "relabel" : "");
   if (!decision && !cell("decided_at").trim()) return null;
-  if (cell("run").trim() !== facts.run) refuse("was decided on another input, or has no run.");
+  if (cell("run").trim() !== facts.run) {
+    refuse("was decided on another input. Give the file to `geld score --decisions`.");
+  }
   const row = /^\d+$/.test(cell("row").trim()) ? Number(cell("row")) : Infinity;
   const item = held.get(row);
   if (row >= facts.rows || (item && item.id !== cell("id"))) refuse("is not that of its row.");
@@ -76,5 +79,18 @@ function entryOf(line, file, held) {
   if (!Number.isFinite(time)) refuse("has no readable time in decided_at.");
   const reviewer = cell("decided_by").trim() || `${file.name} ${file.lastModified % 10_000}`;
   const check = item?.check ?? cell("row_check");
-  return { row, id: cell("id"), check, decision, label, reviewer, time, inGroup: yes("in_group") };
+  const overrules = overrulesIn(cell("overrules")) ?? refuse("has changed in the column overrules.");
+  const inGroup = yes("in_group");
+  return { row, id: cell("id"), check, decision, label, reviewer, time, inGroup, overrules };
+}
+
+/** Pairs of a reviewer and a time, or null if the text holds anything else. */
+function overrulesIn(text) {
+  try {
+    const pairs = JSON.parse(text.trim() || "[]");
+    const isPair = ([name, time]) => typeof name === "string" && Number.isInteger(time);
+    return pairs.every(isPair) ? pairs.map(([name, time]) => [name, time]) : null;
+  } catch {
+    return null;
+  }
 }

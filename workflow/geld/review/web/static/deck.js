@@ -9,18 +9,21 @@ class Deck {
   finished = false;
   #list;
   #onEnd;
+  #settles;
 
-  constructor(list, onEnd = () => {}) {
+  /**
+   * `onEnd` is called when the keyboard has decided the last card. Where `settles` is set, any
+   * answer to a card that shows a conflict settles it. Elsewhere only its own buttons do.
+   */
+  constructor(list, { onEnd = () => {}, settles = false } = {}) {
     this.#list = list;
     this.#onEnd = onEnd;
+    this.#settles = settles;
     list.classList.add(facts.images ? "gallery" : "rows");
     review.addEventListener("status", ({ detail: before }) => {
       if (Deck.active === this && before?.step !== review.status.step) this.#reload();
     });
-    review.addEventListener("undone", ({ detail: row }) => {
-      const at = this.items.findIndex((item) => item.row === row);
-      if (Deck.active === this && at >= 0) this.moveTo(at);
-    });
+    review.addEventListener("named", () => this.items.forEach((item) => this.#update(item)));
   }
 
   get item() {
@@ -39,6 +42,13 @@ class Deck {
     );
     this.#point(0);
     this.#explain(items.filter((item) => "chance" in item));
+  }
+
+  /** Puts a row that is not among the cards before them all, under the cursor. */
+  bringBack(item) {
+    this.show([item, ...this.items]);
+    this.moveTo(0);
+    review.dispatchEvent(new Event("shown"));
   }
 
   moveTo(at) {
@@ -76,9 +86,13 @@ class Deck {
   }
 
   /** Decides the card under the cursor. Only the keyboard and the enlarged row move on. */
-  async act(action, label, { advance = $("#enlarged").open, typed, added = false } = {}) {
-    if (action === "toggle") return editor.toggle(this, label);
+  async act(action, label, options = {}) {
     const { item, at } = this;
+    const { advance = $("#enlarged").open, typed, added = false } = options;
+    // Only the conflict that was on the screen is settled, and none that arrives meanwhile.
+    const seen = (options.settles ?? this.#settles) ? item.history : [];
+    if (!review.reviewer && !(await review.introduce())) return;
+    if (action === "toggle") return editor.toggle(this, label);
     let answer = { decision: action === "clear" ? "" : action, label: label ?? "", added };
     if (action === "relabel") answer.label ||= suggestionOf(item) || "";
     if (action === "other" || (action === "relabel" && !answer.label)) {
@@ -87,7 +101,7 @@ class Deck {
       answer = { decision: "relabel", ...chosen };
     }
     if (answer.label && answer.label === item.label) answer = { decision: "keep", label: "" };
-    this.#save(item, answer);
+    this.#save(item, { ...answer, overrules: otherSides(seen, review.reviewer, answer) });
     if (action === "clear") return;
     if (advance && at + 1 < this.items.length) return this.moveTo(at + 1);
     if (advance) this.#onEnd();
@@ -106,15 +120,12 @@ class Deck {
     item.saving = (item.saving ?? 0) + 1;
     item.draft = answer.label;
     this.#update(item);
-    const overrules = overruled(item.history, answer);
-    const history = await review.write("decide", {
-      answer: { ...answer, row: item.row, overrules },
-    });
+    const history = await review.write("decide", { answer: { ...answer, row: item.row } });
     item.saving -= 1;
     item.history = history ?? item.history;
     this.#update(item);
     review.dispatchEvent(new Event("shown"));
-    if (history) announce(`${item.id}: ${decisionInWords(answer)}`);
+    if (history) announce(`${item.id}: ${outcomeInWords(history, answer)}`);
   }
 
   #update(item) {
@@ -124,12 +135,14 @@ class Deck {
     }
   }
 
+  /** Takes in what other reviewers, other tabs and undoing have changed. */
   async #reload() {
     const [{ items }, rows] = [this, this.items.map((item) => item.row)];
+    const before = items.map((item) => item.history);
     const histories = await review.call("histories", { rows }).catch(() => null);
-    for (const item of histories ? items : []) {
+    for (const [at, item] of histories ? items.entries() : []) {
       // An answer that was slow to come must not hide a decision that has been saved since.
-      if (histories[item.row].length >= item.history.length) item.history = histories[item.row];
+      if (item.history === before[at]) item.history = histories[item.row];
       this.#update(item);
     }
     review.dispatchEvent(new Event("shown"));
@@ -142,9 +155,9 @@ class Deck {
   }
 
   #card(item, at) {
-    const card = cardOf("li", item, "small", (action, label) => {
+    const card = cardOf("li", item, "small", (...request) => {
       this.#point(at);
-      this.act(action, label);
+      this.act(...request);
     });
     card.addEventListener("focusin", () => this.#point(at));
     card.addEventListener("click", (event) => {
@@ -162,6 +175,13 @@ class Deck {
       card.tabIndex = place === at ? 0 : -1;
     });
   }
+}
+
+function outcomeInWords(history, answer) {
+  if (stateOf(history) === "conflict") return "saved, and in conflict with another reviewer";
+  const [other] = standing(history).filter((entry) => entry.reviewer !== review.reviewer);
+  if (answer.decision || !other) return decisionInWords(answer);
+  return `the decision of ${other.reviewer} stands. You can only clear your own`;
 }
 
 addEventListener("scroll", () => Deck.active?.followView(), { passive: true });

@@ -12,9 +12,12 @@ function measuresOf(item) {
 function historyOf(item) {
   const line = (entry) => {
     const when = new Date(entry.time).toLocaleString();
-    return make("li", {}, `${decisionInWords(entry)} by ${entry.reviewer}, ${when}`);
+    const others = [...new Set(entry.overrules.map(([name]) => name))].join(" and ");
+    const by = others ? `${entry.reviewer}, overruling ${others}` : entry.reviewer;
+    return make("li", {}, `${decisionInWords(entry)} by ${by}, ${when}`);
   };
-  const entries = item.blind ? item.history.filter((entry) => !entry.inGroup) : item.history;
+  const entries = item.history.filter((entry) => !(item.blind && entry.inGroup));
+  entries.sort(byKeys((entry) => [entry.time]));
   return (
     entries.length > 0 &&
     make("section", {}, make("h3", {}, "History"), make("ol.history", {}, entries.map(line)))
@@ -34,7 +37,7 @@ async function comparisonsOf(item) {
 
 function enlarge(deck) {
   const [dialog, item] = [$("#enlarged"), deck.item];
-  const card = cardOf("div", item, "large", (action, label) => deck.act(action, label));
+  const card = cardOf("div", item, "large", (...request) => deck.act(...request));
   const comparisons = make("div.comparisons");
   $(".about", card).append(measuresOf(item), historyOf(item) || "");
   for (const button of card.querySelectorAll("button")) button.tabIndex = 0;

@@ -28,6 +28,7 @@ async function showTypical(query) {
 }
 
 async function decideGroup(action) {
+  if (!review.reviewer && !(await review.introduce())) return;
   const [{ query, stamp }, expected] = [browse, undecidedInGroup];
   const rows = counted(expected, "row");
   let answer = { decision: action };

@@ -10,6 +10,7 @@ async function route() {
   view = views[name];
   Deck.active = view.deck;
   $("#enlarged").close();
+  $("#files").close();
   for (const each of Object.keys(views)) {
     $(`#view-${each}`).hidden = each !== name;
     $(`nav a[href^="#${each}"]`).ariaCurrent = each === name ? "page" : null;
@@ -21,11 +22,8 @@ async function route() {
 }
 
 function showBar({ tally, undo }) {
-  const words = { keep: "kept", relabel: "relabelled", drop: "dropped", unsure: "unsure" };
-  const counts = DECISIONS.filter((name) => tally[name]);
-  $("#tally").textContent = counts
-    .map((name) => `${thousands(tally[name])} ${words[name]}`)
-    .join(" · ");
+  $("#who").textContent = review.reviewer || "Give your name";
+  $("#tally").textContent = tallyInWords(tally).join(" · ");
   $("#tally").href = browseAddress({ view: "all", state: "decided" });
   $("#conflicts").hidden = !tally.conflict;
   $("#conflicts").textContent = `${counted(tally.conflict, "conflict")} to settle`;
@@ -34,11 +32,24 @@ function showBar({ tally, undo }) {
   $("#undo").textContent = undo > 1 ? `Undo ${counted(undo, "row")}` : "Undo";
 }
 
+/** Nobody should wonder what Undo has changed, so a row that is not on this page is put first. */
+async function showUndone({ count, row }) {
+  const deck = Deck.active;
+  const at = deck.items.findIndex((item) => item.row === row);
+  if (at >= 0) return deck.moveTo(at);
+  if (count > 1) return;
+  const item = await review.call("row", { row });
+  if (item) deck.bringBack(item);
+}
+
 review.addEventListener("status", () => {
   showBar(review.status);
   if (view) view.update()?.catch(() => {});
   else route();
 });
+review.addEventListener("named", () => showBar(review.status));
+review.addEventListener("undone", ({ detail }) => showUndone(detail));
 addEventListener("hashchange", () => review.status && route());
 $("#undo").addEventListener("click", () => review.undo());
+$("#who").addEventListener("click", () => review.status && review.introduce());
 review.refresh();

@@ -3,19 +3,26 @@
 const MISSING_PARTS =
   "Some rows or images are missing. Keep the folder report_pages beside this file.";
 
+/** Marks a run whose decisions have not been exported from the report at this address. */
+const UNEXPORTED = `geld:unexported:${location.pathname}:`;
+
 class Offline {
   #held = new Held();
-  #marks;
+  #log = new Log(facts.run, facts.offline.entries);
+  #exported = true;
   #lists = new Map();
   #audit;
   #status;
 
-  constructor(reviewer) {
-    this.#marks = new Marks(facts.offline.entries, reviewer);
+  constructor() {
+    addEventListener("storage", (event) => this.#log.notice(event.key));
+    addEventListener("beforeunload", (event) => {
+      if (this.#log.failing && !this.#exported) event.preventDefault();
+    });
   }
 
   get trouble() {
-    if (!this.#marks.failing) return "";
+    if (!this.#log.failing) return "";
     return (
       "This browser is not saving your decisions: its storage is full or turned off. " +
       "Export them before you close or reload this page."
@@ -24,7 +31,13 @@ class Offline {
 
   async call(name, values = {}) {
     await this.#held.ready;
-    return this[name](values);
+    const before = this.#log.version;
+    const result = this[name](values);
+    if (this.#log.version !== before) {
+      this.#exported = false;
+      remembered(UNEXPORTED + facts.run, "yes");
+    }
+    return result;
   }
 
   image(row) {
@@ -32,10 +45,11 @@ class Offline {
   }
 
   async load(reviewer, file) {
+    await this.#held.ready;
     try {
       const entries = csvLines(await file.text()).map((line) => entryOf(line, file, this.#held));
       if (!entries.some(Boolean)) throw new Error("no row has a decision.");
-      return { count: this.#marks.merge(entries.filter(Boolean)), warnings: [] };
+      return await this.call("take", { reviewer, entries: entries.filter(Boolean) });
     } catch (error) {
       throw new Error(
         `${file.name}: ${error.message} \`geld review\` can load more kinds of file.`,
@@ -43,30 +57,39 @@ class Offline {
     }
   }
 
-  noteExport() {
-    this.#marks.noteExport();
+  take({ reviewer, entries }) {
+    return { ...this.#log.load(reviewer, entries), warnings: [] };
+  }
+
+  noteExport(run) {
+    this.#exported ||= run === facts.run;
+    remembered(UNEXPORTED + run, null);
+  }
+
+  /** The earlier runs of this report on which the browser holds decisions that never left it. */
+  stranded() {
+    if (this.#log.failing) return [];
+    const marked = Object.keys(localStorage).filter((key) => key.startsWith(UNEXPORTED));
+    return marked.map((key) => key.slice(UNEXPORTED.length)).filter((run) => run !== facts.run);
   }
 
   /** It is asked for every few seconds, and a large group makes it slow to work out. */
-  status() {
-    const key = `${this.#marks.step} ${this.#held.incomplete}`;
+  status({ reviewer }) {
+    const key = `${this.#log.version} ${this.#held.incomplete}`;
     if (this.#status?.key !== key) this.#status = { key, value: this.#freshStatus() };
-    return this.#status.value;
+    return { ...this.#status.value, undo: this.#log.undoable(reviewer)?.size ?? 0 };
   }
 
   #freshStatus() {
-    const [given, marks] = [facts.offline, this.#marks];
+    const [given, log] = [facts.offline, this.#log];
     const tally = { keep: 0, relabel: 0, drop: 0, unsure: 0, conflict: 0 };
-    const decided = this.#shown(marks.rows()).filter((item) => stateOf(item.history) !== "open");
-    for (const row of marks.rows()) {
-      const state = stateOf(marks.history(row));
+    const decided = this.#shown(log.rows()).filter((item) => stateOf(item.history) !== "open");
+    for (const row of log.rows()) {
+      const state = stateOf(log.history(row));
       if (state !== "open") tally[state] += 1;
     }
-    const labels = marks.rows().flatMap((row) => marks.history(row).map((entry) => entry.label));
-    const names = [...new Set(labels)].filter(Boolean).flatMap(editor.namesIn);
     this.#audit ??= this.#held.inView("audit");
-    const next = this.#audit.findIndex((item) => !lookedAt(marks.history(item.row)));
-    const classes = new Set(facts.classes);
+    const next = this.#audit.findIndex((item) => !lookedAt(log.history(item.row)));
     return {
       ...offlineProgress(decided, next < 0 ? this.#audit.length : next),
       tally,
@@ -74,9 +97,9 @@ class Offline {
       openFlagged: given.flagged - decided.filter((item) => item.flagged).length,
       edition: 0,
       learning: false,
-      step: marks.step,
-      added: [...new Set(names)].filter((name) => !classes.has(name)),
-      undo: marks.undoable,
+      step: log.version,
+      added: addedNames(log),
+      reviewers: reviewersIn(log),
       warnings: given.warnings,
       notices: [...given.notices, ...(this.#held.incomplete ? [MISSING_PARTS] : [])],
     };
@@ -96,6 +119,12 @@ class Offline {
     };
   }
 
+  row({ row }) {
+    const [item] = this.#shown([row]);
+    const isAsked = item?.audit <= askedInAudit(this.status({}).auditDone);
+    return isAsked ? { ...blinded(item), blind: true } : item;
+  }
+
   typical({ label }) {
     const { typical } = facts.offline;
     return this.#shown(Object.hasOwn(typical, label) ? typical[label] : []).map(blinded);
@@ -107,19 +136,17 @@ class Offline {
   }
 
   histories({ rows }) {
-    return Object.fromEntries(rows.map((row) => [row, this.#marks.history(row)]));
+    return Object.fromEntries(rows.map((row) => [row, this.#log.history(row)]));
   }
 
   entries() {
-    return this.#marks.rows().flatMap((row) => latest(this.#marks.history(row)));
+    return this.#log.current();
   }
 
   decide({ reviewer, answer }) {
     const item = this.#held.get(answer.row);
-    const others = answer.overrules.filter((name) => name !== reviewer);
-    const withdrawn = others.map((name) => entryFor(item, name, { decision: "", label: "" }));
-    this.#marks.set([entryFor(item, reviewer, answer), ...withdrawn]);
-    return this.#marks.history(item.row);
+    this.#log.decide(reviewer, [entryFor(item, reviewer, answer)]);
+    return this.#log.history(item.row);
   }
 
   decide_group({ reviewer, query, stamp, answer }) {
@@ -127,35 +154,36 @@ class Offline {
       .map((item) => [item, { ...answer, label: answer.label || item.suggested }])
       .filter(([, { decision, label }]) => decision !== "relabel" || label)
       .map(([item, own]) => ({ ...entryFor(item, reviewer, own), inGroup: true }));
-    this.#marks.set(entries);
+    this.#log.decide(reviewer, entries);
     return entries.length;
   }
 
-  undo() {
-    return this.#marks.undo();
+  undo({ reviewer }) {
+    const rows = this.#log.undo(reviewer);
+    return { count: rows.length, row: rows[0], id: this.#held.get(rows[0])?.id };
   }
 
   learn() {}
 
   rename({ before, reviewer }) {
-    this.#marks.rename(before, reviewer);
+    return this.#log.rename(before, reviewer);
   }
 
   #shown(rows) {
     const items = rows.map((row) => this.#held.get(row)).filter(Boolean);
     // As from the server, the nearest rows come by a call of their own.
-    return items.map(({ near, ...item }) => ({ ...item, history: this.#marks.history(item.row) }));
+    return items.map(({ near, ...item }) => ({ ...item, history: this.#log.history(item.row) }));
   }
 
   #undecided(items) {
-    return items.filter((item) => stateOf(this.#marks.history(item.row)) === "open");
+    return items.filter((item) => stateOf(this.#log.history(item.row)) === "open");
   }
 
   #list(query, stamp) {
     const key = JSON.stringify([query, stamp]);
     const words = query.search?.trim();
     const passes = (item) => {
-      const history = this.#marks.history(item.row);
+      const history = this.#log.history(item.row);
       const state = stateOf(history);
       return (
         !(query.view === "audit" && lookedAt(history)) &&
@@ -178,8 +206,30 @@ function blinded({ row, id, label, note, cells, votes, history }) {
   return { row, id, label, note, cells, votes, history };
 }
 
-function entryFor({ row, id, check, label: given }, reviewer, { decision, label }) {
+function entryFor({ row, id, check, label: given }, reviewer, answer) {
+  let { decision, label } = answer;
   if (decision === "relabel" && label === given) decision = "keep";
   if (decision !== "relabel") label = "";
-  return { row, id, check, decision, label, reviewer, inGroup: false };
+  const overrules = answer.overrules ?? [];
+  return { row, id, check, decision, label, reviewer, inGroup: false, overrules };
+}
+
+/** The new classes or tags that some reviewer's newest entry uses, the oldest first. */
+function addedNames(log) {
+  const namesOf = (entries) =>
+    [...new Set(entries.map((entry) => entry.label))].filter(Boolean).flatMap(editor.namesIn);
+  const [given, used] = [new Set(facts.classes), new Set(namesOf(log.current()))];
+  const all = log.rows().flatMap((row) => log.history(row));
+  const names = new Set(namesOf(all.sort(byKeys((entry) => [entry.time, entry.label]))));
+  return [...names].filter((name) => used.has(name) && !given.has(name));
+}
+
+/** Everybody who has an answer in the log, and on how many rows. */
+function reviewersIn(log) {
+  const counts = new Map();
+  for (const { reviewer, decision } of log.current()) {
+    if (decision) counts.set(reviewer, (counts.get(reviewer) ?? 0) + 1);
+  }
+  const reviewers = [...counts].map(([name, rows]) => ({ name, rows }));
+  return reviewers.sort(byKeys((each) => [-each.rows, each.name]));
 }

@@ -46,6 +46,11 @@ function stoppingAdvice({ recent, interval, rate, openFlagged }) {
   return `Few of the last rows were wrong, so this is a fair place to stop.${rest} ${left}`;
 }
 
+/** How many of the audit's first rows the present round asks about. */
+function askedInAudit(auditDone) {
+  return auditSize(Math.max(Math.ceil(auditDone / facts.auditRound), 1));
+}
+
 function auditSize(rounds = 1) {
   return Math.min(rounds * facts.auditRound, facts.scored);
 }

@@ -1,30 +1,20 @@
 // The state that all views share, and the one way in which decisions are made.
 
-/** The browser's storage may be turned off, and these settings can do without it. */
-function remembered(key, value) {
-  try {
-    if (value !== undefined) localStorage.setItem(key, value);
-    return localStorage.getItem(key);
-  } catch {
-    return value;
-  }
-}
-
-const UNNAMED = "unnamed reviewer ";
-
 class Review extends EventTarget {
   /** What the source last said of the progress. Each new one is announced as "status". */
   status = null;
+  source = facts.offline ? new Offline() : new Served();
+  /** The name under which decisions are made. It is empty until the person has given one. */
+  reviewer = storedName().startsWith(UNNAMED) ? "" : storedName();
   #writes = Promise.resolve();
   #pending = 0;
   #asked = 0;
   #timer;
+  /** Why the last change was not saved. The banner says so until another one is. */
+  #failure = "";
 
   constructor() {
     super();
-    const unnamed = facts.reviewer ?? `${UNNAMED}${Math.random().toString(36).slice(2, 6)}`;
-    this.reviewer = remembered("geld:reviewer") || remembered("geld:reviewer", unnamed);
-    this.source = facts.offline ? new Offline(this.reviewer) : new Served();
     addEventListener("beforeunload", (event) => this.#pending && event.preventDefault());
   }
 
@@ -36,41 +26,57 @@ class Review extends EventTarget {
     return this.source.call(name, values);
   }
 
-  /** Runs changes in the order they were made. Resolves with undefined if one is refused. */
-  change(action) {
+  /** Runs actions in the order they were asked for. Resolves with undefined if one fails. */
+  inTurn(action) {
     this.#pending += 1;
-    this.#writes = this.#writes.then(action).catch((error) => {
-      announce(`Not saved: ${error.message}`);
-    });
+    this.#writes = this.#writes.then(action).catch((error) => announce(error.message));
     this.#writes.then(() => --this.#pending || this.refresh());
     return this.#writes;
   }
 
+  /** Makes a change in the reviewer's name. Resolves with undefined if it was not saved. */
   write(name, values = {}) {
-    return this.change(() => this.call(name, { reviewer: this.reviewer, ...values }));
+    const { reviewer } = this;
+    return this.inTurn(async () => {
+      try {
+        const result = await this.call(name, { reviewer, ...values });
+        this.#failure = "";
+        return result;
+      } catch (error) {
+        this.#failure = `Your last change was not saved: ${error.message}`;
+      } finally {
+        alarm(this.source.trouble || this.#failure);
+      }
+    });
   }
 
-  /** Someone who gives their name only when they export has still made all their decisions. */
-  async rename(name) {
-    const before = this.reviewer;
-    this.reviewer = remembered("geld:reviewer", name);
-    if (facts.offline && before.startsWith(UNNAMED) && name !== before) {
-      await this.write("rename", { before });
+  /** Asks for the reviewer's name, or for another one. Resolves with whether there is one now. */
+  async introduce() {
+    const given = await askForName(this.reviewer, this.status.reviewers);
+    if (given) {
+      const unnamed = facts.offline && !this.reviewer ? [UNNAMED, storedName() || UNNAMED] : [];
+      const earlierNames = new Set(given.corrected ? [this.reviewer] : unnamed);
+      this.reviewer = given.name;
+      storeName(given.name);
+      for (const before of earlierNames) await this.write("rename", { before });
+      await this.refresh();
+      this.dispatchEvent(new Event("named"));
     }
-    await this.refresh();
+    return Boolean(this.reviewer);
   }
 
   /** Has the estimate fitted again under all decisions so far. */
   async learn() {
-    await this.change(() => this.call("learn"));
+    await this.inTurn(() => this.call("learn"));
     await this.refresh();
   }
 
   async undo() {
-    const undone = await this.write("undo");
+    const undone = this.reviewer && (await this.write("undo"));
     if (!undone) return;
-    announce(undone.count ? `Undone: ${counted(undone.count, "row")}` : "Nothing to undo");
-    this.dispatchEvent(new CustomEvent("undone", { detail: undone.row }));
+    if (!undone.count) return announce("Nothing to undo");
+    announce(`Undone: ${undone.count > 1 ? counted(undone.count, "row") : undone.id}`);
+    this.dispatchEvent(new CustomEvent("undone", { detail: undone }));
     if (undone.count > 1) this.learn();
   }
 
@@ -82,7 +88,7 @@ class Review extends EventTarget {
     if (asked === this.#asked) {
       this.#timer = setTimeout(() => this.refresh(), status?.learning ? 250 : 2000);
     }
-    alarm(this.source.trouble);
+    alarm(this.source.trouble || this.#failure);
     if (!status || (this.status && asked !== this.#asked)) return;
     if (JSON.stringify(status) === JSON.stringify(this.status)) return;
     const before = this.status;

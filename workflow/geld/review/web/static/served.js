@@ -32,6 +32,4 @@ class Served {
     const content = reader.result.split(",")[1] ?? "";
     return this.call("load", { reviewer, name: file.name, content });
   }
-
-  noteExport() {}
 }

@@ -76,7 +76,7 @@ const tagEditor = {
   toggle(deck, name) {
     const tags = new Set(tagsIn(labelNow(deck.item)));
     if (!tags.delete(name)) tags.add(name);
-    deck.act("relabel", tagsText(tags), { advance: false, added: hasNewTag(tags) });
+    deck.act("relabel", tagsText(tags), { advance: false, settles: false, added: hasNewTag(tags) });
   },
 
   onDigit(deck, digit) {

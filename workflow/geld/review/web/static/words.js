@@ -34,7 +34,11 @@ function decisionInWords({ decision, label }) {
   return decision === "relabel" ? `Relabelled ${editor.inWords(label)}` : past[decision];
 }
 
+function tidied(text) {
+  return text.trim().replace(/\s+/g, " ");
+}
+
 /** Without the differences that a reader does not see or mean. */
 function folded(text) {
-  return text.normalize("NFKC").toLowerCase().trim().replace(/\s+/g, " ");
+  return tidied(text.normalize("NFKC").toLowerCase());
 }
