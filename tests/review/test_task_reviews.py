@@ -161,7 +161,7 @@ def test_the_inputs_own_spelling_in_a_sheet_is_no_correction(tmp_path):
     cents[5:9] = ["4.000,5 €"] * 4
     folder = scored_table(tmp_path, frame.assign(price=cents), 100 * true, label="price", **flags)
     sheet_of(folder).assign(decision="keep").to_csv(tmp_path / "sheet.csv", index=False)
-    assert ReviewSession(folder).journal.load("ann", tmp_path / "sheet.csv", "ann") == (300, [])
+    assert ReviewSession(folder).journal.load("ann", tmp_path / "sheet.csv", "ann") == (300, 0, [])
 
 
 def test_a_class_from_another_task_does_not_become_a_number(tmp_path):

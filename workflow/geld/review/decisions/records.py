@@ -34,6 +34,8 @@ class Decision(NamedTuple):
     """Made for a whole list at once, so perhaps without a look at this row."""
     overrules: Overrules = ()
     """The other sides of the conflict that this decision settled."""
+    second_look: str = ""
+    """Once its reviewer has been asked about the row again: `same` or `changed`."""
     carried: bool = False
     """Made on an earlier version of the input. This is worked out on reading, and not stored."""
 
@@ -95,18 +97,22 @@ def own_latest(history: Sequence[Decision], reviewer: str) -> Decision | None:
 
 def stamped(history: Sequence[Decision], decision: Decision, now: int) -> Decision:
     """The decision, made later than all that the row has, even if the clock has been set back."""
-    return decision._replace(
-        time=max([now, *(each.time + 1 for each in history)]),
-        carried=False,
-    )
+    time = max([now, *(each.time + 1 for each in history)])
+    return decision._replace(time=time, carried=False)
 
 
 def revised(history: Sequence[Decision], decision: Decision) -> Decision:
-    """A reviewer who changes the answer with which they settled a conflict keeps it settled."""
-    own = own_latest(history, decision.reviewer)
-    if own is None or decision.overrules or decision.action in ("", "unsure"):
+    """The decision, with what still holds of the reviewer's last one on that row.
+
+    A conflict that they settled stays settled, and the outcome of a second look stays on record.
+    """
+    if (own := own_latest(history, decision.reviewer)) is None:
         return decision
-    return decision._replace(overrules=own.overrules)
+    is_firm = decision.action not in ("", "unsure")
+    return decision._replace(
+        overrules=decision.overrules or (own.overrules if is_firm else ()),
+        second_look=own.second_look or decision.second_look,
+    )
 
 
 def taken_back(history: Sequence[Decision], made: Decision) -> Decision | None:
@@ -174,6 +180,11 @@ class Record:
         """
         for row in sorted(self.history):
             yield from sorted(latest(self.history[row]), key=lambda e: (e.time, e.action))
+
+    def second_looks(self) -> list[bool]:
+        """For each row that a reviewer was asked about twice, whether they answered the same."""
+        current = (each for history in self.history.values() for each in latest(history))
+        return [each.second_look == "same" for each in current if each.second_look]
 
     def settled(self) -> list[Decision]:
         """One decision for each row that has an answer and no conflict."""

@@ -22,7 +22,15 @@ from geld.review.decisions.spreadsheet import VOTES_COLUMN, unguard
 from geld.review.decisions.typed import Typed
 from geld.review.rows.catalogue import Catalogue, same_content
 
-_OF_EXPORTS = ("decided_by", "decided_at", "in_group", "added_class", "row_check", "overrules")
+_OF_EXPORTS = (
+    "decided_by",
+    "decided_at",
+    "in_group",
+    "added_class",
+    "row_check",
+    "overrules",
+    "second_look",
+)
 _OF_SCORES = ["bias", "variance", "geld", "rank", "band", "error_probability", "flagged"]
 _OF_SCORES += ["duplicate_group", "note", "audit_order", "verified", "outlier_score", "outlier"]
 _OF_SCORES += ["expected", "slip", "missing_tags", "extra_tags", "in_reference"]
@@ -77,6 +85,7 @@ class Sheets:
                     _time(line["decided_at"], saved),
                     _yes(line["in_group"]),
                     overrules_from(line["overrules"]),
+                    normalise(line["second_look"]),
                 )
                 for row, line in located
             ]

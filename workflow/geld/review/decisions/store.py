@@ -19,8 +19,8 @@ _STEPS = """CREATE TABLE steps (
 _EVENTS = """CREATE TABLE events (
     step INTEGER NOT NULL REFERENCES steps, row INTEGER NOT NULL, decision TEXT NOT NULL,
     new_label TEXT NOT NULL, reviewer TEXT NOT NULL, time INTEGER NOT NULL,
-    in_group INTEGER NOT NULL, overrules TEXT NOT NULL, id TEXT NOT NULL, label TEXT NOT NULL,
-    row_check TEXT NOT NULL)"""
+    in_group INTEGER NOT NULL, overrules TEXT NOT NULL, second_look TEXT NOT NULL,
+    id TEXT NOT NULL, label TEXT NOT NULL, row_check TEXT NOT NULL)"""
 _UNDONE_LOADS = """SELECT load.step FROM steps AS undo JOIN steps AS load ON undo.undoes = load.step
     WHERE load.file IS NOT NULL"""
 
@@ -157,17 +157,18 @@ def _steps(database: sqlite3.Connection, after: int = 0) -> dict[int, Step]:
 
 
 def _event(step: int, *cells: Any) -> tuple[int, Stored]:
-    row, action, label, reviewer, when, in_group, overrules, *identity = cells
-    made = Decision(row, action, label, reviewer, when, bool(in_group), overrules_from(overrules))
+    row, action, label, reviewer, when, in_group, overrules, second_look, *identity = cells
+    settled = overrules_from(overrules)
+    made = Decision(row, action, label, reviewer, when, bool(in_group), settled, second_look)
     return step, Stored(made, *identity)
 
 
 def _insert(database: sqlite3.Connection, events: Iterable[tuple[int | None, Stored]]) -> None:
     database.executemany(
-        "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
-            (step, *each.decision[:6], overrules_text(each.decision.overrules), *each[1:])
-            for step, each in events
+            (step, *made[:6], overrules_text(made.overrules), made.second_look, *identity)
+            for step, (made, *identity) in events
         ),
     )
 
@@ -180,8 +181,8 @@ def _from_version_1(database: sqlite3.Connection) -> list[tuple[int, Stored]]:
     overrules those answers for as long as they stayed cleared.
     """
     steps = _steps(database)
-    query = """SELECT step, row, decision, new_label, reviewer, time, in_group, '', id, label,
-        row_check FROM decisions ORDER BY step, rowid"""
+    query = """SELECT step, row, decision, new_label, reviewer, time, in_group, '', '',
+        id, label, row_check FROM decisions ORDER BY step, rowid"""
     events = (_event(*cells) for cells in database.execute(query))
     cleared: dict[tuple[str, str], dict[str, int]] = {}
     found = []

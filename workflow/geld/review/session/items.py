@@ -62,6 +62,7 @@ def entry(decision: Decision) -> Item:
         "time": decision.time,
         "inGroup": decision.in_group,
         "overrules": decision.overrules,
+        "secondLook": decision.second_look,
         "carried": decision.carried,
     }
 

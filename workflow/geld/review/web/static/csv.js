@@ -23,6 +23,7 @@ function decisionsCsv(entries, run) {
     added_class: (entry) => (entry.label && adds(entry.label) ? "yes" : ""),
     row_check: (entry) => entry.check,
     overrules: (entry) => (entry.overrules.length ? JSON.stringify(entry.overrules) : ""),
+    second_look: (entry) => entry.secondLook ?? "",
   };
   const quoted = (cell) => `"${inert(cell).replaceAll('"', '""')}"`;
   const line = (entry) => Object.values(columns).map((cell) => quoted(cell(entry)));
@@ -80,8 +81,8 @@ function entryOf(line, file, held) {
   const reviewer = cell("decided_by").trim() || `${file.name} ${file.lastModified % 10_000}`;
   const check = item?.check ?? cell("row_check");
   const overrules = overrulesIn(cell("overrules")) ?? refuse("has changed in the column overrules.");
-  const inGroup = yes("in_group");
-  return { row, id: cell("id"), check, decision, label, reviewer, time, inGroup, overrules };
+  const marks = { inGroup: yes("in_group"), overrules, secondLook: folded(cell("second_look")) };
+  return { row, id: cell("id"), check, decision, label, reviewer, time, ...marks };
 }
 
 /** Pairs of a reviewer and a time, or null if the text holds anything else. */

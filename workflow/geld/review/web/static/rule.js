@@ -83,12 +83,15 @@ function stamped(history, entry, now) {
 
 function revised(history, entry) {
   const own = ownLatest(history, entry.reviewer);
-  if (!own || entry.overrules.length || ["", "unsure"].includes(entry.decision)) return entry;
-  return { ...entry, overrules: own.overrules };
+  if (!own) return entry;
+  const inherits = !entry.overrules.length && !["", "unsure"].includes(entry.decision);
+  const secondLook = own.secondLook || entry.secondLook;
+  return { ...entry, overrules: inherits ? own.overrules : entry.overrules, secondLook };
 }
 
 function cleared(entry) {
-  return { ...entry, decision: "", label: "", inGroup: false, overrules: [], carried: false };
+  const blank = { decision: "", label: "", inGroup: false, overrules: [], secondLook: "" };
+  return { ...entry, ...blank, carried: false };
 }
 
 function takenBack(history, made) {
