@@ -265,3 +265,21 @@ def test_an_answer_that_repeats_the_label_confirms_it(task, features, labels):
     verified = dict(enumerate(labels[:20].tolist()))
     scores = geld.score(features, labels, task=task, verified=verified, **LINEAR)
     assert (scores.attrs["verified"], scores.attrs["corrected"]) == (20, 0)
+
+
+def test_votes_alone_are_weighed_by_how_well_their_annotators_agree():
+    rng = np.random.default_rng(5)
+    true = rng.integers(4, size=400)
+    slips = {"ann": 0.1, "ben": 0.15, "cy": 0.2, "dot": 1, "eve": 1}
+    votes = pd.DataFrame(
+        {
+            n: np.where(rng.random(400) < p, rng.integers(4, size=400), true)
+            for n, p in slips.items()
+        }
+    )
+    scores = geld.score(None, votes, task="votes", repeats=1)
+    assert (scores["consensus_label"] == true).mean() > (scores["label"] == true).mean()
+    accuracies = {each["name"]: each["accuracy"] for each in scores.attrs["annotators"]}
+    for name, accuracy in accuracies.items():
+        assert accuracy == pytest.approx((votes[name] == true).mean(), abs=0.05)
+    assert "no features" in scores.attrs["warnings"][0]

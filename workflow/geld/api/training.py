@@ -47,7 +47,7 @@ class Training:
     ) -> Self:
         options = arguments.options(mu)
         wanted = wanted_learner(given_learner(arguments.learner), options.target, keeps=keeps)
-        if y is None or (X is None and probabilities is None):
+        if y is None or (X is None and probabilities is None and not options.target.several_lines):
             raise GeldError("there are no labels." if y is None else "X is None. Give features.")
         given = None if probabilities is None else Probabilities.of(plain(probabilities))
         samples = from_arrays(X, y, groups=arguments.groups, target=options.target)

@@ -68,7 +68,8 @@ def prepare(
         )
     strata = target.strata(labels[:n_rows])
     features = _features(sets, decoded, sentences or Sentences(), strata, manifest)
-    if 0 in features.values.shape and probabilities is None:
+    # Votes can be weighed against each other without any features.
+    if 0 in features.values.shape and probabilities is None and not target.several_lines:
         raise GeldError(
             "no column is left to learn from. Check the separator, and --ignore. For a column that "
             "names images, give --image."

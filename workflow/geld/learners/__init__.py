@@ -12,6 +12,7 @@ from geld.learners.neural.pytorch import AlexNet, Cnn9, Convnet, Mlp, ResNet34, 
 from geld.learners.own import Python
 from geld.learners.ridge.kernel import Kernel
 from geld.learners.ridge.linear import Linear
+from geld.learners.shares import ClassShares
 
 AnyLearner = Annotated[
     NumpyMlp
@@ -27,6 +28,7 @@ AnyLearner = Annotated[
     | Linear
     | Kernel
     | Blend
+    | ClassShares
     | Python,
     Field(discriminator="kind"),
 ]

@@ -8,6 +8,7 @@ from geld.core.targets.base import Target
 from geld.learners.base import Learner
 from geld.learners.choice import default_learner
 from geld.learners.fine_tune.learner import FineTune
+from geld.learners.shares import ClassShares
 from geld.learners.tasks.dispatch import check_for_batches, check_learner
 
 
@@ -21,6 +22,8 @@ def wanted_learner(learner: Learner | None, target: type[Target], *, keeps: bool
 
 def default_for(kind: str, data: Examples, target: Target) -> Learner:
     """The learner that suits this `kind` and size of input, for a user who has named none."""
+    if 0 in data.features.shape:
+        return ClassShares()
     return default_learner(kind, len(data), target.width, mixed=bool(data.embedded))
 
 

@@ -66,7 +66,13 @@ class Consensus:
 
     def warnings(self, evidence: Evidence) -> list[str]:
         ballots, lines = self.target.ballots, []
-        if not self.learnt:
+        if not self.learnt and evidence.regions is None:
+            lines.append(
+                "There are no features, so the consensus rests on the votes alone, and a row with "
+                "one vote is not judged. Sort by error_probability: geld, bias and variance say "
+                "only how rare a row's class is."
+            )
+        elif not self.learnt:
             lines.append(
                 f"{TOO_WEAK}: they predict held-out labels no better than chance. The consensus "
                 "rests on the votes alone, so a row with one vote is not judged."
