@@ -8,7 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from geld.base.text import cell_text
+from geld.base.errors import GeldError
+from geld.base.text import cell_text, normalise
 from geld.core.targets.votes.lists import Vote, is_withdrawn, votes_in_cell
 from geld.data.readers.adapters.base import Adapter, asks_for, chosen_question, column_named, newest
 from geld.data.readers.adapters.nesting import as_list, first_item
@@ -16,7 +17,7 @@ from geld.data.readers.adapters.vote_lists import with_vote
 from geld.data.readers.grid import Table
 from geld.data.settings import Options
 
-_RESPONSES = re.compile(r"responses\.(.+)|(.+)\.responses")
+_RESPONSES = re.compile(r"responses\.(.+)|(.+)\.responses", re.IGNORECASE)
 _BOOKKEEPING = re.compile(
     r"(external_|_server_)?id|status|(inserted|updated)_at|(responses|suggestions)(\..+)?"
     r"|.+[.-](responses|suggestion)([.-].+)?"
@@ -27,11 +28,9 @@ def _questions(frame: pd.DataFrame) -> dict[str, str]:
     """Each column of responses, with the name of its question."""
     questions = {}
     for name in frame.columns:
-        found = _RESPONSES.fullmatch(name)
-        if found and (
-            f"{name}.users" in frame or "_server_id" in frame or _are_signed(frame[name])
-        ):
-            questions[name] = found[1] or found[2]
+        if found := _RESPONSES.fullmatch(name.strip()):
+            if column_named(frame, f"{name}.users", "_server_id") or _are_signed(frame[name]):
+                questions[name] = found[1] or found[2]
         elif f"{name}-suggestion" in frame:
             questions[name] = name
     return questions
@@ -57,9 +56,10 @@ class Argilla(Adapter):
         super().__init__(source, frame)
         questions = _questions(frame)
         self.label, self.id = chosen_question(questions, settings), column_named(frame, "id")
-        own = [name for name in frame.columns if _BOOKKEEPING.fullmatch(name) or name in questions]
-        self.features = frame.drop(columns=own)
-        self._columns = [self.label, f"{self.label}.users", f"{self.label}.status"]
+        own = [name for name in frame.columns if _BOOKKEEPING.fullmatch(normalise(name))]
+        self.features = frame.drop(columns=[*own, *questions])
+        beside = (f"{self.label}.users", f"{self.label}.status")
+        self._columns = [self.label, *(column_named(frame, name) or name for name in beside)]
         self._is_flat = self._columns[1] in frame
         cells = frame.reindex(columns=self._columns).itertuples(index=False)
         self._lines = [list(map(as_list, line)) for line in cells]
@@ -72,6 +72,10 @@ class Argilla(Adapter):
         if not self._is_flat:
             return votes_in_cell(values)
         statuses = statuses or [None] * len(values)
+        if not len(values) == len(users) == len(statuses):
+            raise GeldError(
+                f"data row {line + 1} does not have a user and a status for each of its responses."
+            )
         return [
             Vote(cell_text(user), value, not is_withdrawn(status))
             for value, user, status in zip(values, users, statuses, strict=True)

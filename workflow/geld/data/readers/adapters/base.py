@@ -34,6 +34,8 @@ class Adapter(ABC):
     """The feature that names each line's image, if the format says so."""
     withdrawn = "were skipped, rejected or not submitted"
     """Says in a warning why some answers do not count."""
+    has_short_lines = False
+    """Whether the tool itself leaves out the last fields of a line, which is then no fault."""
     features: pd.DataFrame
     """What models may learn from. The tool's own bookkeeping is not among it."""
 
@@ -81,10 +83,15 @@ class FileAdapter(Adapter):
         return Rewrite()
 
 
+def folded(name: str) -> str:
+    """The form in which `annotation_id`, `AnnotationId` and `Annotation ID` are one name."""
+    return normalise(name).replace(" ", "").replace("_", "")
+
+
 def column_named(frame: pd.DataFrame, *names: str | None) -> str | None:
-    """The column with the first of these names that the frame has, in any letter case."""
-    columns = {normalise(name): name for name in reversed(frame.columns)}
-    found = (name if name in frame else columns.get(normalise(name)) for name in names if name)
+    """The column with the first of these names that the frame has, however it is spelt."""
+    columns = {folded(name): name for name in reversed(frame.columns)}
+    found = (name if name in frame else columns.get(folded(name)) for name in names if name)
     return next(filter(None, found), None)
 
 

@@ -79,14 +79,15 @@ class DoccanoFolder(Doccano, FileAdapter):
         files = [file for file in files if not file.name.startswith(".")]
         if not files or any(split_in(file.stem) for file in files):
             return []
-        with suppress(GeldError):
-            # Latin-1 decodes any bytes, and only the names of the columns matter here.
-            heads = (read_table(file, "label", most_rows=5, encoding="latin-1") for file in files)
-            frames = [head.frame for head in heads]
-            # A single table beside images or other files is not a member's.
-            alone = len(files) == 1 and "Comments" not in frames[0]
-            return files if all(map(_has_examples, frames)) and not alone else []
-        return []
+        frames = []
+        for file in files:
+            # Only the names of the columns matter here. A fault is reported when the file is read.
+            with suppress(GeldError):
+                frames.append(read_table(file, "label", most_rows=5, encoding="latin-1").frame)
+        if not frames or not all(map(_has_examples, frames)):
+            return []
+        # A single table beside images or other files is not a member's.
+        return files if len(files) > 1 or "Comments" in frames[0] else []
 
     def __init__(
         self, path: Path, files: list[Path], settings: Score, most_rows: int | None

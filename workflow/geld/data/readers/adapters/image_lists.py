@@ -1,7 +1,7 @@
 """Folders of images with a list of their labels, as Roboflow and FiftyOne export them."""
 
 import json
-from contextlib import suppress
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +9,11 @@ import pandas as pd
 
 from geld.base.arrays import Mask
 from geld.base.errors import GeldError
+from geld.base.text import cell_text
 from geld.core.targets.base import Cells
 from geld.core.targets.classification.names import says_no_label
 from geld.core.targets.votes.lists import Vote
-from geld.data.readers import folders, metadata
+from geld.data.readers import folders, metadata, streams
 from geld.data.readers.adapters.base import FileAdapter, Rewrite
 from geld.data.readers.adapters.marks import Marks
 from geld.data.readers.adapters.nesting import as_list
@@ -65,18 +66,26 @@ class Roboflow(_ImageList):
     ) -> None:
         lists = [file.relative_to(path) for file in files]
         source = metadata.read_metadata(path, lists, "filename", settings.encoding)  # type: ignore[arg-type]
-        names, paths = metadata.listed_images(source, None)
-        classes = {name.strip(): name for name in source.frame.columns if name != names}
-        if not classes:
-            raise GeldError("its _classes.csv has no column for a class.")
-        self._marks = Marks(source.frame, classes)
+        self._lines: list[tuple[Marks, int]] = []
+        self._tags: list[list[str]] = []
+        paths: list[str] = []
+        for file, part in source.parts.items():  # Each may spell and order its columns otherwise.
+            names, found = metadata.listed_images(Table(part.frame, parts={file: part}), None)
+            classes = {name.strip(): name for name in part.frame.columns if name != names}
+            if not classes:
+                raise GeldError("its _classes.csv has no column for a class.")
+            marks = Marks(part.frame, classes)
+            self._lines += [(marks, line) for line in range(len(found))]
+            self._tags += marks.lists()
+            paths += found
         self._start(path, source, list(map(Path, paths)))
 
     def answers(self) -> list[list[Vote]]:
-        return [[Vote("", tags, not any(map(says_no_label, tags)))] for tags in self._marks.lists()]
+        return [[Vote("", tags, not any(map(says_no_label, tags)))] for tags in self._tags]
 
     def corrected(self, line: int, label: Any) -> dict[str, Any]:
-        return self._marks.corrected(line, label)
+        marks, line_in_part = self._lines[line]
+        return marks.corrected(line_in_part, label)
 
     def rewrite(self, keep: Mask, cells: Cells) -> Rewrite:
         return Rewrite(removed=self._dropped(keep))
@@ -94,11 +103,8 @@ class FiftyOne(_ImageList):
     @staticmethod
     def files(folder: Path) -> list[Path]:
         lists = _lists_named(folder, "labels.json")
-        with suppress(ValueError):
-            documents = (json.loads(file.read_bytes()) for file in lists)
-            if all(isinstance(d, dict) and isinstance(d.get("labels"), dict) for d in documents):
-                return lists
-        return []
+        starts = (streams.first_text(file, None, 2**22) for file in lists)
+        return lists if all(re.search(r'"labels"\s*:\s*\{', start) for start in starts) else []
 
     def __init__(
         self, path: Path, files: list[Path], settings: Score, most_rows: int | None
@@ -120,7 +126,15 @@ class FiftyOne(_ImageList):
     def _label(self, file: Path, item: Any) -> Any:
         label = item.get("label") if isinstance(item, dict) else item
         classes = self._documents[file].get("classes") or []
-        return classes[label] if type(label) is int and 0 <= label < len(classes) else label
+        if label is None or not classes or (isinstance(label, str) and label in classes):
+            return label
+        if not (code := cell_text(label)).isdecimal():
+            return label
+        if int(code) >= len(classes):
+            raise GeldError(
+                f"the label {code} is none of the {len(classes):,} classes that it lists."
+            )
+        return classes[int(code)]
 
     def answers(self) -> list[list[Vote]]:
         answers = []

@@ -150,7 +150,7 @@ class LabelStudioTable(Adapter):
         own = [self._plain, self._nested]
         if column_named(frame, "annotation_id"):
             self.item = column_named(frame, "id")
-            own += [name for name in frame.columns if normalise(name) in _BOOKKEEPING]
+            own += [column_named(frame, name) for name in _BOOKKEEPING]
         self.features = frame.drop(columns=list(filter(None, own)))
         cells = frame.reindex(columns=[self.label])[self.label].tolist()
         for line, choices in enumerate(frame[self._nested] if self._nested else ()):
@@ -170,7 +170,9 @@ class LabelStudioTable(Adapter):
             for name in ("annotator", "annotation_id", "was_cancelled")
         )
         return [
-            [Vote(name, value, normalise(skipped) not in ("true", "1"))] if annotation else []
+            [Vote(name, value, normalise(skipped) not in ("true", "1"))]
+            if annotation.strip()
+            else []
             for name, value, annotation, skipped in zip(
                 who, values, annotations, cancelled, strict=True
             )

@@ -23,7 +23,7 @@ _ANSWER = "Answer."
 
 
 def _starting(frame: pd.DataFrame, start: str) -> list[str]:
-    return [name for name in frame.columns if name.lower().startswith(start.lower())]
+    return [name for name in frame.columns if normalise(name).startswith(start.lower())]
 
 
 def _option_columns(answers: pd.DataFrame) -> dict[str, dict[str, str]]:
@@ -33,9 +33,9 @@ def _option_columns(answers: pd.DataFrame) -> dict[str, dict[str, str]]:
     """
     questions: dict[str, dict[str, str]] = defaultdict(dict)
     for name, column in answers.items():
-        question, _, option = str(name).rpartition(".")
+        question, _, option = str(name).strip().rpartition(".")
         cells = set(normalise_all(as_text(column))) - {""}
-        if option == "on":
+        if option.lower() == "on":
             question, _, option = question.rpartition(".")
         if cells and cells <= {"true", "false"}:
             questions[question][option] = str(name)
@@ -45,6 +45,7 @@ def _option_columns(answers: pd.DataFrame) -> dict[str, dict[str, str]]:
 class MechanicalTurk(Adapter):
     layout = "a Mechanical Turk batch"
     withdrawn = "belong to assignments that were rejected"
+    has_short_lines = True
 
     @staticmethod
     def recognises(frame: pd.DataFrame, settings: Options) -> bool:
@@ -66,7 +67,9 @@ class MechanicalTurk(Adapter):
         options = _option_columns(answers)
         marks = [column for each in options.values() for column in each.values()]
         questions = {
-            name: name[len(_ANSWER) :] or name for name in [*answers, *options] if name not in marks
+            name: name.strip()[len(_ANSWER) :] or name
+            for name in [*answers, *options]
+            if name not in marks
         }
         wanted = (settings.first_label or "").removesuffix(".*")
         if self._packed and normalise(wanted) == normalise(self._packed):

@@ -76,6 +76,7 @@ def plain_table(
     columns[adapter.label] = typed_frame([("label", cells)])["label"]
     table = Table(pd.DataFrame(columns), splits=adapter.source.splits, warnings=warnings)
     table.sheet, table.uncomputed = adapter.source.sheet, adapter.source.uncomputed
+    table.cut_short = None if adapter.has_short_lines else adapter.source.cut_short
     for name, classes in adapter.source.class_names.items():
         if f"{name}.".startswith(f"{adapter.label}."):
             table.class_names[adapter.label] = classes
@@ -91,7 +92,7 @@ def _counting(answers: list[Vote], *, is_tagged: bool) -> list[Vote]:
             only = next(iter(value), None)
             value = value if isinstance(only, list) else only  # A span stays in its list.
         if answer.counts and not (is_gap(value) and not (is_tagged and value == "")):
-            found.append(answer._replace(value=value))
+            found.append(Vote(answer.annotator.strip(), value))
     return found
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from geld.base.errors import GeldError
-from geld.base.text import as_text, normalise_all
+from geld.base.text import as_text, normalise, normalise_all
 from geld.core.targets.votes.lists import Vote
 from geld.data.readers.adapters.base import Adapter, asks_for, column_named
 from geld.data.readers.adapters.nesting import as_list
@@ -15,8 +15,7 @@ from geld.data.settings import Options
 
 _BOOKKEEPING = re.compile(
     r"_.*|answer|accept|label|options|config\..*|tokens|spans|flagged|versions|sessions|view_id"
-    r"|(meta\.)?(score|priority|pattern)",
-    re.IGNORECASE,
+    r"|(meta\.)?(score|priority|pattern)|(input|task) hash|(annotator|session|view) id"
 )
 
 
@@ -35,8 +34,8 @@ class Prodigy(Adapter):
         labels = list(filter(None, (column_named(frame, name) for name in ("accept", "label"))))
         if answer is None or not labels or not asks_for(settings, frame, [answer, *labels]):
             return False
-        answers = set(normalise_all(as_text(frame[answer]))) - {""}
-        return bool(answers) and answers <= {"accept", "reject", "ignore"}
+        answers = normalise_all(as_text(frame[answer]))
+        return 2 * answers.isin(["accept", "reject", "ignore"]).sum() > (answers != "").sum()
 
     def __init__(self, source: Table, frame: pd.DataFrame, settings: Options) -> None:
         super().__init__(source, frame)
@@ -53,7 +52,7 @@ class Prodigy(Adapter):
         is_binary = self.label == self._answer
         self._is_choice = not is_binary and self.label != asked
         self.item = column_named(frame, "_task_hash" if is_binary else "_input_hash")
-        own = [name for name in frame.columns if _BOOKKEEPING.fullmatch(name)]
+        own = [name for name in frame.columns if _BOOKKEEPING.fullmatch(normalise(name))]
         self.features = frame.drop(columns=[n for n in own if not (is_binary and n == asked)])
         if "image" in frame and as_text(frame["image"].head(10)).str.startswith("data:").any():
             if "path" not in frame:
@@ -73,7 +72,7 @@ class Prodigy(Adapter):
         annotators = as_text(self.frame[column]) if column else [""] * len(answers)
         values: list[Any]
         if self.label == self._answer:
-            values, counting = answers.tolist(), answers != "ignore"
+            values, counting = answers.tolist(), answers.isin(["accept", "reject"])
         else:
             values, counting = self.frame[self.label].tolist(), answers == "accept"
         if self._is_choice:
