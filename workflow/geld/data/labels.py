@@ -14,7 +14,10 @@ from geld.data.samples import Samples
 
 
 def check_samples(samples: Samples, trusted: Samples | None, folds: int) -> tuple[Target, Array]:
-    """The target, and the labels of the usable rows of both. Needs no features, so it is quick."""
+    """Checks ids and labels, and returns the target and the labels of both sets' usable rows.
+
+    It needs no features, so it is quick.
+    """
     if samples.stated is not None:
         return samples.stated.target, samples.rows["label"].to_numpy()
     check_ids(samples.rows)
@@ -56,7 +59,7 @@ def check_ids(rows: pd.DataFrame) -> None:
 def unlabelled_split_warnings(
     cells: "pd.Series[Any]", splits: "pd.Series[str] | None"
 ) -> list[str]:
-    """Published test sets often hide their labels behind one value, such as -1."""
+    """Warns of a split whose rows all have one label, as test sets hide theirs behind -1."""
     if splits is None:
         return []
     by_split = as_text(cells).groupby(splits.to_numpy()).agg(["first", "nunique", "size"])

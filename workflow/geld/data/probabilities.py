@@ -85,7 +85,7 @@ class Probabilities:
 
 
 def _numbers(frame: pd.DataFrame) -> Floats:
-    """A probability has no thousands, so a comma in one is its decimal mark."""
+    """Reads the cells as numbers. A comma in a probability can only be its decimal mark."""
 
     def of(column: "pd.Series[Any]") -> Floats:
         comma = column.dtype.kind not in "biuf" and Cells(column).values.str.contains(",").any()

@@ -9,7 +9,7 @@ from geld.base.errors import GeldError
 from geld.base.limits import MOST_ROWS, check_size
 
 FILE, STREAM, OLD_FEATHER = b"ARROW1", b"\xff\xff\xff\xff", b"FEA1"
-"""How the three forms start."""
+"""The first bytes of each of Arrow's three file forms."""
 
 
 def form(path: Path) -> bytes | None:
@@ -19,7 +19,7 @@ def form(path: Path) -> bytes | None:
 
 
 def shards(path: Path) -> list[Path]:
-    """The file itself, or those that the folder lists as its own, which leaves caches out."""
+    """Returns the file itself, or those that the folder's index lists, which leaves caches out."""
     if not path.is_dir():
         return [path]
     if (splits := path / "dataset_dict.json").is_file():
@@ -38,7 +38,7 @@ def _inside(folder: Path, name: str) -> Path:
 
 
 def batches(file: Path) -> Iterator[Any]:
-    """Mapped, so that what is not compressed takes no memory."""
+    """Yields the record batches. The file is mapped, so what is not compressed takes no memory."""
     import pyarrow as pa
     import pyarrow.feather
 
@@ -52,7 +52,7 @@ def batches(file: Path) -> Iterator[Any]:
 
 
 def tables(path: Path) -> dict[str, Any]:
-    """Those of the shards that have rows."""
+    """The table of each shard that has rows, by the shard's path."""
     import pyarrow as pa
     import pyarrow.dataset as ds
 

@@ -92,7 +92,10 @@ def class_labels(features: Any, path: tuple[str, ...] = ()) -> dict[str, Any]:
 
 
 def _linked(data: Any, refs: list[ImageRef]) -> list[ImageRef]:
-    """Cells that hold only paths lead to files, which can change while the table does not."""
+    """Points to the files themselves where cells hold only paths.
+
+    Those files can change while the table does not, so their own times must be watched.
+    """
     first = data.head(1, columns=[refs[0].column]).column(0)[0].as_py()
     if not isinstance(first, dict) or first["bytes"]:
         return refs

@@ -21,7 +21,7 @@ from geld.data.readers.regular_text import read_regular
 from geld.data.readers.streams import read_lines
 
 SEPARATORS = "\t,;| "
-"""In the order of preference, where several fit."""
+"""The separators that are tried. Where several fit equally well, the first is taken."""
 _ORDINARY_COMMA = re.compile(r"(?<=\d),(?=\d)|, ")
 
 
@@ -59,7 +59,7 @@ def read_delimited(
 def _regular_table(
     path: Path, first: list[Line], label: str | None, dialect: dict[str, Any]
 ) -> Table | None:
-    """The layout of the first lines, with the rows of the whole file."""
+    """Reads the whole file quickly in the layout of its first lines, or None if it is irregular."""
     table = build_table(first, label, ragged=False)
     frame = read_regular(path, list(table.frame.columns), dialect)
     if frame is None:
@@ -90,9 +90,9 @@ def _fit(head: list[str], separator: str, label: str | None) -> tuple[float, ...
 
 
 def _quotes_are_text(stream: Iterable[str]) -> bool:
-    """Many tab-separated files quote nothing, and have a row in each line whatever it holds.
+    """Whether a tab-separated file quotes nothing, and so has one row in each line.
 
-    This is one if its lines have equally many tabs, and yet a quotation would run past its field.
+    That is so if its lines have equally many tabs, and yet a quotation would run past its field.
     """
     counts, stray = set(), False
     for line in dropwhile(lambda line: "\t" not in line, filter(str.strip, stream)):

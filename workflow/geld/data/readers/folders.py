@@ -169,7 +169,10 @@ def _homes(counts: Counter[Folder]) -> dict[Folder, str]:
 
 
 def _settled(home: Folder, split_at: int, names: set[str], classes: set[str]) -> Folder:
-    """A split's only folder is a class if other splits have that class, and else a wrapper."""
+    """The folder that holds a split's classes.
+
+    If the split has only one folder, that is a class if other splits have it, and else a wrapper.
+    """
     for depth in range(split_at + 1, len(home)):
         if (home[depth] in classes and not names & classes) or not classes:
             return home[:depth]
@@ -189,7 +192,10 @@ def _wrapper(inside: Counter[Folder]) -> str | None:
 
 
 def _has_splits(inside: Counter[Folder]) -> bool:
-    """A folder named train is a split if it holds the classes. Among other classes it is one."""
+    """Whether the top folders are splits.
+
+    A folder named train is a split if it holds the classes, and a class if it lies among them.
+    """
     tops, inner = _tops(inside), {path[:2] for path in inside if len(path) > 1}
     if inner and all(map(split_in, tops)):
         # A wrapper may have any name, such as train_data or my-test.

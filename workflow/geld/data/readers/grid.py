@@ -31,17 +31,17 @@ class Table:
     header: list[str] | None = None
     """Each column's name as the file has it, if it has a row of them."""
     top_row: list[str] | None = None
-    """That row itself, where it has a cell more or less than there are columns."""
+    """The header as it is written, if it has one cell more or less than there are columns."""
     dialect: dict[str, Any] = field(default_factory=dict)
     """For a text file, the arguments with which `csv` writes another like it."""
     encoding: str = "utf-8"
     sheet: str | None = None
     class_names: dict[str, list[str]] = field(default_factory=dict)
-    """What the numbers stand for, in the columns of which the file says so."""
+    """For each column of numbered classes whose names the file gives, those names."""
     uncomputed: dict[str, str] = field(default_factory=dict)
     """For a column with formulas that were saved without their values, the first such cell."""
     parts: "dict[Path, Table]" = field(default_factory=dict)
-    """The tables that this one was joined from, if each lists the images beside it."""
+    """The tables that this one was joined from, by their files, such as those of each split."""
     splits: list[str] | None = None
     """Each row's split, if the names of the parts give them."""
     cut_short: Mask | None = None
@@ -59,17 +59,20 @@ def names_column(cells: Sequence[Any], name: str) -> bool:
 
 
 def fits_pattern(name: str, pattern: str) -> bool:
-    """In any letter case. A star stands for any text."""
+    """Whether the name fits the pattern, in any letter case. A star stands for any text."""
     return fnmatchcase(normalise(name), re.sub(r"[?[]", r"[\g<0>]", normalise(pattern)))
 
 
 def column_names(header: Sequence[str]) -> list[str]:
-    """Without the # that NumPy writes before the first, or a byte-order mark."""
+    """The header's names, without a byte-order mark or the # that NumPy puts before the first."""
     return [*(re.sub(r"^# ?(?=\S+$)|^\ufeff", "", name) for name in header[:1]), *header[1:]]
 
 
 def typed_frame(columns: Iterable[tuple[Any, "pd.Series[Any]"]]) -> pd.DataFrame:
-    """From Python's objects. Whole numbers do not pass through floats, which round long ids."""
+    """Builds a frame from columns of Python's objects, and gives each column its type.
+
+    Whole numbers do not pass through floats, which would round long ids.
+    """
     names, typed = [], []
     for name, cells in columns:
         kind, gaps = pd.api.types.infer_dtype(cells), cells.isna().any()
@@ -95,7 +98,7 @@ def distinct_names(names: Iterable[object]) -> list[str]:
 
 
 def build_table(lines: Iterable[Line], label: str | None, *, ragged: bool) -> Table:
-    """`label` helps to find the header; without it there is none.
+    """Builds a table from lines. `label` helps to find the header; without it there is none.
 
     A sheet is `ragged`: it leaves out the empty cells at the end of a row.
     """
@@ -152,7 +155,10 @@ def build_table(lines: Iterable[Line], label: str | None, *, ragged: bool) -> Ta
 
 
 def _has_row_names(header: list[str], body: list[Line]) -> bool:
-    """R gives them no heading. A separator at the end of every line is something else."""
+    """Whether each row starts with a name that has no heading, as R writes them.
+
+    A separator at the end of every line also adds a field, but an empty one.
+    """
     rows = [cells for _, cells in body]
     named = max(at for at, name in enumerate(header, start=1) if name.strip())
     return (
@@ -163,7 +169,10 @@ def _has_row_names(header: list[str], body: list[Line]) -> bool:
 
 
 def _header_position(head: list[Line], label: str) -> int:
-    """The first full row, or an earlier one that names the label: titles fill few cells."""
+    """Finds the header: the first full row, or an earlier one that names the label.
+
+    The titles above a header fill few cells.
+    """
     usual = statistics.median_low(filled(cells) for _, cells in head)
     first_full = next(at for at, (_, cells) in enumerate(head) if filled(cells) >= usual)
     for at, (number, cells) in enumerate(head[:50]):

@@ -16,7 +16,7 @@ from geld.data.readers.images import SUFFIXES
 
 Parts = tuple[str, ...]
 _UPLOAD_MARK = re.compile(r"^[0-9a-f]{8}-")
-"""Label Studio puts it before the name of an uploaded file."""
+"""Label Studio puts this mark before the name of an uploaded file."""
 
 
 def names_image(cell: object) -> bool:
@@ -83,12 +83,12 @@ class _Index:
 
 
 def _respelt(names: list[str], folder: Path) -> dict[str, str | None]:
-    """Each name in the very folder that it states."""
+    """Seeks each name in the folder that it states, in any letter case and with any extension."""
     indexes: dict[Path, _Index] = {}
     found = {}
     for name in names:
         *above, last = _parts(name) or ("",)
-        place = folder.joinpath("/" * name.startswith("/"), *above)
+        place = (Path("/") if name.startswith("/") else folder).joinpath(*above)
         if place not in indexes:
             files = sorted(place.glob("*")) if os.path.isdir(place) else []  # noqa: PTH112
             indexes[place] = _Index([file for file in files if file.suffix.lower() in SUFFIXES])
@@ -107,9 +107,8 @@ def _searched(names: list[str], folder: Path) -> dict[str, str | None]:
         # Where the other names match with their folders, cat/1.png is not dog/1.png.
         enough = depth >= min(usual, len(parts[name]))
         exact = folder.joinpath(*parts[name][:-1])
-        found[name] = _only(
-            name, [c for c in candidates if c.parent == exact] or candidates * enough
-        )
+        in_place = [candidate for candidate in candidates if candidate.parent == exact]
+        found[name] = _only(name, in_place or (candidates if enough else []))
         if depth < len(parts[name]):
             takers[found[name]].add(parts[name])
     # Nor are a/1.png and b/1.png both the one 1.png that is here.
@@ -117,7 +116,7 @@ def _searched(names: list[str], folder: Path) -> dict[str, str | None]:
 
 
 def _only(name: str, files: list[Path]) -> str | None:
-    """A link is no other file than its target."""
+    """The one file that the name can mean, if any. A link and its target count as one file."""
     if len(files) > 1:
         files = list(
             {file.resolve(): file for file in sorted(files, key=Path.is_symlink)[::-1]}.values()

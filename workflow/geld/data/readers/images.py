@@ -1,4 +1,4 @@
-"""Images in files, in the cells of Parquet or Arrow, or in memory. None can stop a run."""
+"""Decodes images from files, cells or memory. A faulty one gets a note, and stops no run."""
 
 import io
 import os
@@ -79,7 +79,7 @@ def image_or_note(source: Any, side: int | None) -> Image.Image | str:
 
 
 def _cells(path: str, column: str, rows: list[int]) -> Iterator[Any]:
-    """The cells of these ascending rows."""
+    """Yields the column's cells in these rows, which must be in ascending order."""
     wanted = np.array(rows)
     for start, cells in _runs(Path(path), column, wanted):
         inside = wanted[(start <= wanted) & (wanted < start + len(cells))] - start
@@ -89,7 +89,7 @@ def _cells(path: str, column: str, rows: list[int]) -> Iterator[Any]:
 
 
 def _runs(path: Path, column: str, wanted: Array) -> Iterator[tuple[int, Any]]:
-    """Runs of cells, each with its first row. Of Parquet, only the row groups that are wanted."""
+    """Yields runs of cells, each with its first row. It skips Parquet's unwanted row groups."""
     import pyarrow.parquet as pq
 
     start = 0
@@ -109,7 +109,7 @@ def _runs(path: Path, column: str, wanted: Array) -> Iterator[tuple[int, Any]]:
 
 
 def _linked(cell: Any, folder: Path) -> Any:
-    """A Hugging Face cell holds the image, or only its path."""
+    """Returns the path in a Hugging Face cell that holds only a path, and else the cell."""
     only_path = isinstance(cell, dict) and not cell.get("bytes") and cell.get("path")
     return folder / cell["path"] if only_path else cell
 

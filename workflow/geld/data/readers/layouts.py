@@ -13,7 +13,7 @@ from geld.data.readers.tables import find_column
 
 Layout = Literal["folders", "metadata", "npz", "table"]
 _FEWEST_IMAGES = 20
-"""Fewer than this beside Parquet parts are the pictures of a README."""
+"""Fewer images than this beside Parquet parts are taken for the pictures of a README."""
 
 
 def layout(path: Path, label: str | None = None) -> Layout:

@@ -21,7 +21,7 @@ def files(others: list[PurePosixPath]) -> list[PurePosixPath]:
 def read_metadata(
     root: Path, lists: list[PurePosixPath], label: str | None, encoding: str | None
 ) -> Table:
-    """All as one table. A split whose file lacks the labels has rows without any."""
+    """Joins the metadata files into one table. A split may lack the labels."""
     parts = {root / file: read_table(root / file, label, encoding=encoding) for file in lists}
     frames = [part.frame for part in parts.values()]
     table = Table(pd.concat(frames, ignore_index=True), parts=parts)
@@ -35,7 +35,7 @@ def read_metadata(
 
 
 def listed_images(table: Table, name: str | None) -> tuple[str, list[str]]:
-    """The column of images, and their paths. Each part's names start from its own folder."""
+    """Returns the column of images and their paths, which start from each part's own folder."""
     heads = table.frame.head(10)
     columns = [find_column(table, name, "--image")] if name else []
     columns += [each for each in heads.columns if normalise(each) == "file_name"]

@@ -40,7 +40,7 @@ def named_array(archive: Mapping[str, Array], name: str) -> Array:
 
 @dataclass(frozen=True)
 class Keys:
-    """Those of one set of rows."""
+    """The names of the arrays that make up one set of rows."""
 
     features: str
     labels: str
@@ -49,7 +49,7 @@ class Keys:
 
 
 def array_shapes(archive: NpzFile) -> dict[str, tuple[int, ...]]:
-    """From the headers, so that nothing is unpacked."""
+    """Reads the arrays' shapes from their headers, so that nothing is unpacked."""
     shapes, form = {}, np.lib.format
     assert archive.zip is not None
     for name in archive.zip.namelist():
@@ -61,7 +61,7 @@ def array_shapes(archive: NpzFile) -> dict[str, tuple[int, ...]]:
 
 
 def find_keys(archive: NpzFile, label: str | None = None) -> dict[str, Keys]:
-    """By split, as in x_train and y_test. An archive without splits has one, with no name."""
+    """The keys of each split, as in x_train and y_test. Without splits, the one name is empty."""
     from geld.data.readers.splits import split_in  # It loads pandas.
 
     shapes = array_shapes(archive)
@@ -88,7 +88,10 @@ def find_keys(archive: NpzFile, label: str | None = None) -> dict[str, Keys]:
 def _keys(
     names: dict[str, str], shapes: dict[str, tuple[int, ...]], label: str | None
 ) -> Keys | None:
-    """By their names, or else as the only matrix, and the only column of its length."""
+    """Tells the arrays' roles by their names, or else by their shapes.
+
+    The features are then the only matrix, and the labels the only column of its length.
+    """
 
     def only(wanted: Sequence[str], others: list[str]) -> str | None:
         named = [names[name] for name in wanted if name in names and shapes[names[name]]]

@@ -23,7 +23,7 @@ def parts(path: Path) -> list[Path]:
 
 
 def dataset(path: Path) -> Any:
-    """All parts as one. A folder named `key=value` gives its rows that column."""
+    """Opens all parts as one data set. A folder named `key=value` gives its rows that column."""
     import pyarrow as pa
     import pyarrow.dataset as ds
     import pyarrow.parquet as pq

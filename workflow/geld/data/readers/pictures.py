@@ -13,14 +13,14 @@ from geld.base.errors import GeldError
 from geld.base.limits import MOST_PIXELS
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF", "PPM", "AVIF", "JPEG2000")
-"""Pillow's other readers are left out: some of them start outside programs."""
+"""The formats that are read. Some of Pillow's other readers start outside programs."""
 _HEIF = re.compile(rb".{4}ftyp(hei[cxms]|hev[cx]|m[is]f1)", re.DOTALL)
 _DEEP = re.compile(r"(RGB[AX]?;16)([BLN])")
 _END_OF_JPEG = b"\xff\xd9"
 
 
 def read_picture(stream: IO[bytes], side: int | None) -> Image.Image:
-    """With `side`, a JPEG may be reduced."""
+    """Decodes an image. With `side`, a JPEG may be reduced towards that size on the way."""
     start = stream.read(132)
     stream.seek(0)
     if start[128:] == b"DICM":
@@ -94,7 +94,7 @@ def _heif(stream: IO[bytes]) -> Image.Image:
 
 
 def _dicom(stream: IO[bytes]) -> Image.Image:
-    """As a viewer first shows it, and of several frames the middle one."""
+    """Decodes a DICOM scan as a viewer first shows it, and of several frames the middle one."""
     try:
         from pydicom import dcmread, pixels
     except ImportError:
@@ -113,14 +113,14 @@ def _dicom(stream: IO[bytes]) -> Image.Image:
 
 
 def _stretched(values: Array) -> Array:
-    """Few scans use their whole range."""
+    """Stretches the pixel values to 8 bits, since few scans use their whole range."""
     values = np.nan_to_num(values.astype(np.float64), posinf=0, neginf=0)
     scaled: Array = np.rint(255 * (values - values.min()) / (np.ptp(values) or 1))
     return scaled.astype(np.uint8)
 
 
 def upright_rgb(image: Image.Image) -> Image.Image:
-    """It may turn `image` itself."""
+    """Converts the image to RGB and rotates it by its EXIF. It may rotate `image` in place."""
     # Pillow turns the pixels first, and then raises anything as it rewrites a malformed tag.
     with suppress(Exception):
         ImageOps.exif_transpose(image, in_place=True)

@@ -21,7 +21,7 @@ Record = dict[str, Any]
 class Records:
     rows: Iterable[Record]
     document: Any = None
-    """All of a file that is not JSON Lines. `rows` is then a list inside it."""
+    """The whole document, if the file is not JSON Lines. `rows` is then a list inside it."""
 
 
 def open_records(path: Path, encoding: str | None) -> Records:

@@ -1,4 +1,4 @@
-"""A short cut through delimited text in which Arrow and Python's `csv` must find the same cells."""
+"""Reads regular delimited text with Arrow, where that finds the same cells as Python's `csv`."""
 
 import re
 from pathlib import Path
@@ -41,7 +41,7 @@ def read_regular(path: Path, names: list[str], dialect: dict[str, Any]) -> pd.Da
 
 
 def _quotes_are_sound(path: Path, separator: str) -> bool:
-    """Arrow passes over a stray or an unclosed mark, which can swallow rows."""
+    """Whether all quotation marks enclose whole cells. Arrow lets a stray one swallow rows."""
     end = re.escape(separator) + r"\r\n"
     cell = f'(?:[^"{end}]*|"(?:[^"]|"")*")'
     with open_bytes(path) as stream:

@@ -10,7 +10,7 @@ from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
 
 @dataclass
 class Marks:
-    """Rows and columns count from 1."""
+    """The merged cells and uncomputed formulas of a sheet. Rows and columns count from 1."""
 
     merged: dict[int, list[tuple[int, int]]] = field(default_factory=lambda: defaultdict(list))
     """By its first row, the first column and the last row of each range that spans rows."""
@@ -19,7 +19,10 @@ class Marks:
 
 
 def read_marks(xml: bytes, *, awaits_calculation: bool) -> Marks:
-    """A program that cannot compute saves no value, or asks for calculation and saves zeros."""
+    """Finds them in the sheet's XML.
+
+    A program that cannot compute a formula saves no value, or saves zeros and asks for calculation.
+    """
     marks, zeros = Marks(), []
     if not any(tag in xml for tag in (b"mergeCell", b"<f>", b"<f ", b":f>", b":f ")):
         return marks

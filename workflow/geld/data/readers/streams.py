@@ -34,7 +34,7 @@ _CODECS: dict[str, tuple[bytes, Callable[[BinaryIO, str], Any]]] = {
     ".zst": (rb"\x28\xb5\x2f\xfd", _arrow("zstd")),
     ".lz4": (rb"\x04\x22\x4d\x18", _arrow("lz4")),
 }
-"""By suffix: how such a file starts, and what opens it."""
+"""For each suffix, the first bytes of such a file and the function that opens it."""
 
 
 def compression(path: Path) -> str:
@@ -126,7 +126,7 @@ def read_lines(path: Path, encoding: str | None) -> Iterator[str]:
 
 @contextmanager
 def create_text(path: Path, name: Path, encoding: str) -> Iterator[io.TextIOWrapper]:
-    """A file at `path` that will be called `name`, and is compressed as that says."""
+    """Opens `path` for writing, compressed as its final `name` says."""
     suffix = name.suffix.lower()
     with ExitStack() as stack:
         stream: Any = stack.enter_context(path.open("wb"))

@@ -32,7 +32,7 @@ def named_format(suffix: str) -> Format | None:
 
 
 def table_format(path: Path) -> Format:
-    """Goes by the content where it can, since tables come with any extension."""
+    """Tells the format by the content where it can, since tables come with any extension."""
     if path.is_dir():
         return "arrow" if arrow.shards(path) else "parquet"
     with path.open("rb") as stream:

@@ -18,12 +18,12 @@ ATTRIBUTE = re.compile(r"""\s*@attribute\s+('.*?'|".*?"|[^\s{]+)\s*(.*?)\s*$""",
 
 
 def decode_arff(lines: Iterable[str]) -> Any:
-    """The `attributes`, and the `data` a row at a time."""
+    """Decodes the file into its `attributes`, and its `data`, which come a row at a time."""
     return arff.load(map(_plain, lines), return_type=arff.DENSE_GEN)
 
 
 def _plain(line: str) -> str:
-    """The library knows no dates, and takes only spaces in a declaration."""
+    """Rewrites a declaration for the library, which knows no dates and takes no tabs."""
     if found := ATTRIBUTE.match(line):
         kind = "string" if found[2].lower().startswith("date") else found[2]
         return f"@attribute {found[1]} {kind}"

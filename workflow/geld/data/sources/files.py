@@ -57,7 +57,7 @@ def read_samples(
 def _from_tables(
     settings: Score, path: Path, most_rows: int | None, is_listed: bool, may_be_votes: bool
 ) -> Samples:
-    """`is_listed` is whether the tables are the metadata in a folder of images."""
+    """Reads a table or, if `is_listed`, the metadata files in a folder of images."""
     label = (settings.first_label or "label") if settings.header else None
     if is_listed:
         lists = metadata.files(folders.files_in(path)[1])

@@ -88,7 +88,7 @@ def from_arrays(
 
 
 def plain(values: Any) -> Any:
-    """Other libraries' objects as those of NumPy, SciPy or pandas, and lists as lists of those."""
+    """Converts other libraries' objects, also inside a list, to those of NumPy, SciPy or pandas."""
     torch = sys.modules.get("torch")
     if torch and isinstance(values, torch.Tensor):
         return _from_tensor(values.detach().cpu(), torch)
@@ -181,7 +181,7 @@ def _is_image(cell: object) -> bool:
 
 
 def _are_images(cells: "pd.Series[Any]") -> bool:
-    """Pixels of one shape are features as they stand."""
+    """Whether the cells are images to embed. Pixel arrays of one shape are features already."""
     first = cells.iloc[0]
     if isinstance(first, np.ndarray) and first.dtype == np.uint8 and first.ndim in (2, 3):
         return len({cell.shape for cell in cells if isinstance(cell, np.ndarray)}) > 1
@@ -189,7 +189,10 @@ def _are_images(cells: "pd.Series[Any]") -> bool:
 
 
 def _images_or_table(frame: pd.DataFrame) -> tuple[Any, pd.DataFrame | None]:
-    """With images, the columns beside them too. Paths start from the working folder."""
+    """Returns the images and the columns beside them, or else the frame and None.
+
+    Paths start from the working folder.
+    """
     here, head = [Path.cwd()], frame.head(10).select_dtypes(exclude="number")
     names = [
         n

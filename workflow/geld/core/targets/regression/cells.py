@@ -13,14 +13,14 @@ from geld.base.text import as_text, cell_text, normalise, normalise_all
 from geld.base.values import MISSING, parse_numbers
 
 _LARGEST = 1e100
-"""Its square, and sums of many such, stay finite."""
+"""The largest label. Its square, and sums of many such squares, stay finite."""
 _PLAIN = re.compile(r"-?[0-9]{1,20}(\.[0-9]+|,[0-9]{1,2}|,[0-9]{4,})?(e-[0-9]+|e\+[0-7][0-9])?")
 
 
 def read_number_labels(
     columns: pd.DataFrame, missing: Sequence[str]
 ) -> tuple["pd.Series[Any]", list[str]]:
-    """The labels, and warnings."""
+    """Returns the labels as numbers, with a gap for no label, and warnings."""
     if columns.shape[1] > 1:
         raise GeldError(
             f"the labels have {columns.shape[1]} columns, and a regression takes one. Score one "
@@ -62,7 +62,7 @@ def _parsed(texts: "pd.Series[str]", absent: list[str]) -> tuple["pd.Series[Any]
 
 
 def as_doubles(cells: "pd.Series[Any]", whose: str = "given") -> Floats:
-    """Single precision goes by its text, so that 0.1 is the same number from any source."""
+    """Converts to doubles. Single precision goes by its text, so that 0.1 stays 0.1."""
     if cells.dtype.kind in "iu" or cells.dtype == "float64":
         return cells.to_numpy(dtype=np.float64)
     try:
@@ -75,7 +75,7 @@ def as_doubles(cells: "pd.Series[Any]", whose: str = "given") -> Floats:
 
 
 def typed_number(text: str) -> str:
-    """With a decimal point or a decimal comma, unless it could have a thousands separator."""
+    """Reads a typed number with a decimal point or comma. An ambiguous comma is refused."""
     if _PLAIN.fullmatch(text):  # The parser takes milliseconds to start.
         return cell_text(float(text.replace(",", ".")))
     numbers = parse_numbers(pd.Series([normalise(text)], dtype=str))
