@@ -37,7 +37,7 @@ class Hub(http.server.BaseHTTPRequestHandler):
         if name in self.server.failing:
             return self.answer(*self.server.failing[name])
         if name not in files:
-            return self.answer(404, b"", "EntryNotFound")
+            return self.answer(404)  # As a mirror does, without the hub's code for the error.
         self.server.downloads.append(name)
         return self.answer(200, files[name].read_bytes())
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from geld.base.errors import GeldError
-from geld.base.files import file_stamps
+from geld.base.files import file_stamps, save_text
 
 _SECONDS = 10
 """How long to wait for the hub's first answer. A download alone would wait for minutes."""
@@ -24,6 +24,8 @@ class ModelFiles:
     optional: Sequence[str]
     """Files that change the vectors, and that some models do without. Where one is not on the
     disk, the hub must have said that there is none: it may only be missing from the cache."""
+    alternatives: bool = False
+    """Whether those files are alternatives, so that one of them is enough."""
 
     def is_cached(self, name: str, revision: str | None) -> bool:
         """Whether the local cache has all of the model. It asks nothing of the network."""
@@ -32,6 +34,8 @@ class ModelFiles:
         folder = _cached_folder(name, revision)
         if folder is None or not any(folder.glob("*.safetensors")):
             return False
+        if self.alternatives and any((folder / file).is_file() for file in self.optional):
+            return True
         known = (try_to_load_from_cache(name, file, revision=folder.name) for file in self.optional)
         return all(each is not None for each in known)
 
@@ -54,18 +58,27 @@ class ModelFiles:
             ) from error
 
     def _download(self, name: str, revision: str | None) -> Path:
-        from huggingface_hub import hf_hub_download, model_info, snapshot_download
-        from huggingface_hub.errors import RemoteEntryNotFoundError
+        from huggingface_hub import model_info, snapshot_download
 
-        # Only a download by the branch's name leaves what the cache is searched by when offline.
-        if revision == model_info(name, timeout=_SECONDS).sha:
+        published = model_info(name, timeout=_SECONDS)
+        if revision not in (None, published.sha):
+            published = model_info(name, revision=revision, timeout=_SECONDS)
+        else:  # Only a download by the branch's name leaves what the cache is searched by offline.
             revision = None
-        patterns = {"allow_patterns": list(self.patterns), "ignore_patterns": UNWANTED}
-        folder = Path(snapshot_download(name, revision=revision, **patterns))  # type: ignore[call-overload]
+        wanted = list(self.patterns)
+        folder = Path(
+            snapshot_download(
+                name, revision=revision, allow_patterns=wanted, ignore_patterns=UNWANTED
+            )
+        )
+        listed = {file.rfilename for file in published.siblings or ()}
         for file in self.optional:
-            # The cache notes a file that the hub lacks. Any other failure is an error.
-            with suppress(RemoteEntryNotFoundError):
-                hf_hub_download(name, file, revision=folder.name)
+            if file in listed and not (folder / file).is_file():
+                raise OSError(f"{file} did not arrive.")
+            if file not in listed:
+                # This is the cache's own way to note a file that a revision does not have.
+                with suppress(OSError):
+                    save_text(folder.parents[1] / ".no_exist" / folder.name / file, "")
         return folder
 
 

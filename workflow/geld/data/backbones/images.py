@@ -27,6 +27,7 @@ _IMAGE_FILES = ModelFiles(
     "backbone",
     patterns=("model.safetensors", "model-*-of-*.safetensors", "*.json"),
     optional=PROCESSOR_FILES,
+    alternatives=True,
 )
 
 
