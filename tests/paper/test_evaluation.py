@@ -16,7 +16,7 @@ from geld.paper.evaluation.measures import (
     over_trials,
     overlap,
 )
-from geld.paper.tables import detection_layout, write_table
+from geld.paper.tables import ExhibitTable, detection_layout
 
 R = [0.8, 0.9, 1, 1.1, 1.2]
 CORRUPTED = np.arange(500) < 100
@@ -58,7 +58,7 @@ def summary():
 
 def test_tables_give_mean_and_sample_deviation_and_keep_names_as_text(summary, tmp_path):
     files = SimpleNamespace(**{suffix: tmp_path / f"t.{suffix}" for suffix in ("csv", "md", "tex")})
-    write_table(files, summary, detection_layout(summary, {"geld": "GELD"}))
+    ExhibitTable(summary, detection_layout(summary, {"geld": "GELD"})).write(**vars(files))
     first = pd.read_csv(files.csv, dtype={"noise": str}, keep_default_na=False).iloc[0]
     assert first[["dataset", "noise", "trials", "f1_mean"]].tolist() == ["NA", "0.20", 2, 85]
     cells = [cell.strip() for cell in files.md.read_text("utf-8").splitlines()[2].split("|")[1:-1]]
@@ -69,7 +69,7 @@ def test_tables_give_mean_and_sample_deviation_and_keep_names_as_text(summary, t
 def test_titles_and_captions_stay_text(tmp_path):
     files = SimpleNamespace(**{suffix: tmp_path / f"t.{suffix}" for suffix in ("csv", "md", "tex")})
     table = pd.DataFrame({"a|b": [r"<b>\input{x} 5% [a](b)"]})
-    write_table(files, table, table, "$1 & *two* _a_b")
+    ExhibitTable(table, table).write(**vars(files), caption="$1 & *two* _a_b")
     markdown, latex = files.md.read_text(), files.tex.read_text()
     assert all(
         part in markdown for part in (r"a\|b", r"\<b>\\input", r"]\(b)", r"\& \*two\* \_a_b")

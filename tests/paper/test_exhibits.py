@@ -16,7 +16,7 @@ from geld.paper.exhibits.study import Entry, Study
 from geld.paper.exhibits.timing import makespan
 from geld.paper.experiments import Cleaning, Detection, Extremes, F1Table, LongTail, Regime, Timing
 from geld.paper.figures.exhibits import make_figure
-from geld.paper.figures.styles import method_styles
+from geld.paper.figures.panels import method_styles
 from geld.paper.methods import AnyMethod
 
 GRID = {"datasets": "d", "noises": "n", "learners": "l", "methods": "m"}

@@ -55,9 +55,9 @@ def premises(curves, best, rng, strength):
 def test_c_star_moves_as_stated_and_not_under_the_inverse_change(name, drawn, seed, strength):
     curves, best = drawn
     old, new, direction = premises(curves, best, np.random.default_rng(seed), strength)[name]
-    claim = Proposition(name, "", old, new, direction)
-    assert claim.outcome(curves) == "as_predicted"
-    assert replace(claim, after=old * old / new).outcome(curves) == "contrary"
+    proposition = Proposition(name, "", old, new, direction)
+    assert proposition.outcome(curves) == "as_predicted"
+    assert replace(proposition, after=old * old / new).outcome(curves) == "contrary"
 
 
 @seeded
@@ -95,10 +95,10 @@ def test_generated_curves_meet_assumption_2_and_have_their_chosen_difficulty(dra
 def test_the_tables_claims_hold_on_convex_curves_except_5_and_6_as_worded(drawn, seed):
     curves, _ = drawn
     found = list(claims(curves, np.random.default_rng(seed)))
-    assert len({claim.name for claim in found}) == 6 + 4 + 2
-    for claim in found:
-        expected = "contrary" if claim.name.endswith("as worded") else "as_predicted"
-        assert claim.outcome(curves) == expected, claim.name
+    assert len({proposition.name for proposition in found}) == 6 + 4 + 2
+    for proposition in found:
+        expected = "contrary" if proposition.name.endswith("as worded") else "as_predicted"
+        assert proposition.outcome(curves) == expected, proposition.name
 
 
 def test_assumption_2_gives_neither_assumption_1_nor_proposition_1():
@@ -108,5 +108,5 @@ def test_assumption_2_gives_neither_assumption_1_nor_proposition_1():
     assert not np.any(list(breaches(curves).values()))
     assert breaches(curves.pooled())["second_dip"].all()
     weights = np.array([1.0, 2])
-    claim = Proposition("", "", np.ones(2), weights, slope_direction(curves, weights))
-    assert claim.outcome(curves) == "contrary"
+    proposition = Proposition("", "", np.ones(2), weights, slope_direction(curves, weights))
+    assert proposition.outcome(curves) == "contrary"

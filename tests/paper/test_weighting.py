@@ -15,9 +15,8 @@ from geld.learners.base import TrainingSet
 from geld.learners.neural.numpy_mlp import NumpyMlp
 from geld.paper.datasets.base import long_tail
 from geld.paper.datasets.embeddings import Embeddings
-from geld.paper.weighting.accuracy import accuracies
-from geld.paper.weighting.retraining import retrain
-from geld.paper.weighting.schemes import sample_weights
+from geld.paper.exhibits.retraining import accuracies
+from geld.paper.weighting import retrain, sample_weights
 from geld.pipeline.config import load_config
 
 SCORES = np.array([0.1, 900, -3, 0.1, 2])

@@ -6,4 +6,4 @@ from geld.pipeline.job import running
 with running(globals()) as job:
     params = job.params
     for name, table in summarise(params.scaling, params.seed, params.trials).items():
-        table.write(job.output[name])
+        table.write(*job.output[name])

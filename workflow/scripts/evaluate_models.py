@@ -4,7 +4,7 @@ from geld.base.files import load_arrays, map_array
 from geld.paper.evaluation.measures import MODEL_MEASURES, model_quality, over_trials
 from geld.paper.evaluation.truth import Truth
 from geld.paper.methods.geld import Geld
-from geld.paper.tables import models_layout, write_table
+from geld.paper.tables import ExhibitTable, models_layout
 from geld.pipeline.job import running
 
 with running(globals()) as job:
@@ -22,4 +22,5 @@ with running(globals()) as job:
     ]
     summary = over_trials([entry["names"] for entry in entries], results, MODEL_MEASURES)
     titles = {entry["names"]["method"]: entry["titles"]["method"] for entry in entries}
-    write_table(job.output, summary, models_layout(summary, titles))
+    table = ExhibitTable(summary, models_layout(summary, titles))
+    table.write(job.output.csv, job.output.md, job.output.tex)

@@ -15,7 +15,7 @@ with running(globals()) as job:
     wave = draw_wave(seeds)
     models = {gamma: wave.train(gamma)[-1] for gamma in GAMMAS}
     table = findings.focal(wave, models, second)
-    rounded(table).write(output.focal)
+    rounded(table).write(*output.focal)
     with theme():
         save_figure(trade_off.example_figure(first), output.figure_01)
         save_figure(trade_off.schematic_figure(), output.figure_02)

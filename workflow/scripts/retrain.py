@@ -5,8 +5,7 @@ import numpy as np
 from geld.base.files import map_array, save_array
 from geld.base.seeds import Seeds
 from geld.core.scores import read_scores
-from geld.paper.weighting.retraining import retrain
-from geld.paper.weighting.schemes import sample_weights
+from geld.paper.weighting import retrain, sample_weights
 from geld.pipeline.job import running
 from geld.pipeline.training_job import training_job
 

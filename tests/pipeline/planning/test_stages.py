@@ -39,10 +39,10 @@ from geld.learners.ridge.linear import Linear
 from geld.learners.training import precompute, split, train_fold, training_set_of, with_shared
 from geld.paper.datasets.digits import Digits
 from geld.paper.evaluation.truth import Truth
-from geld.paper.methods.ave_loss import AveLoss
 from geld.paper.methods.co_teaching import CoTeaching
 from geld.paper.methods.flagged import Flagged
 from geld.paper.methods.geld import Geld
+from geld.paper.methods.training_dynamics import AveLoss
 from geld.paper.noise import PairFlip, Symmetric
 from geld.paper.theory.classifier import draw_wave
 from geld.pipeline.config import load_config

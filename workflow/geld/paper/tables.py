@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, Protocol
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from geld.base.files import save_text
+from geld.base.files import StrPath, save_text
 from geld.paper.evaluation.measures import DETECTION_MEASURES, MODEL_MEASURES, SETTING
 
 _KEYS = [*SETTING, "method"]
@@ -24,28 +24,24 @@ _LATEX = {
 }
 
 
-class TableFiles(Protocol):
-    csv: str
-    md: str
-    tex: str
+class ExhibitTable(NamedTuple):
+    """One table in two forms: with all its digits, and laid out for reading."""
 
+    exact: pd.DataFrame
+    readable: pd.DataFrame
 
-def write_table(
-    files: TableFiles,
-    exact: pd.DataFrame,
-    readable: pd.DataFrame,
-    caption: str = "",
-    html: str | None = None,
-) -> None:
-    if html is not None:
-        save_text(html, readable.to_html(index=False, border=0, escape=True))
-    save_text(files.csv, exact.to_csv(index=False))
-    plain = readable.map(markdown_text).rename(columns=markdown_text)
-    markdown = plain.to_markdown(index=False, disable_numparse=True) + "\n"
-    save_text(files.md, markdown + (f"\n{markdown_text(caption)}\n" if caption else ""))
-    options: dict[str, Any] = {"caption": _latex_text(caption)} if caption else {}
-    escaped = readable.map(_latex_text).rename(columns=_latex_text)
-    save_text(files.tex, escaped.to_latex(index=False, escape=False, **options))
+    def write(
+        self, csv: StrPath, md: StrPath, tex: StrPath, caption: str = "", html: str | None = None
+    ) -> None:
+        if html is not None:
+            save_text(html, self.readable.to_html(index=False, border=0, escape=True))
+        save_text(csv, self.exact.to_csv(index=False))
+        plain = self.readable.map(markdown_text).rename(columns=markdown_text)
+        markdown = plain.to_markdown(index=False, disable_numparse=True) + "\n"
+        save_text(md, markdown + (f"\n{markdown_text(caption)}\n" if caption else ""))
+        options: dict[str, Any] = {"caption": _latex_text(caption)} if caption else {}
+        escaped = self.readable.map(_latex_text).rename(columns=_latex_text)
+        save_text(tex, escaped.to_latex(index=False, escape=False, **options))
 
 
 def markdown_text(text: object) -> str:

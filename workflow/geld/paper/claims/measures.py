@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from geld.paper.exhibits.long_tail import AT_EACH_END
+from geld.paper.exhibits.hardness import AT_EACH_END
 
 _SETTING = ["dataset", "noise", "v"]
 

@@ -9,7 +9,8 @@ import pandas as pd
 from geld.paper.claims.statements import CLAIMS, Claim
 from geld.paper.claims.verdicts import TrialMean
 from geld.paper.exhibits import make_table
-from geld.paper.exhibits.study import ExhibitTable, Study
+from geld.paper.exhibits.study import Study
+from geld.paper.tables import ExhibitTable
 
 _METHOD_SETTINGS = ("kind", "mu", "subset", "dropout")
 

@@ -11,8 +11,7 @@ import numpy as np
 from geld.base.errors import GeldError
 from geld.base.files import StrPath, reading
 from geld.base.settings import Count
-from geld.paper.datasets.base import Extent, Part, Source
-from geld.paper.datasets.lines import upstream_lines
+from geld.paper.datasets.base import Extent, Part, Source, upstream_lines
 from geld.paper.datasets.photos import Photos, Side
 
 logger = logging.getLogger(__name__)

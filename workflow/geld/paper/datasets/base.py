@@ -2,8 +2,9 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -234,3 +235,20 @@ def _examples(source: Source, part: Part, rows: Integers, classes: Array) -> Exa
             f"{len(classes) - 1}."
         )
     return Examples(part.features(rows), labels.astype(np.int64))
+
+
+def upstream_lines(
+    path: StrPath, width: int, separator: str | None = None
+) -> Iterator[tuple[int, list[str]]]:
+    """The number and the cells of each line that has any. Without a separator, spaces part them."""
+    with Path(path).open(encoding="utf-8-sig") as stream:
+        for number, line in enumerate(stream, start=1):
+            cells = [cell.strip(' "\n') for cell in line.split(separator)]
+            if not any(cells):
+                continue
+            if len(cells) != width:
+                raise GeldError(
+                    f"line {number} has {len(cells)} values, where upstream's file has {width}, "
+                    f"parted by {separator or ' '!r}. Use that file as it is."
+                )
+            yield number, cells

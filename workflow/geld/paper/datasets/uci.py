@@ -9,8 +9,7 @@ import numpy as np
 from geld.base.arrays import Floats
 from geld.base.errors import GeldError
 from geld.base.files import StrPath, reading
-from geld.paper.datasets.base import Dataset, Part, Source
-from geld.paper.datasets.lines import upstream_lines
+from geld.paper.datasets.base import Dataset, Part, Source, upstream_lines
 from geld.paper.remote import Remote, Sha256, Url
 
 _HOME = "https://archive.ics.uci.edu/ml/machine-learning-databases/"

@@ -3,20 +3,20 @@
 from collections.abc import Callable
 from typing import Any
 
-from geld.paper.exhibits import data, detection, histograms, long_tail, ranking, retraining, timing
-from geld.paper.exhibits.regime import regime
-from geld.paper.exhibits.study import ExhibitTable, Study
+from geld.paper.exhibits import detection, hardness, retraining, timing
+from geld.paper.exhibits.study import Study
+from geld.paper.tables import ExhibitTable
 
 _TABLES: dict[str, Callable[[Study[Any]], ExhibitTable]] = {
     "detection": detection.by_ratio,
     "f1_table": detection.at_ratio_one,
-    "histograms": histograms.separation,
+    "histograms": detection.separation,
     "timing": timing.times,
-    "dataset_sizes": data.sizes,
-    "small_margins": ranking.small_margins,
-    "uncertainty": ranking.uncertainty,
-    "long_tail": long_tail.hard_counts,
-    "regime": regime,
+    "dataset_sizes": hardness.sizes,
+    "small_margins": hardness.small_margins,
+    "uncertainty": hardness.uncertainty,
+    "long_tail": hardness.hard_counts,
+    "regime": retraining.regime,
     "cleaning": retraining.cleaning,
     "weighting": retraining.weighting,
 }

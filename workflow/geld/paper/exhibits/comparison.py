@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from geld.paper.exhibits.study import ExhibitTable, Study
+from geld.paper.exhibits.study import Study
 from geld.paper.published import Published
-from geld.paper.tables import mean_and_deviation
+from geld.paper.tables import ExhibitTable, mean_and_deviation
 
 _UNMEASURED = "n/a"
 

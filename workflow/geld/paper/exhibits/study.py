@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 import pandas as pd
 
@@ -13,11 +13,6 @@ from geld.paper.experiments.base import Exhibit
 from geld.paper.methods import AnyMethod
 
 _Kind = TypeVar("_Kind", bound=Exhibit)
-
-
-class ExhibitTable(NamedTuple):
-    exact: pd.DataFrame
-    readable: pd.DataFrame
 
 
 @dataclass(frozen=True)

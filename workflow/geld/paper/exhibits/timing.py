@@ -7,9 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from geld.paper.exhibits.comparison import method_rows, published_of
-from geld.paper.exhibits.study import Entry, ExhibitTable, Study
+from geld.paper.exhibits.study import Entry, Study
 from geld.paper.experiments.detection import Timing
-from geld.paper.tables import mean_and_deviation
+from geld.paper.tables import ExhibitTable, mean_and_deviation
 
 
 def times(study: Study[Timing]) -> ExhibitTable:

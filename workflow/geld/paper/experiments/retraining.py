@@ -5,8 +5,8 @@ from typing import ClassVar, Literal
 
 from geld.base.settings import Name, SettingError, Several
 from geld.paper.experiments.base import CleanGrid, Compared, Components, Part
-from geld.paper.methods.plain_run import PlainRunBaseline
-from geld.paper.weighting.schemes import UNIFORM, dropping, scheme_names
+from geld.paper.methods.training_dynamics import PlainRunBaseline
+from geld.paper.weighting import UNIFORM, dropping, scheme_names
 
 
 class Retraining(CleanGrid):

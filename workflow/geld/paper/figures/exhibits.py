@@ -7,10 +7,8 @@ from matplotlib.figure import Figure
 
 from geld.paper.exhibits import make_table
 from geld.paper.exhibits.study import Study
-from geld.paper.figures import bars, images
-from geld.paper.figures.detection import detection_figure
+from geld.paper.figures import images, methods
 from geld.paper.figures.histograms import histograms_figure
-from geld.paper.figures.weighting import weighting_figure
 
 _FROM_SAMPLES: dict[str, Callable[[Study[Any]], Figure]] = {
     "histograms": histograms_figure,
@@ -18,10 +16,10 @@ _FROM_SAMPLES: dict[str, Callable[[Study[Any]], Figure]] = {
     "extremes": images.extremes_figure,
 }
 _FROM_TABLE = {
-    "detection": detection_figure,
-    "small_margins": bars.margins_figure,
-    "long_tail": bars.long_tail_figure,
-    "weighting": weighting_figure,
+    "detection": methods.detection_figure,
+    "small_margins": methods.margins_figure,
+    "long_tail": methods.long_tail_figure,
+    "weighting": methods.weighting_figure,
 }
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from geld.base.theme import literal
-from geld.paper.exhibits.histograms import terms
+from geld.paper.exhibits.detection import terms
 from geld.paper.exhibits.study import Entry, Study
 
 _COLOURS = {"Clean": "0.6", "Corrupted": "#5b2a86"}

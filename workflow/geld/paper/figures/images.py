@@ -11,7 +11,7 @@ from geld.base.files import map_array
 from geld.base.theme import literal
 from geld.core.prepared import Rows
 from geld.core.scores import read_scores
-from geld.paper.exhibits.ranking import disagreement
+from geld.paper.exhibits.hardness import disagreement
 from geld.paper.exhibits.study import Study
 from geld.paper.experiments.detection import NoiseSamples
 from geld.paper.experiments.hardness import Extremes

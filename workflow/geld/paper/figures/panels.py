@@ -1,17 +1,39 @@
-"""A grid with a panel for each setting of an experiment, and one legend."""
+"""A grid with a panel for each setting of an experiment, one legend, and each method's style."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import cycle
 from typing import Any
 
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from geld.base.theme import literal
+from geld.base.theme import MARKERS, PALETTE, literal
 from geld.paper.evaluation.measures import SETTING
 from geld.paper.exhibits.study import Study
-from geld.paper.figures.styles import method_styles
+
+_METHOD_STYLES = {
+    "geld": (PALETTE[3], "^"),
+    "flagged": ("#000000", "H"),
+    "loss": (PALETTE[0], "o"),
+    "ave_loss": (PALETTE[2], "D"),
+    "o2u_net": (PALETTE[4], "s"),
+    "mentor_net-predefined": (PALETTE[9], "P"),
+    "mentor_net-data_driven": ("#1b2a5c", "X"),
+    "co_teaching": ("#e0b000", "v"),
+    "vog": ("#8c564b", "*"),
+    "vog-elements": ("#d2a679", "8"),
+    "bnn": ("#7b3294", "h"),
+    "aum": ("#6b8e23", "<"),
+    "cartography": ("#00777a", ">"),
+    "forgetting": (PALETTE[6], "p"),
+    "el2n": ("#b2184b", "d"),
+    "random": (PALETTE[7], "x"),
+}
+"""By variant, so that a method has one colour in every figure."""
+_SPARE_STYLES = list(zip(sns.color_palette("dark").as_hex()[::-1], MARKERS, strict=True))
 
 
 class Panels:
@@ -69,3 +91,12 @@ def deviation(rows: pd.DataFrame, measure: str) -> "pd.Series[float] | None":
     """The length of error bars. A single trial has none."""
     values = rows[f"{measure}_std"]
     return values.fillna(0) if values.notna().any() else None
+
+
+def method_styles(variants: Mapping[str, str]) -> dict[str, dict[str, str]]:
+    """Colour and marker by method name. Further methods of one variant get the spare ones."""
+    unused, spare = dict(_METHOD_STYLES), cycle(_SPARE_STYLES)
+    styles = {
+        name: unused.pop(each) if each in unused else next(spare) for name, each in variants.items()
+    }
+    return {name: {"color": colour, "marker": marker} for name, (colour, marker) in styles.items()}

@@ -4,19 +4,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from geld.paper.methods.aum import Aum
-from geld.paper.methods.ave_loss import AveLoss
 from geld.paper.methods.bnn import Bnn
-from geld.paper.methods.cartography import Cartography
 from geld.paper.methods.chance import Random
 from geld.paper.methods.co_teaching import CoTeaching
-from geld.paper.methods.el2n import El2n
 from geld.paper.methods.flagged import Flagged
-from geld.paper.methods.forgetting import Forgetting
 from geld.paper.methods.geld import Geld
-from geld.paper.methods.loss import Loss
 from geld.paper.methods.mentor_net import MentorNet
 from geld.paper.methods.o2u_net import O2uNet
+from geld.paper.methods.training_dynamics import Aum, AveLoss, Cartography, El2n, Forgetting, Loss
 from geld.paper.methods.vog import Vog
 
 AnyMethod = Annotated[

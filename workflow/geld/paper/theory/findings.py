@@ -90,14 +90,14 @@ def moves(named: Mapping[str, Curves], seeds: Seeds) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "curves": name,
-            "statement": claim.name,
-            "weights": claim.change,
-            "direction": claim.direction,
-            "ratio": claim.ratio(curves),
-            "outcome": claim.outcome(curves),
+            "statement": proposition.name,
+            "weights": proposition.change,
+            "direction": proposition.direction,
+            "ratio": proposition.ratio(curves),
+            "outcome": proposition.outcome(curves),
         }
         for name, curves in named.items()
-        for claim in claims(curves, seeds.generator("claims"))
+        for proposition in claims(curves, seeds.generator("claims"))
     )
 
 

@@ -1,13 +1,12 @@
 """The theory's tables: the findings over several draws of the examples, exact and readable."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import pandas as pd
 
 from geld.base.seeds import Seeds
 from geld.paper.evaluation.measures import over_trials
-from geld.paper.tables import mean_and_deviation, write_table
+from geld.paper.tables import ExhibitTable, mean_and_deviation
 from geld.paper.theory import findings
 from geld.paper.theory.classifier import draw_wave
 from geld.paper.theory.curves import Curves
@@ -55,23 +54,6 @@ _HEADINGS = {
     "complexity": "Complexity",
     "optimal_complexity": "c* of Example 2",
 }
-
-
-@dataclass(frozen=True)
-class ExhibitTable:
-    exact: pd.DataFrame
-    readable: pd.DataFrame
-
-    def write(self, paths: list[str]) -> None:
-        """To its CSV, Markdown and LaTeX files, in that order."""
-        write_table(_Files(*paths), self.exact, self.readable)
-
-
-@dataclass
-class _Files:
-    csv: str
-    md: str
-    tex: str
 
 
 def summarise(scaling: Scaling, seed: int, trials: int) -> dict[str, ExhibitTable]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from geld.learners.forms import Form
 from geld.paper.remote import Remote
-from geld.paper.weighting.schemes import needs_scores
+from geld.paper.weighting import needs_scores
 from geld.pipeline.planning.folders import TEXT_BACKBONES
 from geld.pipeline.planning.plan import Case, Plan
 

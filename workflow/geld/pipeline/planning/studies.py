@@ -8,7 +8,7 @@ from geld.paper.experiments.base import Exhibit
 from geld.paper.experiments.claims import EVIDENCE, Claims
 from geld.paper.experiments.retraining import Retraining
 from geld.paper.methods.geld import Geld
-from geld.paper.weighting.schemes import needs_scores
+from geld.paper.weighting import needs_scores
 from geld.pipeline.planning.paths import Files, Paths, Wildcards
 from geld.pipeline.planning.plan import Case, Plan
 

@@ -11,7 +11,7 @@ from geld.paper.datasets.base import Dataset, Extent
 from geld.paper.experiments.retraining import Retraining
 from geld.paper.methods.base import Baseline, Effort, FoldMethod, varied
 from geld.paper.methods.geld import Geld
-from geld.paper.weighting.schemes import needs_scores
+from geld.paper.weighting import needs_scores
 from geld.pipeline.planning.plan import Case, Plan
 
 TRAINING_FLOPS = 100e12

@@ -1,15 +1,18 @@
-"""From scores to sample weights.
+"""From scores to sample weights, and the fit that uses them.
 
 Weights follow the order of the scores and not their size, so that they mean the same for every
 method, and one extreme score cannot flatten the rest.
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
-from geld.base.arrays import Floats, Integers
+from geld.base.arrays import Array, Floats, Integers
 from geld.base.errors import GeldError, suggest
+from geld.base.seeds import Seeds
+from geld.learners.base import Learner, TrainingSet
 from geld.paper.theory.weights import difficulty_weights, self_paced_weights
 
 UNIFORM = "uniform"
@@ -64,3 +67,19 @@ def _mid_ranks(scores: Floats) -> Floats:
     _, position, counts = np.unique(scores, return_inverse=True, return_counts=True)
     ranks: Floats = (np.cumsum(counts) - (counts - 1) / 2)[position]
     return ranks
+
+
+def retrain(
+    learner: Learner, train_set: TrainingSet, weights: Floats, test_features: Array, seeds: Seeds
+) -> Integers:
+    """The classes that the weighted model predicts for the test rows.
+
+    The seed leaves the weights out, so the models of a trial start alike and compare in pairs.
+    """
+    # A row of weight zero would still shape the standardisation and the batch statistics.
+    rows = train_set.rows[weights[train_set.rows] > 0]
+    train_set = replace(train_set, rows=rows, sample_weights=weights)
+    model = learner.fit(train_set, seeds.generator("retrain"))
+    features = learner.transform(test_features, train_set.shared)
+    predicted: Integers = model.predict(features).argmax(axis=1)
+    return predicted

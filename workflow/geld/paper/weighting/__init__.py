@@ -1,1 +1,0 @@
-"""Retraining with sample weights from a score table, and its test accuracy."""
