@@ -18,7 +18,7 @@ def blocks(length: int, size: int) -> Iterator[slice]:
 
 
 def small_blocks(shape: tuple[int, ...]) -> Iterator[slice]:
-    """Of a matrix, such that their temporary arrays stay in the processor's cache."""
+    """Slices of a matrix's rows, so small that their temporary arrays stay in the CPU's cache."""
     return blocks(shape[0], max(2**15 // shape[1], 1))
 
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 PREFIX = "geld: "
 """Starts the one line that gives the cause of a failure."""
 NOTE = "Note: "
-"""Starts a line of the workflow's that the command passes on to the user."""
+"""Starts a line of the workflow's output that the command passes on to the user."""
 USUAL_ENCODINGS = "cp1252 (Western Windows), utf-16, cp1251, gb18030 and shift_jis"
 
 

@@ -87,7 +87,7 @@ def reading(path: StrPath, expected: str) -> Iterator[None]:
 
 
 def sizes_and_times(paths: Iterable[StrPath]) -> list[tuple[int, int]]:
-    """What tells a changed file without reading it."""
+    """The size and modification time of each file, which reveal a change without a read."""
     return [(stat.st_size, stat.st_mtime_ns) for stat in (Path(path).stat() for path in paths)]
 
 
@@ -96,7 +96,7 @@ def digest(values: Iterable[object]) -> str:
 
 
 def file_stamps(paths: Iterable[StrPath]) -> str:
-    """Changes whenever one of the files does, without reading them.
+    """A hash that changes whenever one of the files does. It does not read them.
 
     A copy that keeps the time of modification still sets the time of the last change.
     """
@@ -120,7 +120,7 @@ def save_array(path: StrPath, array: Array) -> None:
 
 
 def save_arrays(path: StrPath, arrays: dict[str, Array]) -> None:
-    """As `np.savez`, which cannot be told to pickle nothing before NumPy 2.2."""
+    """Writes an `.npz` file. Before NumPy 2.2, `np.savez` cannot be told never to pickle."""
     with atomic(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
@@ -149,5 +149,5 @@ def natural(text: str) -> str:
 
 
 def natural_order(name: str) -> tuple[str, str]:
-    """The same, with ties such as 7 and 07 broken by spelling."""
+    """The sort key of `natural`, with ties such as 7 and 07 broken by their spelling."""
     return natural(name), name

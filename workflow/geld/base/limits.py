@@ -9,13 +9,13 @@ MOST_ROWS = 20_000_000
 MOST_COLUMNS = 20_000
 MOST_CLASSES = 10_000
 MOST_PROBABILITIES = 2_000_000_000
-"""Rows times classes."""
+"""The limit on rows times classes."""
 MOST_TAGS, MOST_TAG_CELLS = 2_000, 200_000_000
-"""The second is rows times tags."""
+"""The limits on the number of different tags, and on rows times tags."""
 MOST_PIXELS = 170_000_000
-"""Of one image. A larger one is not decoded, and its row gets a note."""
+"""An image with more pixels is not decoded, and its row gets a note."""
 MOST_LINE = 2**24
-"""Characters, in the lines of delimited text that decide its layout."""
+"""The most characters in a line that is read to find the layout of delimited text."""
 MOST_UNPACKED, MOST_RATIO = 2**28, 200
 """A compressed file may unpack to that many bytes, or to that many times its size."""
 

@@ -16,7 +16,7 @@ def save_object(path: StrPath, fitted: object) -> None:
 
 
 def load_object(path: StrPath, trusted: tuple[str, ...] = ()) -> Any:
-    """`trusted` are the starts of the names of further types that it may hold."""
+    """Loads a saved object. `trusted` has the prefixes of further types that it may hold."""
     import skops.io
 
     with reading(path, "a fitted object"):

@@ -24,7 +24,7 @@ class SettingError(ValueError):
 
 
 class Settings(BaseModel):
-    """Frozen, typed values that refuse unknown keys. Attribute docstrings go into the schema."""
+    """Frozen, typed values that refuse unknown keys. Attribute docstrings document the config."""
 
     # A job validates one section, so the validators of the others are never built.
     model_config = ConfigDict(
@@ -38,7 +38,9 @@ class Settings(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _check_keys(cls, values: Any) -> Any:
-        for key, value in values.items() if isinstance(values, dict) else ():
+        if not isinstance(values, dict):
+            return values
+        for key, value in values.items():
             if key not in cls.model_fields:
                 raise SettingError(str(key), f"unknown key. {suggest(key, cls.model_fields)}")
             # YAML reads "yes" and "off" as truth values, which would pass for 1 and 0.
@@ -53,14 +55,14 @@ class Component(Settings):
     kind: str
 
     unhashed: ClassVar[tuple[str, ...]] = ()
-    """The keys that decide nothing of its own results."""
+    """The keys that do not affect the component's results, and so stay out of cache keys."""
 
     @property
     def needs_images(self) -> bool:
         return False
 
     def local_files(self) -> dict[str, list[Path]]:
-        """The user's files that it reads, under the key that names them."""
+        """The user's files that the component reads, under the config key that names them."""
         return {}
 
     def dump(self) -> dict[str, Any]:
@@ -75,7 +77,7 @@ class Titled(Component):
     unhashed: ClassVar[tuple[str, ...]] = ("title",)
 
     def title_as(self, name: str) -> str:
-        """Its title, if the config calls it `name`."""
+        """The title of the component that the config calls `name`."""
         return self.title or name
 
 
@@ -108,7 +110,7 @@ def _distinct(items: tuple[Any, ...]) -> tuple[Any, ...]:
 
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,79}$")]
-"""Names become parts of paths and cells of tables."""
+"""A name in the config. It is restricted because it becomes part of paths and tables."""
 
 
 Several = Annotated[

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 
 def normalise(text: str) -> str:
-    """Without the differences that a reader does not see or mean: case, spacing, Unicode form."""
+    """The text without differences of letter case, spacing or Unicode form."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 

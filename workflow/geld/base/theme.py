@@ -18,7 +18,7 @@ GUIDE = "0.45"
 
 @contextmanager
 def theme() -> Iterator[None]:
-    """Draw and save inside this block."""
+    """A context with the project's plot style. Draw and save figures inside it."""
     settings = {
         **sns.axes_style("whitegrid"),
         **sns.plotting_context("paper", font_scale=1.15),
@@ -34,7 +34,7 @@ def theme() -> Iterator[None]:
 
 
 def literal(text: str) -> str:
-    """A user's text, which Matplotlib is not to read as a formula."""
+    """Escapes a user's text, so that Matplotlib does not read it as a formula."""
     return text.replace("$", r"\$")
 
 

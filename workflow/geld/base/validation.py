@@ -17,7 +17,10 @@ def load_settings(
     values: Mapping[str, Any],
     kinds: Mapping[str, Collection[str]] | None = None,
 ) -> _Section:
-    """`kinds` has those that the entries under each key may be of."""
+    """Validates `values`, and raises a `GeldError` with a line for each fault.
+
+    `kinds` lists the kinds that the entries under each key may have, for the messages.
+    """
     try:
         return section.model_validate(values)
     except ValidationError as error:

@@ -24,7 +24,7 @@ MISSING = frozenset(["", *_SPELT_OUT.split(), *_NOT_FINITE.split()])
 
 _CURRENCY = "[$\u00a3\u00a5\u20ac\u20b9]"
 _AMOUNT = rf"{_CURRENCY}?[0-9]+(?:[.,][0-9]+)+"
-"""Accountants negate one by brackets, or by a minus after it."""
+"""An amount of money, which accountants negate with brackets or with a trailing minus."""
 _UNIT = rf"(?:{_CURRENCY}|%| [^\d\s.,/:+-][^\d\s]{{0,7}}|[kmc]?[gml]|ms|kb|mb|gb)"
 _SPREADSHEET_DATE = re.compile(
     r"\d\d?([./ -])(\d\d?|[A-Z]{3})\1(\d{4}|\d\d)( \d\d?:\d\d(:\d\d)?( [AP]M)?)?"
@@ -33,7 +33,7 @@ _DECIMAL = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+([eE][+-]?[0-9]{1,2})?|,0
 
 
 def whole_number(text: str) -> str:
-    """1 for 1.0, and any other text as it is: 007 and 1.10 may be codes. It takes raw text."""
+    """Turns the raw text 1.0 into 1. Other text stays, since 007 and 1.10 may be codes."""
     if _DECIMAL.fullmatch(text) and (value := Decimal(text.replace(",", "."))) == int(value):
         return str(int(value))
     return text
@@ -41,12 +41,12 @@ def whole_number(text: str) -> str:
 
 @dataclass(frozen=True)
 class Numbers:
-    """Each text under both conventions, and NaN where it is not a number under that one."""
+    """Texts read with a decimal point and with a decimal comma. NaN marks a failed reading."""
 
     with_point: Floats
     with_comma: Floats
     unit: str
-    """What was taken off their ends."""
+    """The unit that was removed from the end of the texts, such as kg."""
 
     @property
     def comma_votes(self) -> int:
@@ -95,20 +95,20 @@ def _under(texts: "pd.Series[str]", decimal: str, thousands: str) -> Floats:
 
 
 def _floats(texts: "pd.Series[str]") -> Floats:
-    """pandas would make a Python object of every text on the way."""
+    """Parses with Arrow, because pandas would make a Python object of every text."""
     return np.asarray(pa.array(texts).cast(pa.float64()))
 
 
 class Dates(NamedTuple):
     dates: "pd.Series[pd.Timestamp]"
-    """In UTC."""
+    """The dates in UTC, with NaT where a text is no date."""
     form: str | None = None
     two_ways: bool = False
     """Whether day and month could be the other way round too."""
 
 
 def parse_dates(texts: "pd.Series[str]", form: str | None = None) -> Dates:
-    """In the given spelling, or else in that which fits most of them."""
+    """Reads the texts in the given format, or else in the format that fits most of them."""
     texts = texts.str.upper().str.replace(" (UTC|GMT)$", "", regex=True)
     forms = [form] if form else dict.fromkeys(_formats(texts.iloc[:: max(len(texts) // 5, 1)]))
     readings = {
@@ -129,7 +129,9 @@ def _formats(examples: "pd.Series[str]") -> Iterator[str]:
         elif found := _SPREADSHEET_DATE.fullmatch(example):
             mark, month, year, clock, seconds, half = found.groups()
             hours = "%I" if half else "%H"
-            time = f" {hours}:%M{':%S' * bool(seconds)}{' %p' * bool(half)}" * bool(clock)
+            time = f" {hours}:%M" if clock else ""
+            time += ":%S" if seconds else ""
+            time += " %p" if half else ""
             orders = [("%m", "%d"), ("%d", "%m")] if month.isdigit() else [("%d", "%b")]
             yield from (mark.join([*each, "%Y" if year[2:] else "%y"]) + time for each in orders)
         elif len(example) <= 40 and re.search(r"\d{4}", example):

@@ -53,7 +53,7 @@ def check_shape(shape: tuple[int, ...], expected: tuple[int, ...]) -> None:
 
 
 class Ensemble:
-    """Mean log-probabilities over all models, and over those that held each sample out."""
+    """Running sums of the models' predictions: over all, and over those that held a row out."""
 
     def __init__(self, n_rows: int, target: Target) -> None:
         self._target = target
@@ -83,7 +83,7 @@ class Ensemble:
         for_each(add_block, blocks(len(predictions), max(2**16 // predictions.shape[1], 64)))
 
     def mean(self) -> Floats:
-        """The logarithm of Eq. 17."""
+        """The mean over all models. For classes it is the logarithm of Eq. 17."""
         mean: Floats = np.divide(self._total, self.n_models, order="C")
         return mean
 

@@ -52,7 +52,7 @@ def _place_groups(
 
 
 def _place_rows(labels: Integers, counts: Floats, sizes: Integers) -> Integers:
-    """The same rule for groups of one, of which there can be millions, a class at a time."""
+    """Places rows that are in no group by the same rule, but a whole class at a time."""
     folds, by_class = np.empty(len(labels), dtype=np.int64), np.argsort(labels, kind="stable")
     for label, rows in enumerate(np.split(by_class, np.bincount(labels).cumsum()[:-1])):
         smallest = np.argsort(sizes, kind="stable")

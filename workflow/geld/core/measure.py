@@ -1,4 +1,4 @@
-"""Bias, variance and GELD of every sample (Eqs. 17-20 of the paper)."""
+"""Bias, variance and GELD of every sample (Eqs. 17-20 of the paper), and its band."""
 
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -19,9 +19,9 @@ from geld.base.errors import GeldError, suggest
 Variant = Literal["kl", "cross_entropy"]
 
 PROBABILITY_FLOOR = 1e-12
-"""Keeps the exact zeros of trees finite, and is low enough to leave most networks untouched."""
+"""This floor keeps the logarithm of a zero finite, and leaves most networks untouched."""
 SUM_TOLERANCE = 0.02
-"""Wide enough for half precision, and for probabilities that were saved with few decimals."""
+"""How far probabilities may sum from one. It allows half precision and few decimals."""
 
 
 def log_of(probabilities: Floats) -> Floats:
@@ -30,7 +30,7 @@ def log_of(probabilities: Floats) -> Floats:
 
 
 def check_distributions(values: Floats, first: int = 0) -> None:
-    """`first` is the number of the first row."""
+    """Refuses rows that are not probability distributions. Messages count rows from `first`."""
     sound = (values >= 0).all(axis=1) & (np.abs(values.sum(axis=1) - 1) <= SUM_TOLERANCE)
     if not sound.all():
         row = int(sound.argmin())
@@ -42,7 +42,7 @@ def check_distributions(values: Floats, first: int = 0) -> None:
 
 
 def floored(log_probs: Floats) -> Floats:
-    """`log_of`, for probabilities that are logarithms already."""
+    """Floors and renormalises log-probabilities, as `log_of` does with probabilities."""
     values: Floats = np.maximum(log_probs, np.log(PROBABILITY_FLOOR), dtype=np.float64)
     # They lie between the floor and zero, so the exponentials need no shift to stay in range.
     values -= np.log(np.exp(values).sum(axis=1, keepdims=True))
@@ -60,7 +60,7 @@ class Decomposition:
     variance: Floats
 
     def geld(self, mu: float) -> Floats:
-        """Eq. 20."""
+        """Bias plus mu times variance (Eq. 20)."""
         return self.bias + mu * self.variance
 
 

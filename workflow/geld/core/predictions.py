@@ -20,16 +20,16 @@ from geld.core.targets.base import Target
 FORMAT_VERSION = 1
 
 _DROPPED_BITS = 17
-"""Of the 24 in single precision. What is left of a value then packs into less than a byte."""
+"""Coarse predictions lose this many of their 24 bits, and then pack into less than a byte."""
 
 
 class RowLocator(Protocol):
-    """What it takes to read a file that was made elsewhere."""
+    """Matches the rows and classes of a predictions file from elsewhere to those of the input."""
 
     class_codes: dict[str, str]
 
     def locate(self, ids: Any) -> Integers:
-        """From a file's ids to the position in that file of each row to score."""
+        """For each row to score, its position among these ids of the file."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Predictions:
 
 
 def as_stored(predictions: Floats, labels: Array, target: Target) -> Floats:
-    """As precise as a file keeps them, since the command and Python must give the same scores.
+    """Rounds predictions as a file does, so that the command and Python give the same scores.
 
     Of many classes only the given label keeps all its digits, because the bias rests on it.
     """
@@ -123,7 +123,7 @@ def _content(table: pa.Table, target: Target) -> Predictions:
             raise GeldError(f"'{name}' names no class of the input. {suggest(name, names[1:])}")
     for name in names:
         if name not in present:
-            hint = " A class that a model never saw gets -inf." * name.startswith("log")
+            hint = " A class that a model never saw gets -inf." if name.startswith("log") else ""
             raise GeldError(f"has no column '{name}'.{hint}")
     held_out, *by_class = (_values(table[name]) for name in names)
     if held_out.dtype.kind not in "biu" or not np.isin(held_out, (0, 1)).all():
@@ -134,7 +134,7 @@ def _content(table: pa.Table, target: Target) -> Predictions:
 
 
 def _values(column: pa.ChunkedArray) -> Array:
-    """Arrow's `to_numpy` imports pandas, which the pipeline's own files can do without."""
+    """The column as an array. Arrow's `to_numpy` is avoided because it imports pandas."""
     if column.null_count or column.type not in (pa.bool_(), pa.float32(), pa.float64()):
         return np.asarray(column.to_numpy())
     whole = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
@@ -142,7 +142,7 @@ def _values(column: pa.ChunkedArray) -> Array:
 
 
 def aggregate(paths: Iterable[StrPath], rows: Rows, source: RowLocator | None = None) -> Ensemble:
-    """Streams the files, one in memory at a time."""
+    """Adds up the predictions files, with only one of them in memory at a time."""
     ensemble = Ensemble(len(rows.ids), rows.target)
     for path in paths:
         predictions = read_predictions(path, rows, source)

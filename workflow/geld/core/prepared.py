@@ -20,7 +20,7 @@ from geld.core.targets.tasks import TARGETS
 
 @dataclass(frozen=True)
 class Rows:
-    """Which samples a data set has, and what their labels are."""
+    """The ids and groups of a data set's samples, and the kind of label that they have."""
 
     ids: Array
     target: Target
@@ -35,7 +35,7 @@ class Rows:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Ties a predictions file to these rows and classes, in this order."""
+        """A hash that ties a predictions file to these rows and classes, in this order."""
         names = [list(map(str, values.tolist())) for values in (self.ids, self.target.names)]
         return hashlib.sha256(json.dumps(names).encode()).hexdigest()
 
@@ -58,7 +58,7 @@ class Rows:
 
 
 def save_features(path: StrPath, features: Array) -> None:
-    """A block at a time, since a data set may decode its images only when they are taken."""
+    """Writes a block at a time, since a data set may decode images only when they are taken."""
     layout = {"descr": features.dtype.str, "fortran_order": False, "shape": features.shape}
     with atomic(path) as scratch, scratch.open("wb") as stream:
         np.lib.format.write_array_header_1_0(stream, layout)
@@ -67,7 +67,7 @@ def save_features(path: StrPath, features: Array) -> None:
 
 
 def save_extras(path: StrPath, terms: Any, embedded: tuple[int, ...]) -> None:
-    """Those two fields of `Examples`."""
+    """Writes the fields `terms` and `embedded` of `Examples`."""
     parts = () if terms is None else ("data", "indices", "indptr")
     arrays = {name: getattr(terms, name) for name in parts}
     save_arrays(path, arrays | {"embedded": np.array(embedded, dtype=np.int64)})
@@ -90,7 +90,7 @@ class Examples:
     features: Array
     labels: Integers
     terms: Any = None
-    """A sparse row for each, of the words in its text. A learner may use them as it precomputes."""
+    """A sparse matrix of the words in each row's text, which a learner may precompute on."""
     embedded: tuple[int, ...] = ()
     """The width of each embedding of a table's image or texts. They are the last features."""
 

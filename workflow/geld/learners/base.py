@@ -18,16 +18,16 @@ from geld.learners.checkpoints import Checkpoints
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """One fit. Arrays cover the whole data set, and `rows` says which part may be learnt from."""
+    """The input of one fit. Arrays cover all the data, and `rows` is the part to learn from."""
 
     data: Examples
     rows: Integers
     target: Target
     validation: Examples | None = None
-    """Selects the epoch. If it is absent or empty, a part of `rows` is set aside for that."""
+    """The rows that select the epoch. If there are none, a part of `rows` is set aside."""
     groups: Integers | None = None
     sample_weights: Floats | None = None
-    """Only their ratios matter."""
+    """A weight for each row of the data. Only the ratios of the weights matter."""
     initial_weights: Mapping[str, Array] | None = None
     """The `weights()` of an earlier network of the same shape."""
     shared: Mapping[str, Array] = field(default_factory=dict)
@@ -41,17 +41,17 @@ class TrainingSet:
         return self.target.width
 
     def targets(self, rows: Integers) -> Floats:
-        """What a cross-entropy loss pulls these rows towards."""
+        """The labels of these rows as vectors, which for classes are one-hot."""
         return self.target.vectors(self.data.labels[rows])
 
     def parts(self, count: int, rng: np.random.Generator) -> Integers:
-        """A stratified part, from 0, for each of `rows`. A group stays in one."""
+        """Assigns each of `rows` to one of `count` stratified parts, and keeps groups together."""
         groups = None if self.groups is None else self.groups[self.rows]
         return assign_folds(self.target.strata(self.data.labels[self.rows]), count, rng, groups)
 
 
 class Model(Protocol):
-    """Plain data without closures, or a `Network`, so that `geld.learners.storage` can store it."""
+    """A fitted model. To be stored, it must be a `Network` or plain data without closures."""
 
     def predict(self, features: Array) -> Floats:
         """(N, C) log-probabilities of any rows, over all classes, seen in training or not.
@@ -67,7 +67,7 @@ class Learner(Component):
     """Whether fits can run side by side: they have no threads or random state of their own."""
 
     def precompute(self, features: Array, rng: np.random.Generator) -> dict[str, Array]:
-        """What all fits on these features share. It sees no label.
+        """Computes the arrays that all fits on these features share. It sees no label.
 
         An array named `features` takes the place of the features in every fit and prediction,
         and `transform` must then do the same to outside rows.
@@ -77,17 +77,17 @@ class Learner(Component):
     def precompute_table(
         self, features: Array, terms: Any, embedded: tuple[int, ...], seeds: Seeds
     ) -> dict[str, Array]:
-        """`precompute`, for a learner that makes something of those fields of `Examples`."""
+        """Like `precompute`, for a learner that also uses `Examples.terms` and `.embedded`."""
         return self.precompute(features, seeds.generator("shared"))
 
     def transform(self, features: Array, shared: Mapping[str, Array], terms: Any = None) -> Array:
-        """Rows from outside the data, such as a validation set's, as fits and models take them."""
+        """Turns new rows, such as a validation set, into the form that fits and models take."""
         return features
 
     def candidates(self) -> Sequence["Learner"]:
-        """The learners among which a search is to choose one in its place, if any."""
+        """The settings among which cross-validation is to choose, or none if there is no search."""
         return []
 
     @abstractmethod
     def fit(self, train_set: TrainingSet, rng: np.random.Generator) -> Model:
-        """A model that depends on `rng`, and on no row of the data outside `train_set.rows`."""
+        """Fits a model that depends only on `rng` and on the rows in `train_set.rows`."""

@@ -18,13 +18,13 @@ _PARTS = 4
 
 @dataclass(frozen=True)
 class TrainingRows:
-    """What a task asks to be learnt, without a matrix of all its targets."""
+    """The weights of the training rows, and the sample of them that calibrates a fit."""
 
     train_set: TrainingSet
     weights: Floats
-    """Of `train_set.rows`, with a mean of one."""
+    """The weight of each of `train_set.rows`, with a mean of one."""
     shares: Floats
-    """Each class's part of the targets. Half a row is added, so that none is zero."""
+    """Each class's share of the rows. Half a row is added, so that no share is zero."""
     probes: Integers
     """The positions in `train_set.rows` on which a fit is tuned and calibrated."""
     aside: Mask | None = None
@@ -70,7 +70,7 @@ def _probe_candidates(
 
 
 ScoreFunction = Callable[[Array], Floats]
-"""Logits of any rows, but for their scale and an offset for each class."""
+"""Gives the logits of any rows, up to a scale and an offset for each class."""
 
 
 @dataclass(frozen=True)

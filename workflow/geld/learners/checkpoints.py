@@ -14,7 +14,7 @@ from geld.base.files import StrPath, digest, load_arrays, save_arrays, sizes_and
 logger = logging.getLogger(__name__)
 
 State = dict[str, dict[str, Array]]
-"""Named parts, each of named arrays."""
+"""A fit's state: the arrays of each of its parts, by name."""
 
 
 class Checkpoints:
@@ -23,7 +23,7 @@ class Checkpoints:
         self._started = self._saved = time.monotonic()
 
     def is_due(self, *, fit_ends: bool) -> bool:
-        """A long job keeps each finished fit too, since another may follow it."""
+        """Whether it is time to save. A long job also saves each fit that it finishes."""
         return time.monotonic() - (self._started if fit_ends else self._saved) >= self._seconds
 
     def save(self, fit: object, state: Mapping[str, Mapping[str, Array]]) -> None:
@@ -53,7 +53,10 @@ class Checkpoints:
 def checkpoints_of(
     output: StrPath, inputs: Iterable[StrPath], params: Iterable[object], seconds: float
 ) -> Iterator[Checkpoints]:
-    """Beside a job's output until it succeeds. Those of other inputs or settings are never used."""
+    """The checkpoints of a job, which lie beside its output until the job succeeds.
+
+    Checkpoints that were made with other inputs or settings are never used.
+    """
     root = Path(output).with_name(f".checkpoints-{Path(output).stem}")
     stamps = sizes_and_times(inputs)
     yield Checkpoints(root / digest([stamps, list(params)])[:16], seconds)

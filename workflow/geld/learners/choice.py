@@ -1,4 +1,4 @@
-"""Which learner a name, or the lack of one, stands for."""
+"""Which learner to use: by its name, by default, or by a cross-validated search."""
 
 import logging
 from collections.abc import Mapping
@@ -20,14 +20,14 @@ from geld.learners.own import Estimator, Python
 from geld.learners.ridge.kernel import Kernel
 
 _MOST_SIMILARITIES = 2**29
-"""Two gigabytes in single precision, which every fold job maps."""
+"""The limit on rows times landmarks: two gigabytes, which every fold job maps."""
 _MOST_ROW_VOTES = 3_000_000
-"""Rows times trees. Every tree of every fold model votes on every row."""
+"""The limit on rows times trees, since every tree of every fold model predicts every row."""
 _FEWEST_TREES = 15
 
 
 def named_learner(name: str, defined: Mapping[str, Learner]) -> Learner:
-    """An entry of the config, a kind with its defaults, or `FILE.py:FACTORY`."""
+    """The learner that `name` stands for: a config entry, a kind, or `FILE.py:FACTORY`."""
     kinds = {kind: each for kind, each in kinds_of(AnyLearner).items() if each is not Python}
     path, _, factory = name.rpartition(":")
     if name in defined:
@@ -48,7 +48,7 @@ def named_learner(name: str, defined: Mapping[str, Learner]) -> Learner:
 
 
 def given_learner(wanted: object) -> Learner | None:
-    """From what `geld.score` takes: a learner's name or config entry, a model, or None."""
+    """The learner for the argument of `geld.score`: a name, a config entry, a model or None."""
     if isinstance(wanted, Mapping):
         kinds = kinds_of(AnyLearner)
         if (kind := str(wanted.get("kind"))) not in kinds:
@@ -82,17 +82,17 @@ def restore_learner(settings: dict[str, Any]) -> Learner:
 
 logger = logging.getLogger(__name__)
 
-FOLDS = 5
+_SEARCH_FOLDS = 5
 
 
 def best_candidate(learner: Learner, train_set: TrainingSet, seeds: Seeds) -> Learner:
-    """The most accurate on held-out given labels. Of equals, that with the lowest loss."""
+    """The candidate that is most accurate on held-out labels (section 6.2). Loss breaks ties."""
     labels = train_set.data.labels[train_set.rows]
-    folds = train_set.parts(FOLDS, seeds.generator("search"))
+    folds = train_set.parts(_SEARCH_FOLDS, seeds.generator("search"))
 
     def merit(candidate: Learner) -> tuple[float, float]:
         log_probs = np.empty((len(labels), train_set.n_classes))
-        for fold in range(FOLDS):
+        for fold in range(_SEARCH_FOLDS):
             part = replace(train_set, rows=train_set.rows[folds != fold])
             model = candidate.fit(part, seeds.generator("search", m=fold + 1))
             log_probs[folds == fold] = model.predict(

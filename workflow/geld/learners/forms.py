@@ -33,7 +33,7 @@ class Form(Settings):
     warm_rate: Rate = 1e-6
     """The learning rate of that fine-tuning."""
     warm_epochs: Count = 100
-    """Its epochs."""
+    """The number of epochs of that fine-tuning."""
     warm_labels: Literal["given", "clean"] = "given"
     """The labels of the model that is fine-tuned. `clean` hands GELD the answer, and serves only
     to measure what such a start would do to a result."""
@@ -52,7 +52,7 @@ class Form(Settings):
         return self.warm_start or self.dropout is not None
 
     def start_of(self, m: int) -> int:
-        """The fold that is left out of the network which fold m starts from. 0 is none."""
+        """The fold that was left out of the network from which fold m starts, or 0 for none."""
         return 0 if self.warm_start else m
 
     def changes(self) -> dict[str, object]:
@@ -62,7 +62,7 @@ class Form(Settings):
     def pretrain(
         self, learner: Learner, train_set: TrainingSet, rng: np.random.Generator
     ) -> dict[str, Floats]:
-        """The weights that its fold jobs start from."""
+        """Trains the network that the fold jobs start from, and returns its weights."""
         assert isinstance(learner, EpochLearner)
         if self.dropout is not None:
             learner = learner.model_copy(update={"dropout": self.dropout})

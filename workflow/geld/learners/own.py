@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 class Estimator(Learner):
-    """A scikit-learn classifier that is at hand in this process."""
+    """A scikit-learn model that the caller has passed as an object."""
 
     kind: Literal["estimator"] = "estimator"
     estimator: Any
@@ -57,7 +57,7 @@ class Estimator(Learner):
 
 
 def seeded(estimator: Any, rng: np.random.Generator) -> Any:
-    """An unfitted copy. Where it has no seed of its own, it takes one from `rng`."""
+    """An unfitted copy of the estimator. If it has no seed, it gets one from `rng`."""
     from sklearn.base import clone
 
     estimator = clone(estimator, safe=False)

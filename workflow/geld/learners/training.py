@@ -24,7 +24,7 @@ from geld.learners.forms import Form, Keep, discard
 def training_set_of(
     data: Examples, rows: Rows, validation: Examples | None, device: Device, threads: int
 ) -> TrainingSet:
-    """The task of learning from every row but the trusted ones."""
+    """The training set of all rows except the trusted ones."""
     everything = np.arange(rows.n_scored)
     train_set = TrainingSet(
         data, everything, rows.target, validation, rows.groups, rows.target.weights
@@ -45,7 +45,7 @@ def precompute(
 def with_shared(
     train_set: TrainingSet, learner: Learner, shared: Mapping[str, Array]
 ) -> TrainingSet:
-    """The task, on what the learner has precomputed."""
+    """The training set, with the features and arrays that the learner has precomputed."""
     validation = train_set.validation
     if validation:
         validation = replace(validation, features=learner.transform(validation.features, shared))
@@ -71,7 +71,7 @@ def split(rows: Rows, labels: Integers, folds: int, seeds: Seeds, k: int) -> Int
 
 
 def without_fold(train_set: TrainingSet, assignment: Integers, m: int) -> tuple[TrainingSet, Mask]:
-    """The task on the other folds, and the rows that are held out. With m = 0 it has all folds."""
+    """The training set without fold m, and a mask of the held-out rows. m = 0 keeps all folds."""
     held_out = np.isin(assignment, (0, m))
     return replace(train_set, rows=train_set.rows[~held_out[train_set.rows]]), held_out
 
@@ -100,11 +100,11 @@ def train_fold(
 
 @dataclass
 class KeptModels:
-    """What it takes to predict new rows."""
+    """The fold models and their shared arrays, which are needed to predict new rows."""
 
     shared: dict[str, Array] = field(default_factory=dict)
     models: dict[tuple[int, int], Model] = field(default_factory=dict)
-    """By k and m."""
+    """The model of each repeat k and fold m."""
 
 
 def predict_all(
@@ -114,7 +114,7 @@ def predict_all(
     data: Examples,
     target: Target,
 ) -> Means:
-    """Of new rows, which every model has held out."""
+    """The ensemble's means for new rows, which count as held out by every model."""
     design = learner.transform(data.features, shared, data.terms)
     ensemble, held_out = Ensemble(len(design), target), np.ones(len(design), dtype=bool)
     for model in models:
@@ -130,7 +130,7 @@ def train_all(
     seeds: Seeds,
     kept: KeptModels | None = None,
 ) -> Means:
-    """Those steps in this process. The rows of the data after `train_set.rows` are trusted."""
+    """Trains all K x M models in this process. Rows after `train_set.rows` are trusted."""
     labels = train_set.data.labels
     rows = Rows(
         np.arange(len(labels)),

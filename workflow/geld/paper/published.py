@@ -27,12 +27,12 @@ class Published:
         return bool(self._values)
 
     def value(self, cell: Cell) -> str:
-        """Empty if the paper has none."""
+        """The published value of a cell, or an empty text if the paper has none."""
         dataset, setting, method = (self._stands_for.get(title, title) for title in cell)
         return self._values.get((dataset, setting, method), "")
 
     def other_methods(self, titles: list[str]) -> list[str]:
-        """Those of the paper's table that none of these stands for."""
+        """The methods in the paper's table that none of these titles stands for."""
         measured = {self._stands_for.get(title, title) for title in titles}
         methods = dict.fromkeys(method for _, _, method in self._values)
         return [method for method in methods if method not in measured]

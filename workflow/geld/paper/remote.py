@@ -10,7 +10,7 @@ from geld.base.files import StrPath
 from geld.base.settings import Component, LocalPath
 
 Url = Annotated[str, Field(pattern=r"^https?://\S+$", exclude=True)]
-"""Left out of every hash, because the checksum says what the content is."""
+"""An address is left out of every hash, because the checksum says what the content is."""
 Sha256 = Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")]
 
 RETRIES = 3

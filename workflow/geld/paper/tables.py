@@ -45,7 +45,7 @@ class ExhibitTable(NamedTuple):
 
 
 def markdown_text(text: object) -> str:
-    """Titles and captions are the user's, and must not become markup."""
+    """Escapes a user's title or caption, so that it does not become markup."""
     return _MARKDOWN.sub(r"\\\g<0>", " ".join(str(text).split()))
 
 
@@ -54,7 +54,7 @@ def _latex_text(text: object) -> str:
 
 
 def mean_and_deviation(summary: pd.DataFrame, measure: str, decimals: int = 2) -> list[str]:
-    """A cell for each row. A single trial has no deviation."""
+    """The text "mean ± deviation" for each row. A single trial has no deviation."""
     return [
         " ± ".join(f"{each:.{decimals}f}" for each in pair if not pd.isna(each))
         for pair in zip(summary[f"{measure}_mean"], summary[f"{measure}_std"], strict=True)

@@ -23,7 +23,9 @@ def find_centres(sample: Floats, count: int, steps: int) -> Floats:
     Importing scikit-learn's k-means would take longer than these steps do.
     """
     centres = sample[:count].copy()
-    for _ in range(steps if len(sample) > count else 0):
+    if len(sample) <= count:
+        return centres
+    for _ in range(steps):
         for centre, members in _positions_by_value(nearest_centres(sample, centres)).items():
             centres[centre] = sample[members].mean(axis=0)
     return centres

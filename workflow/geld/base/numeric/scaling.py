@@ -1,11 +1,11 @@
-"""The standardisation in front of every network."""
+"""The mean and deviation by which features are standardised."""
 
 import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers, blocks
 
 _MOST_IMAGES = 10_000
-"""Plenty for a channel's mean, and a million would keep a GPU waiting for half an hour."""
+"""This many images settle a channel's mean. A million would keep a GPU idle for half an hour."""
 
 
 def mean_and_scale(features: Array, rows: Integers) -> tuple[Floats, Floats]:

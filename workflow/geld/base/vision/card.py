@@ -12,11 +12,11 @@ CARD_FILE = "card.json"
 
 @dataclass(frozen=True)
 class Pixels:
-    """How its makers turn 8-bit RGB into its input. The defaults are those usual for ImageNet."""
+    """How a backbone's input is made from 8-bit RGB. The defaults are those of ImageNet."""
 
     channels: tuple[int, ...] = (0, 1, 2)
     mean: tuple[float, ...] = (0.485, 0.456, 0.406)
-    """Of each of those channels, on a scale from 0 to 1."""
+    """The mean of each channel, on a scale from 0 to 1."""
     deviation: tuple[float, ...] = (0.229, 0.224, 0.225)
     resample: int = 3
     """Pillow's number for the filter that resizes an image."""
@@ -30,10 +30,10 @@ class Card:
     pixels: Pixels
     image_size: int
     adapted: bool = False
-    """Whether positions and windows that were made for another side are adapted to this one."""
+    """Whether position embeddings and windows made for another image size are adapted."""
 
     def facts(self) -> dict[str, Any]:
-        """For the summary's `method`."""
+        """The entries that the summary's `method` has about the backbone."""
         return {"backbone": self.name, "backbone_revision": self.revision, "side": self.image_size}
 
     def save(self, folder: StrPath) -> None:

@@ -11,7 +11,7 @@ from geld.base.files import StrPath
 from geld.base.vision.card import Card
 
 MISFITS = (AssertionError, AttributeError, IndexError, RuntimeError, TypeError, ValueError)
-"""What the libraries raise at a network of another kind, or at an input of another shape."""
+"""The errors that libraries raise for a network of another kind, or a wrong input shape."""
 _ADAPTING = {"interpolate_pos_encoding", "always_partition"}
 
 
@@ -81,7 +81,7 @@ class Tower(nn.Module):
 
 
 def _adapt(network: Any, image_size: int) -> dict[str, bool]:
-    """Readies the network for a side that it was not made for, and returns its options for that."""
+    """Prepares the network for an image size that it was not made for. Returns its options."""
     if resize := getattr(getattr(network, "timm_model", None), "set_input_size", None):
         resize(img_size=(image_size, image_size))
     parts = (network, getattr(network, "encoder", network))

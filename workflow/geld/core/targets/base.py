@@ -20,10 +20,10 @@ class Reading:
     """What a target makes of the columns that hold the labels."""
 
     cells: "pd.Series[Any]"
-    """One for each sample, as the scores show it. A blank one is no label."""
+    """Each sample's label, as the scores show it. A blank cell means no label."""
     warnings: list[str] = field(default_factory=list)
     detail: Any = None
-    """What only this target's `parse` needs to know besides."""
+    """Anything else that the same target's `parse` needs, such as the single votes."""
 
 
 @dataclass(frozen=True)
@@ -31,15 +31,15 @@ class Written:
     """The labels as a file has them."""
 
     columns: "pd.DataFrame"
-    """As `Target.read` got them, but with the cells of the file's own types."""
+    """The columns that `Target.read` got, but with cells of the file's own types."""
     labels: "pd.Series[Any]"
-    """What it made of them, for each sample."""
+    """The label that `Target.read` found for each sample."""
     missing: Sequence[str] = ()
     names: dict[str, str] | None = None
 
 
 Cells = dict[Hashable, dict[int, Any]]
-"""Python's values, by column and by position in it."""
+"""New values for some cells of a file, by column and then by position in it."""
 
 
 @dataclass(frozen=True)
@@ -47,23 +47,23 @@ class Target(ABC):
     """One kind of label. `cells` are labels as a user wrote them, and `labels` their encoding."""
 
     names: Array
-    """One for each number that a model predicts of a row."""
+    """The name of each number that a model predicts for a row, such as the classes' names."""
 
     task: ClassVar[str]
     noun: ClassVar[str] = "class"
     """What each of `classes` is called."""
     exclusive: ClassVar[bool] = False
-    """Whether a label is exactly one of them."""
+    """Whether a label is exactly one of `classes`."""
     several_columns: ClassVar[bool] = False
     """Whether a file may have a label in more than one column."""
     several_lines: ClassVar[bool] = False
-    """Whether a file may have it in a line for each annotator."""
+    """Whether a file may spread a label over several lines, one for each annotator."""
     judges_batches: ClassVar[bool] = True
     """Whether a reference's models can judge new rows."""
     precision: ClassVar[type[np.floating[Any]]] = np.float32
-    """Of a prediction."""
+    """The floating-point type in which predictions are stored."""
     defaults: ClassVar[Mapping[str, float]] = {}
-    """For the columns that a predictions file may lack."""
+    """The value of each column that a predictions file may leave out."""
 
     @property
     def width(self) -> int:
@@ -80,16 +80,16 @@ class Target(ABC):
 
     @property
     def is_coarse(self) -> bool:
-        """Whether its predictions are stored with few digits, but for the given label's."""
+        """Whether predictions are stored with few digits, except that of the given label."""
         return False
 
     @property
     def weights(self) -> Floats | None:
-        """How much a model should learn from each of the rows that were parsed, if not alike."""
+        """The sample weight of each parsed row in training, or None if all count alike."""
         return None
 
     def state(self) -> dict[str, Array]:
-        """What `restored` needs besides the names."""
+        """The arrays besides the names from which `restored` rebuilds this target."""
         return {}
 
     @classmethod
@@ -101,7 +101,9 @@ class Target(ABC):
     def read(
         columns: "pd.DataFrame", missing: Sequence[str], names: dict[str, str] | None
     ) -> Reading:
-        """`missing` are values that mean no label, and `names` what a file's numbers stand for.
+        """Reads a label for each sample from the columns that hold the labels.
+
+        `missing` has the values that mean no label, and `names` what a file's numbers stand for.
 
         With `several_lines`, the index may be (sample, annotator). It refuses another task's.
         """
@@ -113,11 +115,11 @@ class Target(ABC):
 
     @abstractmethod
     def encode(self, cells: "pd.Series[Any]", whose: str) -> Array:
-        """The labels of further cells, or of their text. `whose` names their rows in an error."""
+        """Encodes further cells, or their text, as labels. `whose` names their rows in an error."""
 
     @abstractmethod
     def decode(self, wanted: Array, cells: "pd.Series[Any]", labels: Array) -> "pd.Series[Any]":
-        """The `wanted` labels, written as `cells` write `labels`."""
+        """Writes the `wanted` labels in the way that the user's `cells` write `labels`."""
 
     @staticmethod
     @abstractmethod
@@ -144,7 +146,7 @@ class Target(ABC):
 
     @abstractmethod
     def warnings(self, labels: Array) -> list[str]:
-        """What is odd about the labels, without being wrong."""
+        """Warnings about labels that are unusual, but can be used."""
 
     @abstractmethod
     def coded(self, labels: Array) -> tuple[Integers, Array]:
@@ -156,7 +158,7 @@ class Target(ABC):
 
     @abstractmethod
     def vectors(self, labels: Array) -> Floats:
-        """(N, D): what a model is trained to predict."""
+        """The labels as the (N, D) matrix that a model is trained to predict."""
 
     @property
     @abstractmethod
@@ -168,36 +170,36 @@ class Target(ABC):
         """Refuses numbers that no model of this target can have given."""
 
     def from_probabilities(self, probabilities: Floats) -> Floats:
-        """The predictions that these are, with a column for each of `classes`."""
+        """Turns probabilities, with a column for each of `classes`, into predictions."""
         raise GeldError(f"--task {self.task} takes no probabilities. Give --predictions.")
 
     def widened(self, names: list[str], labels: Array) -> tuple[Self, Array]:
-        """With further names that no row has, and the labels under it."""
+        """Adds names that no row has. Returns the new target, and the labels encoded for it."""
         raise GeldError(f"the probabilities have a column {names[0]!r}, which no label names.")
 
     @abstractmethod
     def summand(self, predictions: Floats) -> Floats:
-        """A new array of what the ensemble averages over its models."""
+        """Turns one model's predictions into a new array, which the ensemble averages."""
 
     @abstractmethod
     def decompose(self, means: Floats, labels: Array, variant: Variant) -> Decomposition:
         """Bias and variance, from the mean of the summands."""
 
     def losses(self, means: Floats, labels: Array) -> Floats:
-        """Of the ensemble on each row, in a unit that no wild label dominates."""
+        """The ensemble's loss on each row, in a unit that no extreme label dominates."""
         return self.decompose(means, labels, "kl").bias
 
     def tamed(self, geld: Floats) -> Floats:
-        """Those values, as their mean stands for the difficulty of the whole data set."""
+        """Caps the scores where a few could dominate their mean, which sets the bands' limits."""
         return geld
 
     @abstractmethod
     def guessing_loss(self, labels: Array) -> float:
-        """The mean of those losses for a guess that knows only how common each label is."""
+        """The mean of `losses` for a guess that knows only how common each label is."""
 
     @abstractmethod
     def describe(self, held_out_means: Floats, labels: Array) -> dict[str, Any]:
-        """For the summary: the labels, and where the models that held them out disagree.
+        """The summary's entries on the labels, and on where held-out models disagree with them.
 
         `labels` says in words what they are.
         """

@@ -22,27 +22,27 @@ _NEAREST, _FOR_DISTANCE = 8, 3
 _SAMPLE, _CELLS_A_SAMPLE = 4096, 2**24
 _CELLS_A_BLOCK = 2**19
 _LARGEST_GROUP = 0.005
-"""A group with a larger share of the rows is a population, and does vouch for its rows."""
+"""A group with a larger share of the rows is a population, whose rows may be neighbours."""
 _LEAST_MASS = 1e-9
 
 
 @dataclass(frozen=True)
 class Nearest:
-    """Some rows' ties to the landmarks."""
+    """The nearest landmarks of some rows."""
 
     weights: Any
-    """A sparse row for each, which sums to one and falls with a landmark's rank."""
+    """A sparse (rows, landmarks) matrix. A row sums to one, and nearer landmarks weigh more."""
     distance: Floats
-    """The mean over the very nearest."""
+    """Each row's mean distance to its three nearest landmarks."""
 
     @cached_property
     def masses(self) -> Floats:
-        """How much of the rows each landmark holds. None is zero."""
+        """The total weight of the rows at each landmark. It is never quite zero."""
         masses: Floats = self.weights.T @ np.ones(len(self.distance)) + _LEAST_MASS
         return masses
 
     def pool(self, values: Floats) -> Floats:
-        """The mean of the rows' values at each landmark, or of all if none is near it."""
+        """The mean of the rows' values at each landmark. One without rows gets the overall mean."""
         parts = blocks(len(values), max(8 * _CELLS_A_BLOCK // values[0].size, len(self.masses)))
         total: Any = sum(self.weights[part].T @ values[part].astype(np.float64) for part in parts)
         means: Floats = ((total + _LEAST_MASS * values.mean(axis=0)).T / self.masses).T
@@ -64,7 +64,10 @@ class Landmarks:
 
     @classmethod
     def choose(cls, features: Array, width: int, suspects: Mask) -> Self:
-        """At random, but denser among the `suspects`, and more for labels of a greater `width`."""
+        """Draws landmarks at random, more densely among the `suspects`.
+
+        Labels of a greater `width`, such as many classes, get more landmarks.
+        """
         count = int(np.clip(_LANDMARKS_A_LABEL * width, *_LANDMARKS))
         size = max(min(_SAMPLE, _CELLS_A_SAMPLE // flat(features[:1]).size), _LANDMARKS[0])
         order = np.random.default_rng(0).permutation(len(features))
@@ -76,27 +79,29 @@ class Landmarks:
             return cls(space, sample, rows, space.points(flat_rows(features, rows)))
 
     def search(self, features: Array) -> Nearest:
-        """For rows of another data set."""
+        """The nearest landmarks of rows from another data set."""
         return _joined([nearest for nearest, _ in self._searched(features, None)])
 
     def search_own(self, features: Array, groups: Integers | None) -> tuple[Nearest, Points]:
-        """For the rows that these were chosen from. Also their means at each landmark."""
+        """The nearest landmarks of the rows that they were drawn from, and the mean row at each."""
         parts, totals, squares = [], np.zeros(self.points.along.shape), np.zeros(len(self.rows))
-        for part, points in self._searched(features, _kinships(groups, len(features))):
+        for part, points in self._searched(features, _small_groups(groups, len(features))):
             parts.append(part)
             totals += part.weights.T @ points.along
             squares += part.weights.T @ points.squares
         nearest = _joined(parts)
         return nearest, Points(totals / nearest.masses[:, None], squares / nearest.masses)
 
-    def _searched(self, features: Array, kin: Integers | None) -> Iterator[tuple[Nearest, Points]]:
+    def _searched(
+        self, features: Array, groups: Integers | None
+    ) -> Iterator[tuple[Nearest, Points]]:
         index = NeighbourIndex(
-            self.points.along, self.points.squares, None if kin is None else kin[self.rows]
+            self.points.along, self.points.squares, None if groups is None else groups[self.rows]
         )
 
         def search(block: slice) -> tuple[Nearest, Points]:
             points = self.space.points(features[block])
-            own = None if kin is None else kin[block]
+            own = None if groups is None else groups[block]
             found, squares = index.nearest(points.along, _NEAREST, points.squares, own)
             distances = self.space.distances(squares[:, :_FOR_DISTANCE])
             return Nearest(_weights(found, len(self.rows)), distances.mean(axis=1)), points
@@ -106,7 +111,7 @@ class Landmarks:
             yield from in_parallel(search, blocks(len(features), size), cores)
 
 
-def _kinships(groups: Integers | None, count: int) -> Integers:
+def _small_groups(groups: Integers | None, count: int) -> Integers:
     if groups is None:
         return np.arange(count)
     _, numbers, sizes = np.unique(groups, return_inverse=True, return_counts=True)

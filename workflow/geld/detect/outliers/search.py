@@ -21,18 +21,18 @@ from geld.detect.outliers.landmarks import Landmarks, Nearest
 from geld.detect.outliers.space import Points
 
 _MOST_LOSS = 1.5
-"""A wrong label has a far higher loss than an outlier's, and must not taint its neighbours."""
+"""Losses are capped here, so that a wrong label does not make its neighbours look unusual."""
 _SUSPECT_LOSS = 0.8
 _UNKNOWN_LOSS = 0.5
 _LEAST_LOSS_STEP = 0.15
 _RESOLUTION = 0.1
-"""Distances well below this all mean the same."""
+"""Distances well below this are all treated as the same."""
 
 
 @dataclass(frozen=True)
 class Outliers:
     score: Floats
-    """Higher is further from all classes."""
+    """Each row's rough log odds of being an outlier."""
 
     @property
     def verdict(self) -> Mask:
@@ -40,7 +40,7 @@ class Outliers:
 
 
 @dataclass(frozen=True)
-class _Ruler:
+class _DistanceScale:
     """Measures distances on a log scale whose marks are quantiles, which few outliers move."""
 
     origin: float
@@ -57,16 +57,16 @@ class _Ruler:
 
 
 @dataclass(frozen=True)
-class _Labels:
-    """What the labels say at each landmark."""
+class _LabelPattern:
+    """How the labels are distributed around each landmark."""
 
     gaps: Floats
-    """How far the rows around it lie from where their labels usually are."""
-    ruler: _Ruler
+    """How far the rows around each landmark lie from where their labels usually are."""
+    ruler: _DistanceScale
     border: Floats
-    """Up to a gap of this many steps, it may be where two classes meet."""
-    choices: float
-    """How many labels there are, in effect."""
+    """A gap of up to this many steps may just be a border between two classes."""
+    effective_count: float
+    """The effective number of different labels."""
 
 
 @dataclass(frozen=True)
@@ -74,15 +74,15 @@ class OutlierModel:
     """What is usual in a data set. Its size does not grow with the number of rows."""
 
     landmarks: Landmarks
-    ruler: _Ruler
-    labels: _Labels | None
+    ruler: _DistanceScale
+    labels: _LabelPattern | None
     disorder: Floats | None
     """At each landmark, the log odds that the labels around it make no sense."""
     remote: float = 3
-    """So many steps from any other, a row with an unlikely label is an outlier."""
+    """A row with an unlikely label is an outlier if it is this many steps from all others."""
 
     def judge(self, nearest: Nearest, loss: Floats | None = None) -> Outliers:
-        """Each row by itself."""
+        """Scores each row independently of the other rows that are judged with it."""
         own = _UNKNOWN_LOSS if loss is None else _bounded(loss, 1)
         far = self.ruler(nearest.distance)
         # Four steps out, a row is an outlier even if its label is the one that models expect.
@@ -94,7 +94,7 @@ class OutlierModel:
             odds = np.logaddexp(odds, np.minimum(4 * (gap - 2), 0.5 * (gap - 6)))
             if loss is not None:  # Among many labels, a hard row's own is still a likely one.
                 unlikely = np.maximum(_bounded(loss, _MOST_LOSS) - 0.7, 0)
-                mixed += 1.7 * max(np.log(self.labels.choices) - 2, 0) * unlikely
+                mixed += 1.7 * max(np.log(self.labels.effective_count) - 2, 0) * unlikely
             # Labels are mixed on a border too. There rows keep their order, short of a verdict.
             on_border = gap < nearest.read(self.labels.border)
             mixed = np.where(on_border, -np.logaddexp(0.5, -mixed), mixed)
@@ -135,37 +135,45 @@ def fit_outlier_model(
     suspects = np.zeros(len(features), bool) if loss is None else loss > _SUSPECT_LOSS
     landmarks = Landmarks.choose(features, 1 if vectors is None else vectors.shape[1], suspects)
     nearest, places = landmarks.search_own(features, groups)
-    leanings: Floats = np.zeros((len(landmarks.rows), 0))
+    mean_labels: Floats = np.zeros((len(landmarks.rows), 0))
     labels = disorder = None
     with serial_blas():
         if vectors is not None:
-            leanings, kurtosis, choices = _leanings(vectors, nearest)
-            gaps = _gaps(places, leanings, nearest.masses)
+            mean_labels, kurtosis, effective_count = _mean_labels(vectors, nearest)
+            gaps = _gaps(places, mean_labels, nearest.masses)
             # Models fail on a rare or extreme label far into the tail of the common ones.
-            border = _one_sided(leanings) + 0.4 * np.log(kurtosis) - 0.2
-            labels = _Labels(gaps, _Ruler.fit(nearest.read(gaps)), border, choices)
+            border = _purity(mean_labels) + 0.4 * np.log(kurtosis) - 0.2
+            labels = _LabelPattern(
+                gaps, _DistanceScale.fit(nearest.read(gaps)), border, effective_count
+            )
         if loss is not None:
-            disorder = _disorder(loss, leanings, nearest)
-    return OutlierModel(landmarks, _Ruler.fit(nearest.distance), labels, disorder), nearest
+            disorder = _disorder(loss, mean_labels, nearest)
+    return OutlierModel(landmarks, _DistanceScale.fit(nearest.distance), labels, disorder), nearest
 
 
-def _gaps(places: Points, leanings: Floats, masses: Floats) -> Floats:
-    """What the rows at a landmark share counts twice as much as their scatter."""
-    shared = np.square(_unexplained(places.along, leanings, masses)).sum(axis=1)
+def _gaps(places: Points, mean_labels: Floats, masses: Floats) -> Floats:
+    """How far the rows at each landmark lie from where their labels usually are.
+
+    An offset that they share counts twice as much as their scatter.
+    """
+    shared = np.square(_unexplained(places.along, mean_labels, masses)).sum(axis=1)
     scatter = np.maximum(places.squares - np.square(places.along).sum(axis=1), 0)
     gaps: Floats = np.sqrt(shared + scatter / 2)
     return gaps
 
 
-def _disorder(loss: Floats, leanings: Floats, nearest: Nearest) -> Floats:
-    """Models also fail where a hard label is at home, but there the labels lean one way."""
-    excess = _unexplained(nearest.pool(_bounded(loss, _MOST_LOSS)), leanings, nearest.masses)
+def _disorder(loss: Floats, mean_labels: Floats, nearest: Nearest) -> Floats:
+    """The log odds at each landmark that the labels around it make no sense.
+
+    Models also fail inside a hard class, but there the rows mostly have the same label.
+    """
+    excess = _unexplained(nearest.pool(_bounded(loss, _MOST_LOSS)), mean_labels, nearest.masses)
     middle, high = np.quantile(nearest.read(excess), (0.5, 0.9))
     steps: Floats = (excess - middle) / (high - middle + _LEAST_LOSS_STEP)
-    return 4.4 * steps - 1.8 * _one_sided(leanings) - 9
+    return 4.4 * steps - 1.8 * _purity(mean_labels) - 9
 
 
-def _leanings(vectors: Floats, nearest: Nearest) -> tuple[Floats, float, float]:
+def _mean_labels(vectors: Floats, nearest: Nearest) -> tuple[Floats, float, float]:
     """The standardised mean label at each landmark; the labels' kurtosis and effective number."""
     mean = vectors.mean(axis=0, dtype=np.float64)
     by_row, by_label = np.empty(len(vectors)), np.zeros(len(mean))
@@ -176,22 +184,22 @@ def _leanings(vectors: Floats, nearest: Nearest) -> tuple[Floats, float, float]:
     if not (variance := by_row.mean()):
         return np.zeros((len(nearest.masses), 0)), 1, 1
     kurtosis = np.square(by_row / variance).mean()
-    choices = 1 / np.square(by_label / by_label.sum()).sum()
-    return (nearest.pool(vectors) - mean) / np.sqrt(variance), kurtosis, choices
+    effective_count = 1 / np.square(by_label / by_label.sum()).sum()
+    return (nearest.pool(vectors) - mean) / np.sqrt(variance), kurtosis, effective_count
 
 
-def _one_sided(leanings: Floats) -> Floats:
-    """0 where labels are mixed as in the whole, and about 1 where all are the same."""
-    shares: Floats = np.minimum(np.square(leanings).sum(axis=1), 2)
+def _purity(mean_labels: Floats) -> Floats:
+    """How pure the labels are at each landmark: 0 if mixed as overall, about 1 if all alike."""
+    shares: Floats = np.minimum(np.square(mean_labels).sum(axis=1), 2)
     return shares
 
 
-def _unexplained(values: Floats, leanings: Floats, masses: Floats) -> Floats:
+def _unexplained(values: Floats, mean_labels: Floats, masses: Floats) -> Floats:
     """What a ridge regression on the labels leaves of the landmarks' values."""
-    weighted = leanings.T * (masses / masses.mean())
+    weighted = mean_labels.T * (masses / masses.mean())
     values = values - np.average(values, axis=0, weights=masses)
-    gram = weighted @ leanings + np.eye(len(weighted))
-    left: Floats = values - leanings @ np.linalg.solve(gram, weighted @ values)
+    gram = weighted @ mean_labels + np.eye(len(weighted))
+    left: Floats = values - mean_labels @ np.linalg.solve(gram, weighted @ values)
     return left
 
 

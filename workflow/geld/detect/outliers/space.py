@@ -10,44 +10,44 @@ from geld.base.numeric.axes import leading_axes
 from geld.base.numeric.scaling import mean_and_scale
 
 _AXES = 128
-_SIDE = 8
+_GRID_SIZE = 8
 _TRIMMED = 0.002
 _LINEAR_UP_TO = 4
-"""Deviations. Further out a feature counts by its logarithm, so that a long tail is no outlier."""
+"""Beyond this many deviations a feature counts by its logarithm, which tames long tails."""
 _WIDE = 32
 """With this many features a row's direction says more than its length."""
 
 
 def flat(rows: Array) -> Floats:
-    """A new array of vectors. An image becomes the means of a coarse grid."""
+    """The rows as a new array of vectors. An image becomes the means over a coarse grid."""
     if rows.ndim == 4:
         for axis in (1, 2):
-            starts = np.arange(0, rows.shape[axis], -(-rows.shape[axis] // _SIDE))
+            starts = np.arange(0, rows.shape[axis], -(-rows.shape[axis] // _GRID_SIZE))
             rows = np.add.reduceat(rows, starts, axis=axis, dtype=np.float32)
     return rows.reshape(len(rows), -1).astype(np.float32)
 
 
 def flat_rows(features: Array, rows: Integers) -> Floats:
-    """A few at a time, since images are far larger than their vectors."""
+    """Flattens these rows a few at a time, since images are far larger than their vectors."""
     return np.concatenate([flat(features[rows[block]]) for block in blocks(len(rows), 256)])
 
 
 @dataclass(frozen=True)
 class Points:
     along: Floats
-    """(N, axes)."""
+    """The rows' coordinates, of shape (N, axes)."""
     squares: Floats
     """Each row's squared length, with the part that the axes leave out."""
 
 
 @dataclass(frozen=True)
 class Space:
-    """A usual row has a length of about one in it."""
+    """A transformation of the features after which a typical row has a length of about one."""
 
     centre: Floats
     scale: Floats
     lengths: tuple[float, float] = (1, 1)
-    """A row is divided by its length, as far as that lies between these."""
+    """A row is divided by its length, which is first clipped to this range."""
     axes: Floats | None = None
 
     @classmethod

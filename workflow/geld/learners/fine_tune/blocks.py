@@ -11,13 +11,13 @@ from torch import nn
 @dataclass(frozen=True)
 class BlockOrder:
     blocks: list[nn.Module]
-    """In the order in which they run."""
+    """The network's repeated blocks, in the order in which they run."""
     depths: dict[str, int]
     """How many blocks start after each parameter's layer has run, by the parameter's name."""
 
 
 def block_order_of(network: nn.Module, run: Callable[[], object]) -> BlockOrder:
-    """`run` makes one forward pass."""
+    """Finds the blocks by watching the one forward pass that `run` makes."""
     order: dict[nn.Module, None] = {}
     with ExitStack() as hooks, torch.no_grad():
         for module in network.modules():

@@ -16,14 +16,18 @@ from geld.learners.neural.feed import upload
 logger = logging.getLogger(__name__)
 
 MOST_STATE_BYTES = 2**32
-"""Data with more than this takes a GPU to tune, which soon computes the states again."""
+"""Larger frozen states are not kept. So much data needs a GPU, which recomputes them quickly."""
 _BATCH = 32
 
 
 def frozen_pass(
     module: Tuned, images: Array, device: Device, threads: int, *, keep: bool
 ) -> dict[str, Array]:
-    """The `vectors` and, if they can be kept, the states that enter the rest as `features`."""
+    """Runs the untuned backbone over all images.
+
+    It returns their `vectors` and, if they can be kept, as `features` the states that enter the
+    first block that learns.
+    """
     torch.set_num_threads(threads)
     place = choose_device(device)
     module.place(place)
@@ -55,7 +59,10 @@ def _pass(module: Tuned, images: Tensor, *, keep: bool) -> dict[str, Tensor]:
 
 
 def _can_keep(module: Tuned, images: Array, place: torch.device) -> bool:
-    """Not if anything but the entering state reaches the later layers, as a long skip does."""
+    """Whether the frozen states fit in memory, and suffice to run the rest of the network.
+
+    They do not if anything else reaches the later layers, as through a long skip connection.
+    """
     if module.entry is None:
         return False
     colours = 255 * torch.eye(3, dtype=torch.uint8, device=place)

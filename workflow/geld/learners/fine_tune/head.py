@@ -24,13 +24,13 @@ class _Examples:
     shares: Tensor
 
     def loss(self, head: Tensor) -> Tensor:
-        """The head's last column is its bias."""
+        """The weighted cross-entropy under `head`, whose last column is the bias."""
         logits = linear(self.vectors, head[:, :-1], head[:, -1])
         return cross_entropy(logits, self.labels, reduction="none") @ self.shares
 
 
 def fitted_head(train_set: TrainingSet, aside: Integers) -> dict[str, Array]:
-    """A logistic regression on the frozen vectors, with the penalty that suits the rows aside."""
+    """A logistic regression on the frozen vectors. The rows in `aside` choose its penalty."""
     torch.set_num_threads(train_set.threads)
     vectors, device = train_set.shared["vectors"], choose_device(train_set.device)
     mean, scale = mean_and_scale(vectors, train_set.rows)

@@ -29,11 +29,11 @@ class _Start:
 
     files: Mapping[str, Array] = field(default_factory=dict, compare=False)
     card: Card | None = None
-    """Tells apart two learners whose settings are equal."""
+    """The backbone's card tells apart two learners whose settings are equal."""
     device: Device = "cpu"
     threads: int = 1
     vectors: list[Array] = field(default_factory=list, compare=False)
-    """Those of that pass, once it is made."""
+    """The vectors from that pass, once it has been made."""
 
 
 class _FromTheStart(Callback):
@@ -54,7 +54,7 @@ class FineTune(ImageLearner):
     layer_decay: Share = 0.8
     """Each block learns at this share of the next one's rate."""
     weight_decay: Decay = 0.05
-    """AdamW's, on all parameters that learn."""
+    """AdamW's weight decay, on all parameters that learn."""
     select: Literal["accuracy", "loss", "last"] = "loss"
     augment: bool = False
     """Shift each image by up to 4 pixels, and mirror half of them. The frozen blocks then run in
@@ -64,7 +64,7 @@ class FineTune(ImageLearner):
     _start: _Start = PrivateAttr(_Start())
 
     def starting_from(self, backbone: Packed, device: Device, threads: int) -> Self:
-        """The learner that can `precompute`."""
+        """A copy of the learner that has its backbone, and can therefore `precompute`."""
         return self._with(_Start(backbone.files, backbone.card, device, threads))
 
     def precompute(self, features: Array, rng: np.random.Generator) -> dict[str, Array]:
@@ -78,7 +78,7 @@ class FineTune(ImageLearner):
         return {**start.files, **found}
 
     def vectors(self, features: Array) -> Array:
-        """The untuned backbone's, of the images that it precomputes on."""
+        """The untuned backbone's vectors of the images that the learner precomputes on."""
         if not self._start.vectors:
             self.precompute(features, np.random.default_rng(0))
         return self._start.vectors[0]

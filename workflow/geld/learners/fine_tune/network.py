@@ -16,7 +16,7 @@ from geld.learners.neural.torch_network import trains_in_mixed_precision
 
 
 class Tuned(Classifier):
-    """Takes 8-bit images, or the states that its frozen part makes of them."""
+    """A backbone with a linear head. It takes 8-bit images, or their frozen states."""
 
     blank: Tensor
 
@@ -59,7 +59,7 @@ class Tuned(Classifier):
         return {name: values for name, values in self.state_dict().items() if name in kept}
 
     def prepare(self, features: Array, rows: Integers) -> None:
-        """Its scaling is that of the vectors, and comes with the head's initial weights."""
+        """Does nothing: the scaling of the vectors comes with the head's initial weights."""
 
     def place(self, device: torch.device) -> Self:
         return self.to(device)

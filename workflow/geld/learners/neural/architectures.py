@@ -31,7 +31,7 @@ class Classifier(nn.Module):
         self.adapt(features, rows)
 
     def learnt_state(self) -> dict[str, Tensor]:
-        """All that a fit can change."""
+        """The part of the state that a fit can change."""
         return self.state_dict()
 
     def adapt(self, features: Array, rows: Integers) -> None:
@@ -76,7 +76,7 @@ class _ResidualBlock(nn.Module):
 
 
 class _Stack(Classifier):
-    """Layers in a row, the mean over the places that they leave, and a linear layer."""
+    """A sequence of layers, followed by global average pooling and a linear layer."""
 
     def __init__(self, channels: int, layers: list[nn.Module], width: int, n_classes: int) -> None:
         super().__init__(channels)
@@ -90,7 +90,7 @@ class _Stack(Classifier):
 
 
 def small_resnet(channels: int, depths: tuple[int, ...], n_classes: int) -> Classifier:
-    """The CIFAR form: a 3 x 3 stem without pooling. Each stage halves the side of the last."""
+    """A ResNet for CIFAR, with a 3 x 3 stem and no pooling. Each stage halves the image size."""
     widths = [64] + [64 * 2**stage for stage, depth in enumerate(depths) for _ in range(depth)]
     layers = [_convolution(channels, widths[0], 3, 1), nn.ReLU()]
     layers += [_ResidualBlock(*pair) for pair in pairwise(widths)]
@@ -98,7 +98,7 @@ def small_resnet(channels: int, depths: tuple[int, ...], n_classes: int) -> Clas
 
 
 def small_alexnet(shape: tuple[int, ...], n_classes: int) -> Classifier:
-    _check_side(shape, 29, "alexnet")
+    _check_image_size(shape, 29, "alexnet")
     layers = [nn.Conv2d(shape[-1], 64, 11, stride=4, padding=5), nn.ReLU(), nn.MaxPool2d(2)]
     layers += [nn.Conv2d(64, 192, 5, padding=2), nn.ReLU(), nn.MaxPool2d(2)]
     for pair in pairwise((192, 384, 256, 256)):
@@ -107,7 +107,7 @@ def small_alexnet(shape: tuple[int, ...], n_classes: int) -> Classifier:
 
 
 def nine_layers(shape: tuple[int, ...], n_classes: int) -> Classifier:
-    _check_side(shape, 28, "cnn9")
+    _check_image_size(shape, 28, "cnn9")
     widths = (shape[-1], 128, 128, 128, 256, 256, 256, 512, 256, 128)
     layers: list[nn.Module] = []
     for depth, (n_in, n_out) in enumerate(pairwise(widths), start=1):
@@ -118,7 +118,7 @@ def nine_layers(shape: tuple[int, ...], n_classes: int) -> Classifier:
     return _Stack(shape[-1], layers, widths[-1], n_classes)
 
 
-def _check_side(shape: tuple[int, ...], least: int, kind: str) -> None:
+def _check_image_size(shape: tuple[int, ...], least: int, kind: str) -> None:
     if min(shape[:2]) < least:
         raise GeldError(
             f"{kind} needs images of at least {least} pixels a side, but these have {shape[:2]}. "
@@ -135,7 +135,7 @@ class Wrapped(Classifier):
         self.n_classes = n_classes
 
     def place(self, device: torch.device) -> Self:
-        """Its layout stays, since its code may take views that depend on that."""
+        """Keeps the memory layout, since the user's code may take views that depend on it."""
         return self.to(device)
 
     def forward(self, features: Tensor) -> Tensor:

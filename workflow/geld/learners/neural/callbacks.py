@@ -13,7 +13,7 @@ from geld.learners.neural.network import Network
 class TrainingStep:
     rows: Integers
     epoch: int
-    """From 1."""
+    """The number of the epoch, from 1."""
     progress: float
     """The share of all steps that came before."""
     rate: float
@@ -22,23 +22,23 @@ class TrainingStep:
 
 
 class Callback:
-    """As it stands, it trains one network on every sample and records nothing."""
+    """Hooks into the training loop. This base class trains one network and records nothing."""
 
     n_networks = 1
-    """The first is validated, selected and returned."""
+    """How many networks are trained. Only the first is validated, selected and returned."""
     first_selectable = 1
     """The earliest epoch that may be selected. 0 is the network as it starts."""
 
     def __init__(self) -> None:
         self.record: dict[str, Array] = {}
-        """All that it remembers from one epoch to the next, because checkpoints keep just this."""
+        """Keep all state between epochs here, because checkpoints save nothing else."""
 
     def step(self, networks: Sequence[Network], step: TrainingStep) -> None:
         """Updates the networks, which have just made their forward pass."""
         networks[0].update(step.rate)
 
     def after_epoch(self, networks: Sequence[Network], order: Integers) -> None:
-        """`order` has the rows as the epoch showed them."""
+        """Is called after each epoch. `order` has the rows in the order of training."""
 
     def note(self, name: str, epoch: int, n_epochs: int, values: Floats) -> None:
         """Fills one epoch's row of a record of shape (epochs, N)."""

@@ -39,7 +39,7 @@ class SteppedRate(Settings):
     decay_after: tuple[Count, ...] = ()
     """The epochs after which that happens, in place of `decay_every`."""
     decay_factor: Share = 0.1
-    """1 keeps the rate constant."""
+    """The factor by which the rate falls. 1 keeps the rate constant."""
 
     def rate(self, epoch: int, progress: float = 0) -> float:
         passed = sum(epoch > each for each in self.decay_after)
@@ -71,7 +71,7 @@ class EpochLearner(Learner):
 
     @abstractmethod
     def network(self, train_set: TrainingSet, rng: np.random.Generator) -> Network:
-        """A freshly initialised network for the task."""
+        """A freshly initialised network for this training set."""
 
     @abstractmethod
     def rate(self, epoch: int, progress: float = 0) -> float:
@@ -80,7 +80,7 @@ class EpochLearner(Learner):
     def fit(
         self, train_set: TrainingSet, rng: np.random.Generator, callback: Callback | None = None
     ) -> Network:
-        """The network at its selected epoch."""
+        """Trains a network, and returns it as it was at the selected epoch."""
         split_rng, start_rng, *epoch_rngs = rng.spawn(2 + self.epochs)
         if self.select == "last":
             train_set = replace(train_set, validation=None)
@@ -112,8 +112,9 @@ class _TrainingLoop:
         self._best: Mapping[str, Array] = {}
         self._best_merit = (-math.inf, -math.inf)
         self._best_epoch = 0
-        for network in self._networks if train_set.initial_weights is not None else ():
-            network.load(train_set.initial_weights or {})
+        if train_set.initial_weights is not None:
+            for network in self._networks:
+                network.load(train_set.initial_weights)
 
     def train_epoch(self, rng: np.random.Generator) -> None:
         learner, train_set, networks = self._learner, self._train_set, self._networks
@@ -142,7 +143,7 @@ class _TrainingLoop:
         return network
 
     def resume(self) -> int:
-        """The number of epochs that a checkpoint holds."""
+        """Restores the checkpoint, if there is one, and returns how many epochs are done."""
         state = (
             self._train_set.checkpoints.load(self._name) if self._train_set.checkpoints else None
         )
@@ -187,7 +188,7 @@ class _TrainingLoop:
                 self._callback.step(self._networks, TrainingStep(rows, epoch, progress, rate, rng))
 
     def _merit(self, validation: Examples) -> tuple[float, float]:
-        """Higher is better. Of two equally accurate epochs, that with the lower loss wins."""
+        """How good the network is on the validation rows. Loss breaks a tie in accuracy."""
         log_probs = self._networks[0].predict(validation.features)
         accuracy = float((log_probs.argmax(axis=1) == validation.labels).mean())
         loss = self._finite(float(cross_entropy(log_probs, validation.labels).mean()))

@@ -12,7 +12,7 @@ from geld.base.arrays import Array, Integers
 from geld.learners.base import TrainingSet
 
 _GPU_SHARE = 0.2
-"""Of a GPU's free memory, since several jobs may share it."""
+"""The share of a GPU's free memory that the data may take, since jobs may share the GPU."""
 _CPU_BYTES = 2**28
 """Larger data stays mapped, so that the jobs of a machine share its pages."""
 
@@ -29,7 +29,7 @@ def room_for_data(device: torch.device) -> float:
 
 
 def upload(values: Array, device: torch.device) -> Tensor:
-    """A copy on the device. From pinned memory the host need not wait for it."""
+    """Copies an array to the device, through pinned memory so that the host need not wait."""
     # PyTorch indexes few unsigned types and only the machine's byte order.
     plain = values.dtype in (np.dtype(np.uint8), np.dtype(np.int64))
     tensor = torch.from_numpy(np.array(values, dtype=None if plain else np.float32))
@@ -79,7 +79,7 @@ class Feed:
             yield DeviceBatch(inputs, targets[number], None if weights is None else weights[number])
 
     def block(self, features: Array, rows: slice) -> Tensor:
-        """Consecutive rows to predict."""
+        """Consecutive rows of `features` on the device, for a prediction."""
         if self._resident is not None and features is self._train_set.data.features:
             return self._resident[rows]
         return upload(features[rows], self._device)

@@ -11,7 +11,7 @@ from geld.base.arrays import Array, Floats, Integers
 
 
 class Network(ABC):
-    """A network with its optimiser, and the task that it learns."""
+    """A network, together with its optimiser and its training set."""
 
     epoch = 0
     """How many epochs of training its weights have had."""
@@ -20,7 +20,7 @@ class Network(ABC):
     def training(
         self, batches: Sequence[Integers], rng: np.random.Generator
     ) -> AbstractContextManager[None]:
-        """An epoch over these rows. Inside it, call `forward` and `update` for each batch."""
+        """A context for one epoch. Inside it, call `forward` and `update` for each batch."""
 
     @abstractmethod
     def forward(self) -> None:
@@ -40,7 +40,7 @@ class Network(ABC):
 
     @abstractmethod
     def predict(self, features: Array, dropout: np.random.Generator | None = None) -> Floats:
-        """With a generator, the dropout of training stays on."""
+        """The log-probabilities of any rows. If a generator is given, dropout stays on."""
 
     @abstractmethod
     def input_gradients(
@@ -50,15 +50,15 @@ class Network(ABC):
 
     @abstractmethod
     def weights(self) -> dict[str, Array]:
-        """A copy of all that `log_probs` depends on."""
+        """A copy of all the arrays that `predict` depends on."""
 
     @abstractmethod
     def load(self, weights: Mapping[str, Array]) -> None:
-        """Weights that are not among these keep their values."""
+        """Sets these weights. Any that are not among them keep their values."""
 
     @abstractmethod
     def momenta(self) -> dict[str, Array]:
-        """What the optimiser remembers."""
+        """The optimiser's state, for a checkpoint."""
 
     @abstractmethod
     def load_momenta(self, momenta: Mapping[str, Array]) -> None: ...

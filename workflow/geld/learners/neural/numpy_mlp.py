@@ -46,7 +46,7 @@ class SigmoidMlp(NumpyLearner):
     search_widths: tuple[Count, ...] = ()
     """In an experiment, five-fold cross-validation picks the hidden width from these."""
     search_rates: tuple[Rate, ...] = ()
-    """The same for the learning rate."""
+    """In an experiment, the same search picks the learning rate from these."""
 
     sigmoid = True
 
@@ -64,9 +64,9 @@ class SigmoidMlp(NumpyLearner):
 @dataclass(frozen=True)
 class _Pass:
     inputs: list[Floats]
-    """Of each layer."""
+    """The input of each layer."""
     slopes: list[Array]
-    """Of each layer's input but the first's, by the sums that it came from."""
+    """The derivative of each hidden layer's activation."""
     log_probs: Floats
 
     @property
@@ -117,7 +117,7 @@ class _Perceptron(Network):
         return values * kept, slope * kept
 
     def _errors(self, made: _Pass, error: Floats) -> list[Floats]:
-        """The gradient by each layer's output, from that by the logits."""
+        """Backpropagates the gradient at the logits, and returns that at each layer's output."""
         errors = [error]
         for (weight, _), slope in zip(self._layers[:0:-1], made.slopes[::-1], strict=True):
             errors.append((errors[-1] @ self._state[weight]) * slope)

@@ -36,7 +36,7 @@ class TorchLearner(EpochLearner):
         return TorchNetwork(self, train_set, rng)
 
     def optimiser(self, module: "Classifier", *, fused: bool) -> "Optimizer":
-        """Each step sets its rate and decay. A group's `boost` multiplies its rate."""
+        """The optimiser, whose rate and decay each step sets. A group's `boost` scales its rate."""
         from torch.optim import SGD
 
         return SGD(module.parameters(), momentum=self.momentum, fused=fused)
@@ -170,11 +170,11 @@ class Convnet(ImageLearner):
     """Shift each image by up to 2 pixels, and mirror half of them. A prediction is then the mean
     over an image and its mirror image."""
     widths: tuple[Count, ...] = (64, 256, 256)
-    """The channels of each stage. A stage halves the side."""
+    """The number of channels in each stage. A stage halves the image size."""
     depth: Count = 2
-    """The convolutions in a stage."""
+    """The number of convolutions in a stage."""
     stride: Literal[1, 2] = 1
-    """Of the first layer. 2 saves three quarters of the work."""
+    """The stride of the first layer. 2 saves three quarters of the work."""
 
     shift = 2
 

@@ -29,13 +29,13 @@ class Recipe(Protocol):
 
 
 def trains_in_mixed_precision(device: torch.device) -> bool:
-    """With bfloat16, which needs no scaling of the loss, and so no check on the host."""
+    """Whether to train in bfloat16, which needs no loss scaling and so no wait for the host."""
     return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
 
 
 @contextmanager
 def seeded(rng: np.random.Generator, device: torch.device) -> Iterator[None]:
-    """Layers draw from torch's global generators, which are put back afterwards."""
+    """Seeds torch's global generators, which layers draw from, and restores them afterwards."""
     with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
         seed = int(rng.integers(2**63))
         torch.default_generator.manual_seed(seed)

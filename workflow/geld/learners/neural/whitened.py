@@ -58,7 +58,7 @@ class WhitenedNet(Classifier):
 
 
 def _idle_convolution(n_in: int, n_out: int) -> nn.Module:
-    """Its first channels start as copies of its input."""
+    """A convolution whose first channels start as copies of its input."""
     layer = nn.Conv2d(n_in, n_out, 3, padding=1, bias=False)
     nn.init.dirac_(layer.weight.data[:n_in])
     return layer

@@ -94,7 +94,7 @@ class _RidgeLogits:
 
 
 def _arcsinh(values: Floats) -> Floats:
-    """In place. NumPy's own uses vector instructions on few processors, and its `log` on all."""
+    """Computes arcsinh in place through `log`, which NumPy vectorises on far more processors."""
     sizes = np.square(values)
     sizes += 1
     np.sqrt(sizes, out=sizes)

@@ -20,7 +20,7 @@ from geld.learners.ridge.terms import fit_terms, term_design
 
 _LANDMARKS_IN_ALL, _FEWEST_LANDMARKS = 1792, 64
 _MOST_SIMILARITIES = 2**28
-"""A gigabyte for all the embeddings of a table."""
+"""The limit on rows times landmarks, over all embeddings of a table: one gigabyte."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def design_blocks(shared: Mapping[str, Array]) -> DesignBlocks:
 def with_extras(
     shared: Mapping[str, Array], vectors: list[Array], terms: Any, seeds: Seeds
 ) -> dict[str, Array]:
-    """`shared` is of the plain features, and `vectors` has each embedding of the same rows."""
+    """Adds a block for each embedding in `vectors`, and for the terms, to the shared arrays."""
     blocks = {}
     for number, each in enumerate(vectors):
         affordable = min(_LANDMARKS_IN_ALL, _MOST_SIMILARITIES // len(each)) // len(vectors)
@@ -60,7 +60,7 @@ def with_extras(
 def extended(
     design: Floats, vectors: list[Array], terms: Any, shared: Mapping[str, Array]
 ) -> Floats:
-    """The design of the plain features of any rows, followed by their other blocks."""
+    """Appends the blocks of the embeddings and the terms to the design of any rows."""
     pairs = zip(vectors, _embeddings(shared), strict=True)
     parts = [design, *(Kernel().transform(*pair) for pair in pairs)]
     fitted = _part(shared, "term")

@@ -33,29 +33,37 @@ class KernelLearner(Learner):
         shared = standardisation(features)
         rows = rng.permutation(len(features))[: _ROWS_A_LANDMARK * self.landmarks]
         sample = standardised(features[rows], shared)
-        reach = max(2 * float(sample.var(axis=0).sum()), 1e-6)
+        bandwidth = max(2 * float(sample.var(axis=0).sum()), 1e-6)
         landmarks = find_centres(sample, self.landmarks, _KMEANS_STEPS)
         with serial_blas():
-            whitening = _whitening(_similarity(landmarks, landmarks, reach))
-        shared |= {"landmarks": landmarks, "reach": np.array([reach]), "whitening": whitening}
+            whitening = _whitening(_similarity(landmarks, landmarks, bandwidth))
+        shared |= {
+            "landmarks": landmarks,
+            "bandwidth": np.array([bandwidth]),
+            "whitening": whitening,
+        }
         design = self.transform(features, shared)
-        second = moments_of(design[:, : 1 + whitening.shape[1]])
-        return {**shared, "features": design, "moments": second, **shared_spectrum(second)}
+        moments = moments_of(design[:, : 1 + whitening.shape[1]])
+        return {**shared, "features": design, "moments": moments, **shared_spectrum(moments)}
 
     def transform(self, features: Array, shared: Mapping[str, Array], terms: Any = None) -> Array:
         return self._design(features, shared, 0)
 
     def _design(self, features: Array, shared: Mapping[str, Array], spare: int) -> Floats:
         """The transformed rows, with `spare` further columns for the caller to fill."""
-        landmarks, whitening, reach = shared["landmarks"], shared["whitening"], shared["reach"][0]
+        landmarks, whitening, bandwidth = (
+            shared["landmarks"],
+            shared["whitening"],
+            shared["bandwidth"][0],
+        )
         width = 1 + whitening.shape[1]
         # Centring keeps the large common part of the similarities out of single-precision sums.
         with serial_blas():
-            typical = _similarity(landmarks, landmarks, reach).mean(axis=0)
+            typical = _similarity(landmarks, landmarks, bandwidth).mean(axis=0)
         design = np.empty((len(features), width + spare), dtype=np.float32)
 
         def fill(block: slice) -> None:
-            similarity = _similarity(standardised(features[block], shared), landmarks, reach)
+            similarity = _similarity(standardised(features[block], shared), landmarks, bandwidth)
             similarity -= typical
             design[block, 0] = 1
             for part in blocks(width - 1, _BAND):
@@ -77,20 +85,23 @@ class Kernel(KernelLearner):
 
 
 def _whitening(similarities: Floats) -> Floats:
-    """Zero above its diagonal, which halves the products. A ridge fit is the same in any basis."""
-    spreads, axes = np.linalg.eigh(similarities.astype(np.float64))
+    """A matrix that whitens the similarities to the landmarks.
+
+    It is made triangular, which halves the products. A ridge fit is the same in any basis.
+    """
+    eigenvalues, axes = np.linalg.eigh(similarities.astype(np.float64))
     # Smaller directions are rounding error in single precision.
-    kept = spreads > 1e-6 * spreads[-1]
-    upper: Any = np.linalg.qr((axes[:, kept] / np.sqrt(spreads[kept])).T, mode="r")
+    kept = eigenvalues > 1e-6 * eigenvalues[-1]
+    upper: Any = np.linalg.qr((axes[:, kept] / np.sqrt(eigenvalues[kept])).T, mode="r")
     triangle: Floats = upper.T * np.copysign(1, upper.diagonal())
     return triangle.astype(np.float32)
 
 
-def _similarity(rows: Floats, landmarks: Floats, reach: float) -> Floats:
+def _similarity(rows: Floats, landmarks: Floats, bandwidth: float) -> Floats:
     """The Cauchy kernel, whose long tail still tells apart rows that are far from all landmarks."""
     distances = rows @ (-2 * landmarks.T)
     distances += np.square(rows).sum(axis=1, keepdims=True)
     distances += np.square(landmarks).sum(axis=1)
     np.maximum(distances, 0, out=distances)
-    distances += np.float32(reach)
-    return np.divide(np.float32(reach), distances, out=distances)
+    distances += np.float32(bandwidth)
+    return np.divide(np.float32(bandwidth), distances, out=distances)

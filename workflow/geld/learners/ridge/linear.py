@@ -65,7 +65,7 @@ def standardisation(features: Array) -> dict[str, Array]:
 
 
 def standardised(features: Array, shared: Mapping[str, Array]) -> Floats:
-    """Flat rows in deviations, clipped so that one wild value cannot decide a row's class."""
+    """Flattens and standardises the rows, and clips them so that no one value dominates."""
     with np.errstate(over="ignore"):
         values: Floats = np.subtract(features, shared["mean"], dtype=np.float32)
     values /= shared["scale"]

@@ -11,7 +11,7 @@ from geld.base.numeric.axes import chained_product, leading_axes
 
 _MOST_COLUMNS = 1024
 _MOST_CELLS = 2**26
-"""A quarter of a gigabyte. Above 65,000 rows it narrows the columns."""
+"""The limit on rows times columns. Above 65,000 rows it reduces the number of columns."""
 _SAMPLE = 12_000
 _SPARSE_PARTS = ("data", "indices", "indptr")
 
@@ -33,9 +33,9 @@ def fit_terms(terms: Any, rng: np.random.Generator) -> tuple[Floats, dict[str, A
         mixes = leading_axes(transposed, width, start, steps=1, cores=cores)
         products = chained_product(terms, transposed, mixes, cores)
         own = products if n_rows <= _SAMPLE else chained_product(sample, transposed, mixes, cores)
-        spreads, axes = np.linalg.eigh((mixes.T @ own).astype(np.float64))
-        kept = spreads > 1e-5 * spreads[-1]
-        whitening = (axes[:, kept] / np.sqrt(spreads[kept])).astype(np.float32)
+        eigenvalues, axes = np.linalg.eigh((mixes.T @ own).astype(np.float64))
+        kept = eigenvalues > 1e-5 * eigenvalues[-1]
+        whitening = (axes[:, kept] / np.sqrt(eigenvalues[kept])).astype(np.float32)
     design = _whitened(products, whitening)
     fitted = {"mixes": mixes, "whitening": whitening, "mean": design[:, 1:].mean(axis=0)}
     design[:, 1:] -= fitted["mean"]
@@ -43,7 +43,7 @@ def fit_terms(terms: Any, rng: np.random.Generator) -> tuple[Floats, dict[str, A
 
 
 def term_design(terms: Any, fitted: Mapping[str, Array]) -> Floats:
-    """Those columns for any rows."""
+    """The columns that `fit_terms` made, for any rows."""
     from scipy.sparse import csr_matrix
 
     shape = (len(fitted["mixes"]), terms.shape[1])
@@ -56,7 +56,7 @@ def term_design(terms: Any, fitted: Mapping[str, Array]) -> Floats:
 
 
 def _whitened(products: Floats, whitening: Floats) -> Floats:
-    """After a column of ones."""
+    """The whitened products, after a column of ones."""
     design = np.empty((len(products), 1 + whitening.shape[1]), dtype=np.float32)
 
     def fill(block: slice) -> None:

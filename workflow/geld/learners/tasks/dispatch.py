@@ -36,7 +36,7 @@ _WITH_REGRESSORS = (Blend, Kernel, Linear, ExtraTrees)
 
 
 def check_learner(learner: Learner | None, target: type[Target]) -> None:
-    """Refuses one that cannot learn this target."""
+    """Refuses a learner that cannot learn this target."""
     if isinstance(learner, Estimator):
         check_estimator(learner.estimator, regressor=issubclass(target, RegressionTarget))
     elif learner and not (
@@ -49,7 +49,7 @@ def check_learner(learner: Learner | None, target: type[Target]) -> None:
 
 
 def check_for_batches(learner: Learner | None, target: type[Target]) -> None:
-    """Refuses what cannot serve as a reference."""
+    """Refuses a learner or a task whose models cannot judge new rows as a reference."""
     if not target.judges_batches:
         raise GeldError(f"--task {target.task} takes no reference. Score all rows together.")
     if learner and learner.precomputes and type(learner).transform is Learner.transform:

@@ -11,7 +11,7 @@ from geld.learners.tasks.regressors import Predict, Regressor, stacked
 
 _ROUNDS = 2
 _FIRST_LIMIT = 2.5
-"""In units of the scale. Before anything is learnt, no value counts as further from the middle."""
+"""The first fit clips the scaled labels to this distance from their centre."""
 _CROWDED = 0.25
 _WILD = 5.0
 """A residual of this many spreads counts half, and larger ones soon count nothing."""
@@ -33,11 +33,12 @@ class RobustModel:
 
 
 def fit_robustly(regressors: Sequence[Regressor], labels: Floats, scale: Scale) -> RobustModel:
-    """Each round moves the values that the last found wild to where it expected them."""
+    """Fits in rounds. Each replaces the labels that the last found extreme by its predictions."""
     values = scale.apply(labels)[:, None]
     targets = np.clip(values, -_FIRST_LIMIT, _FIRST_LIMIT)
     # Where one value crowds out the others, any other would look wild, and never be learnt.
-    least = 0.6 * (np.unique(labels, return_counts=True)[1].max() > _CROWDED * len(labels))
+    crowded = np.unique(labels, return_counts=True)[1].max() > _CROWDED * len(labels)
+    least = 0.6 if crowded else 0.0
     for turn in range(_ROUNDS + 1):
         value = stacked(regressors, targets, rough=turn < _ROUNDS)
         residuals = values - value.unseen

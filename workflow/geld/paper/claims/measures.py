@@ -21,7 +21,7 @@ def is_geld(table: pd.DataFrame) -> "pd.Series[bool]":
 def leads(
     table: pd.DataFrame, rivals: Sequence[str] = (), measure: str = "f1"
 ) -> "pd.Series[float]":
-    """In each setting, GELD minus the best method of those kinds, or of any other kind."""
+    """GELD's lead in each setting over the best of the `rivals`, or of all other methods."""
     others = table["kind"].isin(rivals) if rivals else table["kind"] != "geld"
     setting = [key for key in _SETTING if key in table]
     own, best = (

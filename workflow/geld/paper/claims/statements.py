@@ -15,19 +15,19 @@ from geld.paper.claims.verdicts import Condition
 class Claim:
     text: str
     experiments: str
-    """The names of those whose tables it reads, as one."""
+    """The experiments whose tables are joined to measure it, separated by spaces."""
     figure: str
     measure: Callable[[pd.DataFrame], float]
     condition: Condition
     published: str = ""
-    """The same figure from the paper's tables. Its plots give none."""
+    """The same figure from the paper's tables. It is empty where the paper has only a plot."""
     decimals: int = 1
 
 
 _LOSSES = ("loss", "ave_loss", "o2u_net")
 _POSITIVE = Condition(above=0)
 _CLEARLY = Condition(above=10)
-"""For the paper's "considerably" and "poorly"."""
+"""The lead that the paper's words "considerably" and "poorly" are taken to mean."""
 _FASTER = Condition(below=1)
 _TOLERANCE = 5
 
@@ -45,7 +45,7 @@ def _published_f1(rate: float, published: float) -> Claim:
 
 def _cheaper(workers: int, published: str) -> Claim:
     return Claim(
-        f"GELD is faster than O2U-Net on {workers} worker{'s' * (workers > 1)}",
+        f"GELD is faster than O2U-Net on {workers} worker{'s' if workers > 1 else ''}",
         "table_6",
         "Ratio of times",
         partial(measures.time_against_o2u_net, workers=workers),

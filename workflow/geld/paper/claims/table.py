@@ -41,7 +41,7 @@ def by_trial(study: Study[Any]) -> Trials:
 
 
 def estimate(claim: Claim, results: Mapping[str, Trials]) -> TrialMean:
-    """From as many trials as all of its experiments have."""
+    """Measures the claim's figure over as many trials as all of its experiments have."""
     needed = [results.get(name, ()) for name in claim.experiments.split()]
     trials = [pd.concat(tables, ignore_index=True) for tables in zip(*needed, strict=False)]
     if not trials or math.isnan(value := claim.measure(_mean(trials))):

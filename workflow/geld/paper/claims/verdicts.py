@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 CONFIDENCE = 0.95
-"""Of each end of an interval."""
+"""The one-sided confidence of each end of an interval."""
 
 Verdict = Literal["holds", "fails", "undecided"]
 
@@ -18,12 +18,14 @@ Verdict = Literal["holds", "fails", "undecided"]
 class TrialMean:
     value: float = math.nan
     deviation: float = math.nan
-    """That of a single trial."""
+    """The standard deviation of a single trial."""
     trials: int = 0
 
     @classmethod
     def jackknife(cls, value: float, without_each_trial: Sequence[float]) -> Self:
-        """For a figure of the trials' means. If it is linear, this is the sample deviation.
+        """Estimates the deviation from the figures that result when each trial is left out.
+
+        If the figure is linear in the trials' means, this is the sample deviation.
 
         Taking a figure such as the smallest lead in each trial instead would count noise against
         the claim.
@@ -32,7 +34,7 @@ class TrialMean:
         return cls(value, (trials - 1) * float(np.std(without_each_trial, ddof=1)), trials)
 
     def interval(self) -> tuple[float, float]:
-        """By Student's t. With fewer than two trials its ends are not numbers."""
+        """The confidence interval by Student's t. It is NaN with fewer than two trials."""
         if self.trials < 2:
             return math.nan, math.nan
         reach = float(stdtrit(self.trials - 1, CONFIDENCE)) * self.deviation / self.trials**0.5

@@ -12,7 +12,7 @@ from geld.base.errors import GeldError
 from geld.base.files import StrPath, reading
 from geld.base.settings import Count
 from geld.paper.datasets.base import Extent, Part, Source, upstream_lines
-from geld.paper.datasets.photos import Photos, Side
+from geld.paper.datasets.photos import ImageSize, Photos
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ class Ava(Photos):
     5, and the ground truth the ratings' variance. Absent and damaged images are passed over."""
 
     kind: Literal["ava"] = "ava"
-    side: Side = 192
+    side: ImageSize = 192
     first: Count = 50_000
     """Train on this many photographs from the start of `AVA.txt`."""
     following: Count = 5_000
@@ -65,7 +65,7 @@ class Ava(Photos):
         )
 
     def _photographs(self, ratings: StrPath) -> Iterator[list[int]]:
-        """The id and the ten counts of each that can be decoded."""
+        """Yields the id and the ten counts of each photograph that can be decoded."""
         from geld.data.readers.images import decode
 
         for number, cells in upstream_lines(ratings, 15):

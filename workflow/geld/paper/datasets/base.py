@@ -28,7 +28,7 @@ class Part:
     labels: Array
     """Each row's class: a name or a number, or a position in `Source.classes`."""
     features: Callable[[Integers], Array]
-    """The features of the rows asked for, so that a subset decodes no more than itself."""
+    """Gives the features of the rows asked for, so that only those rows are decoded."""
 
 
 @dataclass(frozen=True)
@@ -36,12 +36,12 @@ class Source:
     train: Part
     validation: Part | None = None
     classes: Array | None = None
-    """Without them, the classes are the distinct labels in sorted order."""
+    """The classes' names. By default they are the distinct labels in sorted order."""
     ids: Array | None = None
-    """Without them, a row's id is its number, from 0."""
+    """The training rows' ids. By default a row's id is its number, from 0."""
     groups: Array | None = None
     test: Part | None = None
-    """Without it, the test rows are the validation rows that are left over."""
+    """The test rows. By default they are the validation rows that are left over."""
     uncertainty: Floats | None = None
     """Ground truth: how much people disagree on each training row."""
 
@@ -53,7 +53,7 @@ class Selection:
     rows: Rows
     train: Examples
     validation: Examples
-    """Empty if the source has none."""
+    """The validation rows, which are empty if the source has none."""
     positions: Integers
     """Where each training row stands in the source."""
     uncertainty: Floats | None
@@ -72,16 +72,16 @@ class Extent(NamedTuple):
     rows: int
     validation_rows: int
     image_size: int
-    """Of an image, in pixels."""
+    """The width and height of an image, in pixels."""
 
 
 class Dataset(Titled):
     limit: Count | None = None
     """Use only this many training rows: a fixed random subset, in the source's order."""
     validation_limit: Count | None = None
-    """The same for the validation rows. A weighting experiment tests on those left over."""
+    """Use only this many validation rows. A weighting experiment tests on those left over."""
     test_limit: Count | None = None
-    """The same for the test rows."""
+    """Use only this many test rows."""
     imbalance: Annotated[float, Field(ge=1)] | None = None
     """Give the training rows a long tail, before `limit` applies. Class sizes fall exponentially,
     and the first class has this many times the rows of the last."""
@@ -92,7 +92,7 @@ class Dataset(Titled):
     backbone: str | None = None
     """A Hugging Face id or a folder. Learners then see its vectors in place of the images."""
     backbone_side: Annotated[int, Field(ge=8, le=1024)] = 98
-    """The side in pixels at which the backbone sees them."""
+    """The width and height in pixels at which the backbone sees the images."""
 
     unhashed = ("title", "backbone", "backbone_side")
     holds_images: ClassVar[bool] = True
@@ -106,7 +106,7 @@ class Dataset(Titled):
         return self
 
     def unavailable(self) -> str | None:
-        """How to get it, if it can be neither downloaded nor found."""
+        """Instructions for getting the data, if it can be neither downloaded nor found."""
         return None
 
     @abstractmethod
@@ -114,7 +114,7 @@ class Dataset(Titled):
         """The data set, from its download or from its local files."""
 
     def source_extent(self) -> Extent:
-        """A kind that is slow to read, or has to be downloaded, states it instead."""
+        """The size of the whole source. A kind that is slow to read or download overrides this."""
         source = self.read([file for files in self.local_files().values() for file in files])
         validation_rows = len(source.validation.labels) if source.validation else 0
         image_size = source.train.features(np.arange(1)).shape[1]
@@ -171,7 +171,7 @@ class Dataset(Titled):
         )
 
     def test_examples(self, files: list[StrPath]) -> Examples:
-        """The source's own, or those that `validation_limit` leaves over. No fit sees them."""
+        """The rows that no fit sees: the source's test rows, or the validation rows left over."""
         source = self._source_from(files)
         if (test := source.test) is not None:
             return _examples(
@@ -240,7 +240,10 @@ def _examples(source: Source, part: Part, rows: Integers, classes: Array) -> Exa
 def upstream_lines(
     path: StrPath, width: int, separator: str | None = None
 ) -> Iterator[tuple[int, list[str]]]:
-    """The number and the cells of each line that has any. Without a separator, spaces part them."""
+    """Yields the number and the cells of each line of a published text file that has any.
+
+    Without a separator, the cells are split at spaces.
+    """
     with Path(path).open(encoding="utf-8-sig") as stream:
         for number, line in enumerate(stream, start=1):
             cells = [cell.strip(' "\n') for cell in line.split(separator)]

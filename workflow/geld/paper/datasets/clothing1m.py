@@ -9,7 +9,7 @@ from geld.base.arrays import Array
 from geld.base.errors import GeldError
 from geld.base.files import StrPath, reading
 from geld.paper.datasets.base import Extent, Part, Source, upstream_lines
-from geld.paper.datasets.photos import Photos, Side
+from geld.paper.datasets.photos import ImageSize, Photos
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -30,7 +30,7 @@ class Clothing1M(Photos):
     the clean training split validates, and the clean test split tests."""
 
     kind: Literal["clothing1m"] = "clothing1m"
-    side: Side = 224
+    side: ImageSize = 224
 
     has_test_rows = True
     how_to_get = (
@@ -59,7 +59,7 @@ class Clothing1M(Photos):
         )
 
     def resized(self, image: "Image") -> Array:
-        """The centre crop of 224 from a shorter side of 256."""
+        """Crops the centre to 224/256 of the shorter side, and resizes that."""
         half = _CROP * min(image.size) / 2
         x, y = image.width / 2, image.height / 2
         return super().resized(image.crop((x - half, y - half, x + half, y + half)))

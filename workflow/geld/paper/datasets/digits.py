@@ -1,4 +1,4 @@
-"""The embedded data set."""
+"""The small data set that comes with scikit-learn, and so needs no download."""
 
 from typing import Literal
 

@@ -20,7 +20,7 @@ class Embeddings(Dataset):
 
     kind: Literal["npz"] = "npz"
     path: LocalPath
-    """The file."""
+    """The `.npz` file."""
     features: str = "X"
     """The name of its (N, D) array of numbers."""
     labels: str = "y"

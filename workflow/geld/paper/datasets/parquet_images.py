@@ -20,7 +20,7 @@ class ParquetImages(Dataset):
     path: LocalPath
     """A file, or a folder of parts, which are read in the natural order of their names."""
     validation_path: LocalPath | None = None
-    """The same for a validation set."""
+    """A file or a folder with the validation set."""
     image: str = "image"
     """The column of encoded images: binary, or a struct with the field `bytes`."""
     label: str = "label"
@@ -40,8 +40,9 @@ class ParquetImages(Dataset):
 
         with reading(path, "Parquet"):
             frame = read_parquet(path, None).frame
-            for name in {self.image, self.label} - set(frame.columns):
-                raise GeldError(f"has no column '{name}'. {suggest(name, frame.columns)}")
+            for name in (self.image, self.label):
+                if name not in frame.columns:
+                    raise GeldError(f"has no column '{name}'. {suggest(name, frame.columns)}")
             if not isinstance(frame[self.image].iloc[0], ImageRef):
                 raise GeldError(f"'{self.image}' holds text or numbers, not the bytes of images.")
             labels = frame[self.label].tolist()

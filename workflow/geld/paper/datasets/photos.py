@@ -16,7 +16,7 @@ from geld.paper.datasets.base import Dataset
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-Side = Annotated[int, Field(ge=8, le=1024)]
+ImageSize = Annotated[int, Field(ge=8, le=1024)]
 
 
 class Photos(Dataset):
@@ -24,8 +24,8 @@ class Photos(Dataset):
 
     path: LocalPath | None = None
     """Its folder. Without one, the experiments on it are left out."""
-    side: Side
-    """The side in pixels at which the images are stored."""
+    side: ImageSize
+    """The width and height in pixels at which the images are stored."""
 
     how_to_get: ClassVar[str]
 

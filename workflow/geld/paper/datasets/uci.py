@@ -20,7 +20,7 @@ class Uci(Dataset, Remote):
 
     n_features: ClassVar[int]
     classes: ClassVar[tuple[str, str]]
-    """The rows of other classes are left out."""
+    """The two classes that are used. The rows of other classes are left out."""
     other_classes: ClassVar[tuple[str, ...]] = ()
     codes: ClassVar[Mapping[str, float]] = {}
     """The numbers for cells that are not written as one."""

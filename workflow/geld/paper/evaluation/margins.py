@@ -21,7 +21,7 @@ MOST_ROWS = 20_000
 
 
 def svm_margins(features: Array, labels: Integers, rng: np.random.Generator) -> Floats:
-    """y f(x) of an RBF SVM on all rows, with C and gamma from a five-fold search."""
+    """Each row's margin y f(x) under an RBF SVM, with C and gamma from a five-fold search."""
     if len(classes := np.unique(labels)) != 2:
         raise GeldError(f"margins need two classes, but this data set has {len(classes)}.")
     if len(labels) > MOST_ROWS:
@@ -48,6 +48,6 @@ def _hinge(labels: Integers, decisions: Floats, first: int) -> float:
 
 
 def _best(results: Mapping[str, Floats]) -> int:
-    """The most accurate. On separable classes most tie, and the first has next to no margin."""
+    """The most accurate setting. Hinge loss breaks ties, which separable classes are full of."""
     accuracy = results["mean_test_accuracy"].round(9)
     return int(np.lexsort((results["mean_test_hinge"], -accuracy))[0])

@@ -12,7 +12,7 @@ from geld.base.files import save_text
 def write_page(
     path: Path, name: str, sections: Iterable[Mapping[str, str]], left_out: Mapping[str, str]
 ) -> None:
-    """A section's `figure` and `table` are paths from the page's folder."""
+    """Writes the page. A section's `figure` and `table` are paths from the page's folder."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("geld.paper.exhibits", "."), autoescape=True, trim_blocks=True
     )

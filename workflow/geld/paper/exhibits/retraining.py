@@ -16,7 +16,7 @@ from geld.paper.tables import ExhibitTable, mean_and_deviation
 from geld.paper.weighting import UNIFORM, scheme_title
 
 _UNCLEANED = "(none)"
-"""In the column of methods. It cannot be a name."""
+"""Stands for no cleaning in the column of methods. No method can have this name."""
 _ACCURACY_MEASURES = {
     "accuracy": "Test accuracy (%)",
     "gain": "Gain over uniform (points)",

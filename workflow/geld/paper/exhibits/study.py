@@ -38,7 +38,7 @@ class Study(Generic[_Kind]):
         return Study(restore(AnyExperiment, values["experiment"]), entries)
 
     def titles(self, section: str) -> dict[str, str]:
-        """Those of the data sets, noises or methods, by name."""
+        """The titles of the data sets, noises or methods, by name."""
         return {entry.names[section]: entry.titles[section] for entry in self.entries}
 
     def variants(self) -> dict[str, str]:

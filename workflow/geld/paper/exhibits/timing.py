@@ -53,7 +53,7 @@ def most_at_once(ends: Sequence[float], seconds: Sequence[float]) -> int:
 
 
 def _measure(entry: Entry, workers: Iterable[int]) -> pd.DataFrame:
-    """The files come in stages, each of which waits for the one before."""
+    """The time on each number of workers. Jobs run in stages that wait for one another."""
     stages = entry.files["times"]
     seconds = [[float(pd.read_csv(file, sep="\t")["s"].mean()) for file in each] for each in stages]
     ends = [Path(file).stat().st_mtime for stage in stages for file in stage]

@@ -13,7 +13,7 @@ from geld.paper.datasets.base import Dataset
 from geld.paper.methods.base import Baseline, Method
 from geld.paper.noise import Clean, Noise
 
-Part = Annotated[float, Field(gt=0, lt=1)]
+ProperShare = Annotated[float, Field(gt=0, lt=1)]
 
 
 class Components(Protocol):
@@ -128,7 +128,9 @@ class Grid(Exhibit):
                     raise SettingError("methods", message) from None
 
     def check_learner(self, config: Components, key: str, learner: str) -> None:
-        for name in self.datasets if config.learners[learner].needs_images else ():
+        if not config.learners[learner].needs_images:
+            return
+        for name in self.datasets:
             if not config.datasets[name].holds_images or config.datasets[name].backbone:
                 raise SettingError(
                     key, f"'{learner}' needs images, but '{name}' holds vectors. Remove one."

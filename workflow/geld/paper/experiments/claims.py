@@ -29,7 +29,7 @@ class Claims(Experiment):
 
     kind: Literal["claims"] = "claims"
     caption: str = ""
-    """Printed with its table."""
+    """Further text to print with the table."""
 
     makes: ClassVar[tuple[str, ...]] = ("table",)
 

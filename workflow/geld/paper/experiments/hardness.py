@@ -4,7 +4,14 @@ from itertools import product
 from typing import Literal
 
 from geld.base.settings import Count, Name, SettingError, Several
-from geld.paper.experiments.base import CleanGrid, Compared, Components, Exhibit, Part, check_images
+from geld.paper.experiments.base import (
+    CleanGrid,
+    Compared,
+    Components,
+    Exhibit,
+    ProperShare,
+    check_images,
+)
 from geld.paper.noise import Cifar10H
 
 
@@ -19,7 +26,7 @@ class DatasetSizes(Compared, Exhibit):
 
 
 class HardnessRanking(Compared, CleanGrid):
-    shares: Several[Part] = (0.2, 0.4, 0.6)
+    shares: Several[ProperShare] = (0.2, 0.4, 0.6)
     """The shares v of the samples that count as hard, and that each method flags."""
 
 
@@ -66,7 +73,7 @@ class Extremes(VotedGrid):
     methods: Several[Name] = ("geld",)
     trials: Count = 1
     end: Literal["highest", "lowest"] = "highest"
-    """Which end."""
+    """Whether to show the images with the highest or the lowest values."""
 
     description = (
         "The five images with the {end} disagreement among people, and the five with the {end} "
@@ -84,7 +91,7 @@ class LongTail(CleanGrid):
     """How many of each class's samples are among the hardest (Figures 15 and 16)."""
 
     kind: Literal["long_tail"] = "long_tail"
-    share: Part = 0.4
+    share: ProperShare = 0.4
     """The share of all samples that a method calls hard."""
 
     description = (

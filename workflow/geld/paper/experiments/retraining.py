@@ -4,7 +4,7 @@ from abc import abstractmethod
 from typing import ClassVar, Literal
 
 from geld.base.settings import Name, SettingError, Several
-from geld.paper.experiments.base import CleanGrid, Compared, Components, Part
+from geld.paper.experiments.base import CleanGrid, Compared, Components, ProperShare
 from geld.paper.methods.training_dynamics import PlainRunBaseline
 from geld.paper.weighting import UNIFORM, dropping, scheme_names
 
@@ -37,7 +37,7 @@ class Weighting(Retraining):
     """Test accuracy after retraining with weights from the scores, against uniform weights."""
 
     kind: Literal["weighting"] = "weighting"
-    drop: Several[Part] = (0.1,)
+    drop: Several[ProperShare] = (0.1,)
     """The share of the samples to drop, hardest first, such as 0.1. Each value trains a model."""
 
     description = (
@@ -54,7 +54,7 @@ class Cleaning(Compared, Retraining):
     """Test accuracy after each method's hardest samples are dropped (Table 7)."""
 
     kind: Literal["cleaning"] = "cleaning"
-    drop: Part = 0.1
+    drop: ProperShare = 0.1
     """The share of the samples to drop."""
 
     description = (
@@ -72,7 +72,7 @@ class Regime(Retraining):
 
     kind: Literal["regime"] = "regime"
     methods: Several[Name] = ("loss",)
-    """One that records a plain training run, such as `loss`."""
+    """The methods must record a plain training run, as `loss` does."""
 
     description = (
         "The accuracy on test rows of a model of all training rows, at the epoch that its learner "

@@ -11,7 +11,7 @@ from geld.paper.exhibits.detection import terms
 from geld.paper.exhibits.study import Entry, Study
 
 _COLOURS = {"Clean": "0.6", "Corrupted": "#5b2a86"}
-"""No method has these."""
+"""Two colours that no method has."""
 
 
 def histograms_figure(study: Study[Any]) -> Figure:

@@ -72,7 +72,7 @@ def long_tail_figure(summary: pd.DataFrame, study: Study[Any]) -> Figure:
 
 
 def _bars(axes: Axes, panels: Panels, rows: pd.DataFrame, measure: str) -> pd.DataFrame:
-    """Returns the rows of one method, which say what the groups are."""
+    """Draws a bar for each method in each group. Returns one method's rows, for the labels."""
     methods = panels.methods(rows)
     width = _GROUP_WIDTH / len(methods)
     for number, (title, style, bars) in enumerate(methods):

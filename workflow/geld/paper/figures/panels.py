@@ -32,7 +32,7 @@ _METHOD_STYLES = {
     "el2n": ("#b2184b", "d"),
     "random": (PALETTE[7], "x"),
 }
-"""By variant, so that a method has one colour in every figure."""
+"""The colour and marker of each variant, so that a method looks the same in every figure."""
 _SPARE_STYLES = list(zip(sns.color_palette("dark").as_hex()[::-1], MARKERS, strict=True))
 
 
@@ -59,7 +59,7 @@ class Panels:
             yield axes, rows
 
     def methods(self, rows: pd.DataFrame) -> list[tuple[str, dict[str, str], pd.DataFrame]]:
-        """The title, the style and the rows of each."""
+        """The title, the style and the rows of each method in a panel."""
         titles = self._study.titles("method")
         by_method = ((name, rows[rows["method"] == name]) for name in titles)
         return [(literal(titles[n]), self._styles[n], each) for n, each in by_method if len(each)]
@@ -73,7 +73,7 @@ class Panels:
 
 
 def _by_setting(summary: pd.DataFrame, study: Study[Any]) -> dict[tuple[str, ...], pd.DataFrame]:
-    """A method with a learner of its own joins the panels of the other learners."""
+    """The rows of each panel. A method with its own learner joins the other learners' panels."""
     own = {entry.names["method"] for entry in study.entries if entry.has_own_learner}
     guest = summary["method"].isin(own)
     hosts = summary[~guest] if not guest.all() else summary.drop_duplicates(SETTING[:2])

@@ -140,7 +140,7 @@ def partitions_figure(example: Example) -> Figure:
 
 
 def _terms(curves: Curves) -> list[tuple[str, Floats, str, str]]:
-    """Name, values, line style and colour."""
+    """The name, values, line style and colour of each curve."""
     return [
         ("Bias", curves.bias, "--", PALETTE[0]),
         ("Variance", curves.variance, "-.", PALETTE[2]),

@@ -26,7 +26,7 @@ class Effort:
 
     fits: Sequence[EpochLearner]
     passes: int = 0
-    """Predictions of every sample."""
+    """How many times it predicts every sample."""
 
 
 class Method(Titled):
@@ -38,7 +38,7 @@ class Method(Titled):
 
     @property
     def variant(self) -> str:
-        """What decides its colour in figures."""
+        """The key of the method's colour in figures."""
         return self.kind
 
     def title_as(self, name: str) -> str:
@@ -64,7 +64,7 @@ class Baseline(Method):
     """The settings that `run` does not read."""
 
     def run_settings(self, noise_rate: float | None) -> dict[str, Any]:
-        """The settings of a baseline with the same run. Those that agree in them share it.
+        """The settings that decide the training run. Baselines that agree in them share one run.
 
         `noise_rate` is the config's nominal one, for a method that is defined to know it.
         """
@@ -99,5 +99,5 @@ class EpochBaseline(Baseline):
 
 
 def varied(learner: EpochLearner, **settings: object) -> EpochLearner:
-    """The learner with those of the settings that are not None."""
+    """A copy of the learner with these settings, except those that are None."""
     return learner.model_copy(update={k: v for k, v in settings.items() if v is not None})

@@ -21,7 +21,7 @@ class Bnn(EpochBaseline):
     dropout: Annotated[float, Field(gt=0, lt=1)] = 0.2
     """The rate of dropout, in training and in the passes."""
     passes: Count = 50
-    """How many."""
+    """The number of passes with dropout."""
     uncertainty: Literal["confidence", "entropy", "mutual_information"] = "confidence"
     """One minus the mean prediction's largest probability, its entropy, or the part of that
     entropy that comes from disagreement between the passes."""

@@ -11,7 +11,7 @@ _BATCH = 32
 
 
 class Mentor(nn.Module):
-    """Its inputs are a loss, that loss's excess over a running quantile, and the progress in %."""
+    """The mentor takes a loss, its excess over a running quantile, and the progress in %."""
 
     stages: Tensor
 

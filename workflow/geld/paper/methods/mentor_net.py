@@ -24,7 +24,7 @@ _GRID_POINTS = 100_000
 _PRACTICE_NOISE = 0.2
 _PRACTICE_QUANTILE = 0.9
 _QUANTILES = {"predefined": (0.75, 0.75, 0.5), "data_driven": (0.8, 0.6, 0.5)}
-"""The published ones, at noise rates of 0.2, 0.4 and 0.8."""
+"""The published quantiles, at noise rates of 0.2, 0.4 and 0.8."""
 
 
 class MentorNet(EpochBaseline):

@@ -20,20 +20,21 @@ class O2uNet(EpochBaseline):
 
     kind: Literal["o2u_net"] = "o2u_net"
     pretraining_epochs: Count | None = None
-    """By default the learner's epochs. The rate halves after a quarter, and ends at a tenth."""
+    """The epochs of pre-training, by default the learner's. The rate halves after a quarter of
+    them, and ends at a tenth."""
     cyclical_epochs: Count | None = None
-    """By default the learner's epochs."""
+    """The epochs of the cyclical stage, by default the learner's."""
     cycle: Count = 10
     """The epochs in which the rate falls from `high_rate` to `low_rate`."""
     high_rate: Rate | None = 0.01
-    """Also the first rate of pre-training. The default suits a ResNet, and `null` is the
-    learner's own rate."""
+    """The highest rate of a cycle, and the first rate of pre-training. The default suits a ResNet,
+    and `null` is the learner's own rate."""
     low_rate: Rate | None = 0.001
     """The rate of a cycle's last epoch. `null` is a tenth of `high_rate`."""
     batch_size: BatchSize = 16
-    """Of the cyclical stage."""
+    """The batch size of the cyclical stage."""
     weight_decay: Decay = 5e-4
-    """Of both stages."""
+    """The weight decay of both stages."""
 
     published_name = "O2U-Net"
 

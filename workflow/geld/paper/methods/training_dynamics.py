@@ -28,7 +28,7 @@ class PlainRunBaseline(EpochBaseline):
     def train(
         self, learner: EpochLearner, train_set: TrainingSet, rng: np.random.Generator
     ) -> dict[str, Array]:
-        """`losses`, `margins` and `errors`, each (epochs, N), and the `best_epoch`, from 1."""
+        """Records `losses`, `margins` and `errors`, each (epochs, N), and the `best_epoch`."""
         recorder = _Recorder(train_set.data, learner.epochs)
         # The paper defines Loss at the best accuracy, whichever epoch the fold models keep.
         selecting = varied(learner, select="accuracy")
@@ -77,7 +77,7 @@ class AveLoss(PlainRunBaseline):
 
     kind: Literal["ave_loss"] = "ave_loss"
     last_epochs: Count | None = None
-    """How many. By default half of the run, like the paper's 100 of 200."""
+    """How many epochs to average. By default half of the run, like the paper's 100 of 200."""
 
     published_name = "AveLoss"
 
@@ -98,7 +98,7 @@ class Aum(PlainRunBaseline):
 
     kind: Literal["aum"] = "aum"
     first_epochs: Count | None = None
-    """Use only these. Its authors stop before the rate first falls. By default all."""
+    """Use only this many epochs, by default all. Its authors stop before the rate first falls."""
 
     published_name = "AUM"
 
@@ -143,7 +143,7 @@ class El2n(PlainRunBaseline):
 
     kind: Literal["el2n"] = "el2n"
     epoch: Count | None = None
-    """Which. By default a tenth of the way, like the usual 20 of 200."""
+    """The epoch to use. By default it is a tenth of the way, like the usual 20 of 200."""
 
     published_name = "EL2N"
 

@@ -26,7 +26,7 @@ class Vog(EpochBaseline):
     snapshots: Annotated[int, Field(ge=2)] = 3
     """How many epochs are compared."""
     stage: Literal["early", "late", "spread"] = "late"
-    """Whether those are the first, the last, or evenly spread."""
+    """Whether the compared epochs are the first, the last, or evenly spread."""
     normalise: bool = True
     """Standardise the scores within each class. That hides whether a whole class is hard."""
 
@@ -61,7 +61,9 @@ class Vog(EpochBaseline):
 
     def score(self, record: Record, labels: Integers) -> Floats:
         scores = record["raw"].copy()
-        for label in np.unique(labels) if self.normalise else ():
+        if not self.normalise:
+            return scores
+        for label in np.unique(labels):
             own = scores[labels == label]
             scores[labels == label] = (own - own.mean()) / (own.std() or 1)
         return scores

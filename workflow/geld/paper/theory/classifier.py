@@ -22,7 +22,7 @@ TEST_SIZE = 500
 FLIPPED = 0.1
 STEPS = 400
 GAMMAS = range(-4, 5)
-"""Those of the paper's Figure 6."""
+"""The values of gamma in the paper's Figure 6."""
 
 _SIDE = np.linspace(-1, 1, 7)
 _CENTRES = np.stack(np.meshgrid(_SIDE, _SIDE), axis=-1).reshape(-1, 2)
@@ -49,9 +49,9 @@ def bumps(points: Floats) -> Floats:
 @dataclass(frozen=True)
 class Wave:
     points: Floats
-    """(training sets, samples, 2)"""
+    """The training points, of shape (training sets, samples, 2)."""
     labels: Integers
-    """As given to training, with some flipped."""
+    """The labels that training gets, of which some are flipped."""
     test_points: Floats
 
     def train(self, gamma: float, steps: int = STEPS) -> Floats:
@@ -76,7 +76,7 @@ class Wave:
         return classification_terms(log_probs, true_labels(self.test_points))
 
     def curves(self) -> Curves:
-        """Those of the test samples along an unweighted run. A setting is a number of steps."""
+        """The test samples' curves along an unweighted run. A setting is a number of steps."""
         path = self.train(0, _CHECKPOINTS[-1])[_CHECKPOINTS - 1]
         terms = [self.terms(coefficients) for coefficients in path]
         return Curves.by_complexity(

@@ -22,9 +22,9 @@ class Curves:
     complexity: Floats
     """(G,) Eq. 8, in rising order."""
     bias: Floats
-    """(G, N)"""
+    """(G, N) Each sample's bias at each setting."""
     variance: Floats
-    """(G, N)"""
+    """(G, N) Each sample's variance at each setting."""
 
     @classmethod
     def by_complexity(
@@ -36,7 +36,7 @@ class Curves:
 
     @cached_property
     def error(self) -> Floats:
-        """(G, N) Definition 1."""
+        """(G, N) Each sample's error at each setting (Definition 1)."""
         return self.bias + self.variance
 
     def at(self, settings: Mask) -> Self:
@@ -72,7 +72,7 @@ def optimum(curves: Curves, weights: Floats | None = None) -> int:
 
 
 def optimal_complexity(curves: Curves, weights: Floats | None = None) -> float:
-    """Eq. 11: c*."""
+    """Eq. 11: c*, the complexity at which the weighted error is least."""
     return float(curves.complexity[optimum(curves, weights)])
 
 

@@ -22,7 +22,7 @@ DEGREE = 10
 NOISE_VARIANCE = 1.2
 
 LOG_PENALTIES: Floats = np.arange(-200, 201) / 10
-"""Natural logarithms. The paper's nine lie among them."""
+"""The natural logarithms of the penalties. The paper's nine lie among them."""
 PAPER_LOG_PENALTIES = range(-7, 2)
 
 SCALINGS: dict[Scaling, tuple[float, float]] = {
@@ -40,7 +40,7 @@ class Region:
     low: float
     high: float
     size: int
-    """Its samples in each training set, and in the test set."""
+    """The number of the region's samples in each training set, and in the test set."""
 
     def holds(self, x: Floats) -> Mask:
         return (self.low <= x) & (x < self.high)
@@ -63,7 +63,7 @@ REGIONS = {
 
 
 def target(x: Floats) -> Floats:
-    """3 - sin(3x) / x, with its limit at zero."""
+    """The function to learn: 3 - sin(3x) / x, with its limit at zero."""
     y: Floats = 3 - 3 * np.sinc(3 * x / np.pi)
     return y
 
@@ -72,7 +72,7 @@ def target(x: Floats) -> Floats:
 class Example:
     scaling: Scaling
     training_sets: list[tuple[Floats, Floats]]
-    """x and the noisy y."""
+    """The x and the noisy y of each training set."""
     test_x: Floats
 
     @cached_property
@@ -81,12 +81,12 @@ class Example:
         return [fit_ridge(self._scaled(x), y, DEGREE, penalties) for x, y in self.training_sets]
 
     def predict(self, x: Floats) -> Floats:
-        """(training sets, penalties, samples)"""
+        """The predictions of all fits, of shape (training sets, penalties, samples)."""
         return np.stack([fit.predict(self._scaled(x)) for fit in self.fits])
 
     @cached_property
     def curves(self) -> Curves:
-        """Those of the test samples, against the noise-free target. A setting is ln(lambda)."""
+        """The test samples' curves against the noise-free target. A setting is ln(lambda)."""
         terms = regression_terms(self.predict(self.test_x), target(self.test_x))
         complexities = polynomial_complexity(np.stack([fit.coefficients for fit in self.fits]))
         return Curves.by_complexity(

@@ -86,7 +86,7 @@ def correlations(named: Mapping[str, Curves]) -> pd.DataFrame:
 
 
 def moves(named: Mapping[str, Curves], seeds: Seeds) -> pd.DataFrame:
-    """What becomes of c* under each claim."""
+    """How c* moves under each proposition."""
     return pd.DataFrame(
         {
             "curves": name,

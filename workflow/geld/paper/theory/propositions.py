@@ -37,7 +37,7 @@ class Proposition:
         return optimal_complexity(curves, self.after) / optimal_complexity(curves, self.before)
 
     def outcome(self, curves: Curves) -> str:
-        """`as_predicted`, `unmoved` or `contrary`."""
+        """Whether c* moved `as_predicted`, stayed `unmoved`, or did the `contrary`."""
         moved = np.sign(self.ratio(curves) - 1)
         if moved == self.direction:
             return "as_predicted"

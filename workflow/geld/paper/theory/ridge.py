@@ -12,12 +12,12 @@ class Polynomials:
     """One fit for each of G penalties."""
 
     intercepts: Floats
-    """(G,)"""
+    """(G,) The intercept of each fit."""
     coefficients: Floats
-    """(G, degree), of x to x^degree."""
+    """(G, degree) The coefficients of x to x^degree."""
 
     def predict(self, x: Floats) -> Floats:
-        """(G, N)"""
+        """The prediction of each fit at each x, of shape (G, N)."""
         return (
             self.intercepts[:, None] + self.coefficients @ _powers(x, self.coefficients.shape[1]).T
         )

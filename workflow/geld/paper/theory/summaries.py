@@ -13,7 +13,7 @@ from geld.paper.theory.curves import Curves
 from geld.paper.theory.examples import REGIONS, SCALINGS, Scaling, draw_example, in_paper_range
 
 PUBLISHED_LEAST_ERRORS = (0.018, 0.022, 0.018, 0.025, 0.05)
-"""From the paper's text on Figures 1 and 3, in the order of `findings.optima`."""
+"""The values in the paper's text on Figures 1 and 3, in the order of `findings.optima`."""
 
 # The heading and the decimals of each measure.
 _MEASURES = {

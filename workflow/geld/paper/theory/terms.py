@@ -10,7 +10,7 @@ from geld.core.targets.classification.target import ClassificationTarget
 
 
 def regression_terms(predictions: Floats, targets: Floats) -> Decomposition:
-    """Under the squared error. `predictions` has a model on its first axis, a sample on its last.
+    """Bias and variance under the squared error. Models lie on the first axis of `predictions`.
 
     Against noise-free targets the irreducible noise of Eq. 2 is zero.
     """
@@ -18,7 +18,7 @@ def regression_terms(predictions: Floats, targets: Floats) -> Decomposition:
 
 
 def classification_terms(log_probs: Floats, labels: Integers) -> Decomposition:
-    """Under the cross-entropy, from (models, samples, classes) log-probabilities."""
+    """Bias and variance under the cross-entropy, from (models, samples, classes) log p."""
     ensemble = Ensemble(log_probs.shape[1], ClassificationTarget.numbered(log_probs.shape[2]))
     for model in log_probs:
         ensemble.add(model)

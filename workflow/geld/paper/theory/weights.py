@@ -7,7 +7,7 @@ from geld.base.errors import GeldError
 
 
 def adaboost_weights(previous: Floats, margins: Floats, alpha: float) -> Floats:
-    """Eq. 22. A margin is y f(x): 1 where the last classifier was right, and -1 elsewhere."""
+    """AdaBoost's weights (Eq. 22). A margin is 1 where the last classifier was right, else -1."""
     return _reweighted(previous, -alpha * margins)
 
 
@@ -24,7 +24,7 @@ def soft_margin_weights(
 
 
 def self_paced_objective(losses: Floats, weights: Floats, threshold: float) -> float:
-    """Eq. 26, for a fixed model."""
+    """The objective of self-paced learning for a fixed model (Eq. 26)."""
     return float(weights @ (losses - threshold))
 
 
@@ -34,7 +34,7 @@ def self_paced_weights(difficulty: Floats, threshold: float) -> Floats:
 
 
 def focal_weights(probabilities: Floats, gamma: float | Floats) -> Floats:
-    """Eq. 28, from the probability of each sample's own label."""
+    """The focal weights (Eq. 28), from the probability of each sample's own label."""
     return (1 - probabilities) ** gamma
 
 

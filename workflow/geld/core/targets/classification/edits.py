@@ -21,17 +21,17 @@ def class_edits(written: Written, corrections: Mapping[int, str]) -> Cells:
 
 
 def plain(cell: Any) -> Any:
-    """As one of Python's own values."""
+    """The cell as a plain Python value, if it is one of NumPy's."""
     return cell.tolist() if isinstance(cell, np.generic | np.ndarray) else cell
 
 
 def first_cell(column: "pd.Series[Any]") -> Any:
-    """That is filled in, or None."""
+    """The first cell that is filled in, or None."""
     return plain(next(iter(column.dropna().head(1)), None))
 
 
 def like(example: Any, name: str) -> Any:
-    """A name that no cell has yet is a number among numbers, if it can be."""
+    """Gives a class that no cell has yet the type of `example`, such as a number, if it can."""
     if type(example) in (int, float) and re.fullmatch(r"0|-?[1-9][0-9]{0,14}", name):
         return type(example)(name)
     if type(example) is bool and name in ("True", "False"):

@@ -52,7 +52,7 @@ def _listed(
     wanted: Wanted,
     names: dict[str, str] | None,
 ) -> dict[int, list[Any]]:
-    """The tags that stay keep their order."""
+    """The corrected list of each row. Tags that it already had keep their order."""
     cells = {cell_text(tag): tag for each in lists for tag in each or ()}
     example, codes = next(iter(cells.values()), None), {n: c for c, n in (names or {}).items()}
     found = {}
@@ -74,7 +74,7 @@ def _marked_lists(lists: list[list[Any] | None], wanted: Wanted) -> dict[int, li
 
 
 def _marked(columns: pd.DataFrame, wanted: Wanted, missing: list[str]) -> Cells:
-    """A new tag gets a column."""
+    """The edits to a table with a column of marks for each tag. A new tag gets a new column."""
     marks = {name: marks_in(column, missing) for name, column in columns.items()}
     signs = {name: _signs(columns[name], each) for name, each in marks.items()}
     usual = {mark: cell for own in signs.values() for mark, cell in own.items()}
@@ -100,7 +100,7 @@ def _marked(columns: pd.DataFrame, wanted: Wanted, missing: list[str]) -> Cells:
 
 
 def _signs(cells: "pd.Series[Any]", marks: Any) -> dict[int, Any]:
-    """How these cells write 1, 0, and -1 for a gap, as far as they do."""
+    """How these cells write the marks that they have: 1, 0, and -1 for a gap."""
     found, first = np.unique(marks, return_index=True)
     written = (None if pd.isna(cell) else plain(cell) for cell in cells.iloc[first])
     return dict(zip(found.tolist(), written, strict=True))
@@ -109,7 +109,10 @@ def _signs(cells: "pd.Series[Any]", marks: Any) -> dict[int, Any]:
 def _joiner(
     texts: list[str], lists: list[list[Any] | None], *, blank: bool
 ) -> Callable[[list[str]], str]:
-    """Writes tags as the cell with the most does. `blank` is whether an empty cell has none."""
+    """A function that joins tags in the style of the file's longest list.
+
+    `blank` says whether an empty cell stands for a row without tags.
+    """
     cells = [(tags, text) for tags, text in zip(lists, texts, strict=True) if tags is not None]
     example = max(cells, key=lambda cell: len(cell[0]), default=([], ""))[1].strip()
     separator, ends, quote = separator_of(texts), ("", ""), ""
@@ -121,7 +124,9 @@ def _joiner(
             quote, example = example[0], QUOTED.sub("''", example)
     found = re.search(between, example)
     glue = found[0] if found else ", " if ends[0] else "|"
-    none = next((text for tags, text in cells if not tags), "".join(ends) or "[]" * (not blank))
+    none = next(
+        (text for tags, text in cells if not tags), "".join(ends) or ("" if blank else "[]")
+    )
     spell = {"": str, "'": repr, '"': lambda tag: json.dumps(tag, ensure_ascii=False)}[quote]
 
     def join(tags: list[str]) -> str:

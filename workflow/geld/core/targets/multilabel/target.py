@@ -100,9 +100,10 @@ class MultilabelTarget(Target):
     def warnings(self, labels: Array) -> list[str]:
         from geld.core.targets.classification.names import alike_warnings
 
-        single = "Every row has just one tag. If no row can have two, leave --task out."
-        alike = alike_warnings(self.names.tolist(), "tags")
-        return alike + [single] * bool((labels.sum(axis=1) == 1).all())
+        found = alike_warnings(self.names.tolist(), "tags")
+        if (labels.sum(axis=1) == 1).all():
+            found.append("Every row has just one tag. If no row can have two, leave --task out.")
+        return found
 
     def coded(self, labels: Array) -> tuple[Integers, Array]:
         packed = np.ascontiguousarray(np.packbits(labels, axis=1))
@@ -111,7 +112,7 @@ class MultilabelTarget(Target):
         return codes, labels[first]
 
     def strata(self, labels: Array) -> Integers:
-        """A row goes by its rarest tag, which a fold could most easily lack."""
+        """Each row's stratum is its rarest tag, which a fold could most easily lack."""
         by_rarity = labels[:, np.argsort(labels.sum(axis=0), kind="stable")]
         rarest = np.where(by_rarity.any(axis=1), by_rarity.argmax(axis=1), -1)
         return np.unique(rarest, return_inverse=True)[1]

@@ -40,9 +40,9 @@ def number_edits(written: Written, corrections: Mapping[int, str]) -> Cells:
 class _Style:
     point: str = "."
     between: str = ""
-    """The thousands."""
+    """The separator between thousands."""
     decimals: int = 0
-    """That all have."""
+    """The number of decimals, if all of the file's numbers have the same."""
     before: str = ""
     after: str = ""
 
@@ -62,5 +62,8 @@ class _Style:
     def written(self, value: Decimal) -> str:
         whole, _, fraction = f"{abs(value):,f}".partition(".")
         fraction = fraction.ljust(self.decimals, "0")
-        digits = whole.replace(",", self.between) + (self.point + fraction) * bool(fraction)
-        return "-" * (value < 0) + self.before + digits + self.after
+        digits = whole.replace(",", self.between)
+        if fraction:
+            digits += self.point + fraction
+        sign = "-" if value < 0 else ""
+        return sign + self.before + digits + self.after

@@ -22,9 +22,9 @@ class Scale:
     centre: float = 0.0
     unit: float = 1.0
     origin: float = 0.0
-    """Where that logarithm would start. As an inverse hyperbolic sine it takes any value."""
+    """The value at which that logarithm would start. It is an arcsinh, so any value is allowed."""
     knee: float = 0.0
-    """How far from the origin it is still linear. Zero if there is no skew."""
+    """The distance from the origin up to which the scale is linear. Zero means no skew."""
 
     @classmethod
     def of(cls, values: Floats) -> Self:

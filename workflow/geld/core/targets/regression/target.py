@@ -139,7 +139,7 @@ class RegressionTarget(Target):
         return np.square(self.scale.apply(labels) - self.scale.apply(self.expected(means)[0]))
 
     def tamed(self, geld: Floats) -> Floats:
-        """The square of one wild label would make all others easy."""
+        """Caps the scores, since one extreme label would make all other rows look easy."""
         return np.minimum(geld, np.quantile(geld, 0.9))
 
     def guessing_loss(self, labels: Array) -> float:

@@ -31,7 +31,7 @@ class EightBitGraph(Graph):
         return self.add("Mul", self.add("MatMulIntegerToFloat", *inputs, domain=RUNTIME), sizes)
 
     def gelu(self, values: str) -> str:
-        """It is hardly ever negative, so most of the levels go above zero."""
+        """GELU's output is hardly ever negative, so most of its 8-bit levels lie above zero."""
         least_size = _LEAST_GELU * (1 - 255 / _ZERO_AFTER_GELU)
         self._round(values := super().gelu(values), np.array(least_size, "f4"), _ZERO_AFTER_GELU)
         return values

@@ -10,7 +10,7 @@ from geld.data.backbones.graphs.eight_bits import EightBitGraph
 from geld.data.backbones.graphs.layers import Graph
 
 _PATCHES = 400
-"""Of a batch. More would not stay in the processor's cache."""
+"""The number of patches in a batch. More would not stay in the processor's cache."""
 
 
 class Dinov2:
@@ -54,11 +54,13 @@ def _tokens(graph: Graph, card: Card) -> str:
 
 
 def _block(graph: Graph, tokens: str, name: str, *, last: bool) -> str:
-    asking = normed = graph.norm(tokens, f"{name}.norm1")
+    queries = normed = graph.norm(tokens, f"{name}.norm1")
     if last:  # Only the class token is read.
-        tokens, asking = (graph.add("Gather", t, np.array([0]), axis=1) for t in (tokens, normed))
+        tokens, queries = (graph.add("Gather", t, np.array([0]), axis=1) for t in (tokens, normed))
     first, second = (graph.weights[f"{name}.layer_scale{n}.lambda1"] for n in (1, 2))
-    heard = graph.attention(asking, normed, f"{name}.attention.attention")
-    tokens = graph.add("Add", tokens, graph.dense(heard, f"{name}.attention.output.dense", first))
+    attended = graph.attention(queries, normed, f"{name}.attention.attention")
+    tokens = graph.add(
+        "Add", tokens, graph.dense(attended, f"{name}.attention.output.dense", first)
+    )
     wide = graph.gelu(graph.dense(graph.norm(tokens, f"{name}.norm2"), f"{name}.mlp.fc1"))
     return graph.add("Add", tokens, graph.dense(wide, f"{name}.mlp.fc2", second))

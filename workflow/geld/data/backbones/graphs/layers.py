@@ -19,7 +19,7 @@ _OPSETS = {"": 20, RUNTIME: 1}
 
 
 class Graph:
-    """Each method adds steps, and returns the name of their result. The input is named `input`."""
+    """Builds a graph whose input is named `input`. Each method adds nodes and names the result."""
 
     def __init__(self, folder: Path) -> None:
         self.config: dict[str, Any] = json.loads((folder / "config.json").read_bytes())
@@ -50,10 +50,10 @@ class Graph:
     def gelu(self, values: str) -> str:
         return self.add("Gelu", values)
 
-    def attention(self, asking: str, values: str, name: str) -> str:
+    def attention(self, queries: str, values: str, name: str) -> str:
         layers = (self.layer(f"{name}.{part}") for part in ("query", "key", "value"))
         weights, biases = zip(*layers, strict=True)
-        parts = map(self.product, (asking, values, values), (each.T for each in weights))
+        parts = map(self.product, (queries, values, values), (each.T for each in weights))
         options = {"num_heads": self.config["num_attention_heads"], "domain": RUNTIME}
         return self.add("MultiHeadAttention", *parts, np.concatenate(biases), **options)
 
@@ -76,7 +76,7 @@ class Graph:
 
 
 class OnnxSession:
-    """Each batch runs on one thread, so that their number changes no digit."""
+    """Runs a graph. Each batch gets one thread, so the number of threads changes no digit."""
 
     def __init__(self, model: bytes, threads: int | None) -> None:
         # Its makers' builds report their use over the network, unless this is set beforehand.

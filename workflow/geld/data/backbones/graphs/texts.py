@@ -11,7 +11,7 @@ from geld.base.arrays import Array, Floats, blocks
 from geld.data.backbones.graphs.layers import Graph
 
 _TOKENS = 256
-"""Of a batch."""
+"""The number of tokens in a batch."""
 
 
 class MiniLm:
@@ -28,7 +28,7 @@ class MiniLm:
         self._network = graph.finish(graph.add("LpNormalization", mean), np.int64, threads)
 
     def embed(self, texts: list[str]) -> Floats:
-        """Texts of one length share a batch, which then needs no padding."""
+        """The vector of each text. Texts of one length share a batch, which needs no padding."""
         tokens = [self._tokenizer.encode(text).ids for text in texts]
         order = np.argsort(list(map(len, tokens)), kind="stable")
         batches: list[Array] = []
@@ -54,7 +54,7 @@ def _block(graph: Graph, tokens: str, name: str) -> str:
         total = graph.add("Add", before, graph.dense(values, f"{name}.{part}.dense"))
         return graph.norm(total, f"{name}.{part}.LayerNorm")
 
-    heard = graph.attention(tokens, tokens, f"{name}.attention.self")
-    tokens = joined(tokens, heard, "attention.output")
+    attended = graph.attention(tokens, tokens, f"{name}.attention.self")
+    tokens = joined(tokens, attended, "attention.output")
     wide = graph.gelu(graph.dense(tokens, f"{name}.intermediate.dense"))
     return joined(tokens, wide, "output")
