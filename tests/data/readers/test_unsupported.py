@@ -100,3 +100,12 @@ def test_classes_named_like_masks_or_token_tags_are_classes(tmp_path):
     assert read(Export(files).saved(tmp_path)).rows["label"].tolist() == ["mask", "no_mask"]
     blood = Export({"t.csv": "x,label\n1,O\n2,B-neg\n3,O\n"})
     assert read(blood.saved(tmp_path)).rows["label"].tolist() == ["O", "B-neg", "O"]
+
+
+def test_tags_beside_their_names_and_australian_addresses_are_read(tmp_path):
+    rows = [
+        {"site": f"shop{n}.com.au", "names": list("abcde"[:n]), "label": list(range(n))}
+        for n in range(6)
+    ]
+    samples = read(Export({"t.jsonl": lines(rows)}).saved(tmp_path), **MULTILABEL)
+    assert list(samples.content.columns) == ["site", "names"]

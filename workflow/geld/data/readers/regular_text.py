@@ -54,8 +54,10 @@ def _quotes_are_sound(path: Path, separator: str) -> bool:
 
 
 def _without_empty_rows(frame: pd.DataFrame) -> pd.DataFrame:
-    suspects = frame
+    suspects = np.arange(len(frame))
     for name in frame.columns:
-        suspects = suspects[~suspects[name].str.contains("[!-~]")]
-    empty = [number for number, *cells in suspects.itertuples() if not filled(cells)]
+        suspects = suspects[~frame[name].iloc[suspects].str.contains("[!-~]").to_numpy(bool)]
+        if not len(suspects):
+            return frame
+    empty = [number for number, *cells in frame.iloc[suspects].itertuples() if not filled(cells)]
     return frame.drop(index=empty).reset_index(drop=True) if empty else frame

@@ -32,7 +32,7 @@ _KEYS = {
 }
 _TOKEN_TAG = re.compile(r"O|[BILUES]-\S+")
 _RECORDING = re.compile(
-    r"\.(wav|mp3|flac|ogg|oga|opus|m4a|aac|wma|aiff?|au|sph|amr|mp4|avi|mov|mkv|webm)(\?\S*)?$",
+    r"\.(wav|mp3|flac|ogg|oga|opus|m4a|aac|wma|aiff?|(?<!(?:com|net|org|edu|gov)\.)au|sph|amr|mp4|avi|mov|mkv|webm)(\?\S*)?$",
     re.IGNORECASE,
 )
 _NO_RECORDINGS = (
@@ -114,6 +114,8 @@ def _has_one_for_each_token(cells: list[Any], features: pd.DataFrame) -> bool:
     lengths = [len(cell) if isinstance(cell, list | tuple) else None for cell in cells]
     if None in lengths or len(set(lengths)) < 4:
         return False
+    if all(len(set(map(cell_text, cell))) == len(cell) for cell in cells):
+        return False  # Tags never repeat, and the other column may list their names.
     for name, column in features.select_dtypes(["object", "string"]).items():
         texts = (each.split() if isinstance(each, str) else each for each in map(unpacked, column))
         words = [list(text) if isinstance(text, list | tuple) else [] for text in texts]
@@ -133,11 +135,12 @@ def refuse_image_labels(labels: pd.DataFrame) -> None:
 def recording_columns(features: pd.DataFrame) -> list[str]:
     """The columns of audio or video files. They are refused if nothing else describes the rows."""
     head = features.head(10).select_dtypes(["object", "string"])
-    names = [
-        str(name) for name, cells in head.items() if 2 * sum(map(_is_recording, cells)) > len(cells)
-    ]
-    others = features.drop(columns=names).head(10)
-    if names and others.shape[1] < _FEWEST_MEASUREMENTS and not any(map(_is_rich, others.iloc[0])):
+    columns = zip(head.columns, head.to_numpy(object).T, strict=True)
+    names = [name for name, cells in columns if 2 * sum(map(_is_recording, cells)) > len(cells)]
+    if not names:
+        return []
+    others = features.head(1).drop(columns=names)
+    if others.shape[1] < _FEWEST_MEASUREMENTS and not any(map(_is_rich, others.iloc[0])):
         hint = " To score the other columns, --ignore this one." if others.shape[1] else ""
         raise GeldError(f"column '{names[0]}' holds recordings, and {_NO_RECORDINGS}{hint}")
     return names

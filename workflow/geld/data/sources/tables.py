@@ -101,9 +101,12 @@ def _named_roles(
     try:
         return named_roles(table, settings, path)
     except GeldError:
-        label = settings.first_label or "label"
-        if not any(fits_pattern(name, label) for name in table.frame.columns):
+        if settings.first_label or any(fits_pattern(n, "label") for n in table.frame.columns):
+            raise
+        try:
             unsupported.refuse_labels(table.frame, table.frame, table.class_names)
+        except GeldError as error:
+            raise GeldError(f"{error} If another column labels whole rows, give --label.") from None
         raise
 
 

@@ -4,6 +4,7 @@ import ast
 import json
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,6 +31,7 @@ class Vote(NamedTuple):
     """False for an answer that was rejected, skipped, cancelled or never submitted."""
 
 
+@lru_cache(maxsize=1024)
 def names_voters(name: str) -> bool:
     """Whether a key or column such as `worker_id`, `userName` or `annotators` says who voted."""
     letters = "".join(filter(str.isalpha, name.rpartition(".")[2].lower())).removesuffix("s")
