@@ -6,6 +6,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
+from threadpoolctl import threadpool_limits
 
 import geld
 from samples import blobs, write_files
@@ -205,7 +206,8 @@ def test_decompose_holds_one_sum_and_one_model():
     labels = np.zeros(2000, dtype=int)
     geld.decompose([np.eye(2)], [0, 1])
     tracemalloc.start()
-    geld.decompose((np.full((2000, 1000), 1e-3, np.float32) for _ in range(3)), labels)
+    with threadpool_limits(1):  # Each further thread holds a block of its own.
+        geld.decompose((np.full((2000, 1000), 1e-3, np.float32) for _ in range(3)), labels)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 16 * 2000 * 1000

@@ -3,8 +3,6 @@
 import json
 import os
 import shutil
-import threading
-import time
 from collections import namedtuple
 from pathlib import Path
 
@@ -15,6 +13,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import geld
+from faults import with_startup_code
 from geld.base.errors import GeldError
 from geld.base.limits import check_disk
 from geld.cli import main
@@ -68,20 +67,27 @@ def test_the_rules_and_the_python_api_give_the_same_scores(finished):
     )
 
 
-def test_a_rerun_uses_the_saved_decisions_and_keeps_a_sheet_saved_meanwhile(finished, copy):
+def test_a_rerun_uses_the_saved_decisions_and_keeps_a_sheet_saved_meanwhile(
+    finished, copy, tmp_path, monkeypatch
+):
     desk = ReviewSession(copy)
     assert (desk.notices(), len(desk.neighbours([20])[20])) == ([], 6)
     desk.decide("ann", RowAnswer(row=20, decision="keep"))
     sheet, started = copy / "scores.csv", copy / "work/review/scores.csv.sha256"
     edited = sheet.read_bytes().replace(b",,,0,", b",drop,,0,")
     started.unlink()
+    # Someone saves the sheet just after the run has taken its checksum.
+    saving = f"""
+import os, pathlib, sys
 
-    def save_once_started():
-        while not started.exists():
-            time.sleep(0.01)
-        sheet.write_bytes(edited)
+def save(event, arguments):
+    if event == "os.rename" and os.fspath(arguments[1]).endswith({started.name!r}):
+        if not os.path.exists(arguments[1]):
+            pathlib.Path({str(sheet)!r}).write_bytes({edited!r})
 
-    threading.Thread(target=save_once_started, daemon=True).start()
+sys.addaudithook(save)
+"""
+    monkeypatch.setenv("PYTHONPATH", with_startup_code(saving, tmp_path / "startup")["PYTHONPATH"])
     assert score(finished / "t.csv", copy, "--id", "name", "--seed", 3) == 0
     assert [file.read_bytes() for file in copy.glob("scores.edited-*.csv")] == [edited]
     found = pd.read_parquet(copy / "scores.parquet")

@@ -1,17 +1,16 @@
 """A fit that is stopped goes on from its checkpoint, with the result of an unbroken one."""
 
 import logging
-import os
 import signal
 import subprocess
 import sys
-import time
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import yaml
 
+from faults import with_startup_code
 from geld.core.prepared import Examples
 from geld.core.targets.classification.target import ClassificationTarget
 from geld.learners import Cnn9, Convnet, Mlp, NumpyMlp
@@ -103,29 +102,41 @@ def test_a_checkpoint_of_other_inputs_or_code_or_a_damaged_one_is_not_used(tmp_p
     assert not found()
 
 
+# The workflow has a session of its own, so this kills it and its jobs, as a pre-emption does.
+_KILL_AT_THIRD_CHECKPOINT = """
+import itertools, os, signal, sys
+
+saved = itertools.count(1)
+
+def kill(event, arguments):
+    if event == "os.rename" and ".checkpoints-" in os.fspath(arguments[1]) and next(saved) == 3:
+        os.killpg(0, signal.SIGKILL)
+
+sys.addaudithook(kill)
+"""
+
+
 def test_a_killed_job_goes_on_from_its_checkpoint(tmp_path):
     experiment = {"datasets": "digits", "noises": "symmetric", "learners": "numpy_mlp"}
     config = {
         "checkpoint_seconds": 0,
         "datasets": {"digits": {"limit": 300}},
         "noises": {"symmetric": {"rate": 0.2}},
-        "learners": {"numpy_mlp": {"epochs": 150, "hidden": [16]}},
+        "learners": {"numpy_mlp": {"epochs": 6, "hidden": [16]}},
         "experiments": {"e": experiment | {"methods": "ave_loss", "trials": 1}},
     }
     target = "results/run/scores/digits/symmetric/numpy_mlp/ave_loss/trial-1.parquet"
     (tmp_path / "run.yaml").write_text(yaml.safe_dump(config))
     command = [sys.executable, "-m", "snakemake", target, "--nolock", "--configfile", "run.yaml"]
     command += ["--snakefile", ROOT / "Snakefile"]
-    with subprocess.Popen(
-        command, cwd=tmp_path, stderr=subprocess.DEVNULL, start_new_session=True
-    ) as process:
-        while not list(tmp_path.glob("results/run/work/data/*/*/*/*/.checkpoints-*/*/[!.]*.npz")):
-            assert process.poll() is None
-            time.sleep(0.01)
-        os.killpg(process.pid, signal.SIGKILL)
+    environment = with_startup_code(_KILL_AT_THIRD_CHECKPOINT, tmp_path / "startup")
+    killed = subprocess.run(
+        command, cwd=tmp_path, env=environment, capture_output=True, start_new_session=True
+    )
+    assert killed.returncode == -signal.SIGKILL
     snakemake(tmp_path, config, target)
     (log,) = tmp_path.glob("results/run/work/logs/train_baseline/**/*.log")
-    assert "resumed after epoch" in log.read_text()
+    assert "resumed after epoch 2" in log.read_text()
     assert "epoch 1:" not in log.read_text()
     assert not list(tmp_path.rglob(".checkpoints-*"))
     resumed = (tmp_path / target).read_bytes()

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from threadpoolctl import threadpool_limits
 
 from geld.base.errors import GeldError
 from geld.core.prepared import Rows
@@ -178,6 +179,7 @@ def test_many_small_numbered_classes_are_no_continuous_target():
     assert len(classes(prepare(from_arrays(blobs(300)[0], np.arange(300) // 3), None, 2))) == 100
 
 
+@threadpool_limits.wrap(limits=1)  # Each further thread holds a block of its own.
 def test_one_long_label_or_text_does_not_pad_the_others(tmp_path):
     labels = ["x" * 20_000, *(f"class {n % 500}" for n in range(2999))]
     features = blobs(3000, width=100)[0]
