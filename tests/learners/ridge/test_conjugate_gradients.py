@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
+from geld.base.numeric.ridge import gcv_penalty
 from geld.core.prepared import Examples
 from geld.core.targets.classification.target import ClassificationTarget
 from geld.learners.base import TrainingSet
 from geld.learners.ridge.classes import class_path
 from geld.learners.ridge.conjugate_gradients import IterativeFit, can_iterate
 from geld.learners.ridge.linear import Linear
-from geld.learners.ridge.solver import gcv_penalty
 from geld.learners.training import with_shared
 from samples import blobs
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from geld.base.arrays import Array, Floats, blocks
 from geld.base.errors import GeldError
+from geld.base.numeric.ridge import RidgePath, Spectrum, gcv_penalty
 from geld.learners.base import TrainingSet
 from geld.learners.calibration import Scorer, TrainingRows
 from geld.learners.ridge.conjugate_gradients import IterativeFit, can_iterate, class_sums
-from geld.learners.ridge.solver import RidgePath, Spectrum, gcv_penalty
 
 _CACHED_ROWS = 512
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from geld.base.arrays import Array, Floats, blocks
 from geld.base.hardware.threads import serial_blas
+from geld.base.numeric.ridge import Spectrum, candidate_penalties, gcv_penalty
 from geld.learners.base import TrainingSet
-from geld.learners.ridge.solver import Spectrum, candidate_penalties, gcv_penalty
 
 _ROWS_A_COLUMN = 20
 """With fewer rows for each column, a fold scatters too differently from the whole."""

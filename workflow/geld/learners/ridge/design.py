@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers
+from geld.base.numeric.ridge import moments_of
 from geld.base.seeds import Seeds
 from geld.learners.ridge.kernel import Kernel
-from geld.learners.ridge.solver import moments_of
 from geld.learners.ridge.terms import fit_terms, term_design
 
 _LANDMARKS_IN_ALL, _FEWEST_LANDMARKS = 1792, 64

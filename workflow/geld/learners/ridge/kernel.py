@@ -8,13 +8,13 @@ import numpy as np
 from geld.base.arrays import Array, Floats, blocks
 from geld.base.hardware.threads import for_each, serial_blas
 from geld.base.numeric.clusters import find_centres
+from geld.base.numeric.ridge import moments_of
 from geld.base.settings import Count
 from geld.learners.base import Learner, Model, TrainingSet
 from geld.learners.calibration import TrainingRows, calibrate
 from geld.learners.ridge.classes import ridge_scorer
 from geld.learners.ridge.conjugate_gradients import shared_spectrum
 from geld.learners.ridge.linear import standardisation, standardised
-from geld.learners.ridge.solver import moments_of
 
 _BLOCK, _BAND = 2048, 128
 _ROWS_A_LANDMARK = 24

@@ -8,12 +8,12 @@ import numpy as np
 from geld.base.arrays import Array, Floats, blocks
 from geld.base.hardware.threads import for_each, serial_blas
 from geld.base.numeric.axes import leading_axes
+from geld.base.numeric.ridge import moments_of
 from geld.base.numeric.scaling import mean_and_scale
 from geld.learners.base import Learner, Model, TrainingSet
 from geld.learners.calibration import TrainingRows, calibrate
 from geld.learners.ridge.classes import ridge_scorer
 from geld.learners.ridge.conjugate_gradients import shared_spectrum
-from geld.learners.ridge.solver import moments_of
 
 _BLOCK = 2048
 _MOST_COLUMNS = 1024

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers, blocks
+from geld.base.numeric.ridge import RidgePath, Spectrum, penalty_unit
 from geld.learners.forest.trees import MOST_ROWS_A_TREE, Forest, grow_tree, take_cells
 from geld.learners.ridge.linear import standardised
-from geld.learners.ridge.solver import RidgePath, Spectrum, penalty_unit
 
 _LEAF = 4
 _PENALTIES = np.logspace(-4, 3, 15)
