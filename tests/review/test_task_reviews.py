@@ -141,7 +141,8 @@ def test_a_filled_in_sheet_is_applied_and_its_decisions_follow_their_rows(
     expected[1] = meant
     settled = [1, *flagged]
     assert again["id"][again["verified"]].tolist() == scores["id"][settled].tolist()
-    assert as_text(again["label"][again["verified"]]).tolist() == expected[settled].tolist()
+    labels = again["suggested_label" if task == "votes" else "label"]
+    assert as_text(labels[again["verified"]]).tolist() == expected[settled].tolist()
 
 
 @pytest.mark.parametrize(
@@ -189,12 +190,6 @@ def test_votes_are_shown_with_the_consensus_and_exported(folder, tmp_path):
     assert "votes: vote_" in json.loads((tmp_path / "t.json").read_text())[0]["data"]["text"]
 
 
-@pytest.mark.parametrize("task", TASKS[:2])
-def test_an_export_of_numbers_or_tags_is_refused(folder, tmp_path, capsys):
-    assert main(["export", str(folder), "--to", "fiftyone", "--out", str(tmp_path / "queue")])
-    assert "one class for each row" in capsys.readouterr().err
-
-
 @pytest.mark.parametrize("task", TASKS)
 def test_the_command_agrees_with_python_and_its_corrected_file_scores_again(tmp_path, task):
     frame, _, _ = task_table(task)
@@ -222,4 +217,5 @@ def test_the_command_agrees_with_python_and_its_corrected_file_scores_again(tmp_
     more = {"annotator": "who"} if task == "votes" else {}
     again = read_scores(scored_table(tmp_path, frame, task_table(task)[1], task=task, **more))
     wanted = ours["label"].mask(ours["flagged"], ours["suggested_label"])
-    assert (as_text(again["label"]) == as_text(wanted))[ours["flagged"]].all()
+    labels = again["suggested_label" if task == "votes" else "label"]
+    assert (as_text(labels) == as_text(wanted))[ours["flagged"]].all()

@@ -4,11 +4,11 @@
 from geld.base.files import digest
 from geld.pipeline.start import predictions_files
 from geld.pipeline.planning.summaries import input_facts
-from geld.review.decisions.store import Store
+from geld.review.decisions.gathering import log_stamp
 
 with without_traceback():
     FACTS = input_facts(PLAN)
-    SAVED_DECISIONS = Store(CONFIG.folder).stamp()
+    SAVED_DECISIONS = log_stamp(CONFIG.folder, FACTS["checksums"].get("decisions", []))
 
 
 use rule prepare as prepare_own with:
@@ -51,10 +51,10 @@ rule score_own:
     input:
         unpack(PATHS.own_scoring),
     output:
-        parquet=PATHS.result("scores.parquet"),
-        # Or Snakemake would remove it first, with whatever was saved into it during the run.
+        # Without `update` Snakemake would remove them first, and a failed run would lose them.
+        parquet=update(PATHS.result("scores.parquet")),
         csv=update(PATHS.result("scores.csv")),
-        summary=PATHS.result("summary.json"),
+        summary=update(PATHS.result("summary.json")),
         # Only the latest run's marker exists, so going back to earlier settings is noticed too.
         marker=f"{PATHS.work}/current/{digest([PLAN.own, FACTS])[:16]}",
     log:

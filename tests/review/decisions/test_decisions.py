@@ -108,7 +108,7 @@ def test_decisions_on_other_data_are_refused_or_warned_of(folder, tmp_path, caps
         lines.loc[[4], columns].to_csv(path, index=False)
         assert (changes(folder, path), capsys.readouterr().err) == ({4: None}, "")
     lines.loc[[3], ["id", "decision", "run"]].to_csv(path, index=False)
-    assert changes(folder, path) == {3: None}
+    assert changes(folder, path) == {3: None, 4: None}
     assert "matched by id alone" in capsys.readouterr().err
 
 
@@ -118,7 +118,7 @@ def test_saved_decisions_follow_their_rows_into_a_changed_input(tmp_path, id_col
     for row in (0, 5):
         decide(session, row, "relabel", CLASSES[TRUE[row]])
     decide(session, 7, "drop")
-    decide(session, 8, "drop")
+    decide(session, 8, "keep")
     frame = shoes()
     frame.loc[5, "label"], frame.loc[8, "a"] = CLASSES[TRUE[5]], 99
     folder = scored_table(tmp_path, frame[::-1], TRUE[::-1], id=id_column)

@@ -70,8 +70,8 @@ def test_label_studios_export_is_read_back(table, tmp_path, capsys):
     tasks[15]["annotations"] = [annotation(instead="drop") | {"was_cancelled": True}]
     (path := tmp_path / "project.json").write_text(json.dumps(list(tasks.values())))
     assert changes(table, path) == {0: "sneaker", 5: None}
-    path.write_text(json.dumps([tasks[0]["data"] | {"true_label": "sneaker", "annotator": 1}]))
-    assert changes(table, path) == {0: "sneaker"}
+    path.write_text(json.dumps([tasks[0]["data"] | {"true_label": "sandal", "annotator": 1}]))
+    assert changes(table, path) == {5: None}
     tasks[0]["annotations"].append(annotation({"email": "b@example.test"}, instead="drop"))
     path.write_text(json.dumps([tasks[0]]))
     assert changes(table, path) is None

@@ -1,5 +1,7 @@
 """`geld apply`, on results that are made in process."""
 
+import shutil
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -30,18 +32,20 @@ class Review:
         samples = read(source, **flags)
         classes = sorted(set(as_text(samples.rows["label"])) - {""})
         scores = samples.rows[["id", "label", "note"]].assign(suggested_label=classes[-1])
+        scores["audit_order"] = 1 + scores.index
         write_scores_csv(self.folder / "scores.csv", scores, samples, "r1")
         scores.to_parquet(self.folder / "scores.parquet")
         summary = {"format": "summary", "version": 1, "classes": classes, "run_id": "r1"}
         summary["columns"] = [{"name": name, "use": use} for name, use in samples.roles.items()]
         summary["config"] = Score(input=source, **flags).model_dump(mode="json")
-        summary["input"] = {"sha256": content_checksum(source)}
+        summary["input"] = {"kind": samples.kind, "sha256": content_checksum(source)}
         write_summary(self.folder / "summary.json", summary)
 
-    def apply(self, *texts, out="new.csv"):
+    def apply(self, *texts, out="new.csv", flag=None):
         """The path that was written, or the one line of the refusal."""
         files = {f"reviewer-{number}.csv": text for number, text in enumerate(texts)}
         paths = [str(write_files(self.folder, files) / name) for name in files]
+        paths += [flag] if flag else []
         target = self.folder.parent / out
         if main(["apply", str(self.folder), *paths, "--out", str(target)]) == 0:
             return target
@@ -174,16 +178,86 @@ def test_a_table_of_paths_still_finds_its_images_from_another_folder(tmp_path, c
     assert written.read_text().splitlines() == ["file,label", "../a.png,y", "../a.png,y"]
 
 
-def test_a_tree_is_linked_within_its_splits_and_equal_names_do_not_collide(tmp_path, capsys):
+def test_a_tree_is_copied_within_its_splits_and_equal_names_do_not_collide(tmp_path, capsys):
     names = ["train/cat/1.png", "train/cat/2.png", "train/dog/1.png", "val/cat/1.png"]
     source = write_files(tmp_path / "images", {name: name for name in names})
     decisions = "id,decision\ntrain/cat/1.png,relabel\ntrain/cat/2.png,drop\n"
     tree = Review(source, capsys).apply(decisions, out="tree")
-    links = {name: (tree / name).read_text() for name in read(tree).rows["id"]}
-    assert links == {
+    shutil.rmtree(source)
+    assert contents(tree) == {
         "train/dog/1-2.png": "train/cat/1.png",
         "train/dog/1.png": "train/dog/1.png",
         "val/cat/1.png": "val/cat/1.png",
     }
-    assert all((tree / name).is_symlink() for name in links)
     assert not (tree / "train" / "cat").exists()  # ImageFolder refuses an empty class folder.
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_text() for path in files}
+
+
+def test_sidecars_follow_their_images_and_every_other_file_stays(tmp_path, capsys):
+    moving = ["cat/1.png", "cat/1.json", "cat/1.png.xmp", "cat/2.png", "cat/2.txt"]
+    shared = ["cat/3.png", "cat/3.jpg", "cat/3.txt"]
+    staying = ["dog/1.png", "dog/1.json", "stray.png", "LICENSE", ".gitattributes", "doc/a.md"]
+    source = write_files(tmp_path / "images", {name: name for name in moving + shared + staying})
+    (source / "dog/linked.png").symlink_to(write_files(tmp_path, {"far.png": "far"}) / "far.png")
+    decisions = "id,decision\ncat/1.png,relabel\ncat/2.png,drop\ncat/3.png,relabel\n"
+    tree = Review(source, capsys).apply(decisions, out="tree")
+    assert not any(path.is_symlink() for path in tree.rglob("*"))
+    assert contents(tree) == {name: name for name in staying + shared[1:]} | {
+        "dog/1-2.png": "cat/1.png",
+        "dog/1-2.json": "cat/1.json",
+        "dog/1-2.png.xmp": "cat/1.png.xmp",
+        "dog/3.png": "cat/3.png",
+        "dog/3.txt": "cat/3.txt",
+        "dog/linked.png": "far",
+    }
+
+
+def test_links_lead_to_the_images_and_all_else_is_copied(tmp_path, capsys):
+    source = write_files(tmp_path / "images", dict.fromkeys(["a/1.png", "a/1.txt", "b/2.png"], ""))
+    tree = Review(source, capsys).apply("id,decision\na/1.png,relabel\n", out="t", flag="--links")
+    assert (tree / "b/1.png").readlink() == source / "a/1.png"
+    assert not (tree / "b/1.txt").is_symlink()
+
+
+def test_listed_images_are_copied_with_their_other_files(tmp_path, capsys):
+    files = {"metadata.csv": "file_name,label\n0.png,a\n1.png,a\n2.png,b\n", "README.md": "r"}
+    files |= dict.fromkeys(["0.png", "1.png", "1.txt", "2.png", "unlisted.png"], "")
+    tree = Review(write_files(tmp_path / "set", files), capsys).apply(DECISIONS, out="new")
+    del files["1.png"], files["1.txt"]
+    assert contents(tree) == files | {"metadata.csv": "file_name,label\n0.png,b\n2.png,b\n"}
+    assert not (tree / "0.png").is_symlink()
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        (
+            "t.csv",
+            ["Export,,\r\n\r\nx,y,label\r\n", '"1","p\nq","{}"\r\n,,\r\n', "2,r,a\n", '3,"s",b'],
+        ),
+        ("t.csv", ["x, y, label\n", '1, "p, q", {}\n', "2, r, a\n", "3, s, b\n\n"]),
+        ("t.txt", ["x    y label\n", "1    p {}\n", "22   q a\n", "333  r b\n"]),
+        (
+            "t.jsonl",
+            ["", '{"x": 1, "label": "{}"}\n\n', '{"label":"a"}\n', '{"x":1.50,"label":"b"}'],
+        ),
+    ],
+)
+def test_text_that_no_decision_touches_stays_to_the_byte(tmp_path, capsys, name, lines):
+    head, relabelled, dropped, rest = lines
+    text = head + relabelled.replace("{}", "a") + dropped + rest
+    review = Review(write_files(tmp_path, {name: text.encode()}) / name, capsys)
+    written = review.apply(DECISIONS, out=f"new-{name}").read_bytes().decode()
+    assert written == head + relabelled.replace("{}", "b") + rest
+
+
+def test_parts_that_become_one_file_keep_their_splits(tmp_path, capsys):
+    (source := tmp_path / "set").mkdir()
+    pd.DataFrame({"x": [1, 2], "label": ["a", "a"]}).to_parquet(source / "test.parquet")
+    pd.DataFrame({"x": [3], "label": ["b"]}).to_parquet(source / "train.parquet")
+    written = pd.read_parquet(Review(source, capsys).apply(DECISIONS, out="new.parquet"))
+    assert written.to_numpy().tolist() == [[1, "b", "test"], [3, "b", "train"]]

@@ -1,4 +1,4 @@
-"""Corrected numbers, tags and votes are written as the file writes its own."""
+"""Corrected numbers and tags are written as the file writes its own."""
 
 import json
 from decimal import Decimal
@@ -15,9 +15,8 @@ from geld.base.text import as_text
 from geld.review.writers import Corrections, write_file, write_tree
 from samples import read, write_files
 
-NUMBERS, TAGS, VOTES = ({"task": task} for task in ("regression", "multilabel", "votes"))
-MARKS, WIDE = TAGS | {"label": "t_*"}, VOTES | {"label": "v*"}
-LONG = VOTES | {"id": "item", "annotator": "who", "label": "vote"}
+NUMBERS, TAGS = {"task": "regression"}, {"task": "multilabel"}
+MARKS = TAGS | {"label": "t_*"}
 
 
 def corrected(source, labels, dropped=(), **flags):
@@ -71,20 +70,11 @@ def test_a_cell_of_text_is_written_like_the_others(tmp_path, flags, cells, label
         (MARKS, "x,t_a,t_b 1,, 2,Yes,No", {0: "t_b"}, "x,t_a,t_b 1,No,Yes 2,Yes,No"),
         (MARKS, "x,t_a,t_b 1,T,F 2,F,T", {0: "t_a; t_c"}, "x,t_a,t_b,t_c 1,T,F,T 2,F,T,F"),
         (MARKS, "x,t_a\t,t_b 1,1,0 2,0,1", {0: "t_b"}, "x,t_a ,t_b 1,0,1 2,0,1"),
-        (WIDE, "x,v1,v2,v3 1,a,NA,b 2,,b,b", {0: "c"}, "x,v1,v2,v3 1,c,NA,c 2,,b,b"),
-        (WIDE, "x,v1,v2 1,0,1.0 2,2,2.0 3,,", {0: "2", 2: "1"}, "x,v1,v2 1,2,2.0 2,2,2.0 3,1,"),
     ],
 )
-def test_columns_of_marks_and_votes_keep_their_signs(tmp_path, flags, before, labels, after):
+def test_columns_of_marks_keep_their_signs(tmp_path, flags, before, labels, after):
     source = text_file(tmp_path, before.replace(" ", "\n"))
     assert corrected(source, labels, **flags).read_text().split() == after.split()
-
-
-def test_a_samples_lines_are_relabelled_or_dropped_together(tmp_path):
-    lines = "item,who,vote,x p,ann,a,1 q,ann,b,2 p,bob,b,1 r,bob,a,3 q,bob,b,2 p,cy,,1 p,ann,b,1"
-    out = corrected(text_file(tmp_path, lines.replace(" ", "\n")), {0: "c"}, [1], **LONG)
-    expected = "item,who,vote,x p,ann,c,1 p,bob,c,1 r,bob,a,3 p,cy,,1 p,ann,c,1"
-    assert out.read_text().split() == expected.split()
 
 
 @pytest.mark.parametrize("suffix", ["parquet", "arrow"])
@@ -100,7 +90,6 @@ def test_a_samples_lines_are_relabelled_or_dropped_together(tmp_path):
         (TAGS, [[4], [4, 9], [2]], pa.list_(pa.int16()), "4; 7", [4, 7], None),
         (TAGS, [[4], [4, 9], [2]], pa.list_(pa.int16()), "4; x", ["4", "x"], pa.list_(pa.string())),
         (TAGS, [[1, 0], [1, 1], [0, 0]], pa.list_(pa.int8(), 2), "1", [0, 1], None),
-        (VOTES, [[1, 0], [1, 1], [0, 0]], pa.list_(pa.int8()), "2", [2, 2], None),
     ],
 )
 def test_a_column_keeps_its_type_if_it_can(
@@ -136,7 +125,6 @@ def test_a_new_tag_gets_a_column_like_the_others(tmp_path):
         (NUMBERS, [{"label": 1}, {"label": 2}], "3.5", {"label": 3.5}),
         (TAGS, [{"label": ["a"]}, {"label": ["b", "a"]}], "[]", {"label": []}),
         (MARKS, [{"t_a": True}, {"t_b": True}], "t_b", {"t_a": None, "t_b": True}),
-        (WIDE, [{"v1": 1}, {"v1": 2, "v2": 2}], "2", {"v1": 2}),
     ],
 )
 def test_records_keep_their_types(tmp_path, flags, records, label, expected):
@@ -151,7 +139,6 @@ def test_records_keep_their_types(tmp_path, flags, records, label, expected):
         (NUMBERS, [["label"], [1], [2]], "3.5", (3.5,)),
         (TAGS, [["label"], ["a"], ["a;b"]], "=1+1; a", ("a;=1+1",)),
         (MARKS, [["t_a", "t_b"], [1, 0], [0, 1]], "t_b; t_c", (0, 1, 1)),
-        (WIDE, [["v1", "v2"], [None, 1], [2, 2]], "2", (None, 2)),
     ],
 )
 def test_a_sheet_keeps_its_types(tmp_path, flags, rows, label, expected):
@@ -175,6 +162,7 @@ def test_arff_declares_what_its_corrected_cells_are(tmp_path):
     expected = ARFF.replace("integer", "numeric").replace("1,0,4", "1,0,3.5")
     assert corrected(source, {0: "3.5"}, **NUMBERS).read_text() == expected
     assert corrected(source, {0: "t_b"}, **MARKS).read_text() == ARFF.replace("1,0,4", "0,1,4")
+    assert "@attribute t_c {1,0}\n@data" in corrected(source, {0: "t_c"}, **MARKS).read_text()
 
 
 @pytest.mark.parametrize(
@@ -184,7 +172,6 @@ def test_arff_declares_what_its_corrected_cells_are(tmp_path):
         (NUMBERS, np.array([1, 2, 3], "float32"), "0.1", np.float32(0.1), "float32"),
         (TAGS, np.array([[1, 0], [1, 1], [0, 0]], bool), "1", [False, True], "bool"),
         (TAGS, np.array(["a|b", "a", "b"]), "a; long", "a|long", "<U6"),
-        (VOTES, np.array([[1, np.nan], [1, 1], [0, 0]]), "0", [0, np.nan], "float64"),
         ({}, np.eye(3, dtype="uint8"), "2", [0, 0, 1], "uint8"),
     ],
 )
@@ -212,7 +199,7 @@ def test_a_batch_that_came_without_labels_gets_their_column_or_their_folders(tmp
     source = write_files(tmp_path / "set", {"1.png": ""})
     samples = read(source, reference=source)
     write_tree(tmp_path / "new", source, Corrections(samples, {0: "cat"}, np.ones(1, bool)))
-    assert (tmp_path / "new/cat/1.png").is_symlink()
+    assert (tmp_path / "new/cat/1.png").is_file()
 
 
 def test_a_folder_is_named_like_the_others(tmp_path):
@@ -220,7 +207,7 @@ def test_a_folder_is_named_like_the_others(tmp_path):
     samples = read(source, **TAGS)
     row = samples.rows["id"].tolist().index("a/1.png")
     write_tree(tmp_path / "new", source, Corrections(samples, {row: "a; b"}, samples.usable))
-    assert (tmp_path / "new/a,b/1.png").is_symlink()
+    assert (tmp_path / "new/a,b/1.png").is_file()
 
 
 @pytest.mark.parametrize(
@@ -229,7 +216,6 @@ def test_a_folder_is_named_like_the_others(tmp_path):
         ("t.csv", "x,label\n1,a b\n2,a\n3,b\n", TAGS, "two words", "cannot be told apart"),
         ("t.csv", "x,label\n1,[0 1]\n2,[1 1]\n", TAGS, "new", "no place for the tag 'new'"),
         ("t.csv", "x,t_a,t_b\n1,0,1\n2,1,1\n", MARKS, "x", "column 'x', and that name is taken"),
-        ("t.arff", ARFF, MARKS, "t_c", "no attribute 't_c'"),
     ],
 )
 def test_a_tag_that_the_file_cannot_hold_is_refused(tmp_path, name, text, flags, label, message):

@@ -27,19 +27,47 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="NAME",
         help="a class or tag that the data does not have yet; repeatable",
     )
+    automatic = parser.add_mutually_exclusive_group().add_argument
+    automatic(
+        "--best-labels",
+        action="store_true",
+        help="give every row that nobody has settled its likeliest label",
+    )
+    automatic(
+        "--drop-flagged", action="store_true", help="drop the flagged rows that nobody has settled"
+    )
+    add(
+        "--per-sample",
+        action="store_true",
+        help="for votes: write one line for each sample, with its consensus in place of the votes",
+    )
+    add(
+        "--links",
+        action="store_true",
+        help="for a folder of images: link to the original images, which must then be kept",
+    )
     add("--encoding", metavar="NAME", help="of the decisions files (default: UTF-8)")
 
 
 def run(options: Namespace) -> None:
     from geld.data.settings import known_encoding
-    from geld.review.writers.corrected import apply_decisions
+    from geld.review.writers.corrected import Options, apply_decisions
 
     try:
         encoding = options.encoding and known_encoding(options.encoding)
     except ValueError as error:
         raise GeldError(f"--encoding: {error}") from None
     folder, out = results_folder(options), options.out.expanduser()
-    done, warnings = apply_decisions(folder, options.decisions, out, options.new_class, encoding)
+    wanted = Options(
+        decisions=options.decisions,
+        new_classes=options.new_class,
+        encoding=encoding,
+        best_labels=options.best_labels,
+        drop_flagged=options.drop_flagged,
+        per_sample=options.per_sample,
+        links=options.links,
+    )
+    done, warnings = apply_decisions(folder, out, wanted)
     for warning in warnings:
         print(f"Warning: {warning}", file=sys.stderr)
     print(done)

@@ -31,6 +31,8 @@ class Manifest:
     """Whether the predictions are one matrix of the user's."""
     reference: dict[str, Any] | None = None
     """For the summary, if a reference's models judge the rows."""
+    flagged_gone: int = 0
+    """How many flagged rows have left the input unchecked since its audit began."""
 
     @classmethod
     def of(cls, samples: Samples) -> Self:

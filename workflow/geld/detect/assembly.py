@@ -17,6 +17,7 @@ from geld.core.targets.base import Target
 from geld.data.manifest import Manifest
 from geld.detect.background import Background
 from geld.detect.checks.answers import Answers
+from geld.detect.checks.corrected_since import CorrectedSince
 from geld.detect.evidence import UNCHECKED, Evidence, Judgement
 from geld.detect.given import NO_VARIANCE
 from geld.detect.outliers.search import find_outliers, outlier_inputs
@@ -83,8 +84,11 @@ def assemble(
         gappy = found.dtype.kind in "biu" and not manifest.scored.all()
         return found.convert_dtypes() if gappy else found
 
-    answers = Answers.of(manifest, target, evidence, decided, method["seed"])
-    case = Case(evidence, answers, written, ids_of, settings.folds, manifest.one_model, background)
+    since = CorrectedSince.of(manifest, target, evidence, decided)
+    answers = Answers.of(manifest, target, since.evidence, since.decided, method["seed"])
+    case = Case(
+        since.evidence, answers, written, ids_of, settings.folds, manifest.one_model, background
+    )
     found = judge(target, case) if len(labels) else Judgement.of_nothing(labels)
     measures, limits = _measures(manifest, target, evidence, settings)
     scores = manifest.rows[["id", "label"]].assign(**measures, **_verdicts(manifest, case, found))
@@ -116,6 +120,7 @@ def assemble(
         **found.facts,
         **({"reference": manifest.reference} if manifest.reference else {}),
     }
+    since.bring_up_to_date(scores, summary, manifest.flagged_gone)
     return scores, summary
 
 

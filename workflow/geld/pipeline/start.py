@@ -7,7 +7,7 @@ from geld.base.errors import NOTE
 from geld.base.limits import check_disk
 from geld.pipeline.planning.paths import Paths
 from geld.pipeline.planning.plan import Plan
-from geld.review.results.folder import make_way
+from geld.review.results.folder import keep_private, make_way
 from geld.review.results.sheet_edits import note_sheet
 
 
@@ -28,6 +28,7 @@ def start(plan: Plan, paths: Paths) -> None:
     folder, survey = plan.config.folder, plan.input.learnt.survey
     if survey.images and not Path(paths.own(paths.rows)).exists():
         check_disk(folder, len(survey.images), survey.n_classes, predictions_files(plan))
+    keep_private(folder, plan.input.scored.files.settings)
     plan.input.learnt.save(folder)
     shards = paths.text_shards(plan.own)
     if not all(Path(shard).exists() for shard in shards):
@@ -35,6 +36,6 @@ def start(plan: Plan, paths: Paths) -> None:
             f"Embedding {len(survey.prose.texts):,} texts with {survey.prose.backbone}. "
             "--text-backbone none is faster, and uses their words alone."
         )
-    if kept := make_way(folder, plan.input.scored.state):
+    if kept := make_way(folder):
         note(f"Your edited scores.csv is kept as {kept.resolve()}")
     note_sheet(folder)

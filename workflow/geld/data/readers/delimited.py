@@ -45,7 +45,7 @@ def read_delimited(
     quick = len(first) == HEAD and most_rows is None and not spaced and not encoding
     table = _regular_table(path, first, label, dialect) if quick else None
     table = table or build_table(chain(first, lines), label, ragged=False)
-    table.dialect = dialect
+    table.dialect = dialect | {"skipinitialspace": spaced}
     if rivals := [
         each for each in SEPARATORS if each != separator and fits[each] == fits[separator]
     ]:

@@ -32,6 +32,10 @@ class Table:
     """Each column's name as the file has it, if it has a row of them."""
     top_row: list[str] | None = None
     """The header as it is written, if it has one cell more or less than there are columns."""
+    header_line: int = 0
+    """The number of that row's line in a text file or a sheet, from 1."""
+    sheet_rows: list[int] = field(default_factory=list)
+    """For a sheet, the number that each of the table's rows has there."""
     dialect: dict[str, Any] = field(default_factory=dict)
     """For a text file, the arguments with which `csv` writes another like it."""
     encoding: str = "utf-8"
@@ -134,13 +138,16 @@ def build_table(lines: Iterable[Line], label: str | None, *, ragged: bool) -> Ta
     if header is not None:
         header += [""] * (width - len(header))
     cut_short: list[bool] = []
-    rows = _fitted(chain(body, rest), width, cut_short)
+    numbers: list[int] = []
+    rows = _fitted(chain(body, rest), width, cut_short, numbers)
     names = distinct_names(column_names(header or [""] * width))
     chunks = []
     while chunk := list(islice(rows, max(500_000 // width, 1))):
         check_size(len(cut_short), MOST_ROWS, "rows")
         chunks.append(pd.DataFrame(chunk, columns=names, dtype=object if ragged else str))
     table = Table(pd.concat(chunks, ignore_index=True), header, top_row)
+    table.header_line = 0 if label is None else head[start][0]
+    table.sheet_rows = numbers if ragged else []
     if top_row and len(top_row) < width:
         table.warnings.append(
             "Each row has one field more than there are column names, so its first was taken for "
@@ -187,8 +194,11 @@ def _header_position(head: list[Line], label: str) -> int:
     return next(at for at, (_, cells) in enumerate(head) if 2 * filled(cells) > usual)
 
 
-def _fitted(lines: Iterable[Line], width: int, cut_short: list[bool]) -> Iterator[Sequence[Any]]:
+def _fitted(
+    lines: Iterable[Line], width: int, cut_short: list[bool], numbers: list[int]
+) -> Iterator[Sequence[Any]]:
     for number, cells in lines:
+        numbers.append(number)
         cut_short.append(len(cells) < width)
         if len(cells) > width and filled(cells[width:]):
             raise GeldError(

@@ -52,6 +52,8 @@ class Answers:
             states[list(known)] = _KNOWN
         if manifest.rows["label"].dtype == np.float32:  # An answer may have more digits than those.
             true = np.where(true.astype(np.float32) == given.astype(np.float32), given, true)
+        if "audit_order" in manifest.rows:  # The audit of an earlier run goes on.
+            return cls(given, true, states, manifest.rows["audit_order"][scored].to_numpy(np.int64))
         return cls(given, true, states, audit_order(codes[: len(given)], seed))
 
     def on_classes(self) -> Checks:

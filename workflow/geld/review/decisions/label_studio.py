@@ -10,34 +10,72 @@ import pandas as pd
 
 from geld.base.errors import GeldError
 from geld.base.files import reading
+from geld.base.text import tags_text
+from geld.core.targets.base import Target
 
-_LABEL, _INSTEAD = "true_label", "instead"
+_CLASS, _TAGS, _NUMBER, _INSTEAD = "true_label", "true_tags", "true_number", "instead"
+"""The names of the controls."""
+_NO_TAGS = "no tags"
 _KEYS = {"id": "geld_id", "row": "geld_row", "run": "geld_run", "row_check": "geld_check"}
 """The columns of a decisions file that travel with each task."""
+_WIDE_DOLLAR = "\uff04"
+"""Stands for $ in a choice, where that would start the name of a variable."""
 
 
-def configuration(classes: Sequence[str], *, images: bool) -> str:
+def _control(target: type[Target]) -> str:
+    if target.exclusive:
+        return _CLASS
+    return _NUMBER if target.task == "regression" else _TAGS
+
+
+def _choice(name: str) -> str:
+    return name.replace("$", _WIDE_DOLLAR)
+
+
+def configuration(target: type[Target], names: Sequence[str], *, images: bool) -> str:
+    """The labelling interface, as XML. `names` are the classes or tags."""
     view, add = ElementTree.Element("View"), ElementTree.SubElement
     add(view, "Image" if images else "Text", name="sample", value="$image" if images else "$text")
     add(view, "Header", value="$question")
-    for name, choices in ((_LABEL, classes), (_INSTEAD, ("unsure", "drop"))):
-        control = add(view, "Choices", name=name, toName="sample", showInline="true")
+
+    def add_choices(name: str, choices: Sequence[str], **more: Any) -> None:
+        control = add(view, "Choices", name=name, toName="sample", showInline="true", **more)
         for choice in choices:
-            add(control, "Choice", value=choice)
+            add(control, "Choice", value=_choice(choice))
+
+    instead = ["unsure", "drop"]
+    if _control(target) == _CLASS:
+        add_choices(_CLASS, names)
+    elif _control(target) == _TAGS:
+        add_choices(_TAGS, names, choice="multiple")
+        instead = ["keep", _NO_TAGS, *instead]
+    else:
+        add(view, "Number", name=_NUMBER, toName="sample")
+        instead = ["keep", *instead]
+    add_choices(_INSTEAD, instead)
     ElementTree.indent(view)
     return ElementTree.tostring(view, encoding="unicode") + "\n"
 
 
-def task(item: dict[str, Any], run: str, content: dict[str, str]) -> dict[str, Any]:
-    """A row of the audit has no `suggested`, and gets no prediction."""
+def task(
+    target: type[Target], item: dict[str, Any], run: str, content: dict[str, str]
+) -> dict[str, Any]:
+    """One row as a task. A row of the audit has no `suggested`, and gets no prediction."""
     known = {"id": item["id"], "row": str(item["row"]), "run": run, "row_check": item["check"]}
     data = content | {_KEYS[key]: value for key, value in known.items()}
     data |= {"given_label": item["label"], "question": f"Given label: {item['label']}"}
-    if not item.get("suggested"):
+    if not (suggested := item.get("suggested")):
         return {"data": data}
-    result = {"from_name": _LABEL, "to_name": "sample", "type": "choices"}
-    results = [result | {"value": {"choices": [item["suggested"]]}}]
-    prediction = {"model_version": "geld", "score": item["chance"], "result": results}
+    control = _control(target)
+    value: dict[str, Any]
+    if control == _NUMBER:
+        value = {"number": float(suggested)}
+    elif names := target.names_in(suggested):
+        value = {"choices": list(map(_choice, names))}
+    else:
+        control, value = _INSTEAD, {"choices": [_NO_TAGS]}
+    result = {"from_name": control, "to_name": "sample", "type": next(iter(value)), "value": value}
+    prediction = {"model_version": "geld", "score": item["chance"], "result": [result]}
     return {"data": data, "predictions": [prediction]}
 
 
@@ -60,25 +98,48 @@ def read_export(path: Path) -> pd.DataFrame:
 
 
 def _lines(found: dict[str, Any]) -> Iterator[dict[str, str]]:
+    """A line for each annotation of a task. JSON-MIN has one record for each annotation."""
+    is_full = "data" in found
     row = {key: str(found.get("data", found)[name]) for key, name in _KEYS.items()}
-    for annotation in found.get("annotations", ()) if "data" in found else [found]:
-        if annotation.get("was_cancelled"):
+    for annotation in found.get("annotations", ()) if is_full else [found]:
+        values = annotation
+        if is_full:
+            values = {each.get("from_name"): each.get("value") for each in annotation["result"]}
+        if annotation.get("was_cancelled") or not (answer := _answer(values)):
             continue
-        chosen = annotation
-        if "data" in found:
-            results = (each for each in annotation["result"] if each["type"] == "choices")
-            chosen = {
-                r["from_name"]: r["value"]["choices"][0] for r in results if r["value"]["choices"]
-            }
-        if not (chosen.get(_INSTEAD) or chosen.get(_LABEL)):
-            continue
-        # The suggestion is filled in beforehand, so it stays beside an `unsure` or a `drop`.
-        instead, who = chosen.get(_INSTEAD), annotation.get("completed_by", found.get("annotator"))
-        who = who.get("email", who.get("id")) if isinstance(who, dict) else who
+        who = annotation.get("completed_by", found.get("annotator"))
+        if isinstance(who, dict):
+            who = who.get("email", who.get("id"))
         yield row | {
+            # The apostrophes are those that a decisions file has against formulas.
             "id": "'" + row["id"],
-            "decision": instead or "relabel",
-            "new_label": "" if instead else f"'{chosen[_LABEL]}",
+            "decision": answer[0],
+            "new_label": answer[1] and "'" + answer[1],
             "decided_by": f"Label Studio user {who}",
             "decided_at": annotation.get("updated_at") or "",
         }
+
+
+def _answer(values: dict[str, Any]) -> tuple[str, str] | None:
+    """The decision and the new label, from the values of the controls."""
+    instead, tags, classes = (_chosen(values.get(name)) for name in (_INSTEAD, _TAGS, _CLASS))
+    # The suggestion is filled in beforehand, so it stays beside an `unsure` or a `drop`.
+    if instead == [_NO_TAGS]:
+        return ("unsure", "") if tags else ("relabel", tags_text([]))
+    if instead:
+        return instead[0], ""
+    if tags or classes:
+        return "relabel", tags_text(tags) if tags else classes[0]
+    number = values.get(_NUMBER)
+    if isinstance(number, list):
+        number = next(iter(number), None)
+    if isinstance(number, dict):
+        number = number.get("number")
+    # With an exponent, no reader can take the point for a mark between thousands.
+    return None if number in (None, "") else ("relabel", f"{float(number):.16e}")
+
+
+def _chosen(value: Any) -> list[str]:
+    """JSON-MIN gives a single choice as plain text."""
+    choices = value["choices"] if isinstance(value, dict) else [value] if value else []
+    return [choice.replace(_WIDE_DOLLAR, "$") for choice in choices]

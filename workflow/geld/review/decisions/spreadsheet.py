@@ -16,7 +16,7 @@ from geld.data.readers.grid import distinct_names
 from geld.data.readers.images import ImageRef
 from geld.data.samples import Samples
 from geld.review.decisions.records import Decision
-from geld.review.rows.vote_texts import ballot_texts, piecemeal
+from geld.review.rows.vote_texts import partial_labels, vote_texts
 
 VOTES_COLUMN = "given_votes"
 _RISKY = tuple("=+-@\t\r'")
@@ -46,7 +46,7 @@ def write_scores_csv(
 ) -> None:
     """The scores, the reviewer's columns with what is `decided`, and the input's own columns."""
     columns: dict[str, Any] = {name: scores[name] for name in scores.columns}
-    if samples and (votes := ballot_texts(samples, ": ", "; ")) is not None:
+    if samples and (votes := vote_texts(samples, ": ", "; ")) is not None:
         columns[VOTES_COLUMN] = pd.Series(votes, dtype=str)
     added = {"decision": "", "new_label": "", "row": scores.index, "run": run_id}
     sheet = pd.DataFrame(added)
@@ -60,7 +60,7 @@ def write_scores_csv(
     cells = list(columns.values())
     table, roles = (samples.table, samples.roles) if samples else (None, {})
     # A correction that was typed into one of these could not be noticed.
-    left_out = piecemeal(samples) if samples else set()
+    left_out = partial_labels(samples) if samples else set()
     for name, column in table.frame.items() if table else ():
         key = normalise(str(name))
         if name not in left_out and (roles.get(str(name)) != key or key not in ours):

@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -85,17 +85,12 @@ class Store:
         undone = {step.undoes for step in steps.values()}
         return {s.file for number, s in steps.items() if s.file and s.size and number not in undone}
 
-    def stamp(self) -> list[int]:
-        """A value that changes with every step."""
-        with self._reading() as database:
-            query = "SELECT step, time FROM steps ORDER BY step DESC LIMIT 1"
-            return list(database.execute(query).fetchone() or ()) if database else []
-
     def append(self, step: Step, decisions: Iterable[Stored]) -> None:
         """Writes all of a step or none of it. It is on the disk when this returns."""
         decisions = list(decisions)
         if not step.file and any(each.decision.reviewer != step.author for each in decisions):
             raise ValueError(f"{step.author!r} cannot decide in another's name.")
+        self._create()
         with self._connected() as database:
             database.execute("PRAGMA synchronous = EXTRA")
             database.execute("BEGIN IMMEDIATE")
@@ -111,6 +106,12 @@ class Store:
         """
         size = len({each.decision.row for each in lines})
         self.append(Step(run, author, now(), size, file=checksum), lines)
+
+    def _create(self) -> None:
+        """A new log holds ids and labels, so only those who can read the scores may read it."""
+        with suppress(OSError):
+            mode = self.path.with_name("scores.parquet").stat().st_mode & 0o666
+            self.path.touch(mode | 0o600, exist_ok=False)
 
     def _upgrade(self, database: sqlite3.Connection) -> None:
         """Creates the tables. Version 1's table `decisions` stays as it was, beside `events`."""

@@ -14,7 +14,7 @@ _LONGEST_NAME = 200
 
 
 def target_in(summary: Mapping[str, Any]) -> type[Target]:
-    return TARGETS[summary.get("task", "classification")]
+    return TARGETS[summary["task"]]
 
 
 class Vocabulary:
@@ -22,7 +22,7 @@ class Vocabulary:
         self.target, self.names = target_in(summary), dict.fromkeys(summary["classes"])
         self._given = dict(self.names)
         self._naming_rows: set[int] = set()
-        self._are_folders = summary["input"].get("kind") == "images" and not summary["columns"]
+        self._are_folders = summary["input"]["kind"] == "images" and not summary["columns"]
 
     @property
     def added(self) -> list[str]:

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from geld.core.targets.base import Target
+
 _FIELD = "fiftyone.core.fields.{}Field"
-_CLASSIFICATION = _FIELD.format("EmbeddedDocument") + "(fiftyone.core.labels.Classification)"
-_FIELDS = {
-    "given": _CLASSIFICATION,
-    "suggested": _CLASSIFICATION,
+_PLAIN_FIELDS = {
     "error_probability": _FIELD.format("Float"),
     "geld": _FIELD.format("Float"),
     "geld_id": _FIELD.format("String"),
@@ -16,14 +15,28 @@ _FIELDS = {
 }
 
 
-def sample(item: dict[str, Any], filepath: str, text: str) -> dict[str, Any]:
-    """A row of the audit has no `suggested`, and gets nothing else of the models' either."""
+def _label_type(target: type[Target]) -> str:
+    if target.exclusive:
+        return "Classification"
+    return "Regression" if target.task == "regression" else "Classifications"
+
+
+def _label(target: type[Target], text: str) -> dict[str, Any]:
+    kind = _label_type(target)
+    if kind == "Regression":
+        return {"_cls": kind, "value": float(text)}
+    named = [{"_cls": "Classification", "label": name} for name in target.names_in(text)]
+    return named[0] if target.exclusive else {"_cls": kind, "classifications": named}
+
+
+def sample(target: type[Target], item: dict[str, Any], filepath: str, text: str) -> dict[str, Any]:
+    """One row. A row of the audit has no `suggested`, and gets nothing else of the models'."""
     suggested = item.get("suggested")
     return {
         "filepath": filepath,
         "tags": ["flagged" if suggested else "audit"],
-        "given": {"_cls": "Classification", "label": item["label"]},
-        "suggested": {"_cls": "Classification", "label": suggested} if suggested else None,
+        "given": _label(target, item["label"]),
+        "suggested": _label(target, suggested) if suggested else None,
         "error_probability": item.get("chance"),
         "geld": item.get("geld"),
         "geld_id": item["id"],
@@ -33,13 +46,20 @@ def sample(item: dict[str, Any], filepath: str, text: str) -> dict[str, Any]:
 
 
 def dataset(
-    samples: list[dict[str, Any]], classes: Sequence[str], run: str, *, images: bool
+    target: type[Target],
+    samples: list[dict[str, Any]],
+    names: Sequence[str],
+    run: str,
+    *,
+    images: bool,
 ) -> dict[str, Any]:
+    """The whole file. `names` are the classes or tags."""
+    label = f"{_FIELD.format('EmbeddedDocument')}(fiftyone.core.labels.{_label_type(target)})"
     return {
         "name": f"geld-{run}",
         "media_type": "image" if images else "unknown",
-        "sample_fields": _FIELDS,
+        "sample_fields": {"given": label, "suggested": label, **_PLAIN_FIELDS},
         "info": {"geld_run": run},
-        "default_classes": list(classes),
+        "default_classes": list(names),
         "samples": samples,
     }

@@ -1,8 +1,7 @@
 """`geld export`: the rows that are still to be reviewed, for another tool."""
 
 import json
-import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +9,12 @@ import numpy as np
 from geld.base.errors import GeldError
 from geld.base.files import atomic_folder, save_text
 from geld.review.decisions import label_studio
-from geld.review.decisions.gathering import gather_as_scored
+from geld.review.decisions.gathering import gather
 from geld.review.decisions.vocabulary import Vocabulary, target_in
 from geld.review.exports import fiftyone
+from geld.review.results.folder import refuse_existing
 from geld.review.results.opening import Results
+from geld.review.results.privacy import as_private_as
 from geld.review.rows.pictures import data_uri, suffix
 from geld.review.session.items import Item, contents, judged
 from geld.review.session.learning import Learning
@@ -22,30 +23,28 @@ from geld.review.session.selection import in_view
 from geld.review.session.states import States
 
 _SIDE = 800
+_MOST_BYTES, _MOST_TASKS = 200 * 10**6, 250_000
+"""Of one file for Label Studio, whose API takes no more in one request."""
 
 
 def export(folder: Path, tool: str, out: Path) -> str:
-    """Returns a line that says what was written, and what to do with it."""
-    _refuse_existing(out)
+    """Writes `out`. Returns a line that says what was written, and what to do with it."""
+    refuse_existing(out)
     results = Results.open(folder)
     if results.notices:
         raise GeldError(results.notices[0])
-    if not target_in(results.summary).exclusive:
-        raise GeldError(
-            f"an export takes one class for each row, and these are rows "
-            f"{results.summary['labels']}. To hand them on, send report.html or scores.csv."
-        )
-    audit, flagged, classes = _queue(results)
+    audit, flagged, names = _queue(results)
     if not audit + flagged:
         raise GeldError("every audited and flagged row has a decision, so nothing is left.")
-    advice = _WRITERS[tool](out, results, audit + flagged, classes)
+    with as_private_as([folder / "scores.parquet"], out.parent):
+        advice = _WRITERS[tool](out, results, audit + flagged, names)
     return f"Wrote {len(audit):,} audit rows and {len(flagged):,} flagged rows to {out}. {advice}"
 
 
 def _queue(results: Results) -> tuple[list[Item], list[Item], list[str]]:
-    """The audit's rows, the flagged ones under all decisions so far, and the classes."""
+    """The audit's rows, the flagged ones under all decisions so far, and the classes or tags."""
     folder, catalogue, summary = results.folder, results.catalogue, results.summary
-    record = gather_as_scored(folder, catalogue, summary).record
+    record = gather(folder, catalogue, summary).record
     states, learning = States(len(catalogue), record.current()), Learning(results)
     learning.request(len(record.history), record.settled)
     learning.wait()
@@ -59,29 +58,53 @@ def _queue(results: Results) -> tuple[list[Item], list[Item], list[str]]:
     return blind, shown, list(vocabulary.names)
 
 
-def _to_label_studio(out: Path, results: Results, queue: list[Item], classes: list[str]) -> str:
+def _to_label_studio(out: Path, results: Results, queue: list[Item], names: list[str]) -> str:
     catalogue, rows = results.catalogue, [item["row"] for item in queue]
-    _refuse_existing(settings := out.with_name(f"{out.stem}.config.xml"))
     if out.is_dir():
         raise GeldError(f"{out} is a folder. Give --out a file, such as tasks.json.")
-    pictures = catalogue.pictures
+    pictures, target = catalogue.pictures, target_in(results.summary)
     images = {row: data_uri(each) for row, each in pictures.many(rows, _SIDE)} if pictures else {}
-    tasks = [
-        label_studio.task(
-            item | {"check": check},
-            catalogue.run,
-            {"image": images.get(item["row"], "")} if pictures else {"text": _text(item, results)},
+
+    def task(item: Item, check: str) -> str:
+        content = (
+            {"image": images.pop(item["row"], "")} if pictures else {"text": _text(item, results)}
         )
-        for item, check in zip(queue, catalogue.checks(rows), strict=True)
-    ]
-    save_text(settings, label_studio.configuration(classes, images=pictures is not None))
-    save_text(out, json.dumps(tasks))
-    return f"Import it into a project whose labelling interface is {settings}."
+        return json.dumps(
+            label_studio.task(target, item | {"check": check}, catalogue.run, content)
+        )
+
+    first, *rest = _uploads(map(task, queue, catalogue.checks(rows)))
+    settings = out.with_name(f"{out.stem}.config.xml")
+    further = [out.with_stem(f"{out.stem}-{number}") for number in range(2, len(rest) + 2)]
+    for path in (settings, *further):
+        refuse_existing(path)
+    save_text(settings, label_studio.configuration(target, names, images=pictures is not None))
+    for path, tasks in zip([*further, out], [*rest, first], strict=True):
+        save_text(path, f"[{','.join(tasks)}]")
+    advice = f"Import it into a project whose labelling interface is {settings}."
+    if further:
+        listed = ", ".join(path.name for path in further)
+        advice += f" The tasks go on in {listed}. Import one file at a time, as it limits uploads."
+    return advice
 
 
-def _to_fiftyone(out: Path, results: Results, queue: list[Item], classes: list[str]) -> str:
+def _uploads(tasks: Iterable[str]) -> list[list[str]]:
+    """The tasks in order, in groups that Label Studio takes in one import."""
+    uploads: list[list[str]] = [[]]
+    size = 0
+    for task in tasks:
+        size += len(task) + 1
+        if uploads[-1] and (size > _MOST_BYTES or len(uploads[-1]) == _MOST_TASKS):
+            uploads.append([])
+            size = len(task) + 1
+        uploads[-1].append(task)
+    return uploads
+
+
+def _to_fiftyone(out: Path, results: Results, queue: list[Item], names: list[str]) -> str:
     """Every sample needs a file there, so a table's row gets one with its text."""
     catalogue, pictures = results.catalogue, results.catalogue.pictures
+    target = target_in(results.summary)
     texts = {item["row"]: _text(item, results) for item in queue}
     files = (
         ((row, suffix(each), each) for row, each in pictures.many(list(texts), 2 * _SIDE))
@@ -95,10 +118,10 @@ def _to_fiftyone(out: Path, results: Results, queue: list[Item], classes: list[s
             paths[row] = f"data/{row}.{ending}"
             (scratch / paths[row]).write_bytes(content)
         samples = [
-            fiftyone.sample(item, paths.get(row, f"data/{row}.png"), texts[row])
+            fiftyone.sample(target, item, paths.get(row, f"data/{row}.png"), texts[row])
             for item, row in zip(queue, texts, strict=True)
         ]
-        whole = fiftyone.dataset(samples, classes, catalogue.run, images=pictures is not None)
+        whole = fiftyone.dataset(target, samples, names, catalogue.run, images=pictures is not None)
         save_text(scratch / "dataset.json", json.dumps(whole))
     return (
         f"Open it with fo.Dataset.from_json({str(out / 'dataset.json')!r}, rel_dir={str(out)!r})."
@@ -112,11 +135,6 @@ def _text(item: Item, results: Results) -> str:
     if len(cells) < 2:
         return str(cells[0] if cells else item["id"])
     return "\n".join(f"{name}: {cell}" for name, cell in zip(fields, cells, strict=True))
-
-
-def _refuse_existing(path: Path) -> None:
-    if os.path.lexists(path) and not (path.is_dir() and not any(path.iterdir())):
-        raise GeldError(f"{path} exists already. Choose a new --out.")
 
 
 _WRITERS: dict[str, Callable[[Path, Results, list[Item], list[str]], str]] = {

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 from geld.base.errors import GeldError
 from geld.base.files import StrPath, file_checksum, reading, save_text
 from geld.base.version import SUMMARY_VERSION
+from geld.review.results.privacy import denied_bits, withdraw
+from geld.review.results.upgrade import upgrade_summary
 
 if TYPE_CHECKING:
     from geld.data.settings import Score
@@ -31,7 +33,7 @@ def mark_current(marker: Path) -> None:
 
 
 def write_summary(path: StrPath, summary: dict[str, Any]) -> None:
-    """A line for each key, so that a large transition matrix does not bury the rest."""
+    """Writes a line for each key, so that a large transition matrix does not bury the rest."""
     lines = (
         f"  {json.dumps(key)}: {json.dumps(value, allow_nan=False)}"
         for key, value in summary.items()
@@ -40,6 +42,7 @@ def write_summary(path: StrPath, summary: dict[str, Any]) -> None:
 
 
 def read_summary(folder: Path) -> dict[str, Any]:
+    """The summary of a folder's scores, in today's form whichever version wrote it."""
     path = folder / "summary.json"
     if not path.is_file():
         raise GeldError(f"{folder} has no summary.json. Give the --out of a finished `geld score`.")
@@ -49,7 +52,7 @@ def read_summary(folder: Path) -> dict[str, Any]:
             raise GeldError("was not written by `geld score`.")
         if summary["version"] > SUMMARY_VERSION:
             raise GeldError(f"has format version {summary['version']}. Upgrade geld to read it.")
-        return summary
+        return upgrade_summary(summary)
 
 
 def summary_format(folder: Path) -> str | None:
@@ -90,20 +93,40 @@ def check_folder(folder: Path, settings: "Score") -> None:
 
 
 def keep_sheet(folder: Path) -> Path:
-    """A copy of scores.csv that no run replaces."""
+    """Makes a copy of scores.csv that no run replaces, and returns its path."""
     sheet = folder / "scores.csv"
     return Path(shutil.copy2(sheet, folder / f"scores.edited-{file_checksum(sheet)[:8]}.csv"))
 
 
-def make_way(folder: Path, state: str) -> Path | None:
-    """Before a run: removes results of another input, and copies an edited scores.csv aside."""
+def make_way(folder: Path) -> Path | None:
+    """Before a run: copies an edited scores.csv aside, and returns the copy. It removes nothing."""
     if summary_format(folder) == EXPERIMENTS_FORMAT:
         (folder / "summary.json").replace(folder / SECOND_SUMMARY)
     summary = read_summary(folder) if (folder / "summary.json").is_file() else {}
-    sheet, kept = folder / "scores.csv", None
+    sheet = folder / "scores.csv"
     if sheet.is_file() and file_checksum(sheet) != summary.get("scores_csv_sha256"):
-        kept = keep_sheet(folder)
-    if summary and summary["input"]["state"] != state:
-        for path in (folder / name for name in RESULTS):
-            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
-    return kept
+        return keep_sheet(folder)
+    return None
+
+
+def private_sources(settings: "Score") -> list[Path]:
+    """The files and folders whose content reaches the results."""
+    return [path for path in (settings.input, settings.trusted, settings.reference) if path]
+
+
+def keep_private(folder: Path, settings: "Score") -> None:
+    """Closes the cache, and what earlier runs have left, to those who cannot read the input."""
+    (folder / "work").mkdir(parents=True, exist_ok=True)
+    own = [
+        folder / name
+        for name in (*RESULTS, "work", ".snakemake", "row_history", "decisions.sqlite")
+    ]
+    withdraw(
+        [*own, *folder.glob("scores.edited-*.csv")], denied_bits(private_sources(settings), folder)
+    )
+
+
+def refuse_existing(path: Path) -> None:
+    """An empty folder may be written into. Nothing else is ever replaced by a command's output."""
+    if os.path.lexists(path) and not (path.is_dir() and not any(path.iterdir())):
+        raise GeldError(f"{path} exists already. Choose a new --out.")

@@ -1,6 +1,6 @@
 """Keeps what someone saves into `scores.csv` while a run is under way."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,18 +17,20 @@ def note_sheet(folder: Path, checksum: str = "") -> None:
 
 
 @contextmanager
-def replacing_sheet(folder: Path) -> Iterator[tuple[Path, list[Path]]]:
-    """A path for the new sheet, and a list that afterwards holds the copy of an edited old one.
+def replacing_sheet(folder: Path) -> Iterator[tuple[Path, Callable[[], Path | None]]]:
+    """A path for the new sheet, and a function that copies the old one aside if it was edited.
 
-    The copy is made at the last moment, and on a failure too, when Snakemake restores its own.
+    That is done again at the last moment, also after a failure.
     """
     sheet, safe = folder / "scores.csv", folder / _SAFE
-    kept: list[Path] = []
+
+    def keep_edits() -> Path | None:
+        if not sheet.is_file() or (safe.is_file() and safe.read_text() == file_checksum(sheet)):
+            return None
+        return keep_sheet(folder)
+
     with atomic(sheet) as scratch:
         try:
-            yield scratch, kept
+            yield scratch, keep_edits
         finally:
-            if sheet.is_file() and not (
-                safe.is_file() and safe.read_text() == file_checksum(sheet)
-            ):
-                kept.append(keep_sheet(folder))
+            keep_edits()

@@ -5,6 +5,7 @@ import io
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,8 @@ _MOST_KEPT = 200
 
 
 class Pictures:
+    """Reads images by row number. `refs` says where the images of some rows are."""
+
     def __init__(self, refs: Callable[[list[int]], list[ImageRef]]) -> None:
         self._refs = refs
         self._kept: dict[int, Any] = {}
@@ -27,14 +30,14 @@ class Pictures:
         self._lock = threading.Lock()
 
     def expect(self, rows: Sequence[int]) -> None:
-        """Reading a cell takes a pass over part of its file, which these rows will then share."""
+        """Notes rows that will be asked for soon, so that one pass over their file reads all."""
         self._expected = [*self._expected, *rows][-_MOST_KEPT // 2 :]
 
     def one(self, row: int, side: int) -> bytes | None:
         return _encoded(self._source(row), side)
 
     def many(self, rows: Sequence[int], side: int) -> Iterator[tuple[int, bytes]]:
-        """In the input's order, without those that cannot be read."""
+        """Each row with its image, in the input's order, but for those that cannot be read."""
         for row, source in self._sources(rows):
             if content := _encoded(source, side):
                 yield row, content
@@ -45,6 +48,11 @@ class Pictures:
         sources = [(wanted[0], self._source(wanted[0]))] if len(wanted) == 1 else None
         found = {row: _start(source) for row, source in sources or self._sources(wanted)}
         return [found.get(row, b"") for row in wanted]
+
+    def all_starts(self, n_rows: int) -> Iterator[bytes]:
+        """The same for every row, one at a time."""
+        found = (_start(source) for _, source in self._sources(range(n_rows)))
+        return islice(chain(found, repeat(b"")), n_rows)
 
     def _source(self, row: int) -> Any:
         with self._lock:
@@ -69,7 +77,7 @@ def data_uri(content: bytes) -> str:
 
 
 def _encoded(source: Any, side: int) -> bytes | None:
-    """Decoded and written anew, so that nothing but an image ever leaves a file."""
+    """The image is decoded and written anew, so that nothing but an image ever leaves a file."""
     image = image_or_note(source, side // 2)
     if isinstance(image, str):
         return None

@@ -1,4 +1,4 @@
-"""Each row's votes as one text, and the columns that this stands for."""
+"""Each row's votes as one text, and the columns that this text stands for."""
 
 import numpy as np
 import pyarrow as pa
@@ -8,8 +8,11 @@ from geld.base.text import as_text
 from geld.data.samples import Samples
 
 
-def ballot_texts(samples: Samples, within: str, between: str) -> pa.Array | None:
-    """`within` parts an annotator from the vote. None if the labels rest on no votes."""
+def vote_texts(samples: Samples, within: str, between: str) -> pa.Array | None:
+    """Each row's annotators and their votes, or None if the labels rest on no votes.
+
+    `within` separates an annotator from their vote, and `between` one vote from the next.
+    """
     if (votes := samples.target.votes_in(samples.reading)) is None:
         return None
     votes, kind = votes.sort_values("row", kind="stable"), pa.large_string()
@@ -20,9 +23,13 @@ def ballot_texts(samples: Samples, within: str, between: str) -> pa.Array | None
     return pc.binary_join(lists, pa.scalar(between, kind))
 
 
-def piecemeal(samples: Samples) -> set[str]:
-    """The columns that hold only a part of a label, or describe one of its votes."""
-    if samples.lines is None and len(samples.label_columns) < 2:
-        return set()
-    roles = ("label", "annotator", "left out") if samples.lines else ("label",)
+def vote_columns(samples: Samples) -> set[str]:
+    """The columns that hold the label, or describe one of its votes and not the sample."""
+    roles = ("label", "annotator", "left out: it differs")
     return {name for name, role in samples.roles.items() if role.startswith(roles)}
+
+
+def partial_labels(samples: Samples) -> set[str]:
+    """The columns that each hold only a part of the label, such as one tag or one vote."""
+    is_spread = samples.lines is not None or len(samples.label_columns) > 1
+    return vote_columns(samples) if is_spread else set()

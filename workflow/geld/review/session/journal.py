@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from geld.base.errors import GeldError
 from geld.base.files import file_checksum
-from geld.review.decisions.gathering import author_of, reader, saved, scored_with, stored_encoding
+from geld.review.decisions.gathering import reader, saved, scored_with, stored
 from geld.review.decisions.records import Decision, renamed, revised, stamped, taken_back
-from geld.review.decisions.store import Step, Store, Stored, now
+from geld.review.decisions.store import Step, Store, now
 from geld.review.decisions.vocabulary import Vocabulary
 from geld.review.results.opening import Results
 from geld.review.session.states import States
@@ -59,26 +59,26 @@ class Journal:
         results, record = self._results, self.states.record
         suggested = results.scores["suggested_label"]
         sheets = reader(
-            self._catalogue, results.summary, self.vocabulary.added, suggested, encoding
+            self._catalogue, results.summary, record, self.vocabulary.added, suggested, encoding
         )
         decisions = sheets.read(path, reviewer)
         if not decisions:
-            raise GeldError(f"{path}: no row has a decision.")
+            raise GeldError(" ".join(sheets.warnings) or f"{path}: no row has a decision.")
         outdated = set(filter(record.is_outdated, decisions))
         news = {each.row for each in decisions if each not in record and each not in outdated}
-        lines = self._stored(decisions)
+        lines = stored(decisions, self._catalogue)
         self._store.append_file(self._catalogue.run, author, file_checksum(path), lines)
         self.catch_up()
         return Loaded(len(news), len(outdated), sheets.warnings)
 
     def load_scored_with(self) -> None:
-        """Adds the files that `geld score --decisions` read, if the log never had them."""
-        folder = self._results.folder
-        files, warnings = scored_with(folder, self._results.summary)
+        """Adds the files that an earlier version scored with, and did not add to the log."""
+        summary = self._results.summary
+        files, warnings = scored_with(self._results.folder, summary)
         self.warnings += warnings
-        for path in files:
+        for path, reviewer, _ in files:
             try:
-                self.load("", path, author_of(path, folder), stored_encoding(self._results.summary))
+                self.load("", path, reviewer, summary["config"]["encoding"])
             except GeldError as error:
                 self.warnings.append(str(error))
 
@@ -120,7 +120,7 @@ class Journal:
         for name in (new, old):
             if own := [each for each in said if each.reviewer == name]:
                 step = Step(self._catalogue.run, name, self._clock(), size=0)
-                self._store.append(step, self._stored(own))
+                self._store.append(step, stored(own, self._catalogue))
         self.catch_up()
         return len({each.row for each in said})
 
@@ -139,15 +139,5 @@ class Journal:
 
     def _write(self, author: str, decisions: Sequence[Decision], undoes: int | None = None) -> None:
         step = Step(self._catalogue.run, author, self._clock(), len(decisions), undoes)
-        self._store.append(step, self._stored(decisions))
+        self._store.append(step, stored(decisions, self._catalogue))
         self.catch_up()
-
-    def _stored(self, decisions: Sequence[Decision]) -> list[Stored]:
-        rows, catalogue = [each.row for each in decisions], self._catalogue
-        checks = catalogue.checks(rows)
-        if catalogue.numbered:
-            # Or the drop of one copy would pass to the other, in an input that has only that one.
-            copied = self._results.scores["duplicate_group"].iloc[rows].notna().tolist()
-            checks = ["" if is_copy else each for each, is_copy in zip(checks, copied, strict=True)]
-        known = catalogue.texts("id", rows), catalogue.texts("label", rows), checks
-        return list(map(Stored, decisions, *known))

@@ -1,16 +1,13 @@
 """Fits the estimate again in the background, while the review goes on."""
 
 import logging
-import math
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
 
 from geld.base.errors import cause
-from geld.core.settings import Ensembling
 from geld.review.decisions.records import Decision
-from geld.review.results.judging import NEEDED, OF_REFERENCE, Judge
+from geld.review.results.judging import Judge, can_judge
 from geld.review.results.opening import Results
 from geld.review.session.ranking import Ranking
 
@@ -19,8 +16,7 @@ class Learning:
     def __init__(self, results: Results) -> None:
         self._results = results
         self.ranking = Ranking(results.scores, results.summary)
-        needed = NEEDED + OF_REFERENCE * ("reference" in results.summary)
-        self.possible = all(name in results.cached for name in needed)
+        self.possible = can_judge(results)
         self.failure = ""
         self.step = 0
         """The last step of the store that has been handed over."""
@@ -47,10 +43,7 @@ class Learning:
 
     @cached_property
     def _judge(self) -> Judge:
-        config: Mapping[str, Any] = self._results.summary["config"]
-        settings = Ensembling(**{key: config[key] for key in Ensembling.model_fields})
-        strangeness = self._results.scores.get("outlier_score", math.nan)
-        return Judge(self._results.cached, settings, strangeness)
+        return Judge.of(self._results)
 
     def _work(self) -> None:
         summary = self._results.summary

@@ -9,7 +9,6 @@ import pandas as pd
 
 from geld.base.arrays import Floats, Integers, Mask
 from geld.base.text import as_text
-from geld.detect.checks.audit import audit_order
 from geld.review.decisions.vocabulary import target_in
 from geld.review.session.members import Members, faults
 
@@ -37,17 +36,8 @@ class Ranking:
             np.argsort(-self.chance[self.hardest].astype(np.float32), kind="stable")
         ]
         """The scored rows, the likeliest error first."""
-        self.audit_places = self._audit_places()
+        self.audit_places: Integers = scores["audit_order"].fillna(0).to_numpy(dtype=np.int64)
         self.audit: Integers = _in_order(self.audit_places, self.scored)
-
-    def _audit_places(self) -> Integers:
-        if "audit_order" in self.scores:
-            return self.scores["audit_order"].fillna(0).to_numpy(dtype=np.int64)
-        places = np.zeros(len(self.scores), dtype=np.int64)
-        places[self.scored] = audit_order(
-            self.given.only()[self.scored], self.summary["method"]["seed"]
-        )
-        return places
 
     @cached_property
     def hard(self) -> Mask:

@@ -13,7 +13,7 @@ import pandas as pd
 
 from geld.base.arrays import Integers, blocks
 from geld.base.files import save_text
-from geld.review.decisions.gathering import gather_as_scored
+from geld.review.decisions.gathering import gather
 from geld.review.results.opening import Results
 from geld.review.rows.pictures import data_uri
 from geld.review.session import items
@@ -62,7 +62,7 @@ def write_report(path: Path, parts_folder: Path, results: Results) -> None:
     first, count = next(parts), 1
     for count, part in enumerate(parts, start=2):
         _write_part(parts_folder, f"rows-{count - 1}", catalogue.run, part)
-    record = gather_as_scored(results.folder, catalogue, summary).record
+    record = gather(results.folder, catalogue, summary).record
     offline = {
         "folder": quote(os.fsencode(Path(os.path.relpath(parts_folder, path.parent)).as_posix())),
         "parts": count,

@@ -1,28 +1,31 @@
 """Parquet and Arrow, with their schemas."""
 
 import json
-import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from pathlib import Path
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from geld.base.arrays import Mask
-from geld.base.files import atomic, digest, file_checksum
+from geld.base.files import atomic, digest, file_checksum, save_text
 from geld.base.text import cell_text
 from geld.data.readers import arrow, parquet
 from geld.data.readers.grid import Table, distinct_names
 from geld.review.writers.edits import Edits
+from geld.review.writers.tree import copy_tree
 
 
 def write_parquet(out: Path, source: Path, table: Table, edits: Edits) -> None:
-    """All parts as one file."""
+    """Writes all parts as one file, with a column for the splits that their names gave."""
     import pyarrow.parquet as pq
 
     data = parquet.dataset(source)
+    if table.splits and len(set(table.splits)) > 1 and "split" not in data.schema.names:
+        edits = replace(edits, cells=edits.cells | {"split": dict(enumerate(table.splits))})
     schema, columns = _changes(data, edits)
     with atomic(out) as scratch, pq.ParquetWriter(scratch, schema) as writer:
         for each in _edited(data.to_batches(batch_size=8192), schema, columns, edits.keep):
@@ -35,14 +38,15 @@ def write_arrow(out: Path, source: Path, table: Table, edits: Edits) -> None:
 
 
 def write_saved_set(out: Path, source: Path, edits: Edits) -> None:
-    """A folder that Hugging Face's `load_from_disk` opens."""
+    """Writes a folder that Hugging Face's `load_from_disk` opens."""
     from geld.data.readers.columnar import hub_features, hub_header
 
     targets = {file: out / file.relative_to(source) for file in arrow.shards(source)}
-    for folder in {source, *(file.parent for file in targets)}:
-        (out / folder.relative_to(source)).mkdir(exist_ok=True)
-        for file in folder.glob("*.json"):
-            shutil.copyfile(file, out / file.relative_to(source))
+    # The library's caches hold results that it worked out from the old labels.
+    replaced = [*targets, *source.rglob("cache-*.arrow")]
+    copy_tree(source, out, {PurePosixPath(file.relative_to(source)): () for file in replaced})
+    for target in targets.values():
+        target.parent.mkdir(parents=True, exist_ok=True)
     features = hub_features(hub_header(_write_shards(targets, source, edits)))
     for folder in {file.parent for file in targets.values()}:
         # The library finds its cached results by the fingerprint.
@@ -52,7 +56,7 @@ def write_saved_set(out: Path, source: Path, edits: Edits) -> None:
 
 
 def _update(path: Path, values: dict[str, Any]) -> None:
-    path.write_text(json.dumps(json.loads(path.read_bytes()) | values, indent=2), encoding="utf-8")
+    save_text(path, json.dumps(json.loads(path.read_bytes()) | values, indent=2))
 
 
 def _write_shards(targets: dict[Path, Path], source: Path, edits: Edits) -> Any:
@@ -95,15 +99,36 @@ def _changes(data: Any, edits: Edits) -> tuple[Any, dict[str, Any]]:
             continue
         if name not in schema.names:
             columns[name] = pa.array(list(map(cells.get, range(len(edits.keep)))))
-            schema = schema.append(pa.field(name, columns[name].type)).remove_metadata()
+            schema = _described(schema.append(pa.field(name, columns[name].type)), name)
             continue
         schema, coded = _with_codes(schema, name, cells)
         columns[name] = _column(data.to_table(columns=[name]).column(0), coded)
         field = schema.field(name)
-        if columns[name].type != field.type:  # What the metadata says of it is untrue now.
+        if columns[name].type != field.type:
             at = schema.get_field_index(name)
-            schema = schema.set(at, field.with_type(columns[name].type)).remove_metadata()
+            schema = _described(schema.set(at, field.with_type(columns[name].type)), name)
     return schema, columns
+
+
+def _described(schema: Any, column: str) -> Any:
+    """The schema, with what pandas and Hugging Face note of a column brought up to its type."""
+    from geld.data.readers.columnar import HUB_KEY, hub_features, hub_header
+
+    notes = dict(schema.metadata or {})
+    if layout := schema.pandas_metadata:
+        layout["columns"] = [each for each in layout["columns"] if each["field_name"] != column]
+        notes[b"pandas"] = json.dumps(layout)
+    header = hub_header(schema)
+    if features := hub_features(header):
+        features[column] = _hub_feature(schema.field(column).type)
+        notes[HUB_KEY] = json.dumps(header)
+    return schema.with_metadata(notes)
+
+
+def _hub_feature(kind: Any) -> dict[str, Any]:
+    if pa.types.is_list(kind):
+        return {"feature": _hub_feature(kind.value_type), "_type": "Sequence"}
+    return {"dtype": "float64" if kind == pa.float64() else str(kind), "_type": "Value"}
 
 
 def _with_codes(schema: Any, column: str, cells: dict[int, Any]) -> tuple[Any, dict[int, Any]]:

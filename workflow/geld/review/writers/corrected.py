@@ -1,83 +1,225 @@
-"""Writes the data set again with the reviewers' corrections. The input stays as it is."""
+"""`geld apply`: works out the corrected data, and writes it. The input stays as it is."""
 
-import os
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from geld.base.arrays import Mask
 from geld.base.errors import GeldError
 from geld.base.text import as_text
+from geld.core.targets.votes.edits import CONSENSUS
 from geld.data.readers.grid import fits_pattern
 from geld.data.readers.layouts import layout
-from geld.data.reference.batches import UNSEEN
-from geld.data.samples import NO_LABEL
-from geld.review.decisions.gathering import gather, gather_as_scored, refuse_conflicts
+from geld.data.samples import Samples
+from geld.data.settings import Score
+from geld.review.decisions.gathering import Gathered, gather, refuse_conflicts
+from geld.review.decisions.records import Decision
 from geld.review.decisions.vocabulary import Vocabulary
-from geld.review.results.folder import read_summary
-from geld.review.results.opening import find_input, read_input, read_scores, settings_of
-from geld.review.rows.catalogue import Catalogue
-from geld.review.writers import Corrections, write_file, write_tree
+from geld.review.results.folder import refuse_existing
+from geld.review.results.judging import latest_scores
+from geld.review.results.opening import Results, find_input, settings_of
+from geld.review.results.privacy import as_private_as
+from geld.review.writers.edits import Corrections, edits_of
+from geld.review.writers.frames import corrected_frame, write_per_sample
+from geld.review.writers.tables import write_file
+from geld.review.writers.tree import write_tree
 
 
-def apply_decisions(
-    folder: Path,
-    files: Sequence[Path],
-    out: Path,
-    new_classes: Sequence[str] = (),
-    encoding: str | None = None,
-) -> tuple[str, list[str]]:
-    """Writes `out`. Returns a line that says what changed, and warnings."""
-    summary = read_summary(folder)
-    source = find_input(folder, summary)
-    if os.path.lexists(out) and not (out.is_dir() and not any(out.iterdir())):
-        raise GeldError(f"{out} exists already. Choose a new --out.")
-    if out.resolve().is_relative_to(source):
-        raise GeldError(f"{out} is inside the input {source}. Choose another --out.")
-    scores = read_scores(folder)
-    samples = read_input(source, summary, scores)
-    catalogue = Catalogue.of(scores, samples, summary["run_id"])
-    if files:
-        found = gather(
-            folder,
-            catalogue,
-            summary,
-            files,
-            new_classes=new_classes,
-            suggested=scores["suggested_label"],
-            encoding=encoding,
-        )
-    else:
-        found = gather_as_scored(folder, catalogue, summary)
-    refuse_conflicts(found.record.conflicts(), catalogue)
-    if not (settled := found.record.settled()):
-        advice = "Run `geld review` on it, or name a file of decisions."
-        raise GeldError(" ".join([f"{folder} has no decisions.", *found.warnings, advice]))
+@dataclass(frozen=True)
+class Options:
+    """The arguments of `geld apply`."""
+
+    decisions: Sequence[Path] = ()
+    """Files of decisions, which count beside those in the folder."""
+    new_classes: Sequence[str] = ()
+    """Classes or tags that those files may name although the data lacks them."""
+    encoding: str | None = None
+    """The encoding of those files."""
+    best_labels: bool = False
+    """Whether rows that nobody has settled get their likeliest label."""
+    drop_flagged: bool = False
+    """Whether flagged rows that nobody has settled are dropped."""
+    per_sample: bool = False
+    """Whether votes give way to one line for each sample."""
+    links: bool = False
+    """Whether a folder's images become links to the originals, and not copies."""
+
+
+@dataclass
+class Outcome:
+    """The corrections of one input, which nothing has written yet."""
+
+    source: Path
+    settings: Score
+    options: Options
+    corrections: Corrections
+    decisions: Gathered
+    message: str
+    """What changes, in a sentence or two."""
+    warnings: list[str]
+
+    def labels(self) -> "pd.Series[str]":
+        """The label of every row of the input after the corrections, as text, or empty."""
+        labels = as_text(self.corrections.samples.rows["label"]).copy()
+        labels.update(pd.Series(dict(self.corrections.labels), dtype=str))
+        return labels
+
+    def frame(self) -> pd.DataFrame:
+        """The corrected table, if the input is one."""
+        return corrected_frame(self.corrections, per_sample=self.options.per_sample)
+
+    def write(self, out: Path) -> None:
+        """Writes a new file or folder, whole or not at all, and adds to `warnings`."""
+        refuse_existing(out)
+        if out.resolve().is_relative_to(self.source):
+            raise GeldError(f"{out} is inside the input {self.source}. Choose another --out.")
+        with as_private_as([self.source], out.parent):
+            if self.options.per_sample and self.corrections.are_votes:
+                write_per_sample(out, self.source, self.corrections)
+            elif layout(self.source, self.settings.first_label) == "folders":
+                self.warnings += write_tree(out, self.source, self.corrections)
+            else:
+                self.warnings += write_file(out, self.source, self.corrections)
+
+    def save_decisions(self) -> None:
+        """Adds the decisions of the files to the folder's log, if that can be written."""
+        try:
+            self.decisions.save()
+        except GeldError as error:
+            self.warnings.append(f"The files' decisions were used, but not saved: {error}")
+
+
+def apply_decisions(folder: Path, out: Path, options: Options) -> tuple[str, list[str]]:
+    """Writes `out`. Returns what to tell the user, and warnings."""
+    refuse_existing(out)
+    outcome = work_out(folder, options)
+    outcome.write(out)
+    outcome.save_decisions()
+    return f"Wrote {outcome.corrections.keep.sum():,} rows to {out}: {outcome.message}", (
+        outcome.warnings
+    )
+
+
+def work_out(folder: Path, options: Options) -> Outcome:
+    """The corrections that the decisions and the options make. Nothing is written."""
+    if options.best_labels and options.drop_flagged:
+        raise GeldError("choose one of --best-labels and --drop-flagged.")
+    results, samples = Results.with_input(folder)
+    found = gather(
+        folder,
+        results.catalogue,
+        results.summary,
+        options.decisions,
+        new_classes=options.new_classes,
+        suggested=results.scores["suggested_label"],
+        encoding=options.encoding,
+    )
+    refuse_conflicts(found.record.conflicts(), results.catalogue)
+    settled, warnings = found.record.settled(), [*found.warnings]
     labels = {each.row: each.label for each in settled if each.action == "relabel"}
-    vocabulary, settings = Vocabulary(summary), settings_of(source, summary)
+    vocabulary = Vocabulary(results.summary)
     for label in sorted(set(labels.values())):
         vocabulary.add([vocabulary.checked(label, may_add=True)])
-    keep = np.ones(len(scores), dtype=bool)
-    keep[[each.row for each in settled if each.action == "drop"]] = False
+    keep, unchecked = _rows_without(settled, ["drop"], samples), _unchecked(settled, samples)
+    message = _decided_words(settled)
+    are_votes = samples.target.votes_in(samples.reading) is not None
+
+    if options.best_labels or options.drop_flagged or are_votes:
+        scores, summary, stale = latest_scores(results, settled)
+        warnings += stale
+        if options.best_labels:
+            guessed = _best_labels(scores, unchecked)
+            message += " " + _best_label_words(scores, guessed, summary)
+            labels |= guessed
+        if options.drop_flagged:
+            flagged = scores["flagged"].to_numpy(bool) & unchecked
+            message += f" Flagged rows that were dropped unchecked: {flagged.sum():,}."
+            keep &= ~flagged
+        if are_votes:
+            labels = _consensus(scores, unchecked) | labels
+            message += f" The votes are as they were, and {CONSENSUS} has the label to train on."
+    elif not settled:
+        advice = (
+            "Run `geld review` on it, name a file of decisions, or give --best-labels or "
+            "--drop-flagged."
+        )
+        raise GeldError(" ".join([f"{folder} has no decisions.", *warnings, advice]))
+
+    source = find_input(folder, results.summary)
+    settings = settings_of(source, results.summary)
+    column = next((name for name in settings.label_names if "*" not in name), "label")
+    corrections = Corrections(samples, labels, keep, settings.missing_label, column, options.links)
+    warnings += _column_warnings(corrections, settings)
+    return Outcome(source, settings, options, corrections, found, message, warnings)
+
+
+def _rows_without(settled: Sequence[Decision], actions: Sequence[str], samples: Samples) -> Mask:
+    rows = np.ones(len(samples.rows), dtype=bool)
+    rows[[each.row for each in settled if each.action in actions]] = False
+    return rows
+
+
+def _unchecked(settled: Sequence[Decision], samples: Samples) -> Mask:
+    """The rows that nobody has answered. `unsure` is no answer."""
+    return _rows_without(settled, ["keep", "relabel", "drop"], samples)
+
+
+def _decided_words(settled: Sequence[Decision]) -> str:
     counts = Counter(each.action for each in settled)
-    done = f"{len(labels):,} relabelled, {counts['drop']:,} dropped, {counts['keep']:,} confirmed"
-    if counts["unsure"]:
-        done += f", {counts['unsure']:,} unsure and left as they were"
-    if layout(source, settings.first_label) == "folders":
-        unlabelled = (as_text(scores["label"]) == "") & ~scores.index.isin(list(labels))
-        unusable = unlabelled | ~scores["note"].isin(["", NO_LABEL, UNSEEN])
-        if left_out := int((keep & unusable).sum()):
-            done += f", {left_out:,} left out as unreadable or without a class"
-        keep = keep & ~unusable.to_numpy()
-        write_tree(out, source, Corrections(samples, labels, keep, settings.missing_label))
-    else:
-        column = next((name for name in settings.label_names if "*" not in name), "label")
-        corrections = Corrections(samples, labels, keep, settings.missing_label, column)
-        added = write_file(out, source, corrections)
-        found.warnings += [
-            f"The column {name!r} is new. To score it as a label, add it to --label."
-            for name in added
-            if not any(fits_pattern(name, each) for each in settings.label_names or ["label"])
-        ]
-    return f"Wrote {keep.sum():,} rows to {out}: {done}.", found.warnings
+    words = f"{counts['relabel']:,} relabelled, {counts['drop']:,} dropped"
+    words += f", {counts['keep']:,} confirmed"
+    return f"{words}, {counts['unsure']:,} unsure." if counts["unsure"] else f"{words}."
+
+
+def _texts_by_row(texts: "pd.Series[str]", chosen: Mask) -> dict[int, str]:
+    rows = np.flatnonzero(chosen & (texts != "").to_numpy())
+    return dict(zip(rows.tolist(), texts.iloc[rows].tolist(), strict=True))
+
+
+def _best_labels(scores: pd.DataFrame, unchecked: Mask) -> dict[int, str]:
+    if "best_label" not in scores:
+        raise GeldError("these scores have no best_label. Score the input again to get them.")
+    best = as_text(scores["best_label"])
+    return _texts_by_row(best, unchecked & (best != as_text(scores["label"])).to_numpy())
+
+
+def _best_label_words(
+    scores: pd.DataFrame, guessed: dict[int, str], summary: dict[str, Any]
+) -> str:
+    filled = int((as_text(scores["label"].iloc[list(guessed)]) == "").sum())
+    changed, share = len(guessed) - filled, summary["best_labels"]["share_right"]
+    words = f"Labels that were changed unchecked: {changed:,}."
+    if changed and share is not None:
+        words += (
+            f" About {round(share * changed):,} of those changes ({share:.0%}) are right, judged "
+            "on audit rows that the fit did not see."
+        )
+    elif changed:
+        words += " How many of those changes are right is not known before an audit."
+    return f"{words} Unlabelled rows that got a label: {filled:,}." if filled else words
+
+
+def _consensus(scores: pd.DataFrame, unchecked: Mask) -> dict[int, str]:
+    """The models' consensus of each sample's votes, or the majority where that was confirmed."""
+    majority, consensus = as_text(scores["label"]), as_text(scores[CONSENSUS])
+    labels = consensus.where(unchecked & (consensus != ""), majority)
+    return _texts_by_row(labels, np.ones(len(labels), dtype=bool))
+
+
+def _column_warnings(corrections: Corrections, settings: Score) -> list[str]:
+    samples = corrections.samples
+    if (table := samples.lines[0] if samples.lines else samples.table) is None:
+        return []
+    if corrections.are_votes:
+        replaced = f"The input has a column {CONSENSUS} already, which the output replaces."
+        return [replaced] if CONSENSUS in table.frame.columns else []
+    return [
+        f"The column {name!r} is new. To score it as a label, add it to --label."
+        for name in edits_of(corrections, table).added_to(table.frame.columns)
+        if not any(fits_pattern(name, each) for each in settings.label_names or ["label"])
+    ]

@@ -12,6 +12,7 @@ from geld.base.arrays import Mask
 from geld.base.errors import GeldError
 from geld.base.text import as_text, is_blank
 from geld.core.targets.base import Cells, Written
+from geld.core.targets.votes.edits import CONSENSUS
 from geld.data.readers import arrow
 from geld.data.readers.grid import Table
 from geld.data.readers.images import ImageRef
@@ -20,15 +21,23 @@ from geld.data.samples import Samples
 
 @dataclass(frozen=True)
 class Corrections:
-    """What reviewers have settled, by sample."""
+    """What is to change in the input, by sample."""
 
     samples: Samples
     labels: Mapping[int, str]
+    """The labels to write, as text. For votes, the consensus of every sample that has one."""
     keep: Mask
+    """False for the samples that are dropped."""
     missing: Sequence[str] = ()
     """The values that stood for no label."""
     column: str = "label"
-    """For the labels of a batch that came without any."""
+    """The name for the labels of a batch that came without any."""
+    links: bool = False
+    """Whether a folder's images become links to the originals, and not copies."""
+
+    @property
+    def are_votes(self) -> bool:
+        return self.samples.target.votes_in(self.samples.reading) is not None
 
     def cells(self, columns: pd.DataFrame) -> Cells:
         """What changes in these columns of labels."""
@@ -39,16 +48,21 @@ class Corrections:
 
 @dataclass(frozen=True)
 class Edits:
-    """By line of the file."""
+    """What is to change in a file, by the rows of its table, each of which may be one vote."""
 
     keep: Mask
     cells: dict[str, dict[int, Any]] = field(default_factory=dict)
     """The new cells by column and row, as Python's values."""
 
     def added_to(self, columns: Any) -> list[str]:
+        """The columns that a table with these `columns` gains."""
         return [name for name, cells in self.cells.items() if cells and name not in columns]
 
+    def changed_rows(self) -> set[int]:
+        return {row for cells in self.cells.values() for row in cells}
+
     def moving(self, column: str, paths: dict[int, str]) -> Self:
+        """These edits, and new paths in the column of images."""
         return replace(self, cells=self.cells | {column: paths})
 
     def of_rows(self, start: int, end: int) -> Self:
@@ -63,7 +77,7 @@ class Edits:
 
 
 def edits_of(corrections: Corrections, table: Table) -> Edits:
-    """`table` is the whole file."""
+    """The corrections as cells of `table`, which has every line of the file."""
     samples, keep = corrections.samples, corrections.keep
     columns = table.frame.reindex(columns=samples.label_columns or [corrections.column])
     if samples.lines:
@@ -71,7 +85,9 @@ def edits_of(corrections: Corrections, table: Table) -> Edits:
         columns = columns.set_axis(pd.MultiIndex.from_arrays([samples.lines[1], who]))
         keep = keep[samples.lines[1]]
     cells = {str(name): each for name, each in corrections.cells(columns).items()}
-    if taken := (cells.keys() - set(samples.label_columns)) & set(table.frame.columns):
+    if cells.get(CONSENSUS) and CONSENSUS in table.frame.columns:
+        cells[CONSENSUS] = dict.fromkeys(range(len(keep))) | cells[CONSENSUS]
+    if taken := (cells.keys() - {*samples.label_columns, CONSENSUS}) & set(table.frame.columns):
         raise GeldError(f"the labels need a new column {min(taken)!r}, and that name is taken.")
     return Edits(keep, cells)
 
