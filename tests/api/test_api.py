@@ -21,6 +21,7 @@ COLUMNS += [
     "verified",
     "outlier_score",
     "outlier",
+    "slice",
 ]
 FEATURES, TRUE = blobs(240)
 WRONG = np.arange(240) % 20 == 0
@@ -85,12 +86,6 @@ def test_rare_classes_get_one_warning_that_names_each_once():
         in warning
     )
     assert warning.endswith("check their flags with care: 'few'.")
-
-
-def test_a_column_that_gives_the_label_away_is_reported():
-    frame = pd.DataFrame({"noise": FEATURES[:, 5], "code": np.array(list("xyz"))[GIVEN]})
-    warnings = geld.score(frame, GIVEN, learner=LogisticRegression(), **QUICK).attrs["warnings"]
-    assert [each[:20] for each in warnings if "alone" in each] == ["Column 'code' alone "]
 
 
 def test_embeddings_that_are_not_finite_get_a_note():

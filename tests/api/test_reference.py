@@ -162,7 +162,7 @@ def test_a_large_batch_cannot_outvote_its_reference():
 
 def test_truth_values_are_read_in_any_type_and_other_cells_are_named():
     frame = pd.DataFrame({"on": np.arange(120) % 2 == 0, "x": blobs()[0][:, 5]})
-    fitted = geld.fit(frame, frame["on"], **QUICK)
+    fitted = geld.fit(frame, frame["on"] ^ (frame.index < 2), **QUICK)
     batch = frame.assign(on=["maybe", *frame["on"].astype(str)[1:]], x=frame["x"] + 0.1)
     scores = geld.score(batch, frame["on"], reference=fitted)
     assert not scores["flagged"][1:].any()

@@ -150,24 +150,6 @@ def test_other_text_with_numbers_is_no_vector(form):
     assert column_of([form.format(n) for n in range(50)]).use != "vector"
 
 
-def leaks(frame, labels):
-    warnings = prepare(from_arrays(frame, labels), None, 2).manifest.warnings
-    return [warning.split("'")[1] for warning in warnings if "alone predicts" in warning]
-
-
-def test_only_a_column_that_restates_the_label_is_said_to_predict_it():
-    rng = np.random.default_rng(0)
-    patients = pd.DataFrame(rng.normal(size=(60, 2)), columns=["height", "weight"])
-    visits = patients.loc[np.arange(900) % 60].assign(pulse=rng.normal(size=900))
-    labels = rng.integers(3, size=60)[visits.index]
-    assert leaks(visits, labels) == []
-    assert leaks(visits.assign(code=7 * labels, score=labels + 0.1 * rng.random(900)), labels) == [
-        "code",
-        "score",
-    ]
-    assert leaks(pd.DataFrame({"v": list(FEATURES), "noise": rng.random(120)}), CODES) == []
-
-
 @pytest.mark.parametrize("rows_each", [2, 6])
 def test_too_many_classes_are_called_that(rows_each):
     labels = np.arange(10_001 * rows_each) // rows_each

@@ -67,7 +67,7 @@ def score(
         A row for each row of `X`, with its index if it has one, and the columns ``id``,
         ``label``, ``bias``, ``variance``, ``geld``, ``rank``, ``band``, ``error_probability``,
         ``flagged``, ``suggested_label``, ``duplicate_group``, ``note``, ``audit_order``,
-        ``verified``, ``outlier_score`` and ``outlier``, then those of the task.
+        ``verified``, ``outlier_score``, ``outlier`` and ``slice``, then those of the task.
         ``attrs`` holds the summary, with its ``warnings``.
 
     Raises:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from geld.detect.findings import findings
+from geld.detect.slices.wording import slice_lines
 
 
 def outcome(summary: dict[str, Any], out: Path) -> list[str]:
@@ -13,6 +14,7 @@ def outcome(summary: dict[str, Any], out: Path) -> list[str]:
     lines = [*[f"Read as: {layout}"] * bool(layout), f"Scored {size}.", *findings(summary)]
     if summary["scored"] and not summary["noise_rate_interval"]:
         lines[-1] += " `geld review` asks for them, 100 at a time."
+    lines += slice_lines(summary)
     if summary["unscored"]:
         notes = ", ".join(f"{note} ({count:,})" for note, count in summary["unscored"].items())
         lines.append(f"Not scored: {notes}.")

@@ -36,6 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--image", metavar="COL", help="column of image paths or encoded images")
     add("--text", action="append", metavar="COL", help="column of text to embed; repeatable")
     add("--ignore", action="append", metavar="COL", help="column that is no feature; repeatable")
+    add("--use", action="append", metavar="COL", help="column never to leave out; repeatable")
     add(
         "--no-header",
         dest="header",

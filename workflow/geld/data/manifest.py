@@ -12,6 +12,7 @@ from geld.base.errors import GeldError
 from geld.base.files import StrPath, atomic
 from geld.base.text import as_text, listing
 from geld.data.samples import Samples
+from geld.data.slices.facets import Facet
 
 
 @dataclass
@@ -33,6 +34,10 @@ class Manifest:
     """For the summary, if a reference's models judge the rows."""
     flagged_gone: int = 0
     """How many flagged rows have left the input unchecked since its audit began."""
+    facet_descriptions: list[dict[str, Any]] = field(default_factory=list)
+    """The ways to divide the rows into slices. Each row's parts are among the columns of `rows`."""
+    slices: list[dict[str, Any]] | None = None
+    """For the summary, once they have been searched for. `rows` then has the column `slice`."""
 
     @classmethod
     def of(cls, samples: Samples) -> Self:
@@ -58,7 +63,7 @@ class Manifest:
         return series.reindex(self.rows.index)
 
     def marks(self, chosen: Mask) -> "pd.Series[bool]":
-        """The same for a mask. It is false where there is no score."""
+        """From a mask of the scored rows to one of all rows, false where there is no score."""
         return self.spread(chosen, "boolean").fillna(False).astype(bool)
 
     def locate(self, ids: "pd.Series[Any]") -> Integers:
@@ -73,6 +78,23 @@ class Manifest:
             if len(names):
                 raise GeldError(f"{fault} {listing(names.tolist())}.")
         return theirs.get_indexer(pd.Index(ours[self.scored]))
+
+    def record_facets(self, facets: list[Facet]) -> None:
+        """Keeps the facets of the scored rows, which are scanned once the models have predicted."""
+        self.facet_descriptions = [facet.description() for facet in facets]
+        parts = np.full((len(facets), len(self.rows)), -1, dtype=np.int16)
+        scored = self.scored
+        for own, facet in zip(parts, facets, strict=True):
+            own[scored] = facet.parts
+        names = [f"facet {number}" for number in range(len(facets))]
+        self.rows = self.rows.join(pd.DataFrame(parts.T, self.rows.index, names))
+
+    def facets(self) -> list[Facet]:
+        scored = self.scored
+        return [
+            Facet(parts=self.rows[f"facet {number}"].to_numpy()[scored], **description)
+            for number, description in enumerate(self.facet_descriptions)
+        ]
 
     def record_copies(
         self, twins: Integers, labels: Integers, splits: "pd.Series[str] | None", *, coarse: bool

@@ -13,6 +13,7 @@ from geld.core.ensemble import Means
 from geld.core.prepared import Examples, Rows
 from geld.data.backbones.embedding import Decoded
 from geld.data.backbones.prose import Sentences
+from geld.data.columns.choice import Labelled
 from geld.data.duplicates import search
 from geld.data.encoders.sparse import Reduction, is_sparse, stacked
 from geld.data.features.copies import Twins, find_twins
@@ -23,6 +24,7 @@ from geld.data.manifest import Manifest
 from geld.data.probabilities import Probabilities
 from geld.data.reference.encoding import Encoding
 from geld.data.samples import Samples
+from geld.data.slices.gathering import gather_facets
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,9 @@ class Preparation:
     data: Examples
     manifest: Manifest
     means: Means | None = None
-    """Of the user's own probabilities."""
+    """The user's own probabilities, if they replace the training."""
     encoding: Encoding | None = None
-    """Of a reference."""
+    """How to encode later batches, if these rows are a reference."""
 
 
 def prepare(
@@ -67,7 +69,14 @@ def prepare(
             f"{lost:,} trusted rows lack a label or features, and are not used."
         )
     strata = target.strata(labels[:n_rows])
-    features = _features(sets, decoded, sentences or Sentences(), strata, manifest)
+    groups, labelled = _named_groups(sets), None
+    # Columns are chosen for the sake of the models, and a paper's data set keeps all of its own.
+    if probabilities is None and samples.stated is None:
+        named = None if groups is None else groups[:n_rows]
+        labelled = Labelled(target, labels[:n_rows], named, folds)
+    features = _features(sets, decoded, sentences or Sentences(), labelled, manifest)
+    if samples.stated is None and not manifest.facet_descriptions:
+        manifest.record_facets(gather_facets(samples))
     # Votes can be weighed against each other without any features.
     if 0 in features.values.shape and probabilities is None and not target.several_lines:
         raise GeldError(
@@ -77,7 +86,7 @@ def prepare(
     splits = samples.rows.loc[scored, "split"] if "split" in samples.rows else None
     manifest.warnings += unlabelled_split_warnings(samples.rows.loc[scored, "label"], splits)
     ids = np.concatenate([np.flatnonzero(scored), -1 - np.arange(len(labels) - n_rows)])
-    rows = samples.stated or Rows(ids, target, _named_groups(sets), len(labels) - n_rows)
+    rows = samples.stated or Rows(ids, target, groups, len(labels) - n_rows)
     twins = Twins(np.arange(len(labels)), np.arange(len(labels)), coarse=False)
     if group_copies and features.values.shape[1]:
         twins = find_twins(features, strata.max() + 1)
@@ -85,7 +94,9 @@ def prepare(
         manifest.rows["region"] = manifest.spread(find_regions(vectors[:n_rows]), "Int64")
     if group_copies:
         together = _record_copies(features, twins, target.coded(labels)[0], splits, manifest)
-        rows = replace(rows, groups=_fold_groups([together, rows.groups], n_rows, folds))
+        rows = replace(
+            rows, groups=_fold_groups([together, rows.groups, features.groups], n_rows, folds)
+        )
     own_groups = None if rows.groups is None else rows.groups[:n_rows]
     if own_groups is not None:
         manifest.rows["group"] = manifest.spread(own_groups, "Int64")
@@ -100,16 +111,20 @@ def _features(
     sets: list[Samples],
     decoded: Decoded | None,
     sentences: Sentences,
-    labels: Integers,
+    labelled: Labelled | None,
     manifest: Manifest,
 ) -> Features:
+    if sets[0].use and not sets[0].cells.size:
+        raise GeldError("the input has no columns, so --use does not apply.")
     if sets[0].kind == "table":
-        return table_features(sets, sentences, labels, manifest)
+        return table_features(sets, sentences, labelled, manifest)
     if decoded is None:
         return _vectors(sets, manifest)
     usable = np.concatenate([each.usable for each in sets])
     images = Features(decoded.features[usable], decoded.sketches[usable])
-    return with_columns(images, sets, sentences, labels, manifest) if sets[0].cells.size else images
+    if not sets[0].cells.size:
+        return images
+    return with_columns(images, sets, sentences, labelled, manifest)
 
 
 def _record_copies(
@@ -119,7 +134,7 @@ def _record_copies(
     splits: "pd.Series[str] | None",
     manifest: Manifest,
 ) -> Integers | None:
-    """Returns a number that the rows share which are to stay in one fold."""
+    """Records the copies, and returns a number that rows share if they must stay in one fold."""
     n_rows = int(manifest.scored.sum())
     equal, twins, coarse = found
     manifest.record_copies(twins[:n_rows], labels[:n_rows], splits, coarse=coarse)

@@ -42,6 +42,8 @@ class Samples:
     """The feature columns of a table of images."""
     text: list[str] = field(default_factory=list)
     """The feature columns that the user has named as text."""
+    use: list[str] = field(default_factory=list)
+    """The columns that the user wants as features, whatever they look like."""
     target: type[Target] = ClassificationTarget
     detail: Any = None
     """What else the target needs to parse the labels, such as the single votes."""

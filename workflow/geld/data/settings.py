@@ -52,6 +52,9 @@ class Options(Ensembling):
     """The columns of text to embed. By default all that hold prose."""
     ignore: tuple[str, ...] = ()
     """Columns that are not features."""
+    use: tuple[str, ...] = ()
+    """Columns that are features, even if they seem to give the label away, to vouch for wrong
+    labels or to be ids."""
     missing_label: tuple[str, ...] = ()
     """Labels that stand for no label, such as `NA` or `-1`. Their rows are not scored."""
     backbone: str | None = None

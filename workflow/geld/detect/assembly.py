@@ -21,6 +21,9 @@ from geld.detect.checks.corrected_since import CorrectedSince
 from geld.detect.evidence import UNCHECKED, Evidence, Judgement
 from geld.detect.given import NO_VARIANCE
 from geld.detect.outliers.search import find_outliers, outlier_inputs
+from geld.detect.slices.merges import find_merges
+from geld.detect.slices.search import record_slices
+from geld.detect.slices.settling import settle_slices
 from geld.detect.tasks import Case, judge
 
 
@@ -86,9 +89,9 @@ def assemble(
 
     since = CorrectedSince.of(manifest, target, evidence, decided)
     answers = Answers.of(manifest, target, since.evidence, since.decided, method["seed"])
-    case = Case(
-        since.evidence, answers, written, ids_of, settings.folds, manifest.one_model, background
-    )
+    record_slices(manifest, target, evidence)
+    judged, slices = settle_slices(manifest, target, since.evidence, answers)
+    case = Case(judged, answers, written, ids_of, settings.folds, manifest.one_model, background)
     found = judge(target, case) if len(labels) else Judgement.of_nothing(labels)
     measures, limits = _measures(manifest, target, evidence, settings)
     scores = manifest.rows[["id", "label"]].assign(**measures, **_verdicts(manifest, case, found))
@@ -115,6 +118,8 @@ def assemble(
         "method": method | {"mu": settings.mu, "variance": settings.variance},
         "bands": dict(zip(("easy_up_to", "hard_above"), limits, strict=True)),
         "duplicates": manifest.duplicates,
+        "slices": slices,
+        "merges": find_merges(target, evidence),
         **vocabulary(manifest, target),
         **target.describe(described.held_out, described.labels),
         **found.facts,
@@ -158,6 +163,7 @@ def _verdicts(manifest: Manifest, case: Case, found: Judgement) -> dict[str, Any
         "verified": manifest.marks(case.answers.states != UNCHECKED),
         "outlier_score": strangeness,
         "outlier": strangeness > 0,
+        "slice": rows["slice"],
         **{name: manifest.spread(values) for name, values in found.columns.items()},
         **{name: rows[name] for name in {"in_reference"}.intersection(rows.columns)},
     }

@@ -34,16 +34,24 @@ class TableEncoder:
 
     @classmethod
     def fit(
-        cls, frame: pd.DataFrame, n_own: int | None = None, text: Sequence[str] = ()
+        cls,
+        frame: pd.DataFrame,
+        n_own: int | None = None,
+        text: Sequence[str] = (),
+        use: Sequence[str] = (),
     ) -> tuple[Self, dict[str, Encoded]]:
         """The encoder, and what it made of each column. Those in `text` are read as prose.
 
-        Rows after the first `n_own` are a trusted set, which may repeat their ids.
+        Rows after the first `n_own` are a trusted set, which may repeat their ids. The columns in
+        `use` are kept even if they look like ids.
         """
         names = in_order(list(frame.columns))
 
         def read_one(name: str) -> tuple[Encoded | Cells, int]:
-            return (Cells(frame[name]), 0) if name in text else _read(frame[name], names, n_own)
+            if name in text:
+                return Cells(frame[name]), 0
+            # A column that stands alone is never taken for an id.
+            return _read(frame[name], [name] if name in use else names, n_own)
 
         readings = list(in_parallel(read_one, names))
         # 1,234 can be read in two ways. The columns that leave no doubt decide for the others.

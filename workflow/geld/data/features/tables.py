@@ -9,11 +9,20 @@ import numpy as np
 import pandas as pd
 
 from geld.base.arrays import Array, Floats, Integers, blocks
+from geld.base.errors import GeldError, suggest
 from geld.base.text import as_text, listing
 from geld.data.backbones.embedding import comparable
 from geld.data.backbones.prose import Sentences
-from geld.data.columns.leaks import follows, leak_warnings, leaking_columns
-from geld.data.columns.stacking import stacked_cells
+from geld.data.columns.choice import (
+    GROUP,
+    IMAGE,
+    LEAK,
+    SOURCE,
+    Labelled,
+    choose_columns,
+    group_numbers,
+)
+from geld.data.columns.stacking import matching, stacked_cells
 from geld.data.encoders.base import Encoded
 from geld.data.encoders.sparse import Reduction
 from geld.data.encoders.table import TableEncoder, in_order
@@ -21,9 +30,8 @@ from geld.data.encoders.text import joined_terms
 from geld.data.manifest import Manifest
 from geld.data.readers.image_names import names_image
 from geld.data.samples import Samples
-
-_SURE = 0.995
-"""A column beside images that alone gets more than this share of the labels right is a leak."""
+from geld.data.slices.columns import Column
+from geld.data.slices.gathering import gather_facets
 
 
 @dataclass(frozen=True)
@@ -32,18 +40,21 @@ class Features:
     likeness: Array | None = None
     """What rows are compared by in the search for copies, if not the values."""
     rough: Array | None = None
-    """The same, but equal for texts that are nearly so."""
+    """Like `likeness`, except that texts which are nearly equal have equal values."""
     is_table: bool = False
     columns: list[Floats] | None = None
-    """Each column's part of that, unless one is too detailed for rows to be equal by chance."""
+    """Each column's part of `likeness`. None if a column is too detailed for rows to be equal by
+    chance."""
     terms: Any = None
     embedded: tuple[int, ...] = ()
     """As in `Examples`."""
     image: Floats | None = None
-    """Its embedding, if the values have more. Rows are copies if their images are."""
+    """The image's embedding, if there are columns too. Rows are copies if their images are."""
     encoded: Mapping[str, Encoded] = field(default_factory=dict)
     """The table's columns that are used."""
     reduction: Reduction | None = None
+    groups: Integers | None = None
+    """A number that the rows of one id share, if a column of repeating ids was found."""
 
     @cached_property
     def comparable(self) -> Array:
@@ -58,15 +69,14 @@ class Features:
 
 
 def table_features(
-    sets: list[Samples], sentences: Sentences, labels: Integers, manifest: Manifest
+    sets: list[Samples], sentences: Sentences, labelled: Labelled | None, manifest: Manifest
 ) -> Features:
+    """The features of the columns that are chosen. Without `labelled`, all are."""
     frame = stacked_cells(sets)
-    encoded = TableEncoder.fit(frame, int(sets[0].usable.sum()), sets[0].text)[1]
+    encoded, groups = _chosen(sets[0], frame, {}, sentences, labelled, manifest)
     columns = _recorded(encoded, sets[0], sentences, manifest)
     if not columns:
         return Features(np.empty((len(frame), 0), dtype=np.float32))
-    if len(columns) > 1:
-        manifest.warnings += leak_warnings(leaking_columns(columns, labels))
     features = _joined(columns, _embeddings(columns, frame, sentences))
     parts = [np.asarray(c.values if c.likeness is None else c.likeness) for c in columns.values()]
     plain = all(column.likeness is None for column in columns.values())
@@ -79,14 +89,16 @@ def table_features(
     # Shuffling cannot break up the repeats of a text that is all that a row has.
     detailed = any(c.detailed or (c.use == "text" and len(columns) == 1) for c in columns.values())
     apart = None if detailed else np.hsplit(likeness, ends[:-1])
-    return replace(features, likeness=likeness, rough=rough, is_table=True, columns=apart)
+    return replace(
+        features, likeness=likeness, rough=rough, is_table=True, columns=apart, groups=groups
+    )
 
 
 def with_columns(
     images: Features,
     sets: list[Samples],
     sentences: Sentences,
-    labels: Integers,
+    labelled: Labelled | None,
     manifest: Manifest,
 ) -> Features:
     """The features of the images, and of the columns beside them."""
@@ -96,47 +108,74 @@ def with_columns(
     encoded = dict.fromkeys(own.cells.columns, Encoded(f"left out: {reason}"))
     if unused := [name for name in encoded if name not in frame.columns]:
         manifest.warnings.append(f"As {reason}, these are not used: {listing(unused)}.")
+    groups = None
     if frame.shape[1]:
-        encoded |= TableEncoder.fit(frame, int(own.usable.sum()), own.text)[1]
-        encoded |= _giveaways(encoded, frame, own.text, labels, manifest)
+        image = {IMAGE: images.values}
+        chosen, groups = _chosen(own, frame, image, sentences, labelled, manifest)
+        encoded |= chosen
     if not (columns := _recorded(encoded, own, sentences, manifest)):
-        return images
+        return replace(images, groups=groups)
     features = _joined(columns, [images.values, *_embeddings(columns, frame, sentences)])
-    return replace(features, likeness=images.likeness, image=images.values)
+    return replace(features, likeness=images.likeness, image=images.values, groups=groups)
 
 
-def _giveaways(
-    encoded: dict[str, Encoded],
+def _chosen(
+    own: Samples,
     frame: pd.DataFrame,
-    text: list[str],
-    labels: Integers,
+    image: Mapping[str, Array],
+    sentences: Sentences,
+    labelled: Labelled | None,
     manifest: Manifest,
-) -> dict[str, Encoded]:
-    """Lists of images often repeat the label as a folder or a number, and can spare the column."""
-    columns = {n: each for n, each in encoded.items() if each.values is not None and n not in text}
-    files = [name for name in columns if all(map(names_image, as_text(frame[name].head(10))))]
-    # A long path or address can hold the label too, though prose is expected to tell it.
-    others = {
-        name: replace(each, detailed=each.detailed and (each.prose or each.use != "text"))
-        for name, each in columns.items()
-        if name not in files
-    }
-    shares = leaking_columns(others, labels) if others else {}
-    leaks = [n for n, each in others.items() if shares.get(n, 0) > _SURE or follows(each, labels)]
-    manifest.warnings += leak_warnings({n: share for n, share in shares.items() if n not in leaks})
-    if leaks:
-        manifest.warnings.append(
-            "These columns repeat the label and would hide wrong ones, so they are left out: "
-            f"{listing(leaks)}."
-        )
-    naming = dict.fromkeys(files, Encoded("left out: it names image files"))
-    return naming | dict.fromkeys(leaks, Encoded("left out: it gives the label away"))
+) -> tuple[dict[str, Encoded], Integers | None]:
+    """Every column of the frame, encoded or left out, and the groups if a column names them."""
+    n_own, used = int(own.usable.sum()), _used_columns(own)
+    encoded = TableEncoder.fit(frame, n_own, own.text, used)[1]
+    kept = [*used, *own.text]
+    features = {name: each.values for name, each in encoded.items() if each.values is not None}
+    in_file = [name for name in frame.columns if name in features]
+    readings = (Column.of(name, frame[name].iloc[:n_own], encoded[name]) for name in in_file)
+    columns = {each.name: each for each in readings if each is not None}
+    for name in [name for name in features if image and name not in kept]:
+        if all(map(names_image, as_text(frame[name].head(10)))):
+            encoded[name] = Encoded("left out: it names image files")
+            del features[name]
+    if labelled is None:
+        manifest.record_facets(gather_facets(own, columns))
+        return encoded, None
+    for name in features.keys() & sentences.prose.columns:
+        features[name] = sentences.of(frame[name])
+    candidates = {n: c for n, c in columns.items() if n in features and n not in kept}
+    # Prose is what a label is about, so it is expected to tell it.
+    candidates = {n: c for n, c in candidates.items() if c.kind == "path" or not encoded[n].prose}
+    choice = choose_columns(candidates, {**image, **features}, labelled)
+    manifest.warnings += choice.warnings
+    leaks, sources = choice.having(LEAK), choice.having(SOURCE)
+    manifest.record_facets(gather_facets(own, columns, leaks=leaks, sources=sources))
+    groups = None
+    for name in choice.having(GROUP):  # The trusted rows may have these ids too.
+        groups = group_numbers(Column.of(name, frame[name], encoded[name]))
+    return encoded | {name: Encoded(use) for name, use in choice.uses.items()}, groups
+
+
+def _used_columns(own: Samples) -> list[str]:
+    """The feature columns that the user has named with --use."""
+    used = []
+    for name, match in matching(own.use, [*own.roles, *own.cells.columns]).items():
+        if match is None:
+            hint = suggest(name, list(own.cells.columns))
+            raise GeldError(f"there is no column '{name}' for --use. {hint}")
+        if match in own.roles:
+            raise GeldError(
+                f"column '{match}' is no feature ({own.roles[match]}), so it cannot be --use."
+            )
+        used.append(match)
+    return used
 
 
 def _recorded(
     encoded: dict[str, Encoded], own: Samples, sentences: Sentences, manifest: Manifest
 ) -> dict[str, Encoded]:
-    """The columns that are used, in the encoder's order. The manifest learns of all."""
+    """Records each column's use in the manifest. Returns those used, in the encoder's order."""
     columns = {name: each for name, each in encoded.items() if each.values is not None}
     uses = own.roles | {name: column.use for name, column in encoded.items()}
     uses |= {name: "text, embedded" for name in sentences.prose.columns if name in columns}

@@ -17,6 +17,7 @@ from geld.data.labels import check_ids
 from geld.data.manifest import Manifest
 from geld.data.reference.encoding import Encoding, columns_like
 from geld.data.samples import NO_LABEL, Samples
+from geld.data.slices.gathering import gather_facets
 
 UNSEEN = "class not in the reference"
 
@@ -68,6 +69,7 @@ def prepare_batch(
     _leave_out_unseen(samples, target)
     manifest, scored = Manifest.of(samples), samples.usable[visible.usable]
     manifest.warnings += encoding.unread(visible)
+    manifest.record_facets(gather_facets(samples))
     uses = theirs.columns | samples.roles
     names = samples.cells.columns if samples.table is None else samples.table.frame.columns
     manifest.columns = {name: uses.get(name, "left out: the reference lacks it") for name in names}

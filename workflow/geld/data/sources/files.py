@@ -21,7 +21,7 @@ from geld.data.settings import Score
 from geld.data.sources.python import from_arrays
 from geld.data.sources.tables import from_export, from_table
 
-_TABLE_FLAGS = ("id", "annotator", "group", "image", "text", "ignore", "sheet")
+_TABLE_FLAGS = ("id", "annotator", "group", "image", "text", "ignore", "use", "sheet")
 
 
 def read_samples(

@@ -86,6 +86,7 @@ def _from_plain_table(
     samples.lines = lines
     samples.beside = content if found else None
     samples.text = text_columns(table, settings, roles) if path == settings.input else []
+    samples.use = list(settings.use)
     samples.warnings = warnings + samples.warnings
     if table.cut_short is not None:
         samples.rows.loc[table.cut_short, "note"] = "too few fields"

@@ -28,6 +28,7 @@ _OF_EXPORTS = ["decided_by", "decided_at", "in_group", "added_class", "row_check
 _OF_EXPORTS += ["second_look"]
 _OF_SCORES = ["bias", "variance", "geld", "rank", "band", "error_probability", "flagged"]
 _OF_SCORES += ["duplicate_group", "note", "audit_order", "verified", "outlier_score", "outlier"]
+_OF_SCORES += ["slice"]
 _OF_SCORES += ["expected", "slip", "missing_tags", "extra_tags", "in_reference"]
 _OF_SCORES += ["best_label", "best_label_probability", "check_order", "slice"]
 _OF_SCORES += ["consensus_label", "votes", "vote_order", VOTES_COLUMN]

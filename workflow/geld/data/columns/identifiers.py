@@ -1,0 +1,115 @@
+"""Finds a column of ids that repeat, such as a patient's, whose rows belong in one fold.
+
+A model that has seen other rows of a patient repeats that patient's label, right or wrong.
+"""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+
+from geld.base.arrays import Array, Floats, Integers
+from geld.base.text import as_text
+from geld.core.targets.base import Target
+from geld.data.columns.agreement import Agreement, Pairs
+from geld.data.columns.pilot import PilotData, standardised
+from geld.data.slices.columns import Column
+
+_NAME = re.compile(
+    r"(id|uuid|guid|key|mrn|ref|no|nr|number|patient|subject|participant|person|customer|client|"
+    r"user|account|speaker|video|household|case)$"
+)
+_SAMPLE = 4000
+_FEWEST_GROUPS = 20
+_GROUPS_A_CLASS = 3
+_GROUPS_A_FOLD = 3
+_LEAST_REPEATED = 0.2
+"""The share of the rows whose id must have occurred before."""
+_SAME_LABEL = 0.5
+_ALIKE = 0.6
+"""Rows of one id count as alike if their squared distance is below this share of other rows'."""
+_LEAST_SKILL = 0.1
+
+
+def find_group_column(
+    columns: Mapping[str, Column],
+    features: Mapping[str, Array],
+    target: Target,
+    labels: Array,
+    folds: int,
+) -> str | None:
+    """The column that best serves as the group. Of several, it is that with the fewest values."""
+    fewest = max(_FEWEST_GROUPS, _GROUPS_A_FOLD * folds)
+    if target.exclusive:
+        fewest = max(fewest, _GROUPS_A_CLASS * target.width)
+    found = []
+    for column in columns.values():
+        if column.kind == "date" or column.is_measurement:
+            continue
+        rows = _whole_groups(column.keys)
+        if _repeats_like_ids(column, rows, fewest, folds):
+            others = {name: each for name, each in features.items() if name != column.name}
+            if _is_identifier(column.take(rows), others, rows, target, labels[rows]):
+                found.append(column)
+    return min(found, key=lambda each: (each.n_values, each.name)).name if found else None
+
+
+def _whole_groups(keys: Floats) -> Integers:
+    """A sample that has all rows of each of its keys, chosen by a hash of the key."""
+    rows: Integers = np.flatnonzero(np.isfinite(keys))
+    if len(rows) <= _SAMPLE:
+        return rows
+    hashes = (keys[rows].astype(np.int64).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)) >> 40
+    chosen = np.unique(hashes)
+    count = max(len(chosen) * _SAMPLE // len(rows), 10 * _FEWEST_GROUPS)
+    rows = rows[hashes <= chosen[:count][-1]]
+    thinned: Integers = rows[:: max(len(rows) // (2 * _SAMPLE), 1)]
+    return thinned
+
+
+def _repeats_like_ids(column: Column, rows: Integers, fewest: int, folds: int) -> bool:
+    counts = np.unique(column.keys[rows], return_counts=True)[1]
+    if len(counts) < _FEWEST_GROUPS or len(counts) > (1 - _LEAST_REPEATED) * len(rows):
+        return False
+    return bool(counts.max() <= len(rows) / max(folds, 5)) and column.n_values >= fewest
+
+
+def _is_identifier(
+    column: Column, others: Mapping[str, Array], rows: Integers, target: Target, labels: Array
+) -> bool:
+    """An id has rows that are alike in their other cells, or that share their label.
+
+    So has a measurement such as age, but then the rows of neighbouring values are alike too.
+    """
+    same, neighbours = Pairs.with_equal_keys(column.keys), Pairs.with_next_keys(column.keys)
+    agreement = Agreement.of(same, target, labels).overall
+    named = bool(_NAME.search(column.words)) and _is_whole_word(column)
+    if not others or not (named or agreement >= _SAME_LABEL):
+        return False
+    features = {name: standardised(each[rows]) for name, each in others.items()}
+    strata = Pairs.with_equal_keys(target.strata(labels).astype(np.float64))
+    usual = min(_distance(features, neighbours), _distance(features, strata))
+    if _distance(features, same) < _ALIKE * usual:
+        return True
+    if agreement < _SAME_LABEL:
+        return False
+    unordered = Agreement.of(neighbours, target, labels).overall < agreement / 2
+    is_code = as_text(column.cells.head(200)).str.fullmatch(r"\S*\d\S*").mean() > 0.9
+    if not (named or (is_code and unordered)):
+        return False
+    # A product's code may be all that tells its class. Then it has to stay a feature.
+    first = np.unique(column.keys, return_index=True)[1]
+    data = PilotData({name: each[first] for name, each in features.items()}, target, labels[first])
+    return data.skill(data.fit().held_out) >= _LEAST_SKILL
+
+
+def _is_whole_word(column: Column) -> bool:
+    """`patient id` and `userid` name an id, but `acid` and `volcano` do not."""
+    last = column.words.split()[-1]
+    return bool(_NAME.fullmatch(last) or _NAME.fullmatch(last.removesuffix("id")))
+
+
+def _distance(features: Mapping[str, Floats], pairs: Pairs) -> float:
+    """The mean squared distance within the pairs, in which each column counts the same."""
+    apart = (np.square(each[pairs.left] - each[pairs.right]).mean() for each in features.values())
+    return float(sum(apart)) if len(pairs) else 0.0

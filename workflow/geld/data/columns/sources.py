@@ -1,0 +1,239 @@
+"""Columns that say where the labels came from, where one source is wrong.
+
+If one annotator calls every ash a birch, a model that reads the annotator's name learns that as the
+rule, and disputes none of it. A column that truly changes the rule for some rows looks the same, so
+the choice rests on what is likelier: a source is one among several that agree, its rows look like
+all the others, and it tells nothing about the other rows' labels.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from geld.base.arrays import Floats, Mask
+from geld.data.columns.pilot import Pilot, PilotData, Ridge, standardised
+from geld.data.slices.columns import Column
+from geld.data.slices.disputes import Disputes
+from geld.data.slices.facets import Facet, facet_of
+from geld.data.slices.scan import Slice, find_slices
+
+_MOST_ROUNDS = 3
+_MOST_TRIALS = 4
+"""In each round. A trial costs one more pilot."""
+_SHUFFLED_MEASUREMENTS, _SHUFFLED_CODES = 4, 8
+_MOST_SHARE_OF_TWO = 0.15
+"""Where a column only splits the rows in two, it is one side's word against the other's."""
+_ONE_SIDED = 0.7
+_HINTS_AT_SLICE, _MARKS_SLICE = 0.25, 0.8
+_MOST_PREDICTABLE = 0.1
+_DECISIVE = 0.5
+
+
+@dataclass(frozen=True)
+class _Limits:
+    most_share: float
+    """Of the rows that are in the slices."""
+    least_skill: float
+    """Of the other columns, on the other rows."""
+    most_use_elsewhere: float
+    """The error that the column saves on the other rows, for each unit that it saves inside."""
+
+
+_FOR_AN_ORIGIN = _Limits(most_share=0.45, least_skill=0.05, most_use_elsewhere=0.5)
+_FOR_OTHERS = _Limits(most_share=0.3, least_skill=0.15, most_use_elsewhere=0.1)
+
+
+def find_sources(
+    columns: Mapping[str, Column], data: PilotData, gone: list[str]
+) -> tuple[list[str], list[str]]:
+    """The columns that vouch for a slice, and those that are kept although they name a source and
+    decide the label. `columns` have the rows of the pilots' sample."""
+    facets = {name: facet for name, column in columns.items() if (facet := facet_of(column))}
+    found: list[str] = []
+    for _ in range(_MOST_ROUNDS):
+        facets = {name: facet for name, facet in facets.items() if name not in (*gone, *found)}
+        if not facets or len(data.features) - len(gone) - len(found) < 2:
+            return found, []
+        search = _Search({name: columns[name] for name in facets}, facets, data, [*gone, *found])
+        if not (vouching := search.vouching_columns()):
+            return found, search.decisive_sources()
+        found += vouching
+    return found, []
+
+
+class _Search:
+    def __init__(
+        self,
+        columns: Mapping[str, Column],
+        facets: Mapping[str, Facet],
+        data: PilotData,
+        gone: list[str],
+    ) -> None:
+        self._columns, self._facets, self._data, self._gone = columns, facets, data, gone
+        self._pilot = data.fit(gone)
+        self._rng = np.random.default_rng(0)
+        # One shuffle would give many rows a wild number, and blur what counts as far off.
+        count = 1 if data.target.classes else 5
+        self._shuffles = [self._rng.permutation(len(data.labels)) for _ in range(count)]
+
+    def vouching_columns(self) -> list[str]:
+        """Those that identify the best supported slice which passes its trial."""
+        best: dict[str, list[Slice]] = {}
+        for name, slices, disputes in self._candidates():
+            is_better = name not in best or _evidence(slices) > _evidence(best[name])
+            if is_better and self._could_be_a_source(name, slices, disputes):
+                best[name] = slices
+        trials = 0
+        for name in sorted(best, key=lambda name: -_evidence(best[name])):
+            inside = _rows(best[name])
+            if self._is_idle_elsewhere(self._pilot, name, inside):
+                if vouching := self._trial(name, inside):
+                    return vouching
+                if (trials := trials + 1) == _MOST_TRIALS:
+                    break
+        return []
+
+    def decisive_sources(self) -> list[str]:
+        """The columns that name who or where, and without which the labels cannot be predicted."""
+        skill = self._data.skill(self._pilot.held_out)
+        return [
+            name
+            for name, column in self._columns.items()
+            if column.tells_who_or_where
+            and skill - self._data.skill(self._without([name])) > _DECISIVE
+        ]
+
+    def _candidates(self) -> Iterator[tuple[str, list[Slice], Disputes]]:
+        """Slices that the pilot disputes. Where it may have learnt one, the column is shuffled."""
+        columns, importance = self._columns, self._pilot.importance()
+        origins = [name for name, column in columns.items() if column.tells_origin]
+        ranked = sorted(set(columns) - set(origins), key=lambda name: (-importance[name], name))
+        codes = [name for name in ranked if not columns[name].is_measurement][:_SHUFFLED_CODES]
+        singles = dict.fromkeys([*ranked[:_SHUFFLED_MEASUREMENTS], *codes])
+        # Several columns often record one origin, as a date and a week do, so these go together.
+        shuffles = [
+            [],
+            origins,
+            codes,
+            *([name] for name in (*singles, *origins[:_SHUFFLED_CODES])),
+        ]
+        for names in dict.fromkeys(map(tuple, shuffles)):
+            disputes = self._data.disputes(self._without(names))
+            for name in names or columns:
+                if slices := find_slices([self._facets[name]], disputes):
+                    yield name, slices, disputes
+
+    def _without(self, names: Sequence[str]) -> Floats:
+        """The pilot's predictions if it cannot rely on those columns, because they are shuffled."""
+        if not names:
+            return self._pilot.held_out
+        shuffled = [self._pilot.with_cells_of(donors, names) for donors in self._shuffles]
+        return shuffled[0] if len(shuffled) == 1 else np.median(shuffled, axis=0)
+
+    def _limits(self, name: str) -> _Limits:
+        return _FOR_AN_ORIGIN if self._columns[name].tells_origin else _FOR_OTHERS
+
+    def _could_be_a_source(self, name: str, slices: list[Slice], disputes: Disputes) -> bool:
+        column, inside = self._columns[name], _rows(slices)
+        if inside.mean() > self._limits(name).most_share:
+            return False
+        if column.tells_origin or not self._splits_in_two(column, inside):
+            return True
+        # A flag or a threshold that pushes towards one label is what an ordinary risk factor does.
+        given = disputes.given[inside & disputes.disputed]
+        mixes_up = self._data.target.exclusive and np.bincount(given).max() < _ONE_SIDED * len(
+            given
+        )
+        return bool(mixes_up and inside.mean() <= _MOST_SHARE_OF_TWO)
+
+    @staticmethod
+    def _splits_in_two(column: Column, inside: Mask) -> bool:
+        """Whether the slice is one of two values, the gaps, or one end of a scale."""
+        outside, own = column.keys[~inside], column.keys[inside & column.present]
+        if not len(own) or len(np.unique(outside)) < 2:
+            return True
+        if not column.is_ordered:
+            return False
+        counts = np.unique(outside, return_counts=True)[1]
+        # Annotators who are numbered get like shares of the work, whereas counts thin out.
+        is_one_code = np.ptp(own) == 0 and not column.is_measurement and len(counts) >= 3
+        if is_one_code and 2 * len(own) >= np.median(counts) and counts.max() <= len(outside) / 2:
+            return False
+        between = (outside > own.min()) & (outside < own.max())
+        sides = (outside < own.min()).mean(), (outside > own.max()).mean()
+        return bool(min(sides) < 0.03 and between.mean() < 0.03) or bool(max(sides) < 0.03)
+
+    def _is_idle_elsewhere(self, pilot: Pilot, name: str, inside: Mask) -> bool:
+        """Whether the pilot does about as well on the other rows if they swap their cells."""
+        donors = self._rng.choice(np.flatnonzero(~inside), len(inside))
+        losses = self._data.losses(pilot.with_cells_of(donors, [name]))
+        # Shuffling a column costs twice what it would cost to do without it.
+        use = (losses - self._data.losses(pilot.held_out))[~inside].sum() / 2
+        excess = losses[inside].sum() - inside.sum() * losses[~inside].mean()
+        return bool(
+            use <= self._limits(name).most_use_elsewhere * max(excess, self._excess(pilot, inside))
+        )
+
+    def _excess(self, pilot: Pilot, inside: Mask) -> float:
+        losses = self._data.losses(pilot.held_out)
+        return float(losses[inside].sum() - inside.sum() * losses[~inside].mean())
+
+    def _trial(self, name: str, inside: Mask) -> list[str]:
+        """Lets the other rows judge the slice. Returns the columns to leave out, if it fails."""
+        data, limits = self._data, self._limits(name)
+        proxies = [each for each in self._facets if each == name or self._is_proxy(each, inside)]
+        if not self._columns[name].tells_origin and self._is_content(name, inside, proxies):
+            return []
+        witness = data.fit(self._gone, ~inside)
+        idle = [each for each in proxies if self._is_idle_elsewhere(witness, each, inside)]
+        if name not in idle or len(idle) + len(self._gone) == len(data.features):
+            return []
+        predicted = data.fit([*self._gone, *idle], ~inside).held_out
+        if data.skill(predicted, ~inside) < limits.least_skill:
+            return []
+        whole = Facet(
+            "value", name, inside.astype(np.int16), ["", ""], [], self._columns[name].tells_origin
+        )
+        if not any(each.first == 1 for each in find_slices([whole], data.disputes(predicted))):
+            return []
+        return idle
+
+    def _is_proxy(self, name: str, inside: Mask) -> bool:
+        """Whether the column would let the models recognise the slice too."""
+        column = self._columns[name]
+        if column.tells_origin:
+            return _explained_share(self._facets[name], inside) >= _HINTS_AT_SLICE
+        return (
+            not column.is_measurement
+            and _explained_share(self._facets[name], inside) >= _MARKS_SLICE
+        )
+
+    def _is_content(self, name: str, inside: Mask, proxies: list[str]) -> bool:
+        """Whether the other columns predict this one or its slice, as they would not a source."""
+        left_out, features = {*proxies, *self._gone}, self._data.features
+        others = [each for other, each in features.items() if other not in left_out]
+        if not others:
+            return True
+        wanted = np.column_stack([standardised(inside[:, None]), features[name][:, :1]])
+        guesses = Ridge(np.hstack(others), wanted, np.ones(len(inside), bool)).held_out
+        unexplained = np.square(wanted - guesses).mean(axis=0)
+        return bool((unexplained < (1 - _MOST_PREDICTABLE) * wanted.var(axis=0)).any())
+
+
+def _rows(slices: list[Slice]) -> Mask:
+    rows: Mask = np.any([each.rows for each in slices], axis=0)
+    return rows
+
+
+def _evidence(slices: list[Slice]) -> float:
+    return sum(each.evidence for each in slices)
+
+
+def _explained_share(facet: Facet, inside: Mask) -> float:
+    """How much of the variance of being inside the facet's parts explain, beyond chance."""
+    parts = facet.parts + 1
+    sizes = np.bincount(parts)
+    shares = np.bincount(parts, inside) / np.maximum(sizes, 1)
+    within = (sizes * shares * (1 - shares)).sum() / max(len(parts) - np.count_nonzero(sizes), 1)
+    return float(1 - within / inside.var())

@@ -1,0 +1,141 @@
+"""A column as one sortable key for each row, and what its name suggests that it records."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from geld.base.arrays import Floats, Integers, Mask
+from geld.base.text import as_text
+from geld.base.values import parse_dates, plain_numbers
+from geld.data.encoders.base import Encoded
+from geld.data.encoders.cells import Cells
+from geld.data.encoders.text import is_prose
+
+_HEAD = 200
+"""This many cells tell whether a column holds paths or prose."""
+_WHO_OR_WHERE = re.compile(
+    r"\b(annotator|annotated|labell?er|labell?ed|tagger|rater|reviewer|coder|grader|worker|judge|"
+    r"assessor|observer|operator|reader|moderator|curator|technician|agent|by$|who|site|source|"
+    r"vendor|supplier|batch|lab|centre|center|hospital|clinic|team|device|scanner|instrument)\b"
+)
+_WHEN = re.compile(
+    r"\b(week|day|month|year|date|timestamp|created|updated|wave|round|session)( \w+)?$"
+)
+_AMOUNT = re.compile(r"\b(per|since|of|count|age|score|size|rate|n|num)\b")
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Literal["number", "date", "category", "path"]
+    keys: Floats
+    """Equal for equal cells, in order for numbers and dates, and NaN for a missing cell."""
+    cells: "pd.Series[Any]"
+
+    @classmethod
+    def of(cls, name: str, cells: "pd.Series[Any]", encoded: Encoded | None = None) -> Self | None:
+        """None for prose and vectors. The numbers of an `encoded` column are not read again."""
+        if cells.dtype.kind in "biuf":
+            return cls(name, "number", cells.to_numpy(dtype=np.float64, na_value=np.nan), cells)
+        if cells.dtype.kind in "mM":
+            seconds = (cells - cells.min()).dt.total_seconds().to_numpy(np.float64, na_value=np.nan)
+            return cls(name, "date" if cells.dtype.kind == "M" else "number", seconds, cells)
+        if not all(map(pd.api.types.is_scalar, cells.head(_HEAD))):
+            return None
+        if encoded is not None and encoded.use.startswith("vector"):
+            return None
+        # Single precision keeps whole numbers apart only up to this size.
+        if encoded is not None and encoded.use == "number":
+            values = np.asarray(encoded.values)[: len(cells), 0]
+            if np.abs(values).max() < 2**24 and _are_as_written(values, cells):
+                return cls(name, "number", values.astype(np.float64), cells)
+        return cls._of_text(name, cells)
+
+    @classmethod
+    def _of_text(cls, name: str, cells: "pd.Series[Any]") -> Self | None:
+        texts = as_text(cells)
+        if (numbers := plain_numbers(texts)) is not None:
+            return cls(name, "number", numbers, cells)
+        head = texts.head(_HEAD)
+        is_path = are_paths(head)
+        if not is_path and is_prose(Cells(head)) and head.str.len().mean() > 40:
+            return None
+        distinct = Cells(texts)
+        found = distinct.numbers
+        numbers = found.with_comma if found.comma_votes > 0 else found.with_point
+        if distinct.mostly(~np.isnan(numbers)):
+            return cls(name, "number", distinct.spread(numbers), cells)
+        dates = parse_dates(distinct.values[distinct.present]).dates
+        if distinct.mostly(dates.notna().to_numpy()):
+            seconds = (dates - dates.min()).dt.total_seconds().to_numpy(np.float64, na_value=np.nan)
+            return cls(name, "date", distinct.spread(seconds), cells)
+        keys = distinct.spread(np.arange(distinct.present.sum(), dtype=np.float64))
+        return cls(name, "path" if is_path else "category", keys, cells)
+
+    def take(self, rows: Integers) -> Self:
+        return replace(self, keys=self.keys[rows], cells=self.cells.iloc[rows])
+
+    @cached_property
+    def present(self) -> Mask:
+        present: Mask = np.isfinite(self.keys)
+        return present
+
+    @cached_property
+    def n_values(self) -> int:
+        return len(np.unique(self.keys[self.present]))
+
+    @property
+    def is_ordered(self) -> bool:
+        return self.kind in ("number", "date")
+
+    @cached_property
+    def is_measurement(self) -> bool:
+        """Whether it holds numbers with fractions, which cannot be codes for anything."""
+        return self.kind == "number" and bool((self.keys[self.present][:10_000] % 1).any())
+
+    @cached_property
+    def words(self) -> str:
+        """The words of its name, in lower case: `annotatorId` gives `annotator id`."""
+        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.name)
+        return " ".join(re.findall(r"[^\W\d_]+", spaced)).lower()
+
+    @cached_property
+    def tells_when(self) -> bool:
+        """Whether it holds dates, is named like a time, or only ever rises down the file."""
+        if self.kind == "date":
+            return True
+        if _WHEN.search(self.words) and not _AMOUNT.search(self.words):
+            return True
+        if self.kind != "number":
+            return False
+        steps = np.diff(self.keys[self.present])
+        return bool(((steps >= 0).all() or (steps <= 0).all()) and np.count_nonzero(steps) >= 3)
+
+    @cached_property
+    def tells_who_or_where(self) -> bool:
+        if self.kind == "path":
+            return True
+        named = _WHO_OR_WHERE.search(self.words) and not _AMOUNT.search(self.words)
+        return bool(named) and not self.is_measurement
+
+    @property
+    def tells_origin(self) -> bool:
+        """Whether it seems to say who labelled a row, where or when."""
+        return self.tells_who_or_where or self.tells_when
+
+
+def _are_as_written(values: Floats, cells: "pd.Series[Any]") -> bool:
+    """The encoder shifts numbers that are large and close. Its first value shows if it has."""
+    found = Cells(cells.head(1)).numbers
+    return bool(np.isclose(values[0], [*found.with_point, *found.with_comma]).any())
+
+
+def are_paths(texts: "pd.Series[str]") -> bool:
+    """Whether nearly all of the filled cells are paths or addresses, and most of them differ."""
+    filled = texts[texts.str.strip() != ""]
+    paths = filled.str.fullmatch(r"\S*[/\\]\S+|[^\n]{0,250}[/\\][^\n]{1,100}\.\w{2,5}")
+    return bool(len(filled) and paths.mean() > 0.9 and 2 * filled.nunique() > len(filled))
