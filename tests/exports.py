@@ -394,3 +394,15 @@ def by_row(samples):
     if samples.kind == "images":
         return list(range(len(samples.rows)))
     return np.argsort([TEXTS.index(text) for text in samples.content.iloc[:, 0]]).tolist()
+
+
+def labels_of(samples):
+    cells = samples.rows["label"].tolist()
+    return [cells[row] if samples.usable[row] else None for row in by_row(samples)]
+
+
+def votes_of(samples):
+    votes = [{} for _ in samples.rows.index]
+    for row, annotator, vote in samples.detail.itertuples(index=False):
+        votes[row][annotator] = vote
+    return votes

@@ -9,8 +9,21 @@ import pyarrow.parquet as pq
 import pytest
 
 import exports
-from exports import AS_VOTES, LABELS, MULTILABEL, TAGS, TEXTS, VOTES, Export, by_row, lines
+from exports import (
+    AS_VOTES,
+    LABELS,
+    MULTILABEL,
+    TAGS,
+    TEXTS,
+    VOTES,
+    Export,
+    by_row,
+    labels_of,
+    lines,
+    votes_of,
+)
 from geld.base.errors import GeldError
+from geld.core.targets.tasks import TARGETS
 from geld.data.readers.grid import Table
 from geld.data.settings import Score
 from geld.data.sources.python import from_arrays
@@ -20,18 +33,6 @@ from samples import read
 
 def opened(export, folder):
     return read(export.saved(folder), **export.flags)
-
-
-def labels_of(samples):
-    cells = samples.rows["label"].tolist()
-    return [cells[row] if samples.usable[row] else None for row in by_row(samples)]
-
-
-def votes_of(samples):
-    votes = [{} for _ in samples.rows.index]
-    for row, annotator, vote in samples.detail.itertuples(index=False):
-        votes[row][annotator] = vote
-    return votes
 
 
 def check_features(samples):
@@ -182,8 +183,6 @@ def test_places_in_a_list_are_annotators_only_if_gaps_show_it(tmp_path):
 
 
 def test_python_takes_records_of_votes_and_choices():
-    from geld.core.targets.tasks import TARGETS
-
     records = [[{"user": who, "label": vote} for who, vote in own.items()] for own in VOTES]
     for y in (records, VOTES):
         assert votes_of(from_arrays(TEXTS, y, target=TARGETS["votes"])) == VOTES

@@ -40,8 +40,13 @@ def _as_written(name: str, folders: Sequence[Path]) -> str | None:
     return next(filter(os.path.isfile, paths), None)
 
 
+def is_address(name: str) -> bool:
+    """Whether an image's name is a URL, or one of Label Studio's own, and not a path."""
+    return bool(re.match(r"[a-z][a-z0-9+]+://|/data/(upload|local-files)/", name))
+
+
 def _parts(name: str) -> Parts:
-    if re.match(r"[a-z][a-z0-9+]+://|/data/(upload|local-files)/", name):
+    if is_address(name):
         with suppress(ValueError):
             address = urlsplit(name)
             name = parse_qs(address.query).get("d", [unquote(address.path)])[0]

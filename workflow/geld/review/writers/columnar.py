@@ -133,25 +133,30 @@ def _hub_feature(kind: Any) -> dict[str, Any]:
 
 def _with_codes(schema: Any, column: str, cells: dict[int, Any]) -> tuple[Any, dict[int, Any]]:
     """Where the file names its classes, a new one gets the next number."""
-    from geld.data.readers.columnar import HUB_KEY, hub_features, hub_header
+    from geld.data.readers.columnar import HUB_KEY, class_labels, hub_features, hub_header
 
     header = hub_header(schema)
-    feature = hub_features(header).get(column)
-    if not (isinstance(feature, dict) and feature.get("_type") == "ClassLabel"):
+    if (feature := class_labels(hub_features(header)).get(column)) is None:
         return schema, cells
-    names = distinct_names(feature["names"])
-    texts = {row: cell for row, cell in cells.items() if isinstance(cell, str)}
-    added = [name for name in dict.fromkeys(texts.values()) if name not in names]
-    feature["names"] += added
-    codes = {row: (names + added).index(name) for row, name in texts.items()}
-    schema = schema.with_metadata(schema.metadata | {HUB_KEY: json.dumps(header)})
-    return schema, cells | codes
+    codes = {name: code for code, name in enumerate(distinct_names(feature["names"]))}
+
+    def coded(cell: Any) -> Any:
+        if isinstance(cell, list):
+            return list(map(coded, cell))
+        if isinstance(cell, str) and cell not in codes:
+            codes[cell] = len(codes)
+            feature["names"].append(cell)
+        return codes[cell] if isinstance(cell, str) else cell
+
+    cells = {row: coded(cell) for row, cell in cells.items()}
+    return schema.with_metadata(schema.metadata | {HUB_KEY: json.dumps(header)}), cells
 
 
 def _column(old: Any, changes: dict[int, Any]) -> Any:
     kind, cells = old.type, old.to_pylist()
     for row, cell in changes.items():
-        cells[row] = cells[row] | {"path": cell} if pa.types.is_struct(kind) else cell
+        is_image_path = pa.types.is_struct(kind) and isinstance(cell, str)
+        cells[row] = cells[row] | {"path": cell} if is_image_path else cell
     if pa.types.is_integer(kind) and any(type(cell) is float for cell in changes.values()):
         kind = pa.float64()  # Arrow would cut the fraction off.
     try:

@@ -9,9 +9,10 @@ from geld.base.errors import GeldError
 from geld.base.files import atomic
 from geld.base.text import as_text, cell_text
 from geld.data.readers import streams
+from geld.data.readers.adapters.base import FileAdapter
 from geld.data.readers.images import ImageRef, image_sources
 from geld.review.rows.vote_texts import vote_columns
-from geld.review.writers.edits import Corrections, edits_of, moved_images
+from geld.review.writers.edits import Corrections, Edits, edits_of, moved_images
 
 
 def corrected_frame(corrections: Corrections, *, per_sample: bool) -> pd.DataFrame:
@@ -23,7 +24,14 @@ def corrected_frame(corrections: Corrections, *, per_sample: bool) -> pd.DataFra
     if samples.table is None:
         raise GeldError("the input is not a table.")
     table = samples.lines[0] if samples.lines else samples.table
-    edits, frame = edits_of(corrections, table), table.frame.copy()
+    edits, export = edits_of(corrections, table), samples.export
+    if (
+        export
+        and not isinstance(export, FileAdapter)
+        and not (per_sample and corrections.are_votes)
+    ):
+        table, edits = export.source, Edits(edits.keep, export.source_cells(edits.cells))
+    frame = table.frame.copy()
     for name, cells in edits.cells.items():
         old = frame[name].tolist() if name in frame else [None] * len(frame)
         column = pd.Series([cells.get(row, cell) for row, cell in enumerate(old)], dtype=object)

@@ -1,15 +1,17 @@
 """Chooses the writer for an input that is a table or an archive of arrays."""
 
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from geld.base.errors import GeldError
 from geld.base.files import atomic_folder
-from geld.data.readers import arrow, streams
+from geld.data.readers import arrow, folders, streams
+from geld.data.readers.adapters.base import FileAdapter
+from geld.data.readers.adapters.text_folders import TextFolders
 from geld.data.readers.grid import Table
 from geld.data.readers.tables import SUFFIXES, named_format, table_format
 from geld.review.writers import arrays, columnar, text
 from geld.review.writers.edits import Corrections, Edits, by_line, edits_of, moved_images
-from geld.review.writers.tree import copy_listed
+from geld.review.writers.tree import copy_listed, copy_tree, write_tree
 
 
 def write_file(out: Path, source: Path, corrections: Corrections) -> list[str]:
@@ -21,7 +23,9 @@ def write_file(out: Path, source: Path, corrections: Corrections) -> list[str]:
             raise _keeps_format("a .npz file")
         arrays.write_npz(out, source, corrections)
         return []
-    edits = edits_of(corrections, table)
+    edits, export = edits_of(corrections, table), samples.export
+    if isinstance(export, FileAdapter):
+        return _write_export(out, source, corrections, export, edits)
     if table.parts:
         _check_folder_name(out)
         with atomic_folder(out) as scratch:
@@ -30,6 +34,8 @@ def write_file(out: Path, source: Path, corrections: Corrections) -> list[str]:
         return []
     if paths := by_line(samples, moved_images(samples, source, out)):
         edits = edits.moving(samples.columns["image"], paths)
+    if export:
+        table, edits = export.source, Edits(edits.keep, export.source_cells(edits.cells))
     if source.is_dir() and arrow.shards(source):
         _check_folder_name(out)
         with atomic_folder(out) as scratch:
@@ -54,6 +60,31 @@ def write_table(out: Path, source: Path, table: Table, edits: Edits) -> list[str
         "arrow": columnar.write_arrow,
     }
     writers[kind](out, source, table, edits)
+    return []
+
+
+def _write_export(
+    out: Path, source: Path, corrections: Corrections, export: FileAdapter, edits: Edits
+) -> list[str]:
+    """Writes a tool's export that is not one table. What its adapter leaves alone is copied."""
+    rewrite = export.rewrite(edits.keep, edits.cells.get(export.label, {}))
+    if not source.is_dir():
+        _check_file_name(out, source)
+        text.write_lines(out, export.source, rewrite.texts[source])
+        return []
+    _check_folder_name(out)
+    if isinstance(export, TextFolders):
+        return write_tree(out, source, corrections, export.tree)
+    replaced = (*rewrite.texts, *rewrite.removed, *export.source.parts)
+    inside = [PurePosixPath(f.relative_to(source)) for f in replaced if f.is_relative_to(source)]
+    linked = set(folders.files_in(source)[0]) if corrections.links else ()
+    with atomic_folder(out) as scratch:
+        copy_tree(source, scratch, dict.fromkeys(inside, ()), linked)
+        for file, lines in rewrite.texts.items():
+            text.write_lines(scratch / file.relative_to(source), export.source, lines)
+        if export.source.parts:
+            own = Edits(edits.keep, export.source_cells(edits.cells))
+            _write_parts(scratch, source, export.source, own)
     return []
 
 

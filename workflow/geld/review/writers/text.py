@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,12 @@ def _created(out: Path, table: Table) -> Iterator[io.TextIOWrapper]:
             f"the input's encoding {table.encoding} has no {error.object[error.start]!r}. Spell "
             "the new label without it, or save the input as UTF-8 and score that."
         ) from None
+
+
+def write_lines(out: Path, table: Table, lines: Iterable[str]) -> None:
+    """Writes text that an adapter has made, in the encoding of its `table`."""
+    with _created(out, table) as stream:
+        stream.writelines(lines)
 
 
 def _without_ending(line: str) -> tuple[str, str]:

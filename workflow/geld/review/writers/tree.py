@@ -50,9 +50,14 @@ def _everything(
             yield below / entry.name
 
 
-def write_tree(out: Path, source: Path, corrections: Corrections) -> list[str]:
-    """Writes class folders, and returns warnings. Sidecars move, or go, with their images."""
-    tree = folders.scan(source)
+def write_tree(
+    out: Path, source: Path, corrections: Corrections, tree: folders.Tree | None = None
+) -> list[str]:
+    """Writes class folders, and returns warnings. Sidecars move, or go, with their images.
+
+    `tree` lists the samples, if they are not the folder's images.
+    """
+    tree = tree or folders.scan(source)
     given = pd.DataFrame([folders.printable(tree.label(image)) for image in tree.images], dtype=str)
     labels: dict[int, str] = corrections.cells(given).get(0, {})
     names = {folders.printable(name): name for name in tree.classes}

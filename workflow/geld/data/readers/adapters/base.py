@@ -1,6 +1,7 @@
 """What an adapter provides: each line's features and answers, and the way back for a correction."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,9 +12,10 @@ import pandas as pd
 from geld.base.arrays import Mask
 from geld.base.errors import GeldError, suggest
 from geld.base.text import listing, normalise
-from geld.core.targets.base import Cells
 from geld.core.targets.votes.lists import Vote
+from geld.data.readers.adapters.nesting import nested_again
 from geld.data.readers.grid import Table
+from geld.data.readers.image_names import is_address
 from geld.data.settings import Options
 
 
@@ -53,6 +55,19 @@ class Adapter(ABC):
         """The new cells of `frame`, by column, that make `label` the line's newest answer."""
         return {self.label: label}
 
+    def source_cells(self, cells: Mapping[str, Mapping[int, Any]]) -> dict[str, dict[int, Any]]:
+        """Turns new cells of the plain table, by column and line, into new cells of `source`."""
+        changes: dict[str, dict[int, Any]] = defaultdict(dict)
+        for column, by_line in cells.items():
+            for line, cell in by_line.items():
+                if column == self.label:
+                    for name, value in self.corrected(line, cell).items():
+                        changes[name][line] = value
+                # The tool needs an image's address as it is, wherever the file is written.
+                elif not (column in self.frame and is_address(str(self.frame[column].iloc[line]))):
+                    changes[column][line] = cell
+        return nested_again(changes, self.source.frame)
+
 
 @dataclass(frozen=True)
 class Rewrite:
@@ -75,8 +90,8 @@ class FileAdapter(Adapter):
         """The files that hold the labels, or none if the folder is not of this format."""
         return []
 
-    def rewrite(self, keep: Mask, cells: Cells) -> Rewrite:
-        """The changes that keep only these lines and give them these cells.
+    def rewrite(self, keep: Mask, labels: Mapping[int, Any]) -> Rewrite:
+        """The changes that keep only these lines and give them these labels.
 
         The tables in `source.parts` are left to the general writers.
         """

@@ -1,7 +1,7 @@
 """fastText's training files: a line for each text, with words such as __label__spam anywhere."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,6 @@ from geld.base.arrays import Mask
 from geld.base.errors import GeldError
 from geld.base.limits import MOST_ROWS, check_size
 from geld.base.text import cell_text
-from geld.core.targets.base import Cells
 from geld.core.targets.votes.lists import Vote
 from geld.data.readers import streams
 from geld.data.readers.adapters.base import FileAdapter, Rewrite
@@ -56,9 +55,7 @@ class FastText(FileAdapter):
     def answers(self) -> list[list[Vote]]:
         return [[Vote("", _LABEL.findall(line))] for line in self._lines]
 
-    def rewrite(self, keep: Mask, cells: Cells) -> Rewrite:
-        labels = cells.get(self.label, {})
-
+    def rewrite(self, keep: Mask, labels: Mapping[int, Any]) -> Rewrite:
         def lines() -> Iterator[str]:
             row = -1
             for line in streams.read_lines(self._path, self._encoding):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,6 @@ import pandas as pd
 from geld.base.arrays import Mask
 from geld.base.errors import GeldError
 from geld.base.text import cell_text
-from geld.core.targets.base import Cells
 from geld.core.targets.classification.names import says_no_label
 from geld.core.targets.votes.lists import Vote
 from geld.data.readers import folders, metadata, streams
@@ -87,7 +87,7 @@ class Roboflow(_ImageList):
         marks, line_in_part = self._lines[line]
         return marks.corrected(line_in_part, label)
 
-    def rewrite(self, keep: Mask, cells: Cells) -> Rewrite:
+    def rewrite(self, keep: Mask, labels: Mapping[int, Any]) -> Rewrite:
         return Rewrite(removed=self._dropped(keep))
 
 
@@ -146,9 +146,8 @@ class FiftyOne(_ImageList):
             )
         return answers
 
-    def rewrite(self, keep: Mask, cells: Cells) -> Rewrite:
+    def rewrite(self, keep: Mask, labels: Mapping[int, Any]) -> Rewrite:
         documents = {file: each | {"labels": {}} for file, each in self._documents.items()}
-        labels = cells.get(self.label, {})
         for line, (file, key) in enumerate(self._lines):
             target = self._documents[file]["labels"][key]
             if line in labels:
@@ -166,14 +165,15 @@ class FiftyOne(_ImageList):
         """The label in the form of the file's other targets. A new class joins the document's."""
         example = old or next(filter(None, self._documents[file]["labels"].values()), None)
         kept = {self._label(file, item): item for item in as_list(old)}
+        is_record = any(isinstance(item, dict) for item in as_list(example))
+        attributes = old if isinstance(old, dict) else {}
         items = []
         for tag in as_list(label):
             code = tag
             if classes := document.get("classes"):
                 document["classes"] = list(dict.fromkeys([*classes, tag]))
                 code = document["classes"].index(tag)
-            is_record = any(isinstance(item, dict) for item in as_list(example))
-            items.append(kept.get(tag, {"label": code} if is_record else code))
+            items.append(kept.get(tag, attributes | {"label": code} if is_record else code))
         return items if isinstance(example, list) or len(items) != 1 else items[0]
 
 

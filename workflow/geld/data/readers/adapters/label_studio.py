@@ -169,14 +169,14 @@ class LabelStudioTable(Adapter):
             as_text(self.frame.get(column_named(self.frame, name), pd.Series("", self.frame.index)))
             for name in ("annotator", "annotation_id", "was_cancelled")
         )
-        return [
-            [Vote(name, value, normalise(skipped) not in ("true", "1"))]
-            if annotation.strip()
-            else []
-            for name, value, annotation, skipped in zip(
-                who, values, annotations, cancelled, strict=True
-            )
-        ]
+        answers = []
+        for name, value, annotation, skipped in zip(
+            who, values, annotations, cancelled, strict=True
+        ):
+            is_answered = annotation.strip() or as_list(value)
+            counts = normalise(skipped) not in ("true", "1")
+            answers.append([Vote(name, value, counts)] if is_answered else [])
+        return answers
 
     def corrected(self, line: int, label: Any) -> dict[str, Any]:
         if self._example is None:

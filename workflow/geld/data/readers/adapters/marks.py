@@ -6,16 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from geld.base.errors import GeldError
 from geld.base.text import cell_text
 from geld.core.targets.multilabel.cells import marks_in
 from geld.data.readers.adapters.nesting import as_list
 
 
 class Marks:
-    def __init__(self, frame: pd.DataFrame, columns: Mapping[str, str]) -> None:
-        """`columns` maps each class to its column."""
-        self._columns = columns
+    """The marks of one question in all lines, and how the file spells yes and no."""
+
+    def __init__(self, frame: pd.DataFrame, columns: Mapping[str, str], prefix: str = "") -> None:
+        """`columns` maps each class to its column, and `prefix` starts the name of a new one."""
+        self._columns, self._prefix = columns, prefix
         cells = frame[list(columns.values())]
         marks = np.column_stack([marks_in(column, ()) for _, column in cells.items()])
         self._marked = marks == 1
@@ -30,17 +31,10 @@ class Marks:
         return [names[line].tolist() for line in self._marked]
 
     def corrected(self, line: int, label: Any) -> dict[str, Any]:
-        """The cells that must change so that just the classes of `label` are marked."""
+        """The cells that change so that just `label` is marked. A new class gets a column."""
         wanted = set(map(cell_text, as_list(label)))
-        if unknown := wanted - self._columns.keys():
-            raise GeldError(
-                f"the input has no column for the class {min(unknown)!r}. Add one and score it "
-                "again, which keeps the decisions."
-            )
-        return {
-            column: self._spelling[name in wanted]
-            for (name, column), marked in zip(
-                self._columns.items(), self._marked[line], strict=True
-            )
-            if marked != (name in wanted)
-        }
+        cells = {self._prefix + name: self._spelling[True] for name in wanted - set(self._columns)}
+        for (name, column), marked in zip(self._columns.items(), self._marked[line], strict=True):
+            if marked != (name in wanted):
+                cells[column] = self._spelling[name in wanted]
+        return cells

@@ -78,7 +78,9 @@ class MechanicalTurk(Adapter):
         self.label = other or chosen_question(
             questions, settings.model_copy(update={"label": wanted or None})
         )
-        self._marks = Marks(answers, options[self.label]) if self.label in options else None
+        self._marks = None
+        if self.label in options:
+            self._marks = Marks(answers, options[self.label], prefix=f"{self.label}.")
         self._values = (
             self._marks.lists()
             if self._marks

@@ -1,12 +1,11 @@
 """Cells that hold lists and records, whether as Python's objects or saved as text."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
 
-from geld.core.targets.base import Cells
 from geld.core.targets.votes.lists import is_gap, unpacked
 from geld.data.readers.records import fields, records_frame
 
@@ -62,11 +61,12 @@ def with_value(record: Any, column: str, value: Any) -> Any:
     return changed(record, paths.get(column, tuple(column.split("."))))
 
 
-def nested_again(cells: Cells, source: pd.DataFrame) -> Cells:
+def nested_again(
+    cells: Mapping[str, Mapping[int, Any]], source: pd.DataFrame
+) -> dict[str, dict[int, Any]]:
     """Turns new cells of the flattened frame into cells of the `source`, as it writes its own."""
-    found: Cells = {}
-    for column, changes in cells.items():
-        name = str(column)
+    found: dict[str, dict[int, Any]] = {}
+    for name, changes in cells.items():
         holders = (each for each in source.columns if name.startswith(f"{each}."))
         if name in source or (holder := next(holders, None)) is None:
             found.setdefault(name, {}).update(changes)
@@ -75,7 +75,7 @@ def nested_again(cells: Cells, source: pd.DataFrame) -> Cells:
         for line, value in changes.items():
             old = records.get(line) or first_item([source[holder].iloc[line]]) or {}
             records[line] = with_value(old, name.removeprefix(f"{holder}."), value)
-    for name in source.select_dtypes("string").columns.intersection(list(map(str, found))):
+    for name in source.select_dtypes("string").columns.intersection(list(found)):
         found[name] = {
             line: _as_written(cell, source[name].iloc[line]) for line, cell in found[name].items()
         }
