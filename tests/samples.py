@@ -14,7 +14,7 @@ from PIL import Image
 
 from geld.data.settings import Score
 from geld.data.sources.files import read_samples
-from geld.learners.neural.callbacks import Callback
+from geld.learners.neural.network import Callback
 
 ROOT = Path(__file__).parents[1]
 

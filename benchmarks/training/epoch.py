@@ -17,8 +17,7 @@ from geld.base.hardware.devices import choose_device
 from geld.core.prepared import Examples
 from geld.core.targets.classification.target import ClassificationTarget
 from geld.learners.base import TrainingSet
-from geld.learners.neural.callbacks import Callback
-from geld.learners.neural.network import Network
+from geld.learners.neural.network import Callback, Network
 from geld.learners.neural.pytorch import TorchLearner
 
 EPOCHS = 4

@@ -8,9 +8,8 @@ import pytest
 from scipy import stats
 
 from geld.base.errors import GeldError
-from geld.paper.claims.statements import CLAIMS
+from geld.paper.claims.statements import CLAIMS, Condition, TrialMean
 from geld.paper.claims.table import claims_table, estimate
-from geld.paper.claims.verdicts import Condition, TrialMean
 from geld.paper.experiments.claims import EVIDENCE
 from geld.paper.published import PUBLISHED_FILE
 from geld.pipeline.config import load_config

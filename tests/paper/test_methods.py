@@ -12,7 +12,7 @@ from geld.core.targets.classification.target import ClassificationTarget
 from geld.learners import Convnet, ExtraTrees, NumpyMlp
 from geld.learners.base import TrainingSet
 from geld.learners.forms import Form
-from geld.learners.neural.callbacks import TrainingStep
+from geld.learners.neural.network import TrainingStep
 from geld.paper.evaluation.measures import detection
 from geld.paper.methods import (
     Aum,

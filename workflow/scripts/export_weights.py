@@ -1,7 +1,7 @@
 """Writes a fetched backbone's weights as a learner's initial ones."""
 
 from geld.base.files import save_arrays
-from geld.learners.neural.deep_resnet import body_weights
+from geld.learners.neural.architectures import body_weights
 from geld.pipeline.job import running
 
 with running(globals()) as job:

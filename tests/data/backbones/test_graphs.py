@@ -9,9 +9,8 @@ import pytest
 
 from geld.base.vision.card import Card
 from geld.data.backbones import runners
-from geld.data.backbones.graphs.eight_bits import EightBitGraph
 from geld.data.backbones.graphs.images import Dinov2
-from geld.data.backbones.graphs.layers import Graph
+from geld.data.backbones.graphs.layers import EightBitGraph, Graph
 from geld.data.backbones.graphs.texts import MiniLm
 from geld.data.backbones.images import Backbone, fetch_backbone
 from geld.data.backbones.runners import DEFAULT_BACKBONE

@@ -43,8 +43,8 @@ def test_a_group_of_outliers_does_not_hide_and_wrong_labels_are_no_outliers(widt
     features, labels, outliers = with_a_left_out_class(width, noise)
     found = find_outliers(features, *evidence(features, labels))
     assert average_precision_score(outliers, found.score) > 0.9
-    assert found.verdict[outliers].mean() > 0.5
-    assert found.verdict[~outliers].mean() < 0.005
+    assert (found.score[outliers] > 0).mean() > 0.5
+    assert (found.score[~outliers] > 0).mean() < 0.005
 
 
 def test_outliers_that_all_got_one_label_rank_first():
@@ -68,13 +68,13 @@ def test_outliers_are_found_by_labels_that_are_numbers():
 def test_a_wild_value_makes_an_outlier_without_any_labels(width, value):
     features, _ = blobs(1000, width)
     features[[3, 500], [0, 1]] = value
-    assert np.flatnonzero(find_outliers(features).verdict).tolist() == [3, 500]
+    assert np.flatnonzero(find_outliers(features).score > 0).tolist() == [3, 500]
 
 
 def test_copies_of_an_outlier_do_not_vouch_for_each_other():
     features, _ = blobs(1200, 4)
     features[:6], groups = 60, np.maximum(np.arange(1200), 5)
-    assert np.flatnonzero(find_outliers(features, groups=groups).verdict).tolist() == [*range(6)]
+    assert np.flatnonzero(find_outliers(features, groups=groups).score > 0).tolist() == [*range(6)]
 
 
 CLEAN = {
@@ -98,7 +98,7 @@ def test_at_most_one_percent_of_a_clean_table_are_called_outliers(shape, positiv
     labels = (signal > np.quantile(signal, 1 - positives)).astype(int)
     groups = np.unique(features, axis=0, return_inverse=True)[1]
     found = find_outliers(features, *evidence(np.arcsinh(features), labels), groups)
-    assert found.verdict.mean() <= 0.01
+    assert (found.score > 0).mean() <= 0.01
 
 
 @pytest.mark.parametrize("width", [1, 2, 5])
@@ -109,7 +109,7 @@ def test_the_border_between_two_classes_is_no_group_of_outliers(width, positives
     features = rng.normal(size=(4000, width)) + 4 / width**0.5 * labels[:, None]
     odds = 4 / width**0.5 * features.sum(axis=1) - 8 + np.log(positives / (1 - positives))
     loss = np.logaddexp(0, np.where(labels, -odds, odds)) / entropy([positives, 1 - positives])
-    assert find_outliers(features, np.eye(2)[labels], loss).verdict.mean() <= 0.01
+    assert (find_outliers(features, np.eye(2)[labels], loss).score > 0).mean() <= 0.01
 
 
 @pytest.mark.parametrize("shape", [(1, 3), (2, 1), (7, 200), (50, 2), (9, 5, 20, 3)])
@@ -120,14 +120,14 @@ def test_tiny_and_constant_data_get_finite_scores(shape, constant):
     found = find_outliers(features, np.ones((count, 2)), np.full(count, np.nan), np.zeros(count))
     assert found.score.shape == (count,)
     assert np.isfinite(found.score).all()
-    assert not (constant and found.verdict.any())
+    assert not (constant and (found.score > 0).any())
     assert not Reference.fit(features).judge(features[:1])[1].unlike
 
 
 def test_a_white_image_stands_out_among_dark_ones():
     images = np.random.default_rng(0).integers(60, size=(300, 20, 30, 3), dtype=np.uint8)
     images[17] = 255
-    assert np.flatnonzero(find_outliers(images).verdict).tolist() == [17]
+    assert np.flatnonzero(find_outliers(images).score > 0).tolist() == [17]
 
 
 def test_units_do_not_matter():
@@ -153,7 +153,7 @@ def test_a_row_of_a_batch_is_judged_by_the_reference_alone():
     batch = blobs(400, 16, seed=1)[0]
     batch[100:] += 20
     together = reference.judge(batch)[0]
-    assert together.verdict.tolist() == [False] * 100 + [True] * 300
+    assert (together.score > 0).tolist() == [False] * 100 + [True] * 300
     for row in (0, 399):
         alone = reference.judge(batch[[row]])[0]
         assert alone.score == pytest.approx(together.score[row], abs=1e-3)
@@ -163,7 +163,7 @@ def test_wrong_labels_in_a_batch_make_few_outliers_but_a_new_class_makes_many():
     features, labels = blobs(6000, 64, 6)
     known = (labels < 5) & (np.arange(6000) < 3000)
     reference = Reference.fit(features[known], *evidence(features[known], labels[known]))
-    called = reference.judge(features[3000:], np.full(3000, 3.0))[0].verdict
+    called = reference.judge(features[3000:], np.full(3000, 3.0))[0].score > 0
     assert called[labels[3000:] < 5].mean() < 0.02
     assert called[labels[3000:] == 5].mean() > 0.5
 

@@ -12,7 +12,7 @@ from geld.data.backbones.images import Backbone, fetch_backbone
 from geld.learners import FineTune
 from geld.learners.base import TrainingSet
 from geld.learners.checkpoints import Checkpoints
-from geld.learners.fine_tune import frozen
+from geld.learners.fine_tune import network as tuned_network
 from geld.learners.storage import keep_model, load_model
 from geld.learners.training import with_shared
 from samples import Watch, coloured_images
@@ -84,7 +84,7 @@ def test_no_states_are_kept_if_they_would_not_do(fetched, monkeypatch):
     """MobileViT joins what went into its transformer blocks to what comes out."""
     cases = [("mobilevit", {}), ("dinov2", {"augment": True}), ("dinov2", {"blocks": "all"})]
     assert not any("features" in ready(fetched(name), **each)[1].shared for name, each in cases)
-    monkeypatch.setattr(frozen, "MOST_STATE_BYTES", 36 * 17 * 16 * 2 - 1)
+    monkeypatch.setattr(tuned_network, "MOST_STATE_BYTES", 36 * 17 * 16 * 2 - 1)
     assert ready(fetched("dinov2"))[1].data.features is IMAGES
 
 

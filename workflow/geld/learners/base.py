@@ -40,6 +40,14 @@ class TrainingSet:
     def n_classes(self) -> int:
         return self.target.width
 
+    @property
+    def n_groups(self) -> int:
+        """The number of groups among `rows`, in which a row without a group counts as one."""
+        return len(self.rows if self.groups is None else np.unique(self.groups[self.rows]))
+
+    def weights_of(self, rows: Integers) -> Floats:
+        return np.ones(len(rows)) if self.sample_weights is None else self.sample_weights[rows]
+
     def targets(self, rows: Integers) -> Floats:
         """The labels of these rows as vectors, which for classes are one-hot."""
         return self.target.vectors(self.data.labels[rows])

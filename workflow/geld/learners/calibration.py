@@ -34,11 +34,7 @@ class TrainingRows:
     @classmethod
     def of(cls, train_set: TrainingSet, rng: np.random.Generator) -> "TrainingRows":
         rows = train_set.rows
-        weights = (
-            np.ones(len(rows))
-            if train_set.sample_weights is None
-            else train_set.sample_weights[rows]
-        )
+        weights = train_set.weights_of(rows)
         weights = weights / weights.mean()
         totals = np.bincount(train_set.data.labels[rows], weights, train_set.n_classes)
         candidates, aside = _probe_candidates(train_set, weights > 0, rng)
@@ -106,10 +102,8 @@ def calibrate(training: TrainingRows, scorers: Sequence[Scorer]) -> Calibrated:
     No scale is negative: on few rows a score can be wrong more often than chance, because leaving
     a row out makes its class rarer.
     """
-    weights, targets = (
-        training.weights[training.probes],
-        training.train_set.targets(training.probe_rows).T,
-    )
+    weights = training.weights[training.probes]
+    targets = training.train_set.targets(training.probe_rows).T
     # With hundreds of classes this costs as much as a fit, and the tolerances below are wide.
     dtype: type[np.floating[Any]] = np.float32 if targets.size > 2**19 else np.float64
     scores = np.array([scorer.unseen.T for scorer in scorers], dtype=dtype, order="C")

@@ -95,9 +95,8 @@ def best_candidate(learner: Learner, train_set: TrainingSet, seeds: Seeds) -> Le
         for fold in range(_SEARCH_FOLDS):
             part = replace(train_set, rows=train_set.rows[folds != fold])
             model = candidate.fit(part, seeds.generator("search", m=fold + 1))
-            log_probs[folds == fold] = model.predict(
-                train_set.data.features[train_set.rows[folds == fold]]
-            )
+            held_out = train_set.rows[folds == fold]
+            log_probs[folds == fold] = model.predict(train_set.data.features[held_out])
         accuracy = float((log_probs.argmax(axis=1) == labels).mean())
         logger.info("held-out accuracy %.4f with %s", accuracy, candidate.dump())
         return accuracy, -float(cross_entropy(log_probs, labels).mean())

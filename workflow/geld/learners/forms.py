@@ -10,8 +10,8 @@ from pydantic import Field, model_validator
 from geld.base.arrays import Floats
 from geld.base.settings import Count, SettingError, Settings, Share
 from geld.learners.base import Learner, Model, TrainingSet
-from geld.learners.neural.callbacks import Callback, ConstantRate
 from geld.learners.neural.epochs import EpochLearner, Rate
+from geld.learners.neural.network import Callback, ConstantRate
 from geld.learners.tasks.dispatch import fit_to
 
 Keep = Callable[[Model], None]

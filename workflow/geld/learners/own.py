@@ -18,8 +18,8 @@ from geld.base.settings import LocalPath
 from geld.core.measure import log_of
 from geld.core.prepared import Examples
 from geld.learners.base import Learner, Model, TrainingSet
-from geld.learners.neural.callbacks import Callback
 from geld.learners.neural.epochs import SteppedRate
+from geld.learners.neural.network import Callback
 from geld.learners.neural.pytorch import TorchLearner
 
 if TYPE_CHECKING:
@@ -35,9 +35,7 @@ class Estimator(Learner):
     def fit(self, train_set: TrainingSet, rng: np.random.Generator) -> Model:
         if train_set.initial_weights is not None:
             raise GeldError("a scikit-learn classifier takes no initial weights.")
-        weights = (
-            None if train_set.sample_weights is None else train_set.sample_weights[train_set.rows]
-        )
+        weights = None if train_set.sample_weights is None else train_set.weights_of(train_set.rows)
         if train_set.target.weights is not None:  # Those only help, and not every model takes them.
             takes = inspect.signature(self.estimator.fit).parameters
             weights = weights if "sample_weight" in takes else None

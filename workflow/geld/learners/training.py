@@ -26,9 +26,8 @@ def training_set_of(
 ) -> TrainingSet:
     """The training set of all rows except the trusted ones."""
     everything = np.arange(rows.n_scored)
-    train_set = TrainingSet(
-        data, everything, rows.target, validation, rows.groups, rows.target.weights
-    )
+    target = rows.target
+    train_set = TrainingSet(data, everything, target, validation, rows.groups, target.weights)
     return replace(train_set, device=device, threads=threads)
 
 

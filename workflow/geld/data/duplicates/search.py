@@ -65,7 +65,7 @@ def near_copies(
 
     The search hashes rows by random hyperplanes, so its time grows as N log N, and it can miss a
     pair at the edge of the radius. On 50,000 CIFAR-10 embeddings it takes 0.3 processor-seconds,
-    where `neighbour_graph` takes 3.8.
+    where a search within k-means clusters took 3.8.
     """
     rows = np.unique(equal, return_index=True)[1]
     if len(rows) < 20:

@@ -95,9 +95,8 @@ class Landmarks:
     def _searched(
         self, features: Array, groups: Integers | None
     ) -> Iterator[tuple[Nearest, Points]]:
-        index = NeighbourIndex(
-            self.points.along, self.points.squares, None if groups is None else groups[self.rows]
-        )
+        of_landmarks = None if groups is None else groups[self.rows]
+        index = NeighbourIndex(self.points.along, self.points.squares, of_landmarks)
 
         def search(block: slice) -> tuple[Nearest, Points]:
             points = self.space.points(features[block])

@@ -13,7 +13,7 @@ from typing import Self
 
 import numpy as np
 
-from geld.base.arrays import Array, Floats, Integers, Mask, blocks
+from geld.base.arrays import Array, Floats, Integers, blocks
 from geld.base.hardware.threads import serial_blas
 from geld.core.targets.base import Target
 from geld.detect.evidence import Evidence
@@ -32,11 +32,7 @@ _RESOLUTION = 0.1
 @dataclass(frozen=True)
 class Outliers:
     score: Floats
-    """Each row's rough log odds of being an outlier."""
-
-    @property
-    def verdict(self) -> Mask:
-        return self.score > 0
+    """Each row's rough log odds of being an outlier. A row above zero is called one."""
 
 
 @dataclass(frozen=True)

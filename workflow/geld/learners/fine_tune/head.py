@@ -37,11 +37,7 @@ def fitted_head(train_set: TrainingSet, aside: Integers) -> dict[str, Array]:
     scale = np.maximum(scale, np.median(scale))  # Tuning can wake a feature that was all but dead.
 
     def examples(rows: Integers) -> _Examples:
-        weights = (
-            np.ones(len(rows))
-            if train_set.sample_weights is None
-            else train_set.sample_weights[rows]
-        )
+        weights = train_set.weights_of(rows)
         parts = (vectors[rows] - mean) / scale, train_set.data.labels[rows].astype("i8")
         return _Examples(*(upload(each, device) for each in (*parts, weights / weights.sum())))
 

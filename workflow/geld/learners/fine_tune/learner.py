@@ -12,9 +12,8 @@ from geld.base.settings import Count, Device, Share
 from geld.base.vision.card import Card
 from geld.base.vision.packing import Packed
 from geld.learners.base import TrainingSet
-from geld.learners.neural.callbacks import Callback
 from geld.learners.neural.epochs import BatchSize, Decay, Rate, set_validation_aside
-from geld.learners.neural.network import Network
+from geld.learners.neural.network import Callback, Network
 from geld.learners.neural.pytorch import ImageLearner
 
 if TYPE_CHECKING:
@@ -68,8 +67,7 @@ class FineTune(ImageLearner):
         return self._with(_Start(backbone.files, backbone.card, device, threads))
 
     def precompute(self, features: Array, rng: np.random.Generator) -> dict[str, Array]:
-        from geld.learners.fine_tune.frozen import frozen_pass
-        from geld.learners.fine_tune.network import Tuned
+        from geld.learners.fine_tune.network import Tuned, frozen_pass
 
         start = self._start
         module = Tuned(start.files, self.blocks, n_classes=1)

@@ -7,7 +7,7 @@ import numpy as np
 from geld.base.errors import GeldError
 from geld.base.settings import Count
 from geld.learners.base import Learner, Model, TrainingSet
-from geld.learners.own import FittedClassifier
+from geld.learners.own import FittedClassifier, flat
 
 
 class ExtraTrees(Learner):
@@ -24,20 +24,13 @@ class ExtraTrees(Learner):
 
         if train_set.initial_weights is not None:
             raise GeldError("trees cannot start from initial weights. Use a neural learner.")
-        rows, labels = train_set.rows, train_set.data.labels[train_set.rows]
-        weights = (
-            np.ones(len(rows))
-            if train_set.sample_weights is None
-            else train_set.sample_weights[rows]
-        )
         forest = ExtraTreesClassifier(
             self.trees,
             min_samples_leaf=self.min_samples_leaf,
             random_state=int(rng.integers(2**32)),
             n_jobs=train_set.threads,
         )
-        forest.fit(
-            train_set.data.features[rows].reshape(len(rows), -1), labels, sample_weight=weights
-        )
+        data = train_set.data.take(train_set.rows)
+        forest.fit(flat(data.features), data.labels, train_set.weights_of(train_set.rows))
         # Threads would add up the trees' votes in another order on every run.
         return FittedClassifier(forest.set_params(n_jobs=1), forest.classes_, train_set.n_classes)

@@ -11,6 +11,10 @@ from geld.base.arrays import Array, Integers
 from geld.base.errors import GeldError
 from geld.base.numeric.scaling import mean_and_scale
 
+_WHITENING_IMAGES = 2000
+_LOGIT_SCALE = 1 / 9
+_RESNET101_DEPTHS = [3, 4, 23, 3]
+
 
 class Classifier(nn.Module):
     """Maps vectors, or channels-last images, to logits. Its state includes the input's scaling."""
@@ -147,3 +151,92 @@ class Wrapped(Classifier):
                 "classes. It must return a logit for each; its factory can take n_classes."
             )
         return logits
+
+
+class WhitenedNet(Classifier):
+    """A fast network for small images: fixed whitening, and convolutions that start idle."""
+
+    whitening: Tensor
+
+    def __init__(
+        self,
+        channels: int,
+        widths: tuple[int, ...],
+        depth: int,
+        stride: int,
+        n_classes: int,
+        *,
+        mirrors: bool,
+    ) -> None:
+        super().__init__(channels)
+        self.stride, self.mirrors = stride, mirrors
+        # Each direction of a 2 x 2 patch comes with both signs, so the activation loses none.
+        width = 2 * 4 * channels
+        self.register_buffer("whitening", torch.zeros(width, channels, 2, 2))
+        layers: list[nn.Module] = [nn.GELU()]
+        for n_out in widths:
+            for place in range(depth):
+                pooling = [] if place else [nn.MaxPool2d(2, ceil_mode=True)]
+                layers += [_idle_convolution(width, n_out), *pooling, _norm(n_out), nn.GELU()]
+                width = n_out
+        self.body = nn.Sequential(*layers)
+        self.head = nn.Linear(width, n_classes, bias=False)
+
+    def adapt(self, features: Array, rows: Integers) -> None:
+        chosen = rows[:: -(-len(rows) // _WHITENING_IMAGES)]
+        images = self.standardise(torch.tensor(features[chosen, :64, :64])).permute(0, 3, 1, 2)
+        patches = nn.functional.unfold(images, 2, stride=2).transpose(1, 2).flatten(0, 1)
+        variances, directions = torch.linalg.eigh((patches.T @ patches).double() / len(patches))
+        filters = (directions / (variances + 5e-4).sqrt()).T.float()
+        self.whitening = torch.cat([filters, -filters]).reshape(self.whitening.shape)
+
+    def forward(self, images: Tensor) -> Tensor:
+        if self.mirrors and not self.training:
+            return (self._logits(images) + self._logits(images.flip(2))) / 2
+        return self._logits(images)
+
+    def _logits(self, images: Tensor) -> Tensor:
+        pixels = self.standardise(images).permute(0, 3, 1, 2)
+        maps = self.body(nn.functional.conv2d(pixels, self.whitening, stride=self.stride))
+        logits: Tensor = self.head(maps.amax(dim=(2, 3)))
+        return _LOGIT_SCALE * logits
+
+
+def _idle_convolution(n_in: int, n_out: int) -> nn.Module:
+    """A convolution whose first channels start as copies of its input."""
+    layer = nn.Conv2d(n_in, n_out, 3, padding=1, bias=False)
+    nn.init.dirac_(layer.weight.data[:n_in])
+    return layer
+
+
+def _norm(width: int) -> nn.Module:
+    layer = nn.BatchNorm2d(width, momentum=0.4)
+    layer.weight.requires_grad_(False)
+    return layer
+
+
+class DeepResNet(Classifier):
+    """ResNet-101, in the form of Hugging Face's library, so that published weights fit it."""
+
+    def __init__(self, channels: int, n_classes: int) -> None:
+        import transformers
+
+        super().__init__(channels)
+        shape = transformers.ResNetConfig(num_channels=channels, depths=_RESNET101_DEPTHS)
+        self.body = transformers.ResNetModel(shape)
+        self.head = nn.Linear(shape.hidden_sizes[-1], n_classes)
+
+    def forward(self, images: Tensor) -> Tensor:
+        pooled = self.body(self.standardise(images).permute(0, 3, 1, 2)).pooler_output
+        logits: Tensor = self.head(pooled.flatten(1))
+        return logits
+
+
+def body_weights(folder: str) -> dict[str, Array]:
+    """The initial weights that a fetched backbone gives everything but the head."""
+    import transformers
+
+    model = transformers.AutoModel.from_pretrained(folder)
+    if model.config.model_type != "resnet" or list(model.config.depths) != _RESNET101_DEPTHS:
+        raise GeldError("the 'pretrained' model is not a ResNet-101. Try microsoft/resnet-101.")
+    return {f"body.{name}": values.numpy() for name, values in model.state_dict().items()}

@@ -18,8 +18,7 @@ from geld.core.measure import cross_entropy
 from geld.core.prepared import Examples
 from geld.learners.base import Learner, TrainingSet
 from geld.learners.checkpoints import State
-from geld.learners.neural.callbacks import Callback, TrainingStep
-from geld.learners.neural.network import Network
+from geld.learners.neural.network import Callback, Network, TrainingStep
 
 logger = logging.getLogger(__name__)
 
@@ -87,9 +86,8 @@ class EpochLearner(Learner):
         elif not train_set.validation:
             train_set = set_validation_aside(train_set, split_rng)
         if (weights := train_set.sample_weights) is not None:
-            train_set = replace(
-                train_set, sample_weights=(weights / weights[train_set.rows].mean()).astype("f4")
-            )
+            weights = weights / weights[train_set.rows].mean()
+            train_set = replace(train_set, sample_weights=weights.astype(np.float32))
         fit = _TrainingLoop(self, train_set, callback or Callback(), start_rng)
         for epoch_rng in epoch_rngs[fit.resume() :]:
             fit.train_epoch(epoch_rng)
@@ -120,9 +118,8 @@ class _TrainingLoop:
         learner, train_set, networks = self._learner, self._train_set, self._networks
         epoch = networks[0].epoch + 1
         # Batch normalisation cannot learn from a single row, so no batch is left with one.
-        n_batches = min(
-            math.ceil(len(train_set.rows) / learner.batch_size), max(len(train_set.rows) // 2, 1)
-        )
+        n_rows = len(train_set.rows)
+        n_batches = min(math.ceil(n_rows / learner.batch_size), max(n_rows // 2, 1))
         order = rng.permutation(train_set.rows)
         self._steps(np.array_split(order, n_batches), epoch, rng)
         for network in networks:
@@ -144,9 +141,8 @@ class _TrainingLoop:
 
     def resume(self) -> int:
         """Restores the checkpoint, if there is one, and returns how many epochs are done."""
-        state = (
-            self._train_set.checkpoints.load(self._name) if self._train_set.checkpoints else None
-        )
+        checkpoints = self._train_set.checkpoints
+        state = checkpoints.load(self._name) if checkpoints else None
         if state is None:
             self._keep_if_best()
             return 0
@@ -206,13 +202,8 @@ class _TrainingLoop:
 
 
 def set_validation_aside(train_set: TrainingSet, rng: np.random.Generator) -> TrainingSet:
-    n_units = len(
-        train_set.rows if train_set.groups is None else np.unique(train_set.groups[train_set.rows])
-    )
-    if n_units < 2:
+    if train_set.n_groups < 2:
         raise GeldError("too few training rows or groups to select an epoch. Set 'select: last'.")
-    parts = train_set.parts(min(VALIDATION_PARTS, n_units), rng)
-    aside: Integers = train_set.rows[parts == 0]
-    return replace(
-        train_set, rows=train_set.rows[parts != 0], validation=train_set.data.take(aside)
-    )
+    parts = train_set.parts(min(VALIDATION_PARTS, train_set.n_groups), rng)
+    validation = train_set.data.take(train_set.rows[parts == 0])
+    return replace(train_set, rows=train_set.rows[parts != 0], validation=validation)

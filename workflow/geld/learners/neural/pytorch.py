@@ -7,9 +7,8 @@ import numpy as np
 
 from geld.base.settings import Count
 from geld.learners.base import TrainingSet
-from geld.learners.neural.callbacks import Callback
 from geld.learners.neural.epochs import BatchSize, Decay, EpochLearner, Fraction, Rate, SteppedRate
-from geld.learners.neural.network import Network
+from geld.learners.neural.network import Callback, Network
 
 if TYPE_CHECKING:
     from torch.optim import Optimizer
@@ -95,7 +94,7 @@ class ResNet101(SteppedRate, ImageLearner):
     """In an experiment, start from this Hugging Face id or folder: `microsoft/resnet-101`."""
 
     def architecture(self, sample_shape: tuple[int, ...], n_classes: int) -> "Classifier":
-        from geld.learners.neural.deep_resnet import DeepResNet
+        from geld.learners.neural.architectures import DeepResNet
 
         return DeepResNet(sample_shape[-1], n_classes)
 
@@ -131,9 +130,8 @@ class Cnn9(ImageLearner):
         self, train_set: TrainingSet, rng: np.random.Generator, callback: Callback | None = None
     ) -> Network:
         start = self.decay_from or (80 if train_set.n_classes <= 10 else 100)
-        return EpochLearner.fit(
-            self.model_copy(update={"decay_from": start}), train_set, rng, callback
-        )
+        learner = self.model_copy(update={"decay_from": start})
+        return EpochLearner.fit(learner, train_set, rng, callback)
 
     def architecture(self, sample_shape: tuple[int, ...], n_classes: int) -> "Classifier":
         from geld.learners.neural.architectures import nine_layers
@@ -179,7 +177,7 @@ class Convnet(ImageLearner):
     shift = 2
 
     def architecture(self, sample_shape: tuple[int, ...], n_classes: int) -> "Classifier":
-        from geld.learners.neural.whitened import WhitenedNet
+        from geld.learners.neural.architectures import WhitenedNet
 
         return WhitenedNet(
             sample_shape[-1], self.widths, self.depth, self.stride, n_classes, mirrors=self.augment

@@ -63,9 +63,8 @@ class TorchNetwork(Network):
             for layer in layers[:-1]:
                 layer.register_forward_hook(self._drop)
         self._optimiser = recipe.optimiser(self._module, fused=self._device.type == "cuda")
-        self._feed = Feed(
-            train_set, self._device, recipe.shift if self._settings["augment"] else None
-        )
+        shift = recipe.shift if self._settings["augment"] else None
+        self._feed = Feed(train_set, self._device, shift)
 
     def _drop(self, _layer: nn.Module, _inputs: object, output: Tensor) -> Tensor:
         return nn.functional.dropout(output, self._settings["dropout"], self._dropping)

@@ -66,9 +66,8 @@ class IterativeFit:
         self._axes, self._eigenvalues = shared["axes"], shared["eigenvalues"][:, None]
         sums, count = shared["moments"][0], len(train_set.rows)
         features = train_set.data.features
-        self._left_out = features[
-            np.delete(np.arange(len(features)), train_set.rows), 1 : len(sums)
-        ]
+        held_out = np.delete(np.arange(len(features)), train_set.rows)
+        self._left_out = features[held_out, 1 : len(sums)]
         self._overall_centre = (sums[1:] / sums[0]).astype(np.float32)
         self._left_out -= self._overall_centre
         many_classes = _COLUMNS_A_CLASS * train_set.n_classes > len(sums)

@@ -84,26 +84,24 @@ def _tags(
     marks: Array = train_set.data.labels[train_set.rows]
     if isinstance(learner, _WITH_REGRESSORS):
         return fit_tags(_regressors(learner, train_set, rng), marks)
-    each, features = (
-        Estimator(estimator=_own(learner, train_set)),
-        train_set.data.features[train_set.rows],
-    )
+    each = Estimator(estimator=_own(learner, train_set))
+    features = train_set.data.features[train_set.rows]
     return _OwnTags([each.fitted(Examples(features, tag * 1), 2, None, rng) for tag in marks.T])
 
 
 def _regressors(
     learner: Learner, train_set: TrainingSet, rng: np.random.Generator
 ) -> list[Regressor]:
-    units = len(
-        train_set.rows if train_set.groups is None else np.unique(train_set.groups[train_set.rows])
-    )
-    if units < 2:
+    if train_set.n_groups < 2:
         raise GeldError("a fold leaves one row or group to learn from. Add rows, or raise --folds.")
-    parts = Parts(train_set.data.features, train_set.rows, train_set.parts(min(_PARTS, units), rng))
+    parts = Parts(
+        train_set.data.features,
+        train_set.rows,
+        train_set.parts(min(_PARTS, train_set.n_groups), rng),
+    )
     if isinstance(learner, ExtraTrees):
-        return [
-            ForestRegressor(parts, np.arange(train_set.data.features[0].size), learner.trees, rng)
-        ]
+        columns = np.arange(train_set.data.features[0].size)
+        return [ForestRegressor(parts, columns, learner.trees, rng)]
     if not isinstance(learner, Blend):
         return [RidgeRegressor(parts, RidgeColumns(0, len(train_set.shared["moments"])))]
     blocks = design_blocks(train_set.shared)
@@ -122,9 +120,8 @@ def _own(learner: Learner, train_set: TrainingSet, *, regressor: bool = False) -
     if isinstance(learner, Estimator):
         return learner.estimator
     assert isinstance(learner, Python)
-    check_estimator(
-        model := learner.build(train_set.data.features.shape[1:], 2), regressor=regressor
-    )
+    model = learner.build(train_set.data.features.shape[1:], 2)
+    check_estimator(model, regressor=regressor)
     return model
 
 

@@ -6,8 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from geld.paper.claims.statements import CLAIMS, Claim
-from geld.paper.claims.verdicts import TrialMean
+from geld.paper.claims.statements import CLAIMS, Claim, TrialMean
 from geld.paper.exhibits import make_table
 from geld.paper.exhibits.study import Study
 from geld.paper.tables import ExhibitTable

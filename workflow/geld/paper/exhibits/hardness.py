@@ -59,11 +59,8 @@ def share_title(share: float) -> str:
 
 def _overlap_table(study: Study[Any], hardness: Callable[[Entry], Floats]) -> ExhibitTable:
     def measure(entry: Entry) -> pd.DataFrame:
-        scores, truth, shares = (
-            read_scores(entry.files["scores"]),
-            hardness(entry),
-            study.experiment.shares,
-        )
+        scores, truth = read_scores(entry.files["scores"]), hardness(entry)
+        shares = study.experiment.shares
         return pd.DataFrame({"v": shares, "f1": [overlap(scores, truth, v) for v in shares]})
 
     summary = study.summary(measure, ["f1"])

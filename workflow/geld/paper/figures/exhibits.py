@@ -7,13 +7,12 @@ from matplotlib.figure import Figure
 
 from geld.paper.exhibits import make_table
 from geld.paper.exhibits.study import Study
-from geld.paper.figures import images, methods
-from geld.paper.figures.histograms import histograms_figure
+from geld.paper.figures import methods, samples
 
 _FROM_SAMPLES: dict[str, Callable[[Study[Any]], Figure]] = {
-    "histograms": histograms_figure,
-    "noise_samples": images.noise_figure,
-    "extremes": images.extremes_figure,
+    "histograms": samples.histograms_figure,
+    "noise_samples": samples.noise_figure,
+    "extremes": samples.extremes_figure,
 }
 _FROM_TABLE = {
     "detection": methods.detection_figure,

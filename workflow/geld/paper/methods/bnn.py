@@ -9,8 +9,8 @@ from geld.base.arrays import Array, Floats, Integers
 from geld.base.settings import Count
 from geld.core.measure import log_of
 from geld.learners.base import Learner, TrainingSet
-from geld.learners.neural.callbacks import Callback
 from geld.learners.neural.epochs import EpochLearner
+from geld.learners.neural.network import Callback
 from geld.paper.methods.base import NEEDS_HIDDEN_LAYERS, Effort, EpochBaseline, Record, varied
 
 
@@ -42,13 +42,10 @@ class Bnn(EpochBaseline):
     ) -> dict[str, Array]:
         # Rows that were set aside to select an epoch would look more uncertain than the rest.
         select = None if train_set.validation else "last"
-        network = varied(learner, dropout=self.dropout, select=select).fit(
-            train_set, rng, Callback()
-        )
-        total, entropies = (
-            np.zeros((len(train_set.data), train_set.n_classes)),
-            np.zeros(len(train_set.data)),
-        )
+        learner = varied(learner, dropout=self.dropout, select=select)
+        network = learner.fit(train_set, rng, Callback())
+        total = np.zeros((len(train_set.data), train_set.n_classes))
+        entropies = np.zeros(len(train_set.data))
         for _ in range(self.passes):
             probs = np.exp(network.predict(train_set.data.features, rng), dtype=np.float64)
             total += probs

@@ -10,9 +10,8 @@ from geld.base.settings import Count, SettingError
 from geld.core.measure import cross_entropy
 from geld.core.prepared import Examples
 from geld.learners.base import TrainingSet
-from geld.learners.neural.callbacks import Callback, TrainingStep
 from geld.learners.neural.epochs import EpochLearner, Fraction
-from geld.learners.neural.network import Network
+from geld.learners.neural.network import Callback, Network, TrainingStep
 from geld.paper.methods.base import Effort, EpochBaseline, Record, varied
 
 

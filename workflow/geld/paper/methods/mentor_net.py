@@ -13,9 +13,8 @@ from geld.base.errors import GeldError
 from geld.base.settings import Count
 from geld.core.prepared import Examples
 from geld.learners.base import TrainingSet
-from geld.learners.neural.callbacks import Callback, TrainingStep
 from geld.learners.neural.epochs import EpochLearner
-from geld.learners.neural.network import Network
+from geld.learners.neural.network import Callback, Network, TrainingStep
 from geld.paper.methods.base import EpochBaseline, Record, varied
 
 BURN_IN = 18

@@ -9,9 +9,8 @@ import numpy as np
 from geld.base.arrays import Array, Floats, Integers
 from geld.base.settings import Count
 from geld.learners.base import TrainingSet
-from geld.learners.neural.callbacks import Callback, TrainingStep
 from geld.learners.neural.epochs import BatchSize, Decay, EpochLearner, Rate
-from geld.learners.neural.network import Network
+from geld.learners.neural.network import Callback, Network, TrainingStep
 from geld.paper.methods.base import Effort, EpochBaseline, Record, varied
 
 

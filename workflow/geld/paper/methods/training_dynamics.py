@@ -12,9 +12,8 @@ from geld.base.settings import Count
 from geld.core.measure import cross_entropy
 from geld.core.prepared import Examples
 from geld.learners.base import Learner, TrainingSet
-from geld.learners.neural.callbacks import Callback
 from geld.learners.neural.epochs import EpochLearner
-from geld.learners.neural.network import Network
+from geld.learners.neural.network import Callback, Network
 from geld.paper.methods.base import Effort, EpochBaseline, Record, varied
 
 

@@ -6,8 +6,7 @@ import numpy as np
 
 from geld.base.arrays import Array, Floats, blocks
 from geld.base.vision.card import Card
-from geld.data.backbones.graphs.eight_bits import EightBitGraph
-from geld.data.backbones.graphs.layers import Graph
+from geld.data.backbones.graphs.layers import EightBitGraph, Graph
 
 _PATCHES = 400
 """The number of patches in a batch. More would not stay in the processor's cache."""

@@ -1,6 +1,8 @@
-"""Figures that show samples: 10, 13 and 14."""
+"""Figures drawn from single samples: their images (10, 13, 14), and bias and variance (17)."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,14 +13,17 @@ from geld.base.files import map_array
 from geld.base.theme import literal
 from geld.core.prepared import Rows
 from geld.core.scores import read_scores
+from geld.paper.exhibits.detection import terms
 from geld.paper.exhibits.hardness import disagreement
-from geld.paper.exhibits.study import Study
+from geld.paper.exhibits.study import Entry, Study
 from geld.paper.experiments.detection import NoiseSamples
 from geld.paper.experiments.hardness import Extremes
 from geld.paper.noise import SaltAndPepper
 
 _SHOWN = 5
 _NOISE_ROWS = 3
+_COLOURS = {"Clean": "0.6", "Corrupted": "#5b2a86"}
+"""Two colours that no method has."""
 
 
 def noise_figure(study: Study[NoiseSamples]) -> Figure:
@@ -69,3 +74,28 @@ def _show(row: Sequence[Axes], images: Iterable[Array], title: str) -> None:
     for axes in row:
         axes.set(xticks=[], yticks=[])
     row[0].set_ylabel(literal(title))
+
+
+def histograms_figure(study: Study[Any]) -> Figure:
+    """A row for each setting, with its trials pooled."""
+    settings: dict[str, list[Entry]] = defaultdict(list)
+    several = len({(each.names["learner"], each.names["method"]) for each in study.entries}) > 1
+    for entry in study.entries:
+        title = "{dataset}, {noise}".format(**entry.titles)
+        model = f"\n{entry.names['learner']}, {entry.titles['method']}" if several else ""
+        settings[title + model].append(entry)
+    figure = Figure(figsize=(8.4, 2.8 * len(settings) + 0.5))
+    grid = figure.subplots(len(settings), 2, squeeze=False)
+    for row, (title, entries) in zip(grid, settings.items(), strict=True):
+        trials = [terms(entry) for entry in entries]
+        corrupted = np.concatenate([mask for _, mask in trials])
+        for axes, term in zip(row, ("bias", "variance"), strict=True):
+            values = np.concatenate([each[term] for each, _ in trials])
+            edges = np.histogram_bin_edges(values, 50)
+            for (label, colour), rows in zip(
+                _COLOURS.items(), (~corrupted, corrupted), strict=True
+            ):
+                axes.hist(values[rows], edges, color=colour, alpha=0.65, linewidth=0, label=label)
+            axes.set(title=literal(title), xlabel=term.capitalize(), ylabel="Samples")
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)
+    return figure
