@@ -22,11 +22,10 @@ from geld.learners import (
     ResNet34,
     ResNet101,
     SigmoidMlp,
-    feed,
-    torch_network,
 )
 from geld.learners.base import TrainingSet
 from geld.learners.choice import best_candidate
+from geld.learners.neural import feed, torch_network
 from samples import Watch, blobs, coloured_images
 
 FEATURES, LABELS = blobs()
