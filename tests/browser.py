@@ -134,7 +134,8 @@ class Page:
         return element
 
     def click(self, target):
-        self.reach(target).click()
+        """Tries again if the page has just replaced the element."""
+        self.until(lambda: self.reach(target).click() or True)
 
     def double_click(self, selector):
         ActionChains(self.driver, 0).double_click(self.reach(selector)).perform()
@@ -155,9 +156,14 @@ class Page:
     def export(self, path):
         self.click("#finish")
         self.click("#export")
-        saved = self.downloads / "decisions.csv"
-        self.until(lambda: saved.exists() and saved.stat().st_size)
+        self.downloaded("decisions.csv", path)
         self.click("#files [data-close]")
+        return path
+
+    def downloaded(self, name, path):
+        """Waits for the download of that name, and moves it to `path`."""
+        saved = self.downloads / name
+        self.until(lambda: saved.exists() and saved.stat().st_size)
         return Path(shutil.move(saved, path))
 
     def load(self, path):

@@ -11,8 +11,9 @@ from geld.data.preparation import prepare
 from geld.data.settings import Score
 from geld.review.results.opening import Results
 from geld.review.results.scoring import write_scores
+from geld.review.session.answers import RowAnswer
 from geld.review.session.selection import Query
-from geld.review.session.session import ReviewSession, RowAnswer
+from geld.review.session.session import ReviewSession
 from geld.review.web.offline import write_report
 from samples import blobs, read
 from tasks import as_lists, measurements, tagged, voted

@@ -15,8 +15,9 @@ from geld.base.text import as_text
 from geld.cli import main
 from geld.review.results.folder import read_summary
 from geld.review.results.opening import read_scores
+from geld.review.session.answers import GroupAnswer
 from geld.review.session.selection import Query
-from geld.review.session.session import Answer, ReviewSession
+from geld.review.session.session import ReviewSession
 from reviews import applied, decide, listed, scored_table, scored_task, task_table
 from tasks import CLASSES, as_lists
 
@@ -70,10 +71,10 @@ def test_a_fault_opens_its_rows_which_keep_it_when_they_are_mended_at_once(folde
     session, true = ReviewSession(folder), true_labels(task)
     groups = session.groups()
     assert groups["confusions"] == []
-    assert sum(each["count"] for each in groups["faults"]) == groups["views"]["flagged"]
+    assert sum(each["count"] for each in groups["faults"]) == groups["views"]["flagged"]["count"]
     rows = [item["row"] for item in listed(session, fault=fault)]
     assert {"fault": fault, "count": len(rows)} in groups["faults"]
-    session.decide_group("ann", Query(fault=fault), "", len(rows), Answer(decision="relabel"))
+    session.decide_group("ann", Query(fault=fault), "", len(rows), GroupAnswer(decision="relabel"))
     labels = applied(folder)
     assert [set(labels[f"row-{row:03}"].removesuffix(".0").split("|")) for row in rows] == [
         set(true[row].split("; ")) for row in rows
@@ -211,11 +212,24 @@ def test_the_command_agrees_with_python_and_its_corrected_file_scores_again(tmp_
             assert as_text(ours[name]).tolist() == as_text(pythons[name]).tolist(), name
     assert (out / "report.html").is_file()
     session = ReviewSession(out)
-    session.decide_group("ann", Query(), "", int(ours["flagged"].sum()), Answer(decision="relabel"))
+    taken = ours["flagged"] & ~ours["outlier"]
+    session.decide_group("ann", Query(), "", int(taken.sum()), GroupAnswer(decision="relabel"))
     assert main(["apply", str(out), "--out", str(tmp_path / "new.csv")]) == 0
     frame = pd.read_csv(tmp_path / "new.csv", dtype=str, keep_default_na=False)
     more = {"annotator": "who"} if task == "votes" else {}
     again = read_scores(scored_table(tmp_path, frame, task_table(task)[1], task=task, **more))
     wanted = ours["label"].mask(ours["flagged"], ours["suggested_label"])
     labels = again["suggested_label" if task == "votes" else "label"]
-    assert (as_text(labels) == as_text(wanted))[ours["flagged"]].all()
+    assert (as_text(labels) == as_text(wanted))[taken].all()
+
+
+def test_a_typed_point_that_may_separate_thousands_is_asked_about(tmp_path):
+    frame, true, flags = task_table("regression")
+    frame["label"] *= 10_000
+    journal = ReviewSession(scored_table(tmp_path, frame, 10_000 * true, **flags)).journal
+    (path := tmp_path / "d.csv").write_text("id;new_label;decision\nrow-000;185.000;relabel\n")
+    with pytest.raises(GeldError, match="could be 185000 or 185"):
+        journal.load("ann", path, "ann")
+    path.write_text("id;new_label;decision\nrow-000;185.000,00 €;\nrow-001;185.1250;\n", "utf-8")
+    journal.load("ann", path, "ann")
+    assert [each.label for each in journal.states.record.settled()] == ["185000", "185.125"]

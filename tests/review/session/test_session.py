@@ -11,9 +11,10 @@ from scipy.spatial.distance import cdist
 from geld.base.errors import GeldError
 from geld.base.files import file_checksum
 from geld.review.results.folder import read_summary
+from geld.review.session.answers import GroupAnswer
 from geld.review.session.neighbours import Neighbours
 from geld.review.session.selection import Query
-from geld.review.session.session import Answer, ReviewSession
+from geld.review.session.session import ReviewSession
 from reviews import CLASSES, GIVEN, TRUE, WRONG, changes, decide, listed, scored_table, shoes
 from samples import ROOT
 
@@ -47,7 +48,7 @@ def test_the_audit_is_blind_and_measures_the_rate_and_what_remains(session):
     }
     assert session.status("ann")["interval"] is None
     status = answer(session, asked := [item["row"] for item in audit])
-    assert (status["auditDone"], status["audited"]) == (60, 60)
+    assert (status["auditLeft"], status["audited"]) == ([40, 140, 240], 60)
     assert status["interval"][0] <= WRONG.mean() <= status["interval"][1]
     left = WRONG.sum() - WRONG[asked].sum()
     assert status["remainingSpan"][0] <= left <= status["remainingSpan"][1]
@@ -72,18 +73,18 @@ def test_a_group_is_decided_and_undone_at_once_and_spares_decided_rows(session, 
     query = Query(given="sandal", suggested="ankle boot")
     decide(session, 15, "keep")
     with pytest.raises(GeldError, match="now has 19 undecided rows"):
-        session.decide_group("ann", query, "", 20, Answer(decision="relabel"))
-    session.decide_group("ann", query, "", 19, Answer(decision="relabel"))
+        session.decide_group("ann", query, "", 20, GroupAnswer(decision="relabel"))
+    session.decide_group("ann", query, "", 19, GroupAnswer(decision="relabel"))
     assert changes(folder) == dict.fromkeys(set(range(0, 300, 15)) - {15}, "ankle boot")
     assert len(ReviewSession(folder).journal.undo("ann")) == 19
     assert changes(folder) == {}
 
 
 def test_decisions_for_groups_are_no_audit(session, folder, tmp_path):
-    session.decide_group("ann", Query(), "", 60, Answer(decision="relabel"))
-    session.decide_group("ann", Query(view="all"), "", 240, Answer(decision="keep"))
+    session.decide_group("ann", Query(), "", 60, GroupAnswer(decision="relabel"))
+    session.decide_group("ann", Query(view="all"), "", 240, GroupAnswer(decision="keep"))
     status = answer(session, [])
-    assert (status["interval"], status["auditDone"], status["flagged"]) == (None, 0, 60)
+    assert (status["interval"], status["auditLeft"][0], status["flagged"]) == (None, 100, 60)
     assert len(rows(session, view="audit")) == 300
     summary = read_summary(scored_table(tmp_path))
     assert (summary["verified"], summary["corrected"], summary["audited"]) == (300, 60, 0)
@@ -118,13 +119,19 @@ def test_every_count_is_the_length_of_its_list(tmp_path):
     frame.loc[[1, 2, 4], list("abcdef")] = frame.loc[[7, 7, 10], list("abcdef")].to_numpy()
     frame.loc[9, "label"] = ""
     session = ReviewSession(scored_table(tmp_path, frame))
+    for row in (0, 1, 5, 9):
+        decide(session, row, "drop")
     found = session.groups()
-    counts = [(count, {"view": view}) for view, count in found["views"].items()]
-    counts += [(each.pop("count"), each) for each in found["confusions"]]
-    counts += [(each["count"], {"view": "all", "given": each["name"]}) for each in found["classes"]]
-    counts += [(each["flagged"], {"given": each["name"]}) for each in found["classes"]]
-    counts += [(each["count"], {"view": "all", "copies": each["set"]}) for each in found["copies"]]
-    assert [count for count, _ in counts] == [len(rows(session, **query)) for _, query in counts]
+    lists = [(each, {"view": view}) for view, each in found["views"].items()]
+    lists += [(e, {"given": e["given"], "suggested": e["suggested"]}) for e in found["confusions"]]
+    lists += [(each, {"given": each["name"]}) for each in found["classes"]]
+    lists += [(each, {"view": "all", "copies": each["set"]}) for each in found["copies"]]
+    for group, query in lists:
+        assert group["count"] == len(rows(session, **query))
+        assert group["open"] == len(rows(session, **query, state="open"))
+    assert all(
+        e["rows"] == len(rows(session, view="all", given=e["name"])) for e in found["classes"]
+    )
     assert (rows(session, view="copies"), rows(session, view="unscored")) == ([1, 2, 7, 4, 10], [9])
 
 
@@ -135,6 +142,58 @@ def test_search_reaches_any_row_and_a_list_keeps_its_rows_while_they_are_decided
     before = session.page(query, "mine", 10, 10)
     decide(session, rows(session)[0], "drop")
     assert session.page(query, "mine", 10, 10) == before | {"open": 59}
+
+
+def test_a_search_for_an_id_puts_that_row_first_and_says_when_a_filter_hides_it(tmp_path):
+    session = ReviewSession(scored_table(tmp_path, shoes().assign(name=range(1, 301))))
+    assert len(found := rows(session, view="all", search="2")) > 100
+    assert found[0] == 1
+    assert not session.page(Query(view="all", search="2"), "", 0, 0)["hidden"]
+    assert session.page(Query(view="flagged", search="2"), "", 0, 0)["hidden"]
+
+
+def test_relabelling_a_list_as_suggested_leaves_its_outliers_out(tmp_path):
+    frame = shoes()
+    frame.loc[5, "d"] = 90
+    session, answer = ReviewSession(scored_table(tmp_path, frame)), GroupAnswer(decision="relabel")
+    assert session.plan_group(Query(), "", answer).outliers == 1
+    session.decide_group("ann", Query(), "", 59, answer)
+    assert rows(session, state="open") == [5]
+
+
+def test_one_row_of_a_set_of_copies_is_kept(tmp_path):
+    frame = shoes()
+    frame.loc[[1, 4, 2], list("abcdef")] = frame.loc[[7, 7, 13], list("abcdef")].to_numpy()
+    session = ReviewSession(folder := scored_table(tmp_path, frame))
+    session.decide_group("ann", Query(view="copies"), "", 3, GroupAnswer(decision="keep_one"))
+    assert changes(folder) == {4: None, 7: None}  # The labels of 2 and 13 differ.
+    session.keep_only("ann", 13)
+    session.keep_only("ann", 7)
+    assert changes(folder) == {1: None, 4: None, 2: None}
+
+
+def test_a_new_class_goes_with_its_last_use_and_shifts_no_key(session):
+    decide(session, 0, "relabel", "wader", added=True)
+    decide(session, 1, "relabel", "bot", added=True)
+    assert session.status("ann")["added"] == ["wader", "bot"]
+    session.journal.undo("ann")
+    assert session.status("ann")["added"] == ["wader"]
+
+
+def test_answers_on_an_earlier_input_give_no_advice_to_stop(tmp_path):
+    session = ReviewSession(scored_table(tmp_path))
+    found = rows(session, view="queue")[:30]
+    assert answer(session, found)["recent"]["wrong"] > 25
+    frame = shoes()
+    frame.loc[found, "label"] = CLASSES[TRUE[found]]
+    status = ReviewSession(scored_table(tmp_path, frame)).status("ann")
+    assert (status["tally"]["keep"], status["recent"]["checked"]) == (30, 0)
+
+
+def test_the_audit_sees_none_of_its_own_rows_called_typical(tmp_path):
+    session = ReviewSession(scored_table(tmp_path, shoes()[:90], TRUE[:90]))
+    assert session.typical("sandal")
+    assert not session.typical("sandal", blind=True)
 
 
 def test_typical_rows_and_neighbours_are_of_the_true_class(session):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from browser import Review, browser
+from browser import PROGRAMS, Review, browser
 from geld.review.web.server import start_server
 
 
@@ -22,6 +22,14 @@ def page(windows, program):
     window.forget()
     window.driver.get("about:blank")
     assert faults == []
+
+
+@pytest.fixture
+def colleague(windows, program):
+    """A second person, who has the other browser."""
+    yield (window := windows(next(name for name in PROGRAMS if name != program)))
+    window.forget()
+    window.driver.get("about:blank")
 
 
 @pytest.fixture

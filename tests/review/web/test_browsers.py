@@ -56,19 +56,18 @@ def answer_batch(page):
 def test_the_loop_leads_through_a_blind_audit_to_the_likeliest_errors(start, table):
     review = start(table)
     page = review.open()
-    page.shows("#headline", "60 of 300 labels look wrong")
-    page.shows("#finding", "at least")
+    page.shows("#headline", "60 of 300 labels are worth a check")
+    page.shows("#finding", "not measured yet")
     assert page.find("#samples .card").rect["y"] < 400
     page.click("#begin")
     page.shows("#stage", "the audit, 0 of 100")
-    review.open("check?audit=40")
     assert not any("Suggested" in text or "Chance" in text for text in page.texts("#batch"))
     audited = answer_batch(page)
     page.press(Keys.ENTER)
     audited += answer_batch(page)
     page.shows("#progress", "95% interval")
     page.shows("#progress", f"{WRONG[audited[20:]].sum()} of 20")
-    page.click("#next")
+    review.open("check?audit=0&order=likeliest")
     page.shows("#stage", "the likeliest errors")
     page.shows("#batch .reason", "of its 6 nearest rows")
     likeliest = answer_batch(page)
@@ -96,6 +95,7 @@ def test_a_confusion_opens_its_rows_and_is_decided_and_undone_at_once(start, tab
         page.click("#confirm")
         page.shows("#tally", "19 relabelled")
         assert review.changes() == dict.fromkeys(set(range(0, 300, 15)) - {15}, "ankle boot")
+        page.shows("#finished:not([hidden])", "all decided")
         page.click("#undo")
 
 
@@ -205,6 +205,36 @@ def test_images_are_shown_and_decided_by_touch_on_a_tablet(start, photos):
         page.until(lambda: page.decided("#list") == {20: "relabel"})
     finally:
         page.resize(1280, 640)
+
+
+@in_pairs(served="firefox", offline="chromium")
+def test_a_class_that_cannot_name_a_folder_is_refused_at_once(start, photos):
+    page = start(photos).open("browse?view=all")
+    page.press("o", "car/van", Keys.ENTER)
+    page.shows("#chooser-hint", "It names a folder")
+    assert not page.all("#add-class")
+
+
+@in_pairs(served="chromium", offline="firefox")
+def test_a_list_keeps_its_page_and_undo_shows_the_row_that_it_changes(start, table):
+    review = start(table)
+    page = review.open("browse?view=all")
+    first = next(iter(page.cards("#list")))
+    page.press("o", "bot")
+    page.click("#add-class")
+    page.shows("#digits", "4bot")
+    page.click("#later")
+    page.shows("#span", "49 to 96")
+    second = list(page.cards("#list"))
+    page.click('nav a[href="#overview"]')
+    page.shows("#confusions", "19 left")
+    page.driver.back()
+    page.driver.refresh()
+    page.settle()
+    assert list(page.cards("#list")) == second
+    page.press("u")
+    page.until(lambda: page.all(f'#list .current[data-row="{first}"][data-state="open"]'))
+    page.until(lambda: "bot" not in page.texts("#digits")[0])
 
 
 @in_pairs(served="firefox", offline="chromium")

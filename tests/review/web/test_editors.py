@@ -11,7 +11,7 @@ from geld.review.results.folder import read_summary, write_summary
 from geld.review.results.opening import read_scores
 from reviews import CLASSES, TRUE, report, scored_table, scored_task, shoes, task_table
 
-MARKUP = "<b>;x"
+MARKUP = "<b>x"
 
 
 def corrected(review):
@@ -42,7 +42,7 @@ def test_a_number_is_typed_or_mended_with_its_slip(start, numbers):
     assert not any("expected" in text or "too" in text for text in page.texts("#batch"))
     audited = next(iter(page.cards("#batch")))
     page.press("1", ",250", Keys.ENTER)
-    page.shows("#chooser-hint", "Type a number")
+    page.shows("#chooser-hint", "Which number is 1,250?")
     assert "expected" not in page.texts("#chooser")[0]
     page.press(Keys.BACKSPACE, Keys.ENTER)
     page.shows("#batch .mark", "Relabelled “1.25”")
@@ -81,7 +81,52 @@ def test_tags_are_switched_on_the_card_or_in_the_chooser_and_can_be_new(start, t
 
 
 @in_pairs(served="chromium", offline="firefox")
-def test_votes_are_shown_by_annotator_and_all_take_the_decided_class(start, votes):
+def test_no_edit_of_a_rows_or_a_groups_tags_undoes_another(start, tags):
+    review = start(tags)
+    page = review.open("browse?view=flagged&fault=Missing+%E2%80%9Ccalm%E2%80%9D")
+    given = [set(each.split("|")) - {""} for each in task_table("multilabel")[0]["label"]]
+    rows = list(page.cards("#list"))
+    first = next(row for row in rows if given[row])
+    second, *others = (row for row in rows if row != first)
+    off = min(given[first])
+    page.click(card(first, f'[data-toggle][value="{off}"]'))
+    page.click(card(first, '[data-action="relabel"]'))
+    page.click(card(second, '[data-action="other"]'))
+    page.press("a|b")
+    page.click("#chooser-save")
+    page.shows("#chooser-hint", "cannot be a new tag")
+    page.find("#class-search").clear()
+    page.find("#class-search").send_keys("windy")
+    page.click("#chooser-save")
+    page.shows("#tally", "2 relabelled")
+    page.click('[data-group="other"]')
+    page.press("calm", Keys.ENTER, Keys.ENTER)
+    page.find("#confirmation[open]")
+    page.shows("#question", ": add calm?")
+    page.click("#confirm")
+    page.shows("#tally", f"{len(rows)} relabelled")
+    after = [set(each.split("|")) for each in corrected(review)["label"]]
+    assert after[first] == given[first] - {off} | {"calm"}
+    assert after[second] == given[second] | {"windy"}
+    assert all(after[row] == given[row] | {"calm"} for row in others)
+
+
+@in_pairs(served="firefox", offline="chromium")
+def test_a_price_with_points_between_its_thousands_is_read_or_asked_about(start, tmp_path_factory):
+    frame, true, flags = task_table("regression")
+    prices = [f"{10_000 * n:,.0f}".replace(",", ".") + ",00 €" for n in frame["label"]]
+    folder = tmp_path_factory.mktemp("prices")
+    folder = scored_table(folder, frame.assign(label=prices), 10_000 * true, **flags)
+    page = start(report(folder).parent).open("browse?view=all")
+    page.press("1", "85.000", Keys.ENTER)
+    page.shows("#chooser-hint", "Which number is 185.000?")
+    page.press(Keys.DOWN, Keys.ENTER, "3", ".531.820,50 €", Keys.ENTER)
+    page.shows("#tally", "2 relabelled")
+    assert page.texts("#list .mark")[:2] == ["Relabelled “185000”", "Relabelled “3531820.5”"]
+
+
+@in_pairs(served="chromium", offline="firefox")
+def test_votes_are_shown_by_annotator_and_the_decided_class_becomes_the_consensus(start, votes):
     review = start(votes)
     page = review.open("check")
     assert page.all("#batch .votes li")
@@ -97,8 +142,8 @@ def test_votes_are_shown_by_annotator_and_all_take_the_decided_class(start, vote
     page.click(card(row, '[data-action="other"]'))
     page.press("wasp", Keys.DOWN, Keys.ENTER)
     page.shows("#tally", "1 relabelled")
-    after = corrected(review).filter(like="vote_").iloc[row]
-    assert after[after != ""].to_dict() == dict.fromkeys(cast.index, "wasp")
+    after = corrected(review).iloc[row]
+    assert (after["consensus_label"], after[cast.index].tolist()) == ("wasp", cast.tolist())
 
 
 @in_pairs(served="firefox", offline="chromium")

@@ -34,7 +34,7 @@ def test_a_large_input_has_its_flagged_rows_whole_in_small_parts(tmp_path, monke
     data, items = held(path)
     assert set(np.flatnonzero(WRONG)) < set(items) < set(range(300))
     assert {item["cells"][-1] for item in items.values()} == {frame["story"][0]}
-    assert data["groups"]["views"]["all"] == data["held"] == len(items)
+    assert data["groups"]["views"]["all"]["count"] == data["held"] == len(items)
     parts = list((path.parent / "report_pages").iterdir())
     assert len(parts) == data["parts"] - 1 > 5
     assert max(part.stat().st_size for part in parts) < 51_000

@@ -111,7 +111,7 @@ def revised(history: Sequence[Decision], decision: Decision) -> Decision:
     is_firm = decision.action not in ("", "unsure")
     return decision._replace(
         overrules=decision.overrules or (own.overrules if is_firm else ()),
-        second_look=own.second_look or decision.second_look,
+        second_look=decision.second_look or own.second_look,
     )
 
 

@@ -21,7 +21,7 @@ from geld.review.decisions.locating import Line, Located, Locator, find_row
 from geld.review.decisions.names import may_be_same
 from geld.review.decisions.records import ACTIONS, Decision, overrules_from
 from geld.review.decisions.spreadsheet import VOTES_COLUMN, unguard
-from geld.review.decisions.typed import Typed
+from geld.review.decisions.typed import Typed, refuse_grouped
 from geld.review.rows.catalogue import Catalogue
 
 _OF_EXPORTS = ["decided_by", "decided_at", "in_group", "added_class", "row_check", "overrules"]
@@ -87,6 +87,12 @@ class Sheets:
     def _locator(self) -> Locator:
         return Locator(self.catalogue)
 
+    @cached_property
+    def _typical_size(self) -> float:
+        """The median magnitude of numeric labels."""
+        sizes = pd.to_numeric(pd.Series(self._locator.labels), errors="coerce").abs()
+        return float(sizes[sizes > 0].median())
+
     def _add_classes(self, lines: Sequence[Line]) -> None:
         labels = (unguard(line["new_label"]) for line in lines if _yes(line["added_class"]))
         added = (name for text in filter(str.strip, labels) for name in self.target.names_in(text))
@@ -145,6 +151,8 @@ class Sheets:
             return action, self._suggestion(found, typed)
         try:
             label = typed.label(new_label)
+            if not (self.classes or line["decided_at"].strip()):  # An export's numbers are exact.
+                refuse_grouped(new_label, self._typical_size)
         except GeldError as error:
             raise GeldError(f"id {name} has the new_label {new_label!r}: {error}") from None
         return ("keep", "") if label == found.label else (action, label)

@@ -1,5 +1,6 @@
 """The labels that people type into a file of decisions, or that a spreadsheet leaves there."""
 
+import math
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,21 +11,34 @@ from geld.review.decisions.names import Names, could_become, may_be_same
 from geld.review.decisions.spreadsheet import unguard
 
 _GROUPED = re.compile(r"-?[0-9]{1,3}(\.[0-9]{3})+")
+_ONE_POINT = re.compile(r"[^\d.,]*([1-9]\d{0,2}\.\d{3})[^\d.,]*")
+
+
+def refuse_grouped(cell: str, typical_size: float) -> None:
+    """Refuses a number such as 185.000, if labels of this size make 185000 the likelier reading."""
+    if (found := _ONE_POINT.fullmatch(cell)) and typical_size > math.sqrt(1000) * float(found[1]):
+        whole = found[1].replace(".", "")
+        raise GeldError(
+            f"it could be {whole} or {float(found[1]):g}. Write {whole}, or {found[1]}0 if the "
+            "point is the decimal mark."
+        )
 
 
 class Typed:
+    """Reads typed labels, given the classes or tags that they may name."""
+
     def __init__(self, target: type[Target], names: Sequence[str]) -> None:
         self._target, self._names = target, Names(names)
         self._meant: dict[str, str] = {}
 
     def label(self, cell: str) -> str:
-        """As the scores would write it."""
+        """The label that a cell names, as the scores would write it."""
         with suppress(GeldError):
             return self._target.spelt(cell, self._resolve)
         return self._target.spelt(unguard(cell), self._resolve)
 
     def meant(self, cell: str) -> str:
-        """The same, or nothing if the cell is no label."""
+        """As `label`, but empty if the cell is no label."""
         if cell not in self._meant:
             self._meant[cell] = ""
             with suppress(GeldError):
@@ -54,8 +68,12 @@ class Typed:
 
 
 def _has_number(label: str, cell: str) -> bool:
-    """With either decimal mark, beside any unit. Parsing each cell of a sheet would take hours."""
-    digits = "-" * bool(re.search("[-\u2212(]", cell)) + re.sub(r"[^0-9.,]", "", cell)
+    """Whether the cell holds this number, with either decimal mark and beside any unit.
+
+    Parsing each cell of a sheet in full would take hours.
+    """
+    sign = "-" if re.search("[-\u2212(]", cell) else ""
+    digits = sign + re.sub(r"[^0-9.,]", "", cell)
     readings = [cell, digits.replace(",", "")]
     if "," in digits or _GROUPED.fullmatch(digits):
         readings.append(digits.replace(".", ""))

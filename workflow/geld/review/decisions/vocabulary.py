@@ -1,7 +1,8 @@
 """The classes or tags that a label may name, with those that reviewers have added."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from itertools import chain, product
 from typing import Any
 
 from geld.base.errors import GeldError, suggest
@@ -17,9 +18,32 @@ def target_in(summary: Mapping[str, Any]) -> type[Target]:
     return TARGETS[summary["task"]]
 
 
+def naming_rules(summary: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """Patterns that a new name must not match, each with its reason. The page uses them too."""
+    label_columns = [each for each in summary["columns"] if each["use"] == "label"]
+    target = target_in(summary)
+    if summary["input"]["kind"] == "images" and not summary["columns"]:
+        reason = "It names a folder, so it cannot start with a dot or hold a slash."
+        return [(r"^\.|[/\\\x00]", reason)]
+    if target.task == "classification" and len(label_columns) > 1:
+        return [("", "The input has a column for each class, and none for another.")]
+    if target.task != "multilabel" or len(label_columns) > 1:
+        return []
+    # A sign that some tag holds is not the one that separates them.
+    used = set("".join(summary["classes"]))
+    signs = [sign for sign in "|;," if sign not in used]
+    if any("split at spaces" in warning for warning in summary.get("warnings", ())):
+        signs.append(" ")
+    rules = [(f"[{sign}]", f"It holds “{sign}”, which can separate tags.") for sign in signs]
+    return [*rules, (r"^[\[{(]", "It starts with a bracket, as a list of tags does.")]
+
+
 class Vocabulary:
+    """The names of a run's classes or tags, and after them those that reviewers have added."""
+
     def __init__(self, summary: Mapping[str, Any]) -> None:
         self.target, self.names = target_in(summary), dict.fromkeys(summary["classes"])
+        self._naming_rules = naming_rules(summary)
         self._given = dict(self.names)
         self._naming_rows: set[int] = set()
         self._are_folders = summary["input"]["kind"] == "images" and not summary["columns"]
@@ -50,7 +74,10 @@ class Vocabulary:
             self.names |= dict.fromkeys(self.target.names_in(label))
 
     def checked(self, label: str, *, may_add: bool) -> str:
-        """As the scores would write it. What it names must be known, or fit beside the others."""
+        """The label as the scores would write it.
+
+        What it names must be known, or with `may_add` be a name that fits beside the others.
+        """
         new: list[str] = []
 
         def resolve(name: str) -> str:
@@ -63,6 +90,15 @@ class Vocabulary:
             return name
 
         return self.target.spelt(label, resolve)
+
+    def typed(self, label: str, *, may_add: bool) -> str:
+        """As `checked`, and refuses a new name that `geld apply` may not be able to write."""
+        label = self.checked(label, may_add=may_add)
+        new_names = [name for name in self.target.names_in(label) if name not in self.names]
+        for name, (pattern, reason) in product(new_names, self._naming_rules):
+            if re.search(pattern, name):
+                raise GeldError(f"{name!r} cannot be a new {self.target.noun}. {reason}")
+        return label
 
     def _check_new(self, name: str, others: Iterable[str]) -> None:
         noun = self.target.noun

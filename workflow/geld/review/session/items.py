@@ -4,19 +4,24 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from geld.review.decisions.records import Decision
 from geld.review.rows.catalogue import Catalogue
 from geld.review.session.ranking import Ranking
 
 Item = dict[str, Any]
-_MEASURES = {"geld": "geld", "bias": "bias", "variance": "variance", "outlier_score": "strangeness"}
+_MEASURES = {name: name for name in ("geld", "bias", "variance")}
+_MEASURES |= {"outlier_score": "outlierScore"}
 _NUMBERS = {"expected": "expected", "vote_order": "voteOrder"}
+_NUMBERS |= {"best_label_probability": "bestChance"}
 _MARKS = {"outlier": "outlier", "in_reference": "leaked"}
+_MARKS |= {name: name for name in ("new", "relabelled", "newly_flagged")}
 """Columns that the scores may have, and the key that a row gets if it has a value there."""
 
 
 def contents(catalogue: Catalogue, rows: Sequence[int]) -> list[Item]:
-    """Without anything that the models think, which is how the audit shows a row."""
+    """The rows without anything that the models think, which is how the audit shows them."""
     texts = (catalogue.texts(name, rows) for name in ("id", "label", "note"))
     items = [
         {"row": row, "id": name, "label": label, "note": note, "cells": cells}
@@ -28,6 +33,7 @@ def contents(catalogue: Catalogue, rows: Sequence[int]) -> list[Item]:
 
 
 def judged(catalogue: Catalogue, ranking: Ranking, rows: Sequence[int]) -> list[Item]:
+    """The rows with the models' opinion. A key is left out where a row has nothing to say."""
     items, places = contents(catalogue, rows), list(rows)
     for item, remark in zip(items, catalogue.texts("remark", rows), strict=True):
         if ranking.scored[row := item["row"]]:
@@ -40,7 +46,9 @@ def judged(catalogue: Catalogue, ranking: Ranking, rows: Sequence[int]) -> list[
             if math.isfinite(value):
                 item[key] = float(f"{value:.5g}") if column in _MEASURES else value
     others: dict[str, list[Any]] = {
-        "suggested": ranking.texts("suggested_label", rows),
+        "suggested": ranking.suggestions(rows),
+        "slice": np.maximum(ranking.slices[places], 0).tolist(),
+        "unchecked_changes": ranking.changed_unchecked[places].tolist(),
         "faults": ranking.faults.of_rows(rows),
         **{key: ranking.marks(column)[places].tolist() for column, key in _MARKS.items()},
     }
@@ -68,7 +76,7 @@ def entry(decision: Decision) -> Item:
 
 
 def named_entries(catalogue: Catalogue, decisions: Sequence[Decision]) -> list[Item]:
-    """With all that a line of decisions.csv has."""
+    """The decisions, with all that a line of decisions.csv has."""
     rows = [each.row for each in decisions]
     named = zip(decisions, catalogue.texts("id", rows), catalogue.checks(rows), strict=True)
     return [entry(each) | {"id": name, "check": check} for each, name, check in named]

@@ -15,7 +15,7 @@ from geld.review.session.ranking import Ranking
 class Learning:
     def __init__(self, results: Results) -> None:
         self._results = results
-        self.ranking = Ranking(results.scores, results.summary)
+        self.ranking = Ranking(results.scores.assign(**results.changes), results.summary)
         self.possible = can_judge(results)
         self.failure = ""
         self.step = 0
@@ -56,6 +56,7 @@ class Learning:
             try:
                 scores, found = self._judge.scores(summary["method"], settled())
                 found = summary | found | {"input": summary["input"]}
+                scores = scores.assign(**self._results.changes)
                 self.ranking = Ranking(scores, found, self.ranking.edition + 1)
             except Exception as error:  # The review must go on, and its decisions are safe.
                 logging.getLogger(__name__).exception("The estimate could not be fitted again.")

@@ -17,13 +17,13 @@ _TAG_FAULTS = {"missing_tags": "Missing", "extra_tags": "Extra"}
 class Members:
     names: Sequence[str]
     rows: Integers
-    """In order, each as often as it has a name."""
+    """The rows in ascending order, each as often as it has a name."""
     codes: Integers
     n_rows: int
 
     @classmethod
     def of(cls, cells: "pd.Series[Any]", names: Sequence[str], n_rows: int) -> Self:
-        """The index of `cells` has their rows. What is none of the names is passed over."""
+        """`cells` are labels, indexed by their rows. Any that is not in `names` is passed over."""
         flat = cells if names else cells.iloc[:0]
         flat = flat.explode() if flat.dtype == object else flat
         places, written = pd.factorize(flat)
@@ -41,7 +41,7 @@ class Members:
         return np.bincount(self.codes[among[self.rows]], minlength=len(self.names))
 
     def only(self) -> Integers:
-        """Where no row has several: each one's code, or -1."""
+        """Each row's code, or -1 if it has none. No row may have several."""
         codes = np.full(self.n_rows, -1, dtype=np.int64)
         codes[self.rows] = self.codes
         return codes

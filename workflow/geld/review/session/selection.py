@@ -1,7 +1,7 @@
-"""The lists that a reviewer can open, and the groups that lead to them."""
+"""The lists of rows that a reviewer can open."""
 
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
@@ -12,6 +12,8 @@ from geld.review.session.states import States
 
 View = Literal[
     "audit",
+    "again",
+    "teaching",
     "queue",
     "flagged",
     "all",
@@ -23,15 +25,17 @@ View = Literal[
     "undervoted",
     "offered",
     "leaked",
+    "unchecked_changes",
+    "new",
+    "relabelled",
+    "newly_flagged",
 ]
-_MOST_CONFUSIONS = 50
-_MOST_SETS = 50
-_MOST_LISTED = 1_000
-"""Of faults and of annotators."""
+BLIND_VIEWS = ("audit", "again")
+"""The rows of these lists are shown without the models' opinion."""
 
 
 class Query(BaseModel):
-    """An empty filter lets every row pass."""
+    """A list's rows and filters. An empty filter lets every row pass."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -42,15 +46,23 @@ class Query(BaseModel):
     fault: str = ""
     state: Literal["", "open", "decided", "keep", "relabel", "drop", "unsure", "conflict"] = ""
     copies: int | None = None
+    slice: int | None = None
 
 
 def in_view(ranking: Ranking, view: View) -> Integers:
+    """The rows of a list in their order, before any filter."""
     likeliest, hardest = ranking.likeliest, ranking.hardest
+
+    def among(wanted: Mask) -> Integers:
+        return ranking.everything[wanted[ranking.everything]]
+
     views: dict[View, Callable[[], Integers]] = {
         "audit": lambda: ranking.audit,
+        "again": lambda: ranking.asked_twice,
+        "teaching": lambda: ranking.teaching,
         "queue": lambda: likeliest,
         "flagged": lambda: likeliest[ranking.flagged[likeliest]],
-        "all": lambda: np.concatenate([likeliest, ranking.unscored]),
+        "all": lambda: ranking.everything,
         "hardest": lambda: hardest,
         "hard": lambda: hardest[(ranking.hard & ~ranking.flagged)[hardest]],
         "copies": lambda: ranking.copied,
@@ -59,6 +71,10 @@ def in_view(ranking: Ranking, view: View) -> Integers:
         "undervoted": lambda: ranking.undervoted,
         "offered": lambda: np.flatnonzero(ranking.offered),
         "leaked": lambda: np.flatnonzero(ranking.marks("in_reference")),
+        "unchecked_changes": lambda: ranking.unchecked_changes,
+        "new": lambda: among(ranking.marks("new")),
+        "relabelled": lambda: among(ranking.marks("relabelled")),
+        "newly_flagged": lambda: among(ranking.marks("newly_flagged")),
     }
     return views[view]()
 
@@ -66,11 +82,11 @@ def in_view(ranking: Ranking, view: View) -> Integers:
 def select(
     query: Query, ranking: Ranking, states: States, search: Callable[[str], Mask]
 ) -> Integers:
-    """The audit and the queue hold only what is still to be done."""
+    """The rows that pass the filters. The lists of Check hold only what is still to be done."""
     passes = np.ones(len(ranking.scores), dtype=bool)
     if query.view == "audit":
         passes &= ~states.looked_at
-    if query.view == "queue":
+    if query.view in ("queue", "teaching"):
         passes &= states.of("open")
     if query.state:
         passes &= ~states.of("open") if query.state == "decided" else states.of(query.state)
@@ -82,60 +98,9 @@ def select(
         passes &= ranking.faults.having(query.fault)
     if query.copies is not None:
         passes &= ranking.copies == query.copies
+    if query.slice is not None:
+        passes &= ranking.slices == query.slice
     if query.search.strip():
         passes &= search(query.search.strip())
     rows = in_view(ranking, query.view)
     return rows[passes[rows]]
-
-
-def groups(ranking: Ranking, held: Mask | None = None) -> dict[str, Any]:
-    """Each count is the length of a list. `held` are the rows that an offline copy has."""
-    held = np.ones(len(ranking.scores), dtype=bool) if held is None else held
-    names, flagged = ranking.classes, held & ranking.flagged
-    sizes, flags = ranking.given.counts(held), ranking.given.counts(flagged)
-    faults = ranking.faults.counts(flagged)
-    annotators = sorted(ranking.summary.get("annotators", ()), key=lambda each: each["accuracy"])
-    members = np.bincount(ranking.copies[held & (ranking.copies >= 0)])
-    sets = np.flatnonzero(members)
-    sets = sets[np.lexsort((-members[sets], ~ranking.disagreeing[sets]))][:_MOST_SETS]
-    views = {
-        "flagged": ranking.flagged,
-        "all": held,
-        "hardest": ranking.scored,
-        "hard": ranking.hard & ~ranking.flagged,
-        "copies": ranking.copies >= 0,
-        "unscored": ~ranking.scored,
-        "outliers": ranking.marks("outlier"),
-        "undervoted": ~np.isnan(ranking.numbers("vote_order")),
-        "offered": ranking.offered,
-        "leaked": ranking.marks("in_reference"),
-    }
-    return {
-        "views": {name: int(np.count_nonzero(rows & held)) for name, rows in views.items()},
-        "confusions": _confusions(ranking, flagged) if ranking.exclusive else [],
-        "faults": [
-            {"fault": ranking.faults.names[at], "count": int(faults[at])}
-            for at in np.argsort(-faults, kind="stable")[:_MOST_LISTED]
-            if faults[at]
-        ],
-        "annotators": annotators[:_MOST_LISTED],
-        "classes": [
-            {"name": names[at], "count": int(sizes[at]), "flagged": int(flags[at])}
-            for at in np.argsort(-flags, kind="stable")
-        ],
-        "copies": [
-            {"set": at, "count": int(members[at]), "disagree": bool(ranking.disagreeing[at])}
-            for at in sets.tolist()
-        ],
-    }
-
-
-def _confusions(ranking: Ranking, flagged: Mask) -> list[dict[str, Any]]:
-    names, width = ranking.classes, len(ranking.classes)
-    given, suggested = (each.only()[flagged] for each in (ranking.given, ranking.suggested))
-    pairs, counts = np.unique((given * width + suggested)[suggested >= 0], return_counts=True)
-    largest = np.argsort(-counts, kind="stable")[:_MOST_CONFUSIONS]
-    return [
-        {"given": names[pair // width], "suggested": names[pair % width], "count": count}
-        for pair, count in zip(pairs[largest].tolist(), counts[largest].tolist(), strict=True)
-    ]

@@ -7,50 +7,45 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, NonNegativeInt
+import numpy as np
 
 from geld.base.arrays import Integers
 from geld.base.errors import GeldError
-from geld.review.decisions.records import Action, Decision, Overrules
+from geld.review.decisions.records import Decision
 from geld.review.results.opening import Results
 from geld.review.session import items
+from geld.review.session.answers import (
+    GroupAnswer,
+    Plan,
+    RowAnswer,
+    decision_for,
+    only_copy,
+    plan_for,
+)
+from geld.review.session.groups import groups
 from geld.review.session.journal import Journal
 from geld.review.session.learning import Learning
 from geld.review.session.neighbours import Neighbours
 from geld.review.session.progress import asked_in_audit, plain_audit, progress
 from geld.review.session.ranking import Ranking
-from geld.review.session.selection import Query, groups, select
+from geld.review.session.selection import BLIND_VIEWS, Query, select
 
-_MOST_LISTS = 8
+_MOST_LISTS = 16
 _AGAIN = "Run `geld score` again to restore that. Your decisions are kept."
-
-
-class Answer(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    decision: Action
-    label: str = ""
-    """For a group, none stands for each row's own suggestion."""
-    added: bool = False
-    """The reviewer has confirmed that the label names a new class or tag."""
-
-
-class RowAnswer(Answer):
-    row: NonNegativeInt
-    overrules: Overrules = ()
-    """The other sides of a conflict that the page showed, and that this answer settles."""
 
 
 @dataclass(frozen=True)
 class _List:
-    """It stays as it was opened, so that no row moves while someone works on it."""
+    """A list stays as it was opened, so that no row moves while someone works on it."""
 
     rows: Integers
     ranking: Ranking
+    hides_id: bool = False
+    """The search names a row's id, and the list's other filters leave that row out."""
 
 
 class ReviewSession:
-    """Callers hold `lock`, except for `neighbours` and for images."""
+    """The review of one results folder. Callers hold `lock`, except for neighbours and images."""
 
     def __init__(self, folder: Path) -> None:
         self.results = Results.open(folder)
@@ -68,6 +63,7 @@ class ReviewSession:
         undo = self.journal.undoable(reviewer) if reviewer else None
         return progress(ranking, states, measured or ranking.summary) | {
             "edition": f"{ranking.summary.get('scores_csv_sha256')} {ranking.edition}",
+            "learns": learning.possible,
             "learning": busy,
             "step": self.journal.last_step,
             "added": self.journal.vocabulary.added,
@@ -81,9 +77,9 @@ class ReviewSession:
         notices = list(self.results.notices)
         strangeness = self.results.scores.get("outlier_score")
         had_features = strangeness is None or strangeness.first_valid_index() is not None
-        lost = ["rows show no neighbours"] * (
-            had_features and "features" not in self.results.cached
-        )
+        lost = []
+        if had_features and "features" not in self.results.cached:
+            lost.append("rows show no neighbours")
         if self.learning.failure:
             notices.append(f"The order no longer learns from you. {self.learning.failure}")
         elif not self.learning.possible:
@@ -94,15 +90,18 @@ class ReviewSession:
         return notices
 
     def groups(self) -> dict[str, Any]:
-        return groups(self.learning.ranking)
+        return groups(self.learning.ranking, self.journal.states.of("open"))
 
     def page(self, query: Query, stamp: str, start: int, count: int) -> dict[str, Any]:
-        """A new `stamp` selects the rows anew."""
+        """A part of a list. A new `stamp` selects the rows anew."""
         found = self._list(query, stamp)
         rows = found.rows[start : start + count].tolist()
-        shown = self._items(rows, None if query.view == "audit" else found.ranking)
-        undecided = int(self.journal.states.of("open")[found.rows].sum())
-        return {"total": len(found.rows), "open": undecided, "items": shown}
+        return {
+            "total": len(found.rows),
+            "open": int(self.journal.states.of("open")[found.rows].sum()),
+            "hidden": found.hides_id,
+            "items": self._items(rows, None if query.view in BLIND_VIEWS else found.ranking),
+        }
 
     def row(self, row: int) -> items.Item:
         """One row by itself. It is blind if the audit's present round asks about it."""
@@ -112,8 +111,11 @@ class ReviewSession:
             return self._items([row], None)[0] | {"blind": True}
         return self._items([row], ranking)[0]
 
-    def typical(self, label: str) -> list[items.Item]:
-        return self._items(self.learning.ranking.typical(label), None)
+    def typical(self, label: str, *, blind: bool = False) -> list[items.Item]:
+        """To call a row typical is to vouch for its label, so the audit sees none of its own."""
+        ranking = self.learning.ranking
+        asked = asked_in_audit(ranking, self.journal.states) if blind else ()
+        return self._items([row for row in ranking.typical(label) if row not in asked], None)
 
     def neighbours(self, rows: Sequence[int]) -> dict[int, list[items.Item]]:
         self.check_rows(rows)
@@ -131,31 +133,38 @@ class ReviewSession:
 
     def decide(self, reviewer: str, answer: RowAnswer) -> None:
         self.check_rows([answer.row])
-        label = self._label(answer)
+        label = answer.label and self.journal.vocabulary.typed(answer.label, may_add=answer.added)
         if answer.decision == "relabel" and not label:
             raise GeldError("a relabelled row needs its new label.")
         (given,) = self.catalogue.texts("label", [answer.row])
-        own = _decision(answer.row, answer.decision, label, given, reviewer)
-        self.journal.decide(reviewer, [own._replace(overrules=answer.overrules)])
+        made = decision_for(answer.row, answer.decision, label, given)._replace(
+            reviewer=reviewer, overrules=answer.overrules, second_look=answer.second_look
+        )
+        self.journal.decide(reviewer, [made])
+
+    def plan_group(self, query: Query, stamp: str, answer: GroupAnswer) -> Plan:
+        found, journal = self._list(query, stamp), self.journal
+        return plan_for(answer, found.rows, found.ranking, journal.states, journal.vocabulary)
 
     def decide_group(
-        self, reviewer: str, query: Query, stamp: str, expected: int, answer: Answer
+        self, reviewer: str, query: Query, stamp: str, expected: int, answer: GroupAnswer
     ) -> int:
-        """Decides the list's undecided rows, if they are as many as the page said."""
-        label, found = self._label(answer), self._list(query, stamp)
-        rows = found.rows[self.journal.states.of("open")[found.rows]]
-        if len(rows) != expected:
+        """Decides the list's undecided rows, if they are as many as the reviewer confirmed."""
+        decisions = self.plan_group(query, stamp, answer).decisions
+        if len(decisions) != expected:
             raise GeldError(
-                f"the list now has {len(rows):,} undecided rows, not {expected:,}. Look again."
+                f"the list now has {len(decisions):,} undecided rows, not {expected:,}. Look again."
             )
-        texts = found.ranking.texts("suggested_label", rows), self.catalogue.texts("label", rows)
-        decisions = [
-            _decision(row, answer.decision, label or suggested, given, reviewer, True)
-            for row, suggested, given in zip(rows.tolist(), *texts, strict=True)
-            if answer.decision != "relabel" or label or suggested
-        ]
-        self.journal.decide(reviewer, decisions)
-        return len(decisions)
+        own = [each._replace(reviewer=reviewer, in_group=True) for each in decisions]
+        self.journal.decide(reviewer, own)
+        return len(own)
+
+    def keep_only(self, reviewer: str, row: int) -> int:
+        """Keeps this row of a set of copies, drops the others, and returns how many those are."""
+        self.check_rows([row])
+        decisions = only_copy(row, self.learning.ranking, self.journal.states)
+        self.journal.decide(reviewer, [each._replace(reviewer=reviewer) for each in decisions])
+        return sum(each.action == "drop" for each in decisions)
 
     def learn(self) -> None:
         def settled() -> list[Decision]:
@@ -174,10 +183,18 @@ class ReviewSession:
 
     def _list(self, query: Query, stamp: str) -> _List:
         if (found := self._lists.pop((query, stamp), None)) is None:
-            ranking = self.learning.ranking
-            found = _List(select(query, ranking, self.journal.states, self._search), ranking)
+            found = self._selected(query)
         self._lists = dict([*self._lists.items(), ((query, stamp), found)][-_MOST_LISTS:])
         return found
+
+    def _selected(self, query: Query) -> _List:
+        """A row whose id is just what was searched for comes first."""
+        ranking, words = self.learning.ranking, query.search.strip()
+        rows = select(query, ranking, self.journal.states, self._search)
+        named = self.catalogue.find([words])[0] if words else None
+        if named is None or named not in rows:
+            return _List(rows, ranking, hides_id=named is not None)
+        return _List(np.concatenate([[named], rows[rows != named]]), ranking)
 
     def _items(self, rows: list[int], ranking: Ranking | None) -> list[items.Item]:
         catalogue, histories = self.catalogue, self.histories(rows)
@@ -187,14 +204,3 @@ class ReviewSession:
             items.judged(catalogue, ranking, rows) if ranking else items.contents(catalogue, rows)
         )
         return [item | {"history": histories[item["row"]]} for item in found]
-
-    def _label(self, answer: Answer) -> str:
-        return answer.label and self.journal.vocabulary.checked(answer.label, may_add=answer.added)
-
-
-def _decision(
-    row: int, action: str, label: str, given: str, reviewer: str, in_group: bool = False
-) -> Decision:
-    if action == "relabel" and label != given:
-        return Decision(row, action, label, reviewer, 0, in_group)
-    return Decision(row, "keep" if action == "relabel" else action, "", reviewer, 0, in_group)

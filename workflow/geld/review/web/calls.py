@@ -9,8 +9,9 @@ from pydantic import Base64Bytes, Field, NonNegativeInt
 
 from geld.base.errors import GeldError
 from geld.base.files import file_checksum
+from geld.review.session.answers import GroupAnswer, RowAnswer
 from geld.review.session.selection import Query
-from geld.review.session.session import Answer, ReviewSession, RowAnswer
+from geld.review.session.session import ReviewSession
 
 MOST_ROWS = 500
 Rows = Annotated[list[NonNegativeInt], Field(max_length=MOST_ROWS)]
@@ -39,8 +40,8 @@ def row(session: ReviewSession, row: NonNegativeInt) -> object:
     return session.row(row)
 
 
-def typical(session: ReviewSession, label: str) -> object:
-    return session.typical(label)
+def typical(session: ReviewSession, label: str, blind: bool = False) -> object:
+    return session.typical(label, blind=blind)
 
 
 def neighbours(session: ReviewSession, rows: Rows) -> object:
@@ -60,13 +61,23 @@ def decide(session: ReviewSession, reviewer: Reviewer, answer: RowAnswer) -> obj
     return session.histories([answer.row])[answer.row]
 
 
+def plan_group(session: ReviewSession, query: Query, stamp: str, answer: GroupAnswer) -> object:
+    plan = session.plan_group(query, stamp, answer)
+    dropped = sum(each.action == "drop" for each in plan.decisions)
+    return {"count": len(plan.decisions), "dropped": dropped, "outliers": plan.outliers}
+
+
+def keep_only(session: ReviewSession, reviewer: Reviewer, row: NonNegativeInt) -> object:
+    return session.keep_only(reviewer, row)
+
+
 def decide_group(
     session: ReviewSession,
     reviewer: Reviewer,
     query: Query,
     stamp: str,
     expected: int,
-    answer: Answer,
+    answer: GroupAnswer,
 ) -> object:
     return session.decide_group(reviewer, query, stamp, expected, answer)
 
@@ -100,8 +111,8 @@ def load(session: ReviewSession, reviewer: Reviewer, name: str, content: Base64B
     return {"count": loaded.news, "outdated": loaded.outdated, "warnings": warnings}
 
 
-_READING = (status, groups, page, row, typical, neighbours, histories, entries)
-_WRITING = (decide, decide_group, undo, rename, learn, load)
+_READING = (status, groups, page, row, typical, neighbours, histories, entries, plan_group)
+_WRITING = (decide, decide_group, keep_only, undo, rename, learn, load)
 CALLS: dict[str, Callable[..., object]] = {each.__name__: each for each in (*_READING, *_WRITING)}
 UNLOCKED = ("neighbours",)
-"""These wait for an index, and must not hold up a decision meanwhile."""
+"""These calls wait for an index, and must not hold up a decision meanwhile."""

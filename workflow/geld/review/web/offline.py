@@ -17,9 +17,11 @@ from geld.review.decisions.gathering import gather
 from geld.review.results.opening import Results
 from geld.review.rows.pictures import data_uri
 from geld.review.session import items
+from geld.review.session.groups import groups
 from geld.review.session.neighbours import Neighbours
+from geld.review.session.progress import figures_in
 from geld.review.session.ranking import AUDIT_ROUND, Ranking
-from geld.review.session.selection import groups, in_view
+from geld.review.session.selection import View, in_view
 from geld.review.web.details import render_details
 from geld.review.web.templating import render_page
 from geld.review.web.text import script_json
@@ -28,12 +30,20 @@ PART_BYTES = 3_500_000
 """`report.html` has one part of rows and one of images."""
 _MOST_BYTES = 100_000_000
 _ITEM_BYTES = 300
-"""Beside a row's text."""
+"""What a row takes beside its text."""
 _WHOLE = {"rows": 20_000, "images": 1_000, "bytes": 20_000_000}
 """An input within these is held whole."""
 _MOST_HARD = 100
 _MOST_LISTED = 2_000
-"""Of copies, outliers and unscored rows, any of which can be most of a large input."""
+"""The limit on copies, outliers and other lists, any of which can be most of a large input."""
+_OTHER_LISTS: tuple[View, ...] = (
+    "offered",
+    "leaked",
+    "unscored",
+    "unchecked_changes",
+    "new",
+    "relabelled",
+)
 _MOST_TYPICAL_CLASSES = 100
 _MOST_EXPLAINED = 2_000
 _MOST_COMPARISONS = 200_000_000
@@ -43,7 +53,7 @@ _SIDE = 256
 
 def write_report(path: Path, parts_folder: Path, results: Results) -> None:
     catalogue, summary = results.catalogue, results.summary
-    ranking = Ranking(results.scores, summary)
+    ranking = Ranking(results.scores.assign(**results.changes), summary)
     by_flags = ranking.given.counts(ranking.flagged)
     names = [ranking.classes[at] for at in np.argsort(-by_flags, kind="stable")]
     typical = {name: ranking.typical(name) for name in names[:_MOST_TYPICAL_CLASSES]}
@@ -69,7 +79,9 @@ def write_report(path: Path, parts_folder: Path, results: Results) -> None:
         "items": first,
         "images": images,
         "held": len(rows),
-        "groups": groups(ranking, held),
+        "groups": groups(ranking, undecided=held, held=held),
+        "figures": figures_in(summary),
+        "askedTwice": ranking.asked_twice.tolist(),
         "typical": typical,
         "entries": items.named_entries(catalogue, list(record.current())),
         "expected": float(ranking.chance.sum()),
@@ -106,7 +118,8 @@ def _held(
         ranking.copied[:_MOST_LISTED],
         ranking.outliers[:_MOST_LISTED],
         ranking.undervoted[:_MOST_HARD],
-        *(in_view(ranking, view)[:_MOST_LISTED] for view in ("offered", "leaked", "unscored")),
+        *(in_view(ranking, view)[:_MOST_LISTED] for view in _OTHER_LISTS),
+        ranking.likeliest[ranking.slices[ranking.likeliest] > 0][:_MOST_LISTED],
         flagged,
         ranking.likeliest[: len(flagged) + _MOST_HARD],
     ]
@@ -141,7 +154,7 @@ def _items(
 def _write_images(
     folder: Path, results: Results, rows: list[int]
 ) -> tuple[list[Any], dict[int, int]]:
-    """The first part, and the number of each image's part."""
+    """Writes the later parts. Returns the first, and the number of each image's part."""
     if (pictures := results.catalogue.pictures) is None:
         return [], {}
     # Each block is one pass over the files. Small ones first, so the first part is what is seen.
@@ -163,7 +176,7 @@ def _write_images(
 
 
 def _in_parts(values: Iterable[Any]) -> Iterator[list[Any]]:
-    """At least one. Only a part of one value can be too large, since no text is ever cut."""
+    """Splits the values into one part or more. A value that is too large is never cut."""
     part: list[Any] = []
     size = 0
     for value in values:
@@ -175,5 +188,5 @@ def _in_parts(values: Iterable[Any]) -> Iterator[list[Any]]:
 
 
 def _write_part(folder: Path, name: str, run: str, values: list[Any]) -> None:
-    """As a script, which is all that a page opened from a file may load."""
+    """Writes a part as a script, which is all that a page opened from a file may load."""
     save_text(folder / f"{name}.js", f"geldPart({script_json([run, name, values])});\n")

@@ -10,19 +10,20 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+import pandas as pd
 
 from geld.detect.checks.audit import FEWEST_ROWS
 from geld.detect.reference.batches import CAUTION
-from geld.review.decisions.vocabulary import target_in
+from geld.review.decisions.vocabulary import naming_rules, target_in
 from geld.review.results.opening import Results
-from geld.review.session.progress import RECENT_ROWS
+from geld.review.session.progress import MOST_AUDIT_ROUNDS, RECENT_ROWS
 from geld.review.session.ranking import AUDIT_ROUND
 from geld.review.web.text import counted, percent, script_json, shorten
 
 _STYLES = ("page", "overview", "cards", "dialogs", "details")
 _SCRIPTS = (
     *("words", "elements", "rule", "csv", "reviewer"),
-    *("served", "log", "held", "rates", "offline", "review"),
+    *("served", "log", "held", "rates", "plans", "offline", "review"),
     *("content", "chooser", "classes", "numbers", "tags", "editors", "votes"),
     *("cards", "enlarged", "deck", "keys"),
     *("progress", "panels", "overview", "check", "browse", "group", "files", "main"),
@@ -67,7 +68,10 @@ def render_page(results: Results, more: Mapping[str, Any], details: str = "") ->
         "caution": CAUTION if "reference" in summary else "",
         "auditRound": AUDIT_ROUND,
         "fewestAudited": FEWEST_ROWS,
+        "mostAuditRounds": MOST_AUDIT_ROUNDS,
         "recentRows": RECENT_ROWS,
+        "namingRules": naming_rules(summary),
+        "largestLabel": 0.0 if summary["classes"] else _largest(results.scores["label"]),
     }
     script = _joined(_SCRIPTS, "js")
     template = environment().get_template("page.html.j2")
@@ -95,6 +99,11 @@ def apply_command(results: Results, *, offline: bool = False) -> str:
     if offline:
         return shlex.join(["geld", "apply", folder.name, "decisions.csv", "--out", out.name])
     return shlex.join(["geld", "apply", str(folder), "--out", str(out)])
+
+
+def _largest(labels: "pd.Series[Any]") -> float:
+    """The magnitude of numeric labels, by which the page tells whether 185.000 is ambiguous."""
+    return float(pd.to_numeric(labels, errors="coerce").astype(float).abs().fillna(0).max())
 
 
 def _joined(names: tuple[str, ...], suffix: str) -> str:

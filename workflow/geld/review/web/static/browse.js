@@ -10,11 +10,15 @@ const VIEWS = {
   undervoted: "Most need another vote",
   offered: "Suggested, not scored",
   leaked: "In the reference too",
+  unchecked_changes: "Changed by --best-labels",
+  new: "New since the last run",
+  relabelled: "Relabelled since the last run",
+  newly_flagged: "Newly flagged",
   copies: "Copies",
   unscored: "Not scored",
 };
-/** Most results have no use for these, so they are offered only with rows. */
-const RARE_VIEWS = ["outliers", "undervoted", "offered", "leaked"];
+/** The other lists are offered only where they have rows. */
+const USUAL_VIEWS = ["flagged", "all", "hardest", "hard", "copies", "unscored"];
 
 function newStamp() {
   return Math.random().toString(36).slice(2);
@@ -29,7 +33,8 @@ function queryOf(address) {
   const query = { view: Object.hasOwn(VIEWS, address.get("view")) ? address.get("view") : "all" };
   for (const name of ["search", "given", "suggested", "fault", "state"])
     query[name] = address.get(name) ?? "";
-  return { ...query, copies: address.has("copies") ? Number(address.get("copies")) : null };
+  const number = (name) => (/^\d+$/.test(address.get(name)) ? Number(address.get(name)) : null);
+  return { ...query, copies: number("copies"), slice: number("slice") };
 }
 
 const browse = {
@@ -45,15 +50,26 @@ const browse = {
 
   async open(address) {
     this.query = queryOf(address);
-    this.stamp = newStamp();
-    $('nav a[href^="#browse"]').href = browseAddress(this.query);
-    await Promise.all([this.turnTo(0), showTypical(this.query), showFilters()]);
+    // The browser's history keeps the stamp, so Back and Reload show the same rows again.
+    this.stamp = history.state?.stamp ?? newStamp();
+    history.replaceState({ stamp: this.stamp }, "");
+    const start = PAGE * Math.max(Math.floor(Number(address.get("page"))) - 1 || 0, 0);
+    const { query } = this;
+    await Promise.all([this.turnTo(start), showTypical(query), showAbout(query), showFilters()]);
+  },
+
+  addressOf(start) {
+    return browseAddress({ ...this.query, page: start ? start / PAGE + 1 : "" });
   },
 
   async turnTo(start) {
     const { query, stamp } = this;
     const page = await review.call("page", { query, stamp, start, count: PAGE });
-    if (stamp !== this.stamp) return;
+    if (query !== this.query) return;
+    if (start >= page.total && start > 0) {
+      return this.turnTo(PAGE * Math.max(Math.ceil(page.total / PAGE) - 1, 0));
+    }
+    $('nav a[href^="#browse"]').href = this.addressOf(start);
     this.start = start;
     this.deck.show(page.items);
     showGroup(page, query);
@@ -84,10 +100,10 @@ async function showFilters() {
     ...names.map((name) => new Option(name, name)),
   ];
   if (filtersEdition !== review.status.edition) {
-    const { views, faults } = await review.call("groups");
+    const { views, faults, slices } = await review.call("groups");
     filtersEdition = review.status.edition;
     const offered = Object.entries(VIEWS).filter(
-      ([view]) => views[view] || !RARE_VIEWS.includes(view),
+      ([view]) => views[view].count || USUAL_VIEWS.includes(view),
     );
     fill(
       form.view,
@@ -101,9 +117,11 @@ async function showFilters() {
     for (const [name, names] of Object.entries(lists)) {
       fill(form[name], options(names)).parentElement.hidden = !names.length;
     }
+    const parts = slices.map((each) => new Option(each.name, each.slice));
+    fill(form.slice, options([]), parts).parentElement.hidden = !parts.length;
   }
   for (const field of form) {
-    const wanted = browse.query[field.name];
+    const wanted = String(browse.query[field.name] ?? "");
     if (field.value !== wanted) field.value = wanted;
     if (field.value !== wanted) field.add(new Option(VIEWS[wanted] ?? wanted, wanted, false, true));
   }
@@ -139,6 +157,7 @@ for (const [button, step] of [
   [$("#later"), PAGE],
 ]) {
   onPress(button, async () => {
+    history.pushState({ stamp: browse.stamp }, "", browse.addressOf(browse.start + step));
     await browse.turnTo(browse.start + step);
     scrollTo(0, 0);
     browse.deck.moveTo(0);

@@ -1,10 +1,18 @@
 // A row with its labels, the reason for its flag, its decision and the buttons that make one.
 
+/** What a card shows of a row's history. The audit hides a group's decision, and a second look
+ * hides everything until it has been taken. */
+function shownHistory({ history, blind, first }) {
+  if (first) return ownLatest(history, first.reviewer)?.secondLook ? history : [];
+  return blind && !lookedAt(history) ? [] : history;
+}
+
 /** The label as it stands, or as it is being saved. */
 function labelNow(item) {
   if (item.saving) return item.draft || item.label;
-  const answers = item.blind && !lookedAt(item.history) ? [] : standing(item.history);
-  return (answers.length === 1 && answers[0].label) || item.label;
+  const answers = standing(shownHistory(item));
+  const own = answers.length > 1 && ownLatest(item.history, review.reviewer);
+  return (own || (answers.length === 1 && answers[0]))?.label || item.label;
 }
 
 function labelsOf(item) {
@@ -25,12 +33,16 @@ function remarksOf(item) {
   const settled = lookedAt(item.history) && item.chance % 1 === 0;
   const set = browseAddress({ view: "copies", copies: item.copies });
   return [
+    item.first && make("p.caption", {}, "A row of the audit, asked again to measure consistency"),
     item.faults && make("p.fault", {}, item.faults.join(", ")),
     item.outlier && make("p.fault", {}, "Outlier: rather drop than relabel it"),
     item.note && make("p.caption", {}, `Not scored: ${item.note}`),
     "chance" in item &&
       !settled &&
       make("p.caption", {}, `Chance that it is wrong: ${chanceInWords(item.chance)}`),
+    item.unchecked_changes &&
+      "bestChance" in item &&
+      make("p.caption", {}, `Chance that the suggestion is right: ${chanceInWords(item.bestChance)}`),
     "chance" in item && make("p.caption.reason"),
     "copies" in item && make("p.caption", {}, make("a", { href: set }, item.remark || "copy")),
     item.leaked && make("p.caption", {}, "A copy of a row of the reference"),
@@ -45,13 +57,16 @@ function markOf(item) {
     return decisionInWords(entry) + by + (entry.inGroup ? ", with its group" : "");
   };
   if (item.saving) return "Saving…";
-  return (answers.length > 1 ? "Conflict: " : "") + answers.map(words).join("; ");
+  const differs = item.first && answers.length === 1 && !sameAnswer(answers[0], item.first);
+  const before = differs ? `. This replaces your first answer: ${decisionInWords(item.first)}` : "";
+  return (answers.length > 1 ? "Conflict: " : "") + answers.map(words).join("; ") + before;
 }
 
 /** `act` takes an action's name, and for "relabel" perhaps a label. An outlier is offered none. */
 function buttonsOf(item, act) {
   const button = (action, text, label) => {
-    const element = make("button", { type: "button", tabIndex: -1, title: text }, text);
+    const digit = facts.exclusive && digitOf(action === "keep" ? item.label : label);
+    const element = make("button", { type: "button", tabIndex: -1, title: text }, digit, text);
     Object.assign(element.dataset, { action }, label === undefined ? {} : { label });
     return onPress(element, () => act(action, label));
   };
@@ -62,6 +77,7 @@ function buttonsOf(item, act) {
     {},
     make("div", {}, button("keep", "Keep"), item.outlier ? drop : offered),
     make("div", {}, button("other", "Other…"), button("unsure", "Unsure"), !item.outlier && drop),
+    "copies" in item && make("div", {}, button("only", "Keep only this copy")),
     make("div.toggles"),
   );
 }
@@ -91,17 +107,16 @@ function showSides(card, answers) {
     const words = decision === "relabel" ? editor.inWords(label) : decision;
     const button = make("button", { type: "button" }, `Settle: ${words}`);
     button.dataset.settle = decision;
-    return onPress(button, () => card.act(decision, label, { settles: true }));
+    return onPress(button, () => card.act(decision, label, { settles: true, exactly: true }));
   };
   const [box, sides] = [$(".sides", card), answers.length > 1 ? answers.map(side) : []];
   const words = sides.map((each) => each.textContent).join("");
   if (box.textContent !== words) fill(box, sides);
 }
 
-/** Shows an item's decision on a card of it. A group's decision does not answer the audit. */
+/** Shows an item's decision on a card of it. */
 function showDecision(card, item) {
-  const hidden = item.blind && !lookedAt(item.history);
-  const shown = hidden ? { ...item, history: [] } : item;
+  const shown = { ...item, history: shownHistory(item) };
   const [state, [answer]] = [stateOf(shown.history), standing(shown.history)];
   card.dataset.state = item.saving ? "saving" : state;
   $(".mark", card).textContent = markOf(shown);

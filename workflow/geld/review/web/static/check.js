@@ -1,35 +1,70 @@
-// The loop: batches of the audit, then of the likeliest errors, each ending with what is known.
+// The loop: batches of the audit, then of the rows that teach most or of the likeliest errors.
+// Each batch ends with what is known.
 
 const BATCH = 20;
+const SECOND_LOOKS_A_BATCH = 3;
+const LONGEST_WAIT_FOR_A_FIT = 4000;
+const STAGES = {
+  audit: {
+    next: "Go on with the audit",
+    task:
+      "Is each label right? These rows are chosen at random, and the models' opinion is hidden, " +
+      "so your answers measure how many labels are wrong.",
+  },
+  teaching: {
+    title: "Step 2: the rows that teach most",
+    next: "On to the rows that teach most",
+    task:
+      "The models are least sure of these, and many are right. Each answer also corrects the " +
+      "rows like it, which `geld apply --best-labels` then writes.",
+  },
+  queue: {
+    title: "Step 2: the likeliest errors",
+    next: "On to the likeliest errors",
+    task: "Keep each label, or correct it. Press a row to see it in full, beside rows like it.",
+  },
+};
 
 const check = {
   deck: new Deck($("#batch"), { onEnd: () => check.deck.finish($("#next")) }),
-  /** How many of the audit's first rows to get through before the likeliest errors. */
-  target: 0,
-  auditing: true,
+  /** How many rounds of the audit to get through first. */
+  rounds: 1,
+  /** Whether the reviewer wants the likeliest errors, even where other rows teach more. */
+  byHand: false,
+  stage: "audit",
   learnt: null,
 
   async open(address) {
-    this.target = Number(address.get("audit") ?? auditSize());
+    this.rounds = Math.ceil(Number(address.get("audit") ?? 1) / facts.auditRound) || 0;
+    this.byHand = address.get("order") === "likeliest";
+    $('nav a[href^="#check"]').href = this.byHand ? "#check?order=likeliest" : "#check";
     await this.nextBatch();
   },
 
+  /** The stage that the next batch belongs to. */
+  get coming() {
+    const { status } = review;
+    if (leftInAudit(status, this.rounds) > 0) return "audit";
+    return canTeach(status) && !this.byHand ? "teaching" : "queue";
+  },
+
   async nextBatch() {
-    const left = this.target - review.status.auditDone;
-    const page = (view, count) =>
-      review.call("page", { query: { view }, stamp: newStamp(), start: 0, count });
-    const audit = left > 0 ? (await page("audit", Math.min(left, BATCH))).items : [];
-    const items = audit.length ? audit : (await page("queue", BATCH)).items;
-    this.auditing = audit.length > 0;
-    this.deck.show(items.map((item) => ({ ...item, blind: this.auditing })));
+    if (this.coming !== "audit") await learnInTime();
+    this.stage = this.coming;
+    const auditing = this.stage === "audit";
+    const size = auditing ? Math.min(leftInAudit(review.status, this.rounds), BATCH) : BATCH;
+    const items = (await firstRows(this.stage, size)).map((item) => ({ ...item, blind: auditing }));
+    if (!auditing && items.length) {
+      for (const [at, item] of (await secondLooks()).entries()) items.splice(5 + 6 * at, 0, item);
+    }
+    this.deck.show(items);
     this.update();
     scrollTo(0, 0);
     this.deck.moveTo(0);
   },
 
   get undone() {
-    const done = (item) => (item.blind ? lookedAt(item.history) : stateOf(item.history) !== "open");
-    return this.deck.items.filter((item) => !done(item));
+    return this.deck.items.filter((item) => stateOf(shownHistory(item)) === "open");
   },
 
   update() {
@@ -39,57 +74,106 @@ const check = {
       this.learnt = status.step;
       review.learn();
     }
-    showStage(this.auditing, this.target, status);
-    const states = this.deck.items
-      .filter((e) => lookedAt(e.history))
-      .map((e) => stateOf(e.history));
-    const count = (name) => states.filter((state) => state === name).length;
-    const batch = { wrong: count("relabel"), checked: count("relabel") + count("keep") };
-    fill($("#progress"), progressTiles(status, this.auditing ? batch : status.recent));
+    showStage(status);
+    const answered = this.deck.items.filter((item) => lookedAt(item.history));
+    const checked = answered.filter((item) => isIn(item, "keep", "relabel")).length;
+    const recent = this.stage === "audit" ? { wrong: countWrong(answered), checked } : status.recent;
+    fill($("#progress"), progressTiles(status, recent));
     $("#checkpoint").classList.toggle("learning", status.learning);
-    const toAudit = this.target - status.auditDone;
-    const auditLeft = toAudit > 0 ? `${counted(toAudit, "row")} to go.` : "The audit is done.";
-    const advice = this.auditing ? auditLeft : stoppingAdvice(status);
-    $("#verdict").textContent = status.learning ? "Learning from your answers…" : advice;
-    const next = this.auditing && toAudit <= 0 ? "On to the likeliest errors" : "Next rows";
+    fill($("#verdict"), status.learning ? "Learning from your answers…" : this.advice(status));
+    const next = this.coming === this.stage ? "Next rows" : STAGES[this.coming].next;
     $("#next").textContent = undone ? `${counted(undone, "row")} still to decide` : next;
     $("#next").hidden = !this.deck.items.length;
   },
 
-  /** The audit allows no gaps, and the queue would only offer a skipped row again. */
+  advice(status) {
+    if (this.stage === "teaching" && canTeach(status)) return teachingAdvice(status);
+    if (this.stage !== "audit") return stoppingAdvice(status);
+    const left = leftInAudit(status, this.rounds);
+    return left ? `${counted(left, "row")} to go.` : auditOutcome(status);
+  },
+
+  /** The audit allows no gaps, and the other lists would only offer a skipped row again. */
   async proceed() {
     await review.learn();
     const [first] = this.undone;
     if (first) return this.deck.moveTo(this.deck.items.indexOf(first));
-    // A fit on a large input takes longer than anyone should wait. The next batch gains from it.
-    const patience = Date.now() + 2000;
-    while (review.status.learning && Date.now() < patience) {
-      await new Promise((resolve) => setTimeout(resolve, 100));
-    }
     return this.nextBatch();
   },
 };
 
-function showStage(auditing, target, { auditDone }) {
-  const done = `${thousands(Math.min(auditDone, target))} of ${thousands(target)}`;
-  const finished = !check.deck.items.length;
-  $("#stage").textContent = auditing
-    ? `Step 1: the audit, ${done}`
-    : "Step 2: the likeliest errors";
-  $("#task").textContent = auditing
-    ? "Is each label right? These rows are chosen at random, and the models' opinion is hidden, " +
-      "so your answers measure how many labels are wrong."
-    : finished
-      ? "Every row here has a decision."
-      : "Keep each label, or correct it. Press a row to see it in full, beside rows like it.";
-  const more = auditSize(Math.floor(auditDone / facts.auditRound) + 1);
-  const link = $("#other-stage");
-  link.hidden = !auditing && more <= auditDone;
-  link.href = `#check?audit=${auditing ? 0 : more}`;
-  const audit = auditDone
-    ? `Audit ${counted(more - auditDone, "more row")}, for a narrower interval`
-    : "Do the audit, to learn how many labels are wrong";
-  link.textContent = auditing ? "Skip to the likeliest errors" : audit;
+async function firstRows(view, count) {
+  return (await review.call("page", { query: { view }, stamp: newStamp(), start: 0, count })).items;
+}
+
+/** A fit on a large input takes longer than anyone should wait. The next batch gains from it. */
+async function learnInTime() {
+  await review.learn();
+  const patience = Date.now() + LONGEST_WAIT_FOR_A_FIT;
+  while (review.status.learning && Date.now() < patience) {
+    await new Promise((resolve) => setTimeout(resolve, 100));
+  }
+}
+
+/** Rows of the finished audit that this reviewer answered, to be asked again without a hint. */
+async function secondLooks() {
+  if (leftInAudit(review.status, 1)) return [];
+  const again = (await firstRows("again", BATCH)).flatMap((item) => {
+    const first = ownLatest(inForce(item.history), review.reviewer);
+    const isFirm = first && !first.inGroup && ["keep", "relabel"].includes(first.decision);
+    const isDue = isFirm && !first.carried && !latest(item.history).some((e) => e.secondLook);
+    return isDue ? { ...item, blind: true, first } : [];
+  });
+  return again.slice(0, SECOND_LOOKS_A_BATCH);
+}
+
+/** Rows that were left unsure or dropped widen the interval, and too many leave none. */
+function auditOutcome(status) {
+  const { auditUnanswered: unanswered, interval, tally } = status;
+  if (!unanswered) return "The audit is done.";
+  const rows = `${counted(unanswered, "row")} got no keep or relabel`;
+  const link = (href, text) => [" ", make("a", { href }, text)];
+  const more = nextAuditRound(status);
+  return [
+    interval
+      ? `The audit is done. ${rows}, and may be right or wrong, which widens the interval.`
+      : `${rows}, which leaves too few answers for an interval.`,
+    ...(tally.unsure ? link(browseAddress({ state: "unsure" }), "Decide the unsure rows.") : []),
+    ...(more && !interval ? link(`#check?audit=${auditSize(more)}`, "Audit more rows.") : []),
+  ];
+}
+
+/** The first round of the audit that has rows left, counted from 1, or 0. */
+function nextAuditRound({ auditLeft }) {
+  return auditLeft.findIndex((left) => left > 0) + 1;
+}
+
+function showStage(status) {
+  const { stage, rounds, deck } = check;
+  const done = auditSize(rounds) - leftInAudit(status, rounds);
+  $("#stage").textContent =
+    STAGES[stage].title ??
+    `Step 1: the audit, ${thousands(done)} of ${thousands(auditSize(rounds))}`;
+  $("#task").textContent = deck.items.length ? STAGES[stage].task : "Every row has a decision.";
+  const link = (id, shown, href, textContent) =>
+    Object.assign($(id), { hidden: !shown, href, textContent });
+  const more = nextAuditRound(status);
+  const order = check.byHand ? "&order=likeliest" : "";
+  if (stage === "audit") {
+    link("#other-stage", true, `#check?audit=0${order}`, "Skip the audit for now");
+  } else {
+    const words = status.interval
+      ? `Audit ${counted(leftInAudit(status, more), "more row")}, for a narrower interval`
+      : "Do the audit, to learn how many labels are wrong";
+    link("#other-stage", more, `#check?audit=${auditSize(more)}${order}`, words);
+  }
+  if (stage === "teaching") {
+    const href = "#check?audit=0&order=likeliest";
+    link("#other-order", true, href, "Switch to the likeliest errors, to make every change by hand");
+  } else {
+    const shown = stage === "queue" && check.byHand && canTeach(status);
+    link("#other-order", shown, "#check?audit=0", "Switch to the rows that teach most");
+  }
 }
 
 // The cards and the status come in either order, and the checkpoint needs both.

@@ -47,15 +47,20 @@ const chooser = {
     const exact = this.exact(names);
     const partly = names.filter((name) => folded(name).includes(folded(typed)));
     const found = [...new Set([...exact, ...partly])];
+    const objection = typed && !exact.length ? objectionTo(typed, noun) : "";
     const adding =
-      typed && !exact.length && choice(() => add(typed), `Add “${typed}” as a new ${noun}`);
+      typed &&
+      !exact.length &&
+      !objection &&
+      choice(() => add(typed), `Add “${typed}” as a new ${noun}`);
     if (adding) adding.id = "add-class";
     fill(this.list, found.slice(0, MOST_CHOICES).map(line), adding);
-    this.hint.textContent = found.length > MOST_CHOICES ? "Type to find the others." : "";
+    this.hint.textContent = found.length > MOST_CHOICES ? "Type to find the others." : objection;
   },
 
   refuse(noun) {
-    this.hint.textContent = `No ${noun} has just that name. Choose one above, with ↓.`;
+    this.hint.textContent =
+      objectionTo(this.typed, noun) || `No ${noun} has just that name. Choose one above, with ↓.`;
   },
 };
 
@@ -63,16 +68,30 @@ function choice(action, ...text) {
   return onPress(make("button", { type: "button" }, text), action);
 }
 
-/** The digit that stands for this class or tag on a card. */
-function digitOf(name) {
+/** Where the classes are digits, pressing 3 must not mean the class “2”. */
+const NAMES_ARE_DIGITS = facts.classes.every((name) => /^\d$/.test(name));
+
+/** The digit whose key stands for this class or tag, or null. */
+function keyOf(name) {
+  if (NAMES_ARE_DIGITS) return /^\d$/.test(name) ? Number(name) : null;
   const at = review.classes.indexOf(name);
-  return at >= 0 && at < 9 && make("kbd", {}, at + 1);
+  return at >= 0 && at < 9 ? at + 1 : null;
+}
+
+function digitOf(name) {
+  return !NAMES_ARE_DIGITS && keyOf(name) !== null && make("kbd", {}, keyOf(name));
+}
+
+/** Why `geld apply` could not write this new name into the input, or nothing. */
+function objectionTo(name, noun) {
+  const [, reason] = facts.namingRules.find(([pattern]) => new RegExp(pattern).test(name)) ?? [];
+  return reason ? `“${name}” cannot be a new ${noun}. ${reason}` : "";
 }
 
 $("#chooser").addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (!step) return;
+  if (!step || event.target.matches("select")) return;
   event.preventDefault();
-  const stops = [chooser.search, ...chooser.list.querySelectorAll("button, input")];
+  const stops = [chooser.search, ...chooser.list.querySelectorAll("button, input, select")];
   stops[stops.indexOf(document.activeElement) + step]?.focus();
 });

@@ -8,12 +8,13 @@ const classEditor = {
   shown: (label) => named(label),
   inWords: (label) => `“${label}”`,
   toggles: () => [],
+  accepted: (item) => item.suggested,
   namesIn: (label) => [label],
   spelt: (text) => text,
   compared: (item) => [item.label, suggestionOf(item)].filter(Boolean),
 
   onDigit(deck, digit) {
-    const label = review.classes[digit - 1];
+    const label = review.classes.find((name) => keyOf(name) === digit);
     if (label) deck.act("relabel", label, { advance: true });
   },
 

@@ -54,8 +54,8 @@ function examples(items, given) {
   return make(`ul.examples.${facts.images ? "gallery" : "rows"}`, {}, items.map(example));
 }
 
-async function typicalOf(label, most) {
-  const items = (await review.call("typical", { label })).slice(0, most);
+async function typicalOf(label, most, blind = false) {
+  const items = (await review.call("typical", { label, blind })).slice(0, most);
   const title = make("h3", {}, "Typical of ", named(label));
   return items.length > 0 && make("section", {}, title, examples(items));
 }

@@ -93,14 +93,22 @@ class Deck {
     const seen = (options.settles ?? this.#settles) ? item.history : [];
     if (!review.reviewer && !(await review.introduce())) return;
     if (action === "toggle") return editor.toggle(this, label);
+    if (action === "only") return keepOnly(item);
+    // A second look hides the first answer, which must not be cleared unseen.
+    if (action === "clear" && item.first && !shownHistory(item).length) return;
     let answer = { decision: action === "clear" ? "" : action, label: label ?? "", added };
-    if (action === "relabel") answer.label ||= suggestionOf(item) || "";
+    if (action === "relabel" && !options.exactly && [undefined, "", item.suggested].includes(label)) {
+      answer.label = suggestionOf(item) ? editor.accepted(item) : (label ?? "");
+    }
     if (action === "other" || (action === "relabel" && !answer.label)) {
       const chosen = await editor.choose({ title: `Its true ${editor.noun}`, item, typed });
       if (!chosen) return;
       answer = { decision: "relabel", ...chosen };
     }
     if (answer.label && answer.label === item.label) answer = { decision: "keep", label: "" };
+    if (item.first && answer.decision) {
+      answer.second_look = sameAnswer(answer, item.first) ? "same" : "changed";
+    }
     this.#save(item, { ...answer, overrules: otherSides(seen, review.reviewer, answer) });
     if (action === "clear") return;
     if (advance && at + 1 < this.items.length) return this.moveTo(at + 1);
@@ -175,6 +183,11 @@ class Deck {
       card.tabIndex = place === at ? 0 : -1;
     });
   }
+}
+
+async function keepOnly({ row }) {
+  const dropped = await review.write("keep_only", { row });
+  if (dropped !== undefined) announce(`Kept, and dropped ${counted(dropped, "other row")}`);
 }
 
 function outcomeInWords(history, answer) {

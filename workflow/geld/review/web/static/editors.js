@@ -4,6 +4,7 @@
 //   choose     opens the chooser, and resolves with `{label, added}` or null
 //   shown      a label for the eye, perhaps as the change from another
 //   inWords    a label in a sentence
+//   accepted   the label that a row gets when its suggestion is taken
 //   offered    the labels that a card has buttons for, each with its words
 //   toggles    the names that a card switches on and off
 //   reason     what the nearest rows say
@@ -22,5 +23,3 @@ function amongNearest(near, holds) {
   const count = near.filter((other) => holds(other.label)).length;
   return [`${count} of its ${near.length} nearest rows`, count === 1];
 }
-
-$("#digits").append(editor.digits);

@@ -16,8 +16,8 @@ function historyOf(item) {
     const by = others ? `${entry.reviewer}, overruling ${others}` : entry.reviewer;
     return make("li", {}, `${decisionInWords(entry)} by ${by}, ${when}`);
   };
-  const entries = item.history.filter((entry) => !(item.blind && entry.inGroup));
-  entries.sort(byKeys((entry) => [entry.time]));
+  const shown = shownHistory(item).filter((entry) => !(item.blind && entry.inGroup));
+  const entries = shown.sort(byKeys((entry) => [entry.time]));
   return (
     entries.length > 0 &&
     make("section", {}, make("h3", {}, "History"), make("ol.history", {}, entries.map(line)))
@@ -31,7 +31,8 @@ async function comparisonsOf(item) {
   const near =
     item.near?.length > 0 &&
     make("section", { id: "near" }, title, examples(item.near, item.label));
-  const typical = editor.compared(item).map((name) => typicalOf(name, facts.images ? 6 : 3));
+  const most = facts.images ? 6 : 3;
+  const typical = editor.compared(item).map((name) => typicalOf(name, most, item.blind));
   return [near, ...(await Promise.all(typical))];
 }
 

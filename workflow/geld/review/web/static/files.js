@@ -45,6 +45,8 @@ function showSummary() {
     `${tallyInWords(status.tally).join(", ") || "No row has been settled yet"}.`,
     people.length > 0 && `Decided by ${people.join(", ")}.`,
     facts.scored > 0 && rateInWords(status),
+    consistencyInWords(status),
+    status.interval && `Errors left with these decisions: about ${roughly(status.remaining)}.`,
     conflict > 0 && [
       make("a", { href: $("#conflicts").href }, `Settle ${counted(conflict, "conflict")}`),
       " first, or the command will refuse.",
@@ -54,6 +56,9 @@ function showSummary() {
     $("#summary"),
     lines.filter(Boolean).map((line) => make("li", {}, line)),
   );
+  const { bestLabels } = status;
+  $("#with-best").hidden = !bestLabels?.changed;
+  if (bestLabels) $("#with-best span").textContent = bestLabelsInWords(bestLabels);
 }
 
 /** Scoring again replaces report.html, and the browser may still hold decisions on the old one. */
@@ -82,5 +87,6 @@ $("#load").addEventListener("change", async ({ target }) => {
   if (!review.reviewer && !(await review.introduce())) return;
   for (const file of files) lines.push(await review.inTurn(() => loadDecisions(file)));
   await review.learn();
+  await review.matchSpelling();
   $("#loaded").textContent = lines.join("\n");
 });

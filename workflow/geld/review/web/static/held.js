@@ -1,5 +1,25 @@
 // The rows and images of an offline copy, some of which lie in files beside it.
 
+/** Which rows each list has. */
+const IN_VIEW = {
+  all: () => true,
+  audit: (item) => item.rank,
+  queue: (item) => item.rank,
+  hardest: (item) => item.rank,
+  flagged: (item) => item.flagged,
+  hard: (item) => item.hard && !item.flagged,
+  copies: (item) => "copies" in item,
+  unscored: (item) => !item.rank,
+  outliers: (item) => item.outlier,
+  undervoted: (item) => item.voteOrder,
+  offered: (item) => item.suggested && !item.rank,
+  leaked: (item) => item.leaked,
+  unchecked_changes: (item) => item.unchecked_changes,
+  new: (item) => item.new,
+  relabelled: (item) => item.relabelled,
+  newly_flagged: (item) => item.newly_flagged,
+};
+
 class Held {
   #items = new Map(facts.offline.items.map((item) => [item.row, item]));
   #images = new Map(facts.offline.images);
@@ -33,29 +53,32 @@ class Held {
 
   /** The rows of a list, in the order that the server gives them. */
   inView(view) {
-    const scored = this.all().filter((item) => item.rank);
-    const likeliest = () => scored.sort((a, b) => b.chance - a.chance || a.rank - b.rank);
-    const hardest = () => scored.sort((a, b) => a.rank - b.rank);
-    const unscored = () => this.all().filter((item) => !item.rank);
-    const where = (key) =>
-      this.all()
-        .filter((item) => item[key])
-        .sort((a, b) => a.row - b.row);
-    const views = {
-      audit: () => scored.sort((a, b) => a.audit - b.audit).filter((e, at) => e.audit === at + 1),
-      queue: likeliest,
-      flagged: () => likeliest().filter((item) => item.flagged),
-      all: () => [...likeliest(), ...unscored()],
-      hardest,
-      hard: () => hardest().filter((item) => item.hard && !item.flagged),
-      copies: () => this.#copies(),
-      unscored,
-      outliers: () => where("outlier").sort((a, b) => b.strangeness - a.strangeness),
-      undervoted: () => where("voteOrder").sort((a, b) => a.voteOrder - b.voteOrder),
-      offered: () => where("suggested").filter((item) => !item.rank),
-      leaked: () => where("leaked"),
+    if (view === "again") return facts.offline.askedTwice.flatMap((row) => this.get(row) ?? []);
+    const items = this.all().filter(IN_VIEW[view]);
+    const mixed = view === "copies" && this.mixedSets();
+    const likeliest = (item) => [item.rank ? -item.chance : 1, item.rank ?? 0];
+    const orders = {
+      audit: (item) => [item.audit],
+      hardest: (item) => [item.rank],
+      hard: (item) => [item.rank],
+      copies: (item) => [!mixed.has(item.copies), item.copies, item.row],
+      outliers: (item) => [-item.outlierScore],
+      undervoted: (item) => [item.voteOrder],
+      offered: (item) => [item.row],
+      leaked: (item) => [item.row],
+      unchecked_changes: (item) => [item.bestChance, item.row],
     };
-    return views[view]();
+    items.sort(byKeys(orders[view] ?? likeliest));
+    // The audit ends at the first of its rows that this copy does not hold.
+    return view === "audit" ? items.filter((item, at) => item.audit === at + 1) : items;
+  }
+
+  /** The sets of copies whose labels differ. */
+  mixedSets() {
+    const copies = this.all().filter(IN_VIEW.copies);
+    const labels = new Map(copies.map((item) => [item.copies, item.label]));
+    const odd = copies.filter((item) => item.label !== labels.get(item.copies));
+    return new Set(odd.map((item) => item.copies));
   }
 
   holds(item, words) {
@@ -73,15 +96,5 @@ class Held {
     });
     this.incomplete ||= !this.#arrived.has(name);
     return this.#arrived.get(name) ?? [];
-  }
-
-  #copies() {
-    const copies = this.all().filter((item) => "copies" in item);
-    const labels = new Map(copies.map((item) => [item.copies, item.label]));
-    const odd = copies.filter((item) => item.label !== labels.get(item.copies));
-    const mixed = new Set(odd.map((item) => item.copies));
-    return copies.sort(
-      (a, b) => mixed.has(b.copies) - mixed.has(a.copies) || a.copies - b.copies || a.row - b.row,
-    );
   }
 }

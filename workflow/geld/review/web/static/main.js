@@ -21,7 +21,16 @@ async function route() {
   $("main").ariaBusy = "false";
 }
 
+/** The line of keys says what each digit stands for. */
+function showDigits() {
+  const names = NAMES_ARE_DIGITS ? [] : review.classes.slice(0, 9);
+  const legend = names.map((name) => make("span", {}, digitOf(name), named(name)));
+  const range = [make("kbd", {}, NAMES_ARE_DIGITS ? "0–9" : "1–9"), editor.digits];
+  fill($("#digits"), legend.length ? legend : make("span", {}, range));
+}
+
 function showBar({ tally, undo }) {
+  showDigits();
   $("#who").textContent = review.reviewer || "Give your name";
   $("#tally").textContent = tallyInWords(tally).join(" · ");
   $("#tally").href = browseAddress({ view: "all", state: "decided" });

@@ -1,11 +1,27 @@
 // The editor of a label that is a number.
 
-/** A comma is the decimal mark, unless it could as well stand between thousands. */
-function typedNumber(text) {
-  const bare = text.trim().replace("\u2212", "-");
-  if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(bare)) return NaN;
-  const pointed = bare.replace(",", ".");
-  return PLAIN_NUMBER.test(pointed) && Math.abs(pointed) < 1e100 ? Number(pointed) : NaN;
+/** Reads a number that has this decimal mark, and perhaps the other between its thousands. */
+function numberWith(text, decimal) {
+  const group = decimal === "." ? "," : ".";
+  const grouped = new RegExp(`^[+-]?[1-9]\\d{0,2}([${group} '’]\\d{3})+([${decimal}]\\d*)?$`);
+  const bare = grouped.test(text) ? text.replace(new RegExp(`[${group} '’]`, "g"), "") : text;
+  const pointed = bare.includes(group) ? "" : bare.replace(",", ".");
+  return PLAIN_NUMBER.test(pointed) && Math.abs(pointed) < 1e100 ? [Number(pointed)] : [];
+}
+
+/** What typed text may mean. 185.000 has two readings, unless one is far beyond every label. */
+function readingsOf(typed) {
+  const text = tidied(typed.replace("\u2212", "-").replace(/\p{Sc}/gu, ""));
+  const readings = [...new Set([...numberWith(text, "."), ...numberWith(text, ",")])];
+  readings.sort((a, b) => Math.abs(b) - Math.abs(a));
+  const isWild = readings.length > 1 && Math.abs(readings[0]) > 10 * facts.largestLabel;
+  return isWild ? readings.slice(1) : readings;
+}
+
+/** With the exponents of Python, which wrote the given labels. */
+function numberText(value) {
+  const plain = value === 0 || (Math.abs(value) >= 1e-4 && Math.abs(value) < 1e16);
+  return plain ? String(value) : value.toExponential().replace(/e([+-])(\d)$/, "e$10$2");
 }
 
 const numberEditor = {
@@ -14,17 +30,16 @@ const numberEditor = {
   shown: (label) => named(label),
   inWords: (label) => `“${label}”`,
   toggles: () => [],
+  accepted: (item) => item.suggested,
   namesIn: () => [],
   compared: () => [],
   offered: (item) => (suggestionOf(item) ? [[item.suggested, `→ ${item.suggested}`]] : []),
   onDigit: (deck, digit) => deck.act("other", "", { advance: true, typed: String(digit) }),
 
-  /** With the exponents of Python, which wrote the given labels. */
+  /** Exports write a decimal point. A spreadsheet may have saved it as a comma. */
   spelt(text) {
-    const value = typedNumber(text);
-    if (Number.isNaN(value)) return "";
-    const plain = value === 0 || (Math.abs(value) >= 1e-4 && Math.abs(value) < 1e16);
-    return plain ? String(value) : value.toExponential().replace(/e([+-])(\d)$/, "e$10$2");
+    const readings = PLAIN_NUMBER.test(text.trim()) ? [Number(text)] : readingsOf(text);
+    return readings.length === 1 && Math.abs(readings[0]) < 1e100 ? numberText(readings[0]) : "";
   },
 
   reason({ near }) {
@@ -42,10 +57,14 @@ const numberEditor = {
       const times = (factor) =>
         Number(item?.label) && this.spelt((item.label * factor).toPrecision(15));
       const onSave = () => {
-        const label = this.spelt(chooser.typed);
-        if (label) take(label);
-        else
-          chooser.hint.textContent = "Type a number such as 1234.5, without separators or a unit.";
+        const readings = readingsOf(chooser.typed).map(numberText);
+        if (readings.length === 1) return take(readings[0]);
+        const marks = ["if the mark separates thousands", "if it is the decimal mark"];
+        const asked = readings.map((label, at) => line([label, marks[at]]));
+        chooser.hint.textContent = asked.length
+          ? `Which number is ${chooser.typed}?`
+          : "Type a number such as 1234.5.";
+        if (asked.length) fill(chooser.list, asked);
       };
       const lines = [
         [item?.label, "as given"],
@@ -58,8 +77,11 @@ const numberEditor = {
         [times(10), "ten times the given"],
         [times(-1), "with the other sign"],
       ];
-      fill(chooser.list, lines.map(line).filter(Boolean));
-      return { onInput: () => (chooser.hint.textContent = ""), onEnter: onSave, onSave };
+      const onInput = () => {
+        chooser.hint.textContent = "";
+        fill(chooser.list, lines.map(line));
+      };
+      return { onInput, onEnter: onSave, onSave };
     });
   },
 };

@@ -81,21 +81,28 @@ class Offline {
   }
 
   #freshStatus() {
-    const [given, log] = [facts.offline, this.#log];
+    const [given, log, decided] = [facts.offline, this.#log, this.#decided()];
     const tally = { keep: 0, relabel: 0, drop: 0, unsure: 0, conflict: 0 };
-    const decided = this.#shown(log.rows()).filter((item) => stateOf(item.history) !== "open");
     for (const row of log.rows()) {
       const state = stateOf(log.history(row));
       if (state !== "open") tally[state] += 1;
     }
     this.#audit ??= this.#held.inView("audit");
-    const next = this.#audit.findIndex((item) => !lookedAt(log.history(item.row)));
+    const seen = this.#audit.map((item) => lookedAt(log.history(item.row)));
+    const looks = log.current().filter((entry) => entry.secondLook);
+    const changed = looks.filter((entry) => entry.secondLook !== "same").length;
+    // The report's own figures for --best-labels no longer hold once more has been decided.
+    const bestLabels = isAsReported(log) ? given.figures.bestLabels : null;
     return {
-      ...offlineProgress(decided, next < 0 ? this.#audit.length : next),
+      ...given.figures,
+      ...offlineProgress(decided, seen),
+      bestLabels,
+      consistency: { asked: looks.length, changed },
       tally,
       flagged: given.flagged,
       openFlagged: given.flagged - decided.filter((item) => item.flagged).length,
       edition: 0,
+      learns: false,
       learning: false,
       step: log.version,
       added: addedNames(log),
@@ -106,28 +113,29 @@ class Offline {
   }
 
   groups() {
-    return facts.offline.groups;
+    return groupsAfter(facts.offline.groups, this.#decided());
   }
 
   page({ query, stamp, start, count }) {
-    const items = this.#list(query, stamp);
+    const { items, hidden } = this.#list(query, stamp);
     const shown = this.#shown(items.slice(start, start + count).map((item) => item.row));
     return {
       total: items.length,
       open: this.#undecided(items).length,
-      items: query.view === "audit" ? shown.map(blinded) : shown,
+      hidden,
+      items: ["audit", "again"].includes(query.view) ? shown.map(blinded) : shown,
     };
   }
 
   row({ row }) {
     const [item] = this.#shown([row]);
-    const isAsked = item?.audit <= askedInAudit(this.status({}).auditDone);
-    return isAsked ? { ...blinded(item), blind: true } : item;
+    return item && this.#isAsked(item) ? { ...blinded(item), blind: true } : item;
   }
 
-  typical({ label }) {
+  typical({ label, blind }) {
     const { typical } = facts.offline;
-    return this.#shown(Object.hasOwn(typical, label) ? typical[label] : []).map(blinded);
+    const items = this.#shown(Object.hasOwn(typical, label) ? typical[label] : []);
+    return items.filter((item) => !(blind && this.#isAsked(item))).map(blinded);
   }
 
   neighbours({ rows }) {
@@ -149,13 +157,28 @@ class Offline {
     return this.#log.history(item.row);
   }
 
+  plan_group({ query, stamp, answer }) {
+    const { answers, outliers } = this.#plan(query, stamp, answer);
+    const dropped = answers.filter(([, own]) => own.decision === "drop").length;
+    return { count: answers.length, dropped, outliers };
+  }
+
   decide_group({ reviewer, query, stamp, answer }) {
-    const entries = this.#undecided(this.#list(query, stamp))
-      .map((item) => [item, { ...answer, label: answer.label || item.suggested }])
-      .filter(([, { decision, label }]) => decision !== "relabel" || label)
-      .map(([item, own]) => ({ ...entryFor(item, reviewer, own), inGroup: true }));
-    this.#log.decide(reviewer, entries);
-    return entries.length;
+    const { answers } = this.#plan(query, stamp, answer);
+    const entryOfGroup = ([item, own]) => ({ ...entryFor(item, reviewer, own), inGroup: true });
+    this.#log.decide(reviewer, answers.map(entryOfGroup));
+    return answers.length;
+  }
+
+  keep_only({ reviewer, row }) {
+    const [item] = this.#shown([row]);
+    const dropped = this.#held
+      .all()
+      .filter((other) => other.copies === item.copies && other.row !== row)
+      .map((other) => ({ ...entryFor(other, reviewer, { decision: "drop" }), inGroup: true }));
+    const kept = isIn(item, "relabel") ? [] : [entryFor(item, reviewer, { decision: "keep" })];
+    this.#log.decide(reviewer, [...kept, ...dropped]);
+    return dropped.length;
   }
 
   undo({ reviewer }) {
@@ -173,6 +196,21 @@ class Offline {
     const items = rows.map((row) => this.#held.get(row)).filter(Boolean);
     // As from the server, the nearest rows come by a call of their own.
     return items.map(({ near, ...item }) => ({ ...item, history: this.#log.history(item.row) }));
+  }
+
+  #decided() {
+    return this.#shown(this.#log.rows()).filter((item) => !isIn(item, "open"));
+  }
+
+  #isAsked(item) {
+    return item.rank && item.audit <= this.status({}).auditAsked;
+  }
+
+  #plan(query, stamp, answer) {
+    const staying = this.#decided().filter((item) => isIn(item, "keep", "relabel"));
+    const represented = new Set(staying.map((item) => item.copies));
+    const undecided = this.#undecided(this.#list(query, stamp).items);
+    return planFor(answer, undecided, represented, this.#held.mixedSets());
   }
 
   #undecided(items) {
@@ -193,12 +231,19 @@ class Offline {
         (!query.suggested || editor.namesIn(item.suggested ?? "").includes(query.suggested)) &&
         (!query.fault || item.faults?.includes(query.fault)) &&
         (query.copies ?? item.copies) === item.copies &&
+        (query.slice ?? item.slice) === item.slice &&
         (!words || this.#held.holds(item, words))
       );
     };
-    const items = this.#lists.get(key) ?? this.#held.inView(query.view).filter(passes);
-    this.#lists = new Map([...this.#lists, [key, items]].slice(-8));
-    return items;
+    const selected = () => {
+      const items = this.#held.inView(query.view).filter(passes);
+      const named = words && this.#held.all().find((item) => item.id === words);
+      if (!items.includes(named)) return { items, hidden: Boolean(named) };
+      return { items: [named, ...items.filter((item) => item !== named)], hidden: false };
+    };
+    const found = this.#lists.get(key) ?? selected();
+    this.#lists = new Map([...this.#lists, [key, found]].slice(-16));
+    return found;
   }
 }
 
@@ -210,8 +255,8 @@ function entryFor({ row, id, check, label: given }, reviewer, answer) {
   let { decision, label } = answer;
   if (decision === "relabel" && label === given) decision = "keep";
   if (decision !== "relabel") label = "";
-  const overrules = answer.overrules ?? [];
-  return { row, id, check, decision, label, reviewer, inGroup: false, overrules };
+  const { overrules = [], second_look: secondLook = "" } = answer;
+  return { row, id, check, decision, label, reviewer, inGroup: false, overrules, secondLook };
 }
 
 /** The new classes or tags that some reviewer's newest entry uses, the oldest first. */
@@ -222,6 +267,13 @@ function addedNames(log) {
   const all = log.rows().flatMap((row) => log.history(row));
   const names = new Set(namesOf(all.sort(byKeys((entry) => [entry.time, entry.label]))));
   return [...names].filter((name) => used.has(name) && !given.has(name));
+}
+
+/** Whether the log says no more than the report came with. */
+function isAsReported(log) {
+  const keyOf = ({ row, reviewer, time }) => `${row} ${time} ${reviewer}`;
+  const reported = new Set(facts.offline.entries.map(keyOf));
+  return log.current().every((entry) => reported.has(keyOf(entry)));
 }
 
 /** Everybody who has an answer in the log, and on how many rows. */

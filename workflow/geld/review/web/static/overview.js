@@ -3,6 +3,8 @@
 const overview = {
   deck: new Deck($("#samples")),
   edition: null,
+  step: null,
+  groups: null,
 
   async open() {
     review.learn();
@@ -14,19 +16,20 @@ const overview = {
     const { status } = review;
     showFindings(status);
     showWarnings([...status.notices, ...status.warnings].filter((text) => text !== facts.caution));
-    if (this.edition === status.edition) return;
-    this.edition = status.edition;
-    const [groups] = await Promise.all([review.call("groups"), this.showSamples()]);
-    showGroups(groups);
-    if ($("#details").open) loadDetails();
+    if (this.edition === status.edition && this.step === status.step) return;
+    const isNewFit = this.edition !== status.edition;
+    [this.edition, this.step] = [status.edition, status.step];
+    const [groups] = await Promise.all([review.call("groups"), isNewFit && this.showSamples()]);
+    // Drawing the same links again could swallow a click on one of them.
+    if (JSON.stringify(groups) !== this.groups) showGroups(groups);
+    this.groups = JSON.stringify(groups);
+    if (isNewFit && $("#details").open) loadDetails();
   },
 
   /** None of them is a row that the audit is about to ask for, which must be judged unprompted. */
   async showSamples() {
-    const page = async (view, count) =>
-      (await review.call("page", { query: { view }, stamp: newStamp(), start: 0, count })).items;
-    const toAudit = Math.max(auditSize() - review.status.auditDone, 0);
-    const [queue, audit] = await Promise.all([page("queue", 30), page("audit", toAudit)]);
+    const toAudit = leftInAudit(review.status, 1);
+    const [queue, audit] = await Promise.all([firstRows("queue", 30), firstRows("audit", toAudit)]);
     const unasked = queue.filter((item) => !audit.some((other) => other.row === item.row));
     this.deck.show((unasked.length ? unasked : queue).slice(0, facts.images ? 6 : 4));
     $("#likeliest").hidden = !queue.length;
@@ -42,24 +45,55 @@ function showUnscored() {
   });
 }
 
+/** Before an audit the page claims no rate, and gives only counts, each a part of the last. */
+function showUnmeasured({ flagged, disputed, nearlyCertain }) {
+  const labels = counted(facts.scored, "label");
+  $("#headline").textContent = flagged
+    ? `${thousands(flagged)} of ${labels} ${flagged === 1 ? "is" : "are"} worth a check`
+    : "No label stands out enough to flag";
+  const among = flagged ? ", and these are the likeliest to be wrong" : "";
+  const certain = nearlyCertain > 0 && nearlyCertain <= flagged;
+  return [
+    disputed > flagged && `Held-out models dispute ${counted(disputed, "label")}${among}.`,
+    certain && `${thousands(nearlyCertain)} ${nearlyCertain === 1 ? "is" : "are"} nearly certain.`,
+  ];
+}
+
 function showFindings(status) {
   if (!facts.scored) return showUnscored();
-  const { flagged, openFlagged, auditDone } = status;
-  $("#headline").textContent = flagged
-    ? `${thousands(flagged)} of ${counted(facts.scored, "label")} ${flagged === 1 ? "looks" : "look"} wrong`
-    : "No label stands out enough to flag";
-  const mended = status.tally.relabel
-    ? ` You have corrected ${thousands(status.tally.relabel)}.`
-    : "";
-  $("#finding").textContent = rateInWords(status) + mended;
-  const auditing = auditDone < auditSize();
-  $("#advice").textContent = auditing
-    ? `Check ${counted(auditSize() - auditDone, "random row")} to measure how many labels are really ` +
-      "wrong. Then go through the likeliest errors."
-    : stoppingAdvice(status);
-  const begin = auditDone ? "Go on with the audit" : "Start checking";
-  $("#begin").textContent = auditing ? begin : "Check the likeliest errors";
-  $("#all-flagged").hidden = !openFlagged;
+  const { interval, remaining, remainingSpan, tally } = status;
+  const lines = interval ? [] : showUnmeasured(status);
+  if (interval) {
+    const [low, high] = remainingSpan.map(roughly);
+    $("#headline").textContent = remaining
+      ? `About ${roughly(remaining)} of ${counted(facts.scored, "label")} still wrong (${low} to ${high})`
+      : `Few wrong labels are left, and perhaps none (0 to ${high})`;
+  }
+  const mended = tally.relabel > 0 && `You have corrected ${thousands(tally.relabel)}.`;
+  lines.push(rateInWords(status), mended, consistencyInWords(status));
+  $("#finding").textContent = lines.filter(Boolean).join(" ");
+  showNextStep(status);
+  $("#all-flagged").hidden = !status.openFlagged;
+}
+
+function showNextStep(status) {
+  const left = leftInAudit(status, 1);
+  const say = (advice, button) => {
+    fill($("#advice"), advice);
+    $("#begin").textContent = button;
+  };
+  if (left) {
+    const rows = counted(left, "random row");
+    const advice = status.interval
+      ? `Check ${rows} to complete the audit.`
+      : `Check ${rows} to measure how many labels are really wrong. Then correct them.`;
+    say(advice, left < auditSize(1) ? "Go on with the audit" : "Start checking");
+  } else if (canTeach(status)) {
+    say(teachingAdvice(status), "Check the rows that teach most");
+  } else {
+    const isShort = !status.interval && status.auditUnanswered;
+    say(isShort ? auditOutcome(status) : stoppingAdvice(status), "Check the likeliest errors");
+  }
 }
 
 function showWarnings(warnings) {

@@ -1,89 +1,103 @@
 // The first screen's groups and lists, each of which opens its rows.
 
 const LISTS = {
+  unchecked_changes: ["unchecked change", "`geld apply --best-labels` would make these."],
   outliers: ["outlier", "Unlike the other rows. Rather drop than relabel them."],
   offered: ["suggested label", "For rows without a label that the models know."],
   leaked: ["copied row", "The reference has these too, so the models have seen them."],
 };
 
+/** How far a group has been decided, once somebody has begun. */
+function doneOf({ count, open }) {
+  if (open === count) return "";
+  return open ? make("span.caption", {}, `${thousands(open)} left`) : make("span.done", {}, "✓ done");
+}
+
 function showLists(views) {
-  const tile = (view, title, words) =>
-    views[view] > 0 &&
+  const panel = (view, title, words) =>
+    views[view].count > 0 &&
     make(
       "li.panel",
       {},
-      make("a", { href: browseAddress({ view }) }, title),
+      make("p", {}, make("a", { href: browseAddress({ view }) }, title), " ", doneOf(views[view])),
       make("p.caption", {}, words),
     );
-  const tiles = [
-    ...Object.entries(LISTS).map(([view, [noun, words]]) =>
-      tile(view, counted(views[view], noun), words),
-    ),
-    tile(
-      "undervoted",
-      "Rows that most need another vote",
-      "Their two likeliest classes are closest.",
-    ),
-  ];
-  fill($("#lists"), tiles).hidden = !tiles.some(Boolean);
+  const panels = Object.entries(LISTS).map(([view, [noun, words]]) =>
+    panel(view, counted(views[view].count, noun), words),
+  );
+  const closest = "Their two likeliest classes are closest.";
+  panels.push(panel("undervoted", "Rows that most need another vote", closest));
+  fill($("#lists"), panels).hidden = !panels.some(Boolean);
 }
 
-function showGroups({ views, confusions, faults, annotators, classes, copies }) {
+/** The parts of the data whose labels the rest contradicts, and classes that look like one. */
+function showSlices(slices, merges) {
+  const line = (text, ...links) => make("li", {}, make("bdi", {}, text), " ", links);
+  const link = (query, text) => make("a", { href: browseAddress(query) }, text);
+  const lines = [
+    ...slices.map((each) => {
+      const rows = link({ slice: each.slice }, `Open ${counted(each.count, "row")}`);
+      return line(each.text, rows, " ", doneOf(each));
+    }),
+    ...merges.map(({ text, classes: [one, other] }) =>
+      line(text, link({ given: one }, `Open “${one}”`), " ", link({ given: other }, `Open “${other}”`)),
+    ),
+  ];
+  fill($("#slices ul"), lines);
+  $("#slices").hidden = !lines.length;
+}
+
+/** What this delivery of the input has that the last one did not. */
+function showChanges(changes, views) {
+  const part = (view, words) => {
+    const text = `${thousands(changes[view])} ${words}`;
+    return views[view]?.count ? make("a", { href: browseAddress({ view }) }, text) : text;
+  };
+  const kinds = { new: "new", gone: "gone", relabelled: "relabelled", newly_flagged: "newly flagged" };
+  const parts = Object.entries(kinds)
+    .filter(([view]) => changes?.[view])
+    .flatMap(([view, words]) => [", ", part(view, words)]);
+  fill($("#changes"), make("strong", {}, "Rows since the last run: "), parts.slice(1), ".");
+  $("#changes").hidden = !parts.length;
+}
+
+function showGroups({ views, slices, merges, confusions, faults, annotators, classes, copies }) {
   const count = (number, query) => {
     const link = make("a", { href: browseAddress(query) }, thousands(number));
     return make("td.number", {}, number ? link : "0");
   };
-  const line = (names, ...counts) => {
-    const row = make(
-      "tr",
-      {},
-      names.map((name) => make("td", {}, named(name))),
-      counts,
-    );
+  const line = (group, names, ...counts) => {
+    const cells = names.map((name) => make("td", {}, named(name)));
+    const row = make("tr", {}, cells, counts, make("td.number", {}, doneOf(group)));
+    row.classList.toggle("finished", group.count > 0 && !group.open);
     row.onclick = (event) => event.target.closest("a") || $("a", row)?.click();
     return row;
   };
-  const table = (name, rows) => {
-    $(name).hidden = !rows.length;
-    fill($("tbody", $(name)), rows);
+  const flagged = (group, query) => count(group.count, { view: "flagged", ...query });
+  const table = (name, groups, lineOf) => {
+    $(name).hidden = !groups.length;
+    fill($("tbody", $(name)), groups.map(lineOf));
   };
-  table(
-    "#confusions",
-    confusions.map(({ given, suggested, count: rows }) =>
-      line([given, suggested], count(rows, { view: "flagged", given, suggested })),
-    ),
-  );
-  table(
-    "#faults",
-    faults.map(({ fault, count: rows }) => line([fault], count(rows, { view: "flagged", fault }))),
-  );
-  table("#annotators", annotators.map(annotatorLine));
+  table("#confusions", confusions, (each) => {
+    const { given, suggested } = each;
+    return line(each, [given, suggested], flagged(each, { given, suggested }));
+  });
+  table("#faults", faults, (e) => line(e, [e.fault], flagged(e, { fault: e.fault })));
+  table("#annotators", annotators, annotatorLine);
+  table("#classes", classes, (each) => {
+    const given = each.name;
+    return line(each, [given], count(each.rows, { view: "all", given }), flagged(each, { given }));
+  });
+  table("#copies", copies, (each) => {
+    const names = [`Set ${each.set}`, each.disagree ? "differ" : "agree"];
+    return line(each, names, count(each.count, { view: "copies", copies: each.set }));
+  });
   showLists(views);
-  table(
-    "#classes",
-    classes
-      .filter((each) => each.count)
-      .slice(0, 1000)
-      .map(({ name: given, count: rows, flagged }) =>
-        line(
-          [given],
-          count(rows, { view: "all", given }),
-          count(flagged, { view: "flagged", given }),
-        ),
-      ),
-  );
-  table(
-    "#copies",
-    copies.map(({ set, disagree, count: rows }) =>
-      line(
-        [`Set ${set}`, disagree ? "differ" : "agree"],
-        count(rows, { view: "copies", copies: set }),
-      ),
-    ),
-  );
+  showSlices(slices, merges);
+  showChanges(review.status.changes, views);
   const all = (link, view, noun) => {
     link.href = browseAddress({ view });
-    link.textContent = `All ${counted(views[view], noun)}`;
+    link.textContent = `All ${counted(views[view].count, noun)}`;
   };
   all($("#copies .caption a"), "copies", "row");
   all($("#all-flagged"), "flagged", "flagged row");

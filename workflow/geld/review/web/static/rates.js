@@ -10,36 +10,56 @@ function auditedRate(wrong, answered, asked) {
   return { rate, interval, audited: answered };
 }
 
-/** `auditDone` is how many of the audit's first rows have been looked at. */
-function offlineProgress(decided, auditDone) {
+function isIn(item, ...states) {
+  return states.includes(stateOf(item.history));
+}
+
+function countWrong(items) {
+  return items.filter((item) => isIn(item, "relabel")).length;
+}
+
+/** The wrong labels that remain if only the decisions are applied. It takes an audit. */
+function errorsLeft(decided, answered, { rate, interval }) {
+  if (!interval) return { remaining: null, remainingSpan: null };
+  const chances = (items) => items.reduce((total, item) => total + (item.chance ?? 0), 0);
+  const unseen = decided.filter(
+    (item) => isIn(item, "drop") || (isIn(item, "relabel") && !lookedAt(item.history)),
+  );
+  const mended = countWrong(answered) + chances(unseen);
+  const left = (share) => Math.max(share * facts.scored - mended, 0);
+  const remaining = Math.max(facts.offline.expected - chances([...answered, ...unseen]), left(rate));
+  const [low, high] = interval.map(left);
+  const span = [Math.min(low, remaining), Math.max(high, remaining)];
+  return { remaining: Math.round(remaining), remainingSpan: span.map(Math.round) };
+}
+
+/** `seen` says for each row of the audit, in its order, whether it has been looked at. */
+function offlineProgress(decided, seen) {
   const given = facts.offline;
-  const is = (item, ...states) => states.includes(stateOf(item.history));
-  const answered = decided.filter((e) => e.rank && lookedAt(e.history) && is(e, "keep", "relabel"));
-  const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
-  const audited = answered.filter((item) => item.audit <= auditDone);
-  const wrong = (items) => items.filter((item) => is(item, "relabel")).length;
+  const done = seen.includes(false) ? seen.indexOf(false) : seen.length;
+  const asked = Math.max(Math.ceil(done / facts.auditRound), 1) * facts.auditRound;
+  const lookedInto = decided.filter((item) => item.rank && lookedAt(item.history));
+  const answered = lookedInto.filter((item) => isIn(item, "keep", "relabel"));
+  const audited = answered.filter((item) => item.audit <= done);
   const enough = audited.length >= Math.min(facts.fewestAudited, facts.scored);
   const measured =
     enough && audited.length > (given.audited ?? 0)
-      ? auditedRate(wrong(audited), audited.length, auditDone)
+      ? auditedRate(countWrong(audited), audited.length, done)
       : { rate: given.noise_rate, interval: given.noise_rate_interval, audited: given.audited };
-
-  const unseen = decided.filter((e) => is(e, "drop") || (is(e, "relabel") && !lookedAt(e.history)));
-  const mended = wrong(answered) + sum(unseen, (item) => item.chance ?? 0);
-  const expected = given.expected - sum([...answered, ...unseen], (item) => item.chance ?? 0);
-  const left = (rate) => Math.max(rate * facts.scored - mended, 0);
-  const remaining = Math.max(expected, measured.interval ? left(measured.rate) : 0);
-  const [low, high] = measured.interval?.map(left) ?? [];
-  const span = [Math.min(low, remaining), Math.max(high, remaining)].map(Math.round);
+  const newest = (item) => standing(item.history).at(-1);
   const recent = answered
-    .filter((item) => item.audit > auditDone)
-    .sort((a, b) => standing(a.history)[0].time - standing(b.history)[0].time)
+    .filter((item) => item.audit > done && !newest(item).carried)
+    .sort(byKeys((item) => [newest(item).time]))
     .slice(-facts.recentRows);
+  const rounds = Math.min(Math.ceil(seen.length / facts.auditRound), facts.mostAuditRounds);
+  const leftIn = (round) => seen.slice(0, (round + 1) * facts.auditRound).filter((e) => !e).length;
+  const inAudit = (items) => items.filter((item) => item.audit <= asked).length;
   return {
     ...measured,
-    auditDone,
-    remaining: Math.round(remaining),
-    remainingSpan: measured.interval && span,
-    recent: { checked: recent.length, wrong: wrong(recent) },
+    ...errorsLeft(decided, answered, measured),
+    auditAsked: asked,
+    auditLeft: Array.from({ length: rounds }, (_, round) => leftIn(round)),
+    auditUnanswered: inAudit(lookedInto) - inAudit(answered),
+    recent: { checked: recent.length, wrong: countWrong(recent) },
   };
 }

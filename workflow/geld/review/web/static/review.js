@@ -55,14 +55,26 @@ class Review extends EventTarget {
     const given = await askForName(this.reviewer, this.status.reviewers);
     if (given) {
       const unnamed = facts.offline && !this.reviewer ? [UNNAMED, storedName() || UNNAMED] : [];
-      const earlierNames = new Set(given.corrected ? [this.reviewer] : unnamed);
-      this.reviewer = given.name;
-      storeName(given.name);
-      for (const before of earlierNames) await this.write("rename", { before });
-      await this.refresh();
-      this.dispatchEvent(new Event("named"));
+      await this.#become(given.name, given.corrected ? [this.reviewer] : unnamed);
     }
     return Boolean(this.reviewer);
+  }
+
+  /** Someone who typed "ann", and then loaded the export of "Ann", is that same person. */
+  async matchSpelling() {
+    const before = this.reviewer;
+    const isAlike = ({ name }) => name !== before && folded(name) === folded(before);
+    const alike = this.status.reviewers.find(isAlike);
+    if (alike) await this.#become(alike.name, [before]);
+  }
+
+  /** Takes a name, and moves the decisions that this person made under earlier ones. */
+  async #become(name, earlierNames) {
+    this.reviewer = name;
+    storeName(name);
+    for (const before of new Set(earlierNames)) await this.write("rename", { before });
+    await this.refresh();
+    this.dispatchEvent(new Event("named"));
   }
 
   /** Has the estimate fitted again under all decisions so far. */

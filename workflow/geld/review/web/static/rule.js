@@ -85,7 +85,7 @@ function revised(history, entry) {
   const own = ownLatest(history, entry.reviewer);
   if (!own) return entry;
   const inherits = !entry.overrules.length && !["", "unsure"].includes(entry.decision);
-  const secondLook = own.secondLook || entry.secondLook;
+  const secondLook = entry.secondLook || own.secondLook;
   return { ...entry, overrules: inherits ? own.overrules : entry.overrules, secondLook };
 }
 

@@ -25,6 +25,14 @@ function tagChanges(label, from) {
   return [now.filter((tag) => !before.includes(tag)), before.filter((tag) => !now.includes(tag))];
 }
 
+function withTags(label, add, remove) {
+  return tagsText(new Set([...tagsIn(label), ...add].filter((tag) => !remove.includes(tag))));
+}
+
+function tagChangesInWords(add, remove) {
+  return [...add.map((tag) => `add ${tag}`), ...remove.map((tag) => `remove ${tag}`)].join(", ");
+}
+
 /** A row that a reference judges can have one already. */
 function hasNewTag(tags) {
   const known = review.classes;
@@ -60,10 +68,12 @@ const tagEditor = {
 
   offered(item) {
     if (!suggestionOf(item)) return [];
-    const [missing, extra] = tagChanges(item.suggested, item.label);
-    const words = [...missing.map((tag) => `add ${tag}`), ...extra.map((tag) => `remove ${tag}`)];
-    return [[item.suggested, `→ ${words.join(", ") || "no tags"}`]];
+    const words = tagChangesInWords(...tagChanges(item.suggested, item.label));
+    return [[item.suggested, `→ ${words || "no tags"}`]];
   },
+
+  /** The suggestion's changes, on top of those that the reviewer has made already. */
+  accepted: (item) => withTags(labelNow(item), ...tagChanges(item.suggested, item.label)),
 
   /** Of many tags, a card has only its own and those suggested. The chooser has the rest. */
   toggles(item) {
@@ -76,11 +86,13 @@ const tagEditor = {
   toggle(deck, name) {
     const tags = new Set(tagsIn(labelNow(deck.item)));
     if (!tags.delete(name)) tags.add(name);
-    deck.act("relabel", tagsText(tags), { advance: false, settles: false, added: hasNewTag(tags) });
+    const options = { advance: false, settles: false, exactly: true, added: hasNewTag(tags) };
+    deck.act("relabel", tagsText(tags), options);
   },
 
   onDigit(deck, digit) {
-    if (review.classes[digit - 1]) this.toggle(deck, review.classes[digit - 1]);
+    const name = review.classes.find((each) => keyOf(each) === digit);
+    if (name) deck.act("toggle", name);
   },
 
   reason(item) {
@@ -90,47 +102,88 @@ const tagEditor = {
     return `${rows} ${one ? "has" : "have"} “${name}”`;
   },
 
-  choose(options) {
-    const { item } = options;
-    const tags = new Set(item ? tagsIn(labelNow(item)) : []);
-    const [missing, extra] = item?.suggested ? tagChanges(item.suggested, item.label) : [[], []];
-    const names = [...new Set([...tags, ...missing, ...extra, ...review.classes])];
-    return chooser.open({ ...options, prompt: "Search, or name a new tag" }, (answer) => {
-      const flip = (name) => tags.delete(name) || tags.add(name);
-      const line = (name) => {
-        const box = make("input", {
-          type: "checkbox",
-          checked: tags.has(name),
-          onchange: () => flip(name),
-        });
-        const doubt = (missing.includes(name) && "missing") || (extra.includes(name) && "extra");
-        return make(
-          "label",
-          {},
-          box,
-          named(name),
-          doubt && make("span.caption", {}, `seems ${doubt}`),
-        );
-      };
-      const onInput = () => {
-        chooser.offer(names, "tag", line, bringUp);
-        chooser.hint.textContent ||= "Enter switches the tag that you typed. Enter alone saves.";
-      };
-      const bringUp = (name) => {
-        flip(name);
-        names.splice(0, names.length, ...new Set([name, ...names]));
-        chooser.search.value = "";
-        chooser.search.focus();
-        onInput();
-      };
-      const onSave = () => answer({ label: tagsText(tags), added: hasNewTag(tags) });
-      const onEnter = (target) => {
-        const exact = chooser.exact(names);
-        if (target !== chooser.search || !chooser.typed) onSave();
-        else if (exact.length === 1) bringUp(exact[0]);
-        else chooser.refuse("tag");
-      };
-      return { onInput, onEnter, onSave };
-    });
-  },
+  choose: (options) => chooseTags(options, options.item ? tagsOfRow(options.item) : tagsOfGroup()),
 };
+
+/** A checkbox for each tag. `pick` switches a tag whose name was typed. */
+function tagsOfRow(item) {
+  const tags = new Set(tagsIn(labelNow(item)));
+  const [missing, extra] = item.suggested ? tagChanges(item.suggested, item.label) : [[], []];
+  const flip = (name) => tags.delete(name) || tags.add(name);
+  return {
+    names: [...new Set([...tags, ...missing, ...extra, ...review.classes])],
+    pick: flip,
+    add: (name) => tags.add(name),
+    answer: () => ({ label: tagsText(tags), added: hasNewTag(tags) }),
+    line(name) {
+      const properties = { type: "checkbox", checked: tags.has(name), onchange: () => flip(name) };
+      const doubt = (missing.includes(name) && "missing") || (extra.includes(name) && "extra");
+      const remark = doubt && make("span.caption", {}, `seems ${doubt}`);
+      return make("label", {}, make("input", properties), named(name), remark);
+    },
+  };
+}
+
+/** The rows of a group have different tags, so each tag is added, removed or left as it is. */
+function tagsOfGroup() {
+  const changes = new Map();
+  const having = (change) => [...changes.keys()].filter((name) => changes.get(name) === change);
+  return {
+    names: review.classes,
+    pick: (name) => changes.set(name, changes.get(name) === "add" ? "" : "add"),
+    add: (name) => changes.set(name, "add"),
+    answer() {
+      const [add, remove] = [having("add"), having("remove")];
+      return add.length + remove.length ? { add, remove, added: hasNewTag(add) } : null;
+    },
+    line(name) {
+      const words = { "": "Leave as it is", add: "Add to all", remove: "Remove from all" };
+      const options = Object.entries(words).map(([value, text]) => new Option(text, value));
+      const select = make("select", { name }, options);
+      select.value = changes.get(name) ?? "";
+      select.onchange = () => changes.set(name, select.value);
+      return make("label", {}, named(name), select);
+    },
+  };
+}
+
+function chooseTags(options, tags) {
+  let { names } = tags;
+  return chooser.open({ ...options, prompt: "Search, or name a new tag" }, (answer) => {
+    const onInput = () => {
+      chooser.offer(names, "tag", tags.line, bringUp);
+      chooser.hint.textContent ||= "Enter switches the tag that you typed. Enter alone saves.";
+    };
+    const bringUp = (name) => {
+      tags.pick(name);
+      names = [...new Set([name, ...names])];
+      chooser.search.value = "";
+      chooser.search.focus();
+      onInput();
+    };
+    // Text that was only typed to find a tag, which was then ticked, is no tag itself.
+    let ticked = false;
+    chooser.list.onchange = () => (ticked = true);
+    const onSave = () => {
+      const { typed } = chooser;
+      const exact = chooser.exact(names);
+      if (typed && !ticked) {
+        const isPart = names.some((name) => folded(name).includes(folded(typed)));
+        if (exact.length !== 1 && (isPart || objectionTo(typed, "tag"))) return chooser.refuse("tag");
+        tags.add(exact[0] ?? typed);
+      }
+      answer(tags.answer());
+    };
+    const onEnter = (target) => {
+      const exact = chooser.exact(names);
+      if (target !== chooser.search || !chooser.typed) onSave();
+      else if (exact.length === 1) bringUp(exact[0]);
+      else chooser.refuse("tag");
+    };
+    const onTyping = () => {
+      ticked = false;
+      onInput();
+    };
+    return { onInput: onTyping, onEnter, onSave };
+  });
+}
