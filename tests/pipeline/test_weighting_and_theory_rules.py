@@ -1,4 +1,4 @@
-"""The rules of both experiments, run for real on a tiny config."""
+"""The rules of the retraining and theory experiments, run for real on a tiny config."""
 
 import re
 
@@ -24,6 +24,13 @@ CONFIG = {
     "experiments": {
         "theory": {"trials": 1},
         "weighting": {"datasets": "npz", "learners": "numpy_mlp", "trials": 1, "drop": 0.05},
+        "pruning": {
+            "datasets": "npz",
+            "learners": "numpy_mlp",
+            "trials": 1,
+            "methods": "geld",
+            "keep": 0.5,
+        },
     },
 }
 
@@ -41,7 +48,7 @@ def run(tmp_path_factory):
 
 
 def test_all_figures_are_drawn(run):
-    for name in ("weighting", *(f"figure_0{number}" for number in range(1, 8))):
+    for name in ("weighting", "pruning", *(f"figure_0{number}" for number in range(1, 8))):
         assert (run[0] / f"figures/{name}.pdf").read_bytes().startswith(b"%PDF")
         with Image.open(run[0] / f"figures/{name}.png") as image:
             assert np.asarray(image.convert("L")).std() > 10
@@ -69,7 +76,18 @@ def test_accuracy_is_that_on_the_spare_validation_rows(run):
     assert "Hardest 5% dropped" in (run[0] / "tables/weighting.md").read_text(encoding="utf-8")
 
 
+def test_half_of_two_far_classes_teaches_as_much_as_all(run):
+    table = pd.read_csv(run[0] / "tables/pruning.csv").set_index("selection")
+    assert table["kept"].to_dict() == {
+        "All rows": 1,
+        "Random": 0.5,
+        "Plain covering": 0.5,
+        "geld select": 0.5,
+    }
+    assert table["accuracy_mean"].min() > 80
+
+
 def test_retraining_reads_no_ground_truth(run):
     inputs = re.findall(r"rule retrain:\n +input: (.*)", run[1])
-    assert len(inputs) == 5
+    assert len(inputs) == 8
     assert not any("truth" in line or "data.npz" in line for line in inputs)

@@ -18,6 +18,7 @@ _TABLES: dict[str, Callable[[Study[Any]], ExhibitTable]] = {
     "long_tail": hardness.hard_counts,
     "regime": retraining.regime,
     "cleaning": retraining.cleaning,
+    "pruning": retraining.pruning,
     "weighting": retraining.weighting,
 }
 

@@ -8,13 +8,18 @@ import pandas as pd
 
 from geld.base.arrays import Integers
 from geld.base.files import load_arrays, map_array
+from geld.base.settings import restore
+from geld.paper.evaluation.measures import SETTING
 from geld.paper.evaluation.truth import Truth
 from geld.paper.exhibits.comparison import methods_by_settings
 from geld.paper.exhibits.study import Entry, Study
-from geld.paper.experiments.retraining import Cleaning, Regime, Weighting
+from geld.paper.experiments.retraining import Cleaning, PruningCurves, Regime, Weighting
+from geld.paper.methods import AnyMethod
+from geld.paper.pruning import Pruning
 from geld.paper.tables import ExhibitTable, mean_and_deviation
 from geld.paper.weighting import UNIFORM, scheme_title
 
+ALL_ROWS = "All rows"
 _UNCLEANED = "(none)"
 """Stands for no cleaning in the column of methods. No method can have this name."""
 _ACCURACY_MEASURES = {
@@ -47,10 +52,30 @@ def cleaning(study: Study[Cleaning]) -> ExhibitTable:
     return methods_by_settings(summary, study, "accuracy", settings, titles)
 
 
+def pruning(study: Study[PruningCurves]) -> ExhibitTable:
+    summary, titles = _summary(study), study.titles("method")
+    ways = list(zip(map(Pruning.named, summary["weights"]), summary["method"], strict=True))
+    summary["selection"] = [way.title(titles[name]) if way else ALL_ROWS for way, name in ways]
+    summary["kept"] = [way.share if way else 1.0 for way, _ in ways]
+    summary = summary.drop_duplicates([*SETTING, "selection", "kept"], ignore_index=True)
+    readable = pd.DataFrame(
+        {
+            "Data set": summary["dataset"],
+            "Noise": summary["noise"],
+            "Learner": summary["learner"],
+            "Selection": summary["selection"],
+            "Kept": summary["kept"].map("{:.0%}".format),
+            _ACCURACY_MEASURES["accuracy"]: mean_and_deviation(summary, "accuracy"),
+        }
+    )
+    return ExhibitTable(summary, readable)
+
+
 def _summary(study: Study[Any]) -> pd.DataFrame:
     def measure(entry: Entry) -> pd.DataFrame:
+        schemes = study.experiment.schemes(restore(AnyMethod, entry.method))
         predictions = map(map_array, entry.files["predictions"])
-        by_scheme = dict(zip(study.experiment.schemes(), predictions, strict=True))
+        by_scheme = dict(zip(schemes, predictions, strict=True))
         return accuracies(by_scheme, map_array(entry.files["test_labels"]))
 
     return study.summary(measure, _ACCURACY_MEASURES)

@@ -13,7 +13,7 @@ from geld.paper.experiments.hardness import (
     SmallMargins,
     Uncertainty,
 )
-from geld.paper.experiments.retraining import Cleaning, Regime, Weighting
+from geld.paper.experiments.retraining import Cleaning, PruningCurves, Regime, Weighting
 from geld.paper.experiments.theory import Theory
 
 AnyExperiment = Annotated[
@@ -29,6 +29,7 @@ AnyExperiment = Annotated[
     | LongTail
     | Cleaning
     | Weighting
+    | PruningCurves
     | Regime
     | Theory
     | Claims,

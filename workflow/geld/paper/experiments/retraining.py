@@ -1,11 +1,15 @@
 """Experiments that train once more, with weights from the scores, and test that model."""
 
 from abc import abstractmethod
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field
 
 from geld.base.settings import Name, SettingError, Several
 from geld.paper.experiments.base import CleanGrid, Compared, Components, ProperShare
+from geld.paper.methods.base import FoldMethod, Method
 from geld.paper.methods.training_dynamics import PlainRunBaseline
+from geld.paper.pruning import BY_SCORE, WITH_FLAGS, Pruning
 from geld.paper.weighting import UNIFORM, dropping, scheme_names
 
 
@@ -17,7 +21,8 @@ class Retraining(CleanGrid):
     reads: ClassVar[tuple[str, ...]] = ("predictions", "test_labels")
 
     @abstractmethod
-    def schemes(self) -> list[str]: ...
+    def schemes(self, method: Method) -> list[str]:
+        """The name of each model that is trained with the scores of this method."""
 
     def check(self, config: Components) -> None:
         super().check(config)
@@ -46,7 +51,7 @@ class Weighting(Retraining):
     )
     makes = ("table", "figure")
 
-    def schemes(self) -> list[str]:
+    def schemes(self, method: Method) -> list[str]:
         return scheme_names(self.drop)
 
 
@@ -63,8 +68,34 @@ class Cleaning(Compared, Retraining):
     )
     makes = ("table",)
 
-    def schemes(self) -> list[str]:
+    def schemes(self, method: Method) -> list[str]:
         return [UNIFORM, dropping(self.drop)]
+
+
+class PruningCurves(Retraining):
+    """Test accuracy against the share of the rows that is kept, for several ways to choose them."""
+
+    kind: Literal["pruning"] = "pruning"
+    methods: Several[Name] = ("geld", "el2n")
+    """With `geld`, rows are kept at random, by plain covering and as `geld select` keeps them. With
+    a baseline, they are its hardest or its coverage-centric selection."""
+    keep: Several[ProperShare] = (0.05, 0.2, 0.5)
+    """The shares of the rows to keep."""
+    drop: Several[Annotated[float, Field(ge=0, lt=1)]] = (0.1,)
+    """The share of the hardest rows that a baseline sets aside first. Each value gives a curve."""
+
+    description = (
+        "Accuracy on test rows that no fit has seen, after training on a share of the rows. "
+        "Covering and geld select leave out the flagged rows first."
+    )
+    makes = ("table", "figure")
+
+    def schemes(self, method: Method) -> list[str]:
+        if isinstance(method, FoldMethod):
+            ways = [(way, 0.0) for way in WITH_FLAGS]
+        else:
+            ways = [(way, drop) for way in BY_SCORE for drop in self.drop]
+        return [UNIFORM, *(Pruning(way, k, drop).name for way, drop in ways for k in self.keep)]
 
 
 class Regime(Retraining):
@@ -82,7 +113,7 @@ class Regime(Retraining):
     makes = ("table",)
     reads = (*Retraining.reads, "record", "labels", "truth")
 
-    def schemes(self) -> list[str]:
+    def schemes(self, method: Method) -> list[str]:
         return [UNIFORM]
 
     def check(self, config: Components) -> None:

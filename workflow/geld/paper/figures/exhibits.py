@@ -18,6 +18,7 @@ _FROM_TABLE = {
     "detection": methods.detection_figure,
     "small_margins": methods.margins_figure,
     "long_tail": methods.long_tail_figure,
+    "pruning": methods.pruning_figure,
     "weighting": methods.weighting_figure,
 }
 

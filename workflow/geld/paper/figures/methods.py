@@ -1,5 +1,6 @@
 """Figures that compare the methods: F1 against r, groups of bars, and accuracy when retrained."""
 
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from geld.base.arrays import Floats
-from geld.base.theme import GUIDE
+from geld.base.theme import GUIDE, MARKERS, literal
 from geld.paper.evaluation.measures import f1_ceiling
 from geld.paper.exhibits.hardness import head_and_tail, share_title
+from geld.paper.exhibits.retraining import ALL_ROWS
 from geld.paper.exhibits.study import Study
 from geld.paper.figures.panels import Panels, deviation
 from geld.paper.weighting import UNIFORM, scheme_title
@@ -112,4 +114,24 @@ def weighting_figure(summary: pd.DataFrame, study: Study[Any]) -> Figure:
         axes.axvline(uniform, color=GUIDE, linestyle="--", linewidth=1, label="Uniform weights")
         axes.set_yticks(range(len(schemes)), [scheme_title(scheme) for scheme in schemes])
         axes.set(xlabel="Test accuracy (%)", ylim=(len(schemes) - 0.5, -0.5))
+    return panels.finished()
+
+
+def pruning_figure(summary: pd.DataFrame, study: Study[Any]) -> Figure:
+    """A panel for each setting, with a curve for each way to choose the rows."""
+    panels = Panels(summary, study, (4.5, 3.4), most_columns=2)
+    for axes, rows in panels:
+        pruned = rows[rows["selection"] != ALL_ROWS]
+        for (title, curve), marker in zip(pruned.groupby("selection", sort=False), cycle(MARKERS)):
+            axes.errorbar(
+                100 * curve["kept"],
+                curve["accuracy_mean"],
+                yerr=deviation(curve, "accuracy"),
+                label=literal(str(title)),
+                marker=marker,
+                capsize=2,
+            )
+        whole = rows.loc[rows["selection"] == ALL_ROWS, "accuracy_mean"].iloc[0]
+        axes.axhline(whole, color=GUIDE, linestyle="--", linewidth=1, label=ALL_ROWS)
+        axes.set(xlabel="Rows kept (%)", ylabel="Test accuracy (%)")
     return panels.finished()

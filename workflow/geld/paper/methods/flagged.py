@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from geld.base.arrays import Floats, Integers
+from geld.base.arrays import Floats, Integers, Mask
 from geld.core.ensemble import Means
 from geld.paper.methods.base import FoldMethod, Record
 
@@ -22,3 +22,8 @@ class Flagged(FoldMethod):
         return estimate(
             Evidence.of(labels, len(labels), Means.from_arrays(record))
         ).error_probability
+
+    def flags(self, record: Record, labels: Integers) -> Mask:
+        from geld.detect.checks.verdict import flags
+
+        return flags(self.score(record, labels))

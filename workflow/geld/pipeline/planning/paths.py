@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from geld.learners.forms import Form
+from geld.paper.pruning import Pruning
 from geld.paper.remote import Remote
 from geld.paper.weighting import needs_scores
 from geld.pipeline.planning.folders import TEXT_BACKBONES
@@ -169,6 +170,8 @@ class Paths:
         files["test_features"] = f"{folder}test_features.npy"
         if needs_scores(wildcards["scheme"]):
             files["scores"] = self.scores.format(**wildcards)
+        if (pruning := Pruning.named(wildcards["scheme"])) and pruning.needs_flags:
+            files["means"] = self.scoring(wildcards)["record"]
         return files
 
     def folds(self, wildcards: Wildcards, suffix: str) -> list[str]:

@@ -138,7 +138,7 @@ class Studies:
                 self._paths.retrained.format(
                     **(keys if needs_scores(each) else shared), scheme=each
                 )
-                for each in exhibit.schemes()
+                for each in exhibit.schemes(self._plan.config.methods[case.method])
             ]
         return getattr(self._paths, name).format(**keys)
 

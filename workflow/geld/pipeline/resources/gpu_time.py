@@ -94,7 +94,7 @@ def _scoring(plan: Plan, case: Case) -> _Keyed:
 def _retraining(plan: Plan, case: Case, experiment: Retraining) -> _Keyed:
     name, keys = experiment.final_learner or case.learner, plan.wildcards(case)
     if isinstance(learner := plan.config.learners[name], ImageLearner):
-        for scheme in experiment.schemes():
+        for scheme in experiment.schemes(plan.config.methods[case.method]):
             scores = case if needs_scores(scheme) else None
             key = (keys["data"], keys["labels"], plan.model_of(case, name), case.trial)
             job = Job(plan.config.datasets[case.dataset], learner, Effort([learner]))

@@ -1,0 +1,112 @@
+"""The data sets, each with noisy training labels, clean test labels and a model to train."""
+
+import pickle
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import load_digits
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
+
+import geld
+from geld.api.embedding import Backbones
+from geld.base.arrays import Array, Integers
+from geld.data.backbones.prose import Prose
+from geld.data.backbones.texts import DEFAULT_TEXT_BACKBONE
+from geld.data.sources.python import EMBEDDING_WIDTH, from_arrays
+from geld.paper.evaluation.truth import Truth
+from geld.paper.noise import Cifar10N
+from geld.steps.survey import Survey
+
+DEVELOPMENT = ("digits", "vowel", "vehicle", "cifar100n-25-classes", "labelme-crowd")
+"""The constants of the selection were chosen on these alone."""
+REPORTED = ("cifar100", "cifar10n", "letter", "satellite", "banking77")
+
+_MLBENCH = {
+    "letter": ("LetterRecognition", "lettr", 10_000),
+    "satellite": ("Satellite", "classes", 4435),
+    "vowel": ("Vowel", "Class", 700),
+    "vehicle": ("Vehicle", "Class", 600),
+}
+"""The file, its label and the number of training rows, in Debian's package r-cran-mlbench."""
+_NOISE = 0.1
+"""The share of the labels that is made wrong in a set with no wrong labels of its own."""
+
+
+@dataclass(frozen=True)
+class Split:
+    features: Array
+    labels: Integers
+    test_features: Array
+    test_labels: Integers
+
+    def accuracy(self, rows: Integers, seed: int = 0, weights: Array | None = None) -> float:
+        """In percent, of a logistic regression on embeddings or a forest on a table."""
+        if self.features.shape[1] >= EMBEDDING_WIDTH:
+            model = LogisticRegression(C=0.01, max_iter=300)
+        else:
+            model = ExtraTreesClassifier(60, random_state=seed)
+        scaler = StandardScaler().fit(self.features)
+        model.fit(scaler.transform(self.features[rows]), self.labels[rows], sample_weight=weights)
+        return 100 * float(model.score(scaler.transform(self.test_features), self.test_labels))
+
+
+def scored(name: str, data: Path, mlbench: Path, cache: Path) -> tuple[Split, pd.DataFrame]:
+    """The set, and the default scores of its training rows. Both are made once."""
+    file = cache / f"{name}.pickle"
+    if not file.exists():
+        split = _load(name, data, mlbench)
+        with warnings.catch_warnings(action="ignore"):
+            scores = geld.score(split.features, split.labels)
+        cache.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(pickle.dumps((split, scores)))
+    return pickle.loads(file.read_bytes())
+
+
+def _load(name: str, data: Path, mlbench: Path) -> Split:
+    if name == "digits":
+        return _split(*load_digits(return_X_y=True), None, 1200)
+    if name in _MLBENCH:
+        import rdata
+
+        file, label, count = _MLBENCH[name]
+        table = rdata.read_rda(mlbench / f"{file}.rda", default_encoding="ascii")[file]
+        return _split(table.select_dtypes("number"), table[label], None, count)
+    if name == "banking77":
+        table = pd.read_parquet(data / "text/banking77.parquet")
+        return _split(_embedded(table["text"].tolist()), table["label"], None, 7000)
+    if name in ("cifar100", "cifar10n"):
+        arrays = np.load(data / name.removesuffix("n") / "dinov2-small.npz")
+        count, labels = 10_000, arrays["train_labels"]
+        if name == "cifar10n":
+            clean = Truth(labels, np.zeros(len(labels), bool), np.arange(len(labels)))
+            crowd, files = Cifar10N(labels="random_label1"), [data / "cifar10/CIFAR-10_human.pt"]
+            count, labels = 6000, crowd.inject(clean, 10, np.random.default_rng(0), files)[0]
+        features, test = (arrays[part].astype(np.float32) for part in ("train", "test"))
+        return Split(features[:count], labels[:count], test, arrays["test_labels"])
+    table = pd.read_parquet(data / f"real-noise/{name}.parquet")
+    features = table.drop(columns=["label", "true_label"]).select_dtypes("number")
+    return _split(features, table["true_label"], table["label"], 7 * len(table) // 10)
+
+
+def _split(features: Any, true: Any, given: Any, count: int) -> Split:
+    rng, features = np.random.default_rng(0), np.asarray(features, dtype=np.float32)
+    classes, true = np.unique(np.asarray(true), return_inverse=True)
+    if given is None:
+        shifts = rng.integers(1, len(classes), len(true)) * (rng.random(len(true)) < _NOISE)
+        given = (true + shifts) % len(classes)
+    else:
+        given = np.searchsorted(classes, np.asarray(given))
+    train, test = np.split(rng.permutation(len(true)), [count])
+    return Split(features[train], given[train], features[test], true[test])
+
+
+def _embedded(texts: list[str]) -> Array:
+    samples = from_arrays(texts, [0] * len(texts))
+    survey = Survey(Prose.of([samples], DEFAULT_TEXT_BACKBONE), may_use_words=False)
+    return Backbones.fetch(survey, "auto").embed(survey)[1].of(samples.cells["text"])
