@@ -16,7 +16,7 @@ from geld.pipeline.resources.gpu_requests import settle_gpu_request
 from geld.pipeline.installation import check_checkout
 from geld.pipeline.planning.paths import CASE, CONSTRAINTS, Paths, any_of
 from geld.pipeline.planning.plan import Plan
-from geld.pipeline.planning.stages import stage
+from geld.steps.stages import stage
 from geld.pipeline.start import note, start
 from geld.pipeline.planning.studies import Studies
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from benchmarks.wrong_labels.cases import embedding_case
 
-from geld.api.training import Options, Training
+from geld.api.run.training import Options, Training
 from geld.base.arrays import Array, Integers
 from geld.base.files import save_arrays
 from geld.core.ensemble import Means

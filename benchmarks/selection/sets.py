@@ -14,7 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 import geld
-from geld.api.embedding import Backbones
+from geld.api.run.embedding import Backbones
 from geld.base.arrays import Array, Integers
 from geld.data.backbones.prose import Prose
 from geld.data.backbones.texts import DEFAULT_TEXT_BACKBONE

@@ -149,7 +149,7 @@ def growth(name: str, n_rows: int, seed: int) -> list[float]:
     from benchmarks.speed.growth import WORK
 
     for module in (
-        "geld.api.scoring",
+        "geld.api.run.scoring",
         "sklearn.tree",
         "sklearn.feature_extraction.text",
         "scipy.stats",

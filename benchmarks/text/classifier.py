@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
-from geld.api.embedding import Backbones
+from geld.api.run.embedding import Backbones
 from geld.base.arrays import Floats, Integers, Mask
 from geld.data.backbones.prose import Prose
 from geld.data.backbones.texts import DEFAULT_TEXT_BACKBONE

@@ -188,7 +188,7 @@ def test_verified_rows_measure_the_rate_and_train_nothing_again():
 
 def test_a_gap_among_verified_labels_is_no_answer_and_a_shuffled_index_is_no_id():
     frame = pd.DataFrame(FEATURES, index=np.arange(240)[::-1])
-    with pytest.raises(ValueError, match="from the index of X"):
+    with pytest.raises(ValueError, match="whole index of X"):
         geld.score(frame, GIVEN, verified=pd.Series(TRUE, frame.index).head(40), **QUICK)
     answers = pd.Series([TRUE[0], None, TRUE[2]], pd.Index([0, 1, 2], name="id"))
     assert geld.score(frame, GIVEN, verified=answers, **QUICK).query("verified")["id"].tolist() == [

@@ -3,11 +3,11 @@
 
 from geld.base.files import digest
 from geld.pipeline.start import predictions_files
-from geld.pipeline.planning.summaries import input_facts
+from geld.pipeline.planning.summaries import planned_input_facts
 from geld.review.decisions.gathering import log_stamp
 
 with without_traceback():
-    FACTS = input_facts(PLAN)
+    FACTS = planned_input_facts(PLAN)
     SAVED_DECISIONS = log_stamp(CONFIG.folder, FACTS["checksums"].get("decisions", []))
 
 

@@ -10,6 +10,7 @@ from geld.base.settings import restore
 from geld.core.prepared import save_extras, save_features
 from geld.data.backbones.embedding import Decoded
 from geld.data.backbones.prose import Prose, Sentences
+from geld.data.given_models import GivenModel
 from geld.data.input_files import image_facts, read_sets
 from geld.data.preparation import prepare
 from geld.data.probabilities import Probabilities
@@ -27,9 +28,11 @@ with running(globals()) as job:
         prose = Prose(**source["prose"]).with_texts([*filter(None, (samples, trusted))])
         sentences = Sentences.join(prose, map(map_array, files.get("sentences", ())))
         path, keeps = settings.probabilities, source["keeps"]
-        given = Probabilities.read(path, settings.encoding) if path else None
+        given = (
+            [GivenModel(str(path), Probabilities.read(path, settings.encoding))] if path else None
+        )
         parts = (settings.folds, decoded, sentences)
-        prepared = prepare(samples, trusted, *parts, probabilities=given, as_reference=keeps)
+        prepared = prepare(samples, trusted, *parts, given=given, as_reference=keeps)
         prepared.manifest.source |= image_facts(samples)
         del samples, trusted, prose, sentences, parts, given
         rows, n_files = prepared.rows, job.resources.predictions_files

@@ -17,8 +17,9 @@ with running(globals()) as job, training_job(job) as (learner, task, _):
     seeds, labels = Seeds(params.seed, int(job.wildcards.trial)), task.data.labels
     if pruning := Pruning.named(job.wildcards.scheme):
         flagged = Flagged().flags(load_arrays(files.means), labels) if pruning.needs_flags else None
-        rng, weights = seeds.generator("pruning"), np.zeros(len(labels))
-        weights[pruning.rows(map_array(files.features), labels, scores, flagged, rng)] = 1
+        rng = seeds.generator("pruning")
+        kept = pruning.rows(map_array(files.features), labels, scores, flagged, rng)
+        weights = np.isin(np.arange(len(labels)), kept).astype(float)
     else:
         weights = sample_weights(job.wildcards.scheme, scores, labels)
     save_array(output, retrain(learner, task, weights, map_array(files.test_features), seeds))

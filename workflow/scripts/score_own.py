@@ -6,10 +6,10 @@ from geld.data.input_files import read_shown
 from geld.data.settings import Score
 from geld.learners.storage import load_shared
 from geld.pipeline.job import running
-from geld.pipeline.planning.stages import package_versions
 from geld.review.results.folder import mark_current
 from geld.review.results.judging import NEEDED, OF_REFERENCE
 from geld.review.results.scoring import write_scores
+from geld.steps.stages import package_versions
 from geld.steps.summary import method_facts
 
 with running(globals()) as job:

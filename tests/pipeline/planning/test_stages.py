@@ -1,7 +1,7 @@
 """Stored outputs of each stage, which tie its number to what it computes.
 
 If one of these fails after a deliberate change, raise that stage's number in
-`geld.pipeline.planning.stages`, and put the new number and values here. Each stage gets inputs
+`geld.steps.stages`, and put the new number and values here. Each stage gets inputs
 that no other has made, so only the one that changed fails.
 """
 
@@ -46,9 +46,9 @@ from geld.paper.methods.training_dynamics import AveLoss
 from geld.paper.noise import PairFlip, Symmetric
 from geld.paper.theory.classifier import draw_wave
 from geld.pipeline.config import load_config
-from geld.pipeline.planning import stages
 from geld.pipeline.planning.pinned import Pinned
 from geld.pipeline.planning.plan import Plan
+from geld.steps import stages
 from samples import blobs, coloured_images, tiny_backbone, write_files
 from tasks import as_lists, measurements, tagged, voted
 from texts import sentences, tiny_text_backbone

@@ -37,11 +37,22 @@ def decompose(
             Eqs. 17-19 are printed.
 
     Returns:
-        Columns ``bias``, ``variance`` and ``geld``, a row for each sample in the order given.
-        Higher is harder. If `labels` is a Series, the result has its index.
+        A row for each sample in the order given, with the index of `labels` if that is a Series.
+        ``bias`` is the cross-entropy of the label under the models' geometric mean, ``variance``
+        is how far the models lie from that mean, and ``geld`` is their sum. Higher is harder.
 
     Raises:
-        ValueError: If an argument is malformed. The message names the model and the row.
+        GeldError: If an argument is malformed. The message names the model and the row.
+
+    Examples:
+        Two models agree on the first sample, and disagree on the second.
+
+        >>> import geld
+        >>> models = [[[0.9, 0.1], [0.9, 0.1]], [[0.9, 0.1], [0.1, 0.9]]]
+        >>> geld.decompose(models, [0, 0]).round(2).abs()
+           bias  variance  geld
+        0  0.11      0.00  0.11
+        1  0.69      0.51  1.20
     """
     import pandas as pd
 

@@ -16,6 +16,10 @@ class GeldError(ValueError):
     """Bad input or settings. The message names the cause and is shown without a traceback."""
 
 
+class GeldWarning(UserWarning):
+    """Something in the data that may make the scores mislead. The message says what to do."""
+
+
 def suggest(name: object, known: Iterable[str]) -> str:
     """A sentence that offers the known name nearest to `name`, or lists them all."""
     by_folded = {option.casefold(): option for option in known}

@@ -1,30 +1,28 @@
-"""Shows how far long work has come: a bar on a terminal, and an occasional line in a log."""
+"""Shows how far long work has come: on a terminal, in a notebook, or now and then in a log."""
 
 import sys
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Protocol
 
 SECONDS_BETWEEN_LINES = 60.0
-
-
-class Show(Protocol):
-    def __call__(self, stage: str, done: int, total: int, seconds_left: float | None) -> None: ...
+_SECONDS_BETWEEN_REDRAWS = 1.0
 
 
 @dataclass
-class _State:
-    unit: str
-    stage: str = "Starting"
+class _Progress:
+    stage: str = "Reading"
     done: int = 0
     total: int = 0
+    unit: str = ""
     seconds_left: float | None = None
-
-    def update(self, stage: str, done: int, total: int, seconds_left: float | None) -> None:
-        self.stage, self.done, self.total, self.seconds_left = stage, done, total, seconds_left
+    started: float = 0
+    """When this stage began."""
+    on_change: Callable[[], None] = lambda: None
 
     def __str__(self) -> str:
         text = self.stage
@@ -35,39 +33,87 @@ class _State:
         return text
 
 
+_shown: ContextVar[_Progress | None] = ContextVar("progress", default=None)
+
+
+def report(
+    stage: str, done: int = 0, total: int = 0, unit: str = "", seconds_left: float | None = None
+) -> None:
+    """Tells the display, if there is one, that `done` of `total` units of a stage are finished."""
+    if (progress := _shown.get()) is not None:
+        if stage != progress.stage:
+            progress.started = time.monotonic()
+        progress.stage, progress.unit = stage, unit
+        progress.done, progress.total, progress.seconds_left = done, total, seconds_left
+        progress.on_change()
+
+
+def report_evenly(stage: str, done: int, total: int, unit: str) -> None:
+    """As `report`, with the time left for units that all take about as long."""
+    progress, left = _shown.get(), None
+    if progress and done and stage == progress.stage:
+        left = (time.monotonic() - progress.started) * (total - done) / done
+    report(stage, done, total, unit, left)
+
+
 @contextmanager
-def progress_display(unit: str) -> Iterator[Show]:
-    """A function to call with each advance. `unit` is the plural of what is counted."""
+def showing_progress() -> Iterator[None]:
+    """Shows on standard error what the block reports, in the way that suits where that goes."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn
 
-    state, console = _State(unit), Console(stderr=True)
-    if not console.is_terminal:
-        with _printing_now_and_then(state):
-            yield state.update
-        return
-    columns = (BarColumn(), TextColumn("{task.description}", markup=False))
-    with Progress(*columns, console=console, transient=True) as bar:
-        task = bar.add_task(str(state), total=None)
-
-        def show(stage: str, done: int, total: int, seconds_left: float | None) -> None:
-            state.update(stage, done, total, seconds_left)
-            bar.update(task, description=str(state), total=total or None, completed=done)
-
-        yield show
+    progress, console = _Progress(), Console(stderr=True)
+    token = _shown.set(progress)
+    try:
+        if console.is_jupyter:  # Rich's own bar would need widgets there.
+            with _redrawing_one_line(progress):
+                yield
+        elif console.is_terminal:
+            columns = (BarColumn(), TextColumn("{task.description}", markup=False))
+            with Progress(*columns, console=console, transient=True) as bar:
+                task = bar.add_task(str(progress), total=None)
+                progress.on_change = lambda: bar.update(
+                    task, description=str(progress), total=progress.total, completed=progress.done
+                )
+                yield
+        else:
+            with _every(SECONDS_BETWEEN_LINES, lambda: _write(f"{progress}\n")):
+                yield
+    finally:
+        _shown.reset(token)
 
 
 @contextmanager
-def _printing_now_and_then(state: _State) -> Iterator[None]:
-    """Prints by the clock, so that a log shows life during one long step too."""
+def _redrawing_one_line(progress: _Progress) -> Iterator[None]:
+    width = 0
+
+    def redraw() -> None:
+        nonlocal width
+        width = max(width, len(str(progress)))
+        _write("\r" + str(progress).ljust(width))
+
+    with _every(_SECONDS_BETWEEN_REDRAWS, redraw):
+        yield
+    if width:
+        _write("\r" + " " * width + "\r")
+
+
+@contextmanager
+def _every(seconds: float, action: Callable[[], None]) -> Iterator[None]:
+    """Acts by the clock, so that there is a sign of life during one long step too."""
     ended = threading.Event()
 
-    def report() -> None:
-        while not ended.wait(SECONDS_BETWEEN_LINES):
-            print(state, file=sys.stderr, flush=True)
+    def repeat() -> None:
+        while not ended.wait(seconds):
+            action()
 
-    threading.Thread(target=report, daemon=True).start()
+    (thread := threading.Thread(target=repeat, daemon=True)).start()
     try:
         yield
     finally:
         ended.set()
+        thread.join()
+
+
+def _write(text: str) -> None:
+    print(text, end="", file=sys.stderr, flush=True)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from geld.base.errors import GeldError, cause
 from geld.base.version import __version__
-from geld.cli import apply, demo, export, reproduce, review, score
+from geld.cli import apply, demo, export, reproduce, review, score, select
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -52,6 +52,7 @@ def _parser(words: list[str]) -> argparse.ArgumentParser:
         "score": score,
         "review": review,
         "apply": apply,
+        "select": select,
         "export": export,
         "demo": demo,
         "reproduce": reproduce,

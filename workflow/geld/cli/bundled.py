@@ -12,9 +12,8 @@ from geld.base.files import save_text
 from geld.cli.options import read_config, running_flags
 from geld.pipeline.config import SECTIONS, load_config
 from geld.pipeline.installation import workflow_root
-from geld.pipeline.launch.recovery import claimed
 from geld.pipeline.launch.run import run_workflow
-from geld.review.results.folder import summary_format
+from geld.review.results.folder import claimed, summary_format
 
 
 def run_bundled(name: str, command: str, options: Namespace) -> bool:

@@ -40,6 +40,11 @@ def results_folder(options: Namespace) -> Path:
     return Path(options.folder).expanduser()
 
 
+def share(text: str) -> float:
+    """A flag's value such as 0.05 or 5%."""
+    return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+
+
 def read_config(path: Path) -> dict[str, Any]:
     import yaml
 

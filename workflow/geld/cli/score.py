@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from geld.cli.options import add_running_arguments
+from geld.cli.options import add_running_arguments, share
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--decisions", action="append", metavar="FILE", help="rows that people checked; repeatable")
     add(
         "--fail-above",
-        type=_share,
+        type=share,
         metavar="RATE",
         help="exit with status 3 if a larger share of the rows is flagged, such as 0.05 or 5%%",
     )
@@ -53,17 +53,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--text-backbone", metavar="NAME", help="the same for text (default: all-MiniLM-L6-v2)")
     add("--predictions", metavar="DIR", help="predictions files made elsewhere; trains nothing")
     add("--probabilities", metavar="FILE", help="one out-of-sample N x C matrix; trains nothing")
-    add("--reference", metavar="PATH", help="judge INPUT by models that learn from PATH alone")
+    add(
+        "--reference",
+        metavar="PATH",
+        help="judge INPUT by models that learn from PATH alone, or that Python has saved there",
+    )
     add("--device", choices=("auto", "cpu", "cuda"), help="for networks (default: a usable GPU)")
     add("--repeats", type=int, metavar="K", help="independent splits (default: 5)")
     add("--folds", type=int, metavar="M", help="folds in each split (default: 6)")
     add("--mu", type=float, help="weight of the variance (default: 1)")
     add("--seed", type=int, help="root of all random streams (default: 0)")
     add_running_arguments(parser, "further settings; flags override them")
-
-
-def _share(text: str) -> float:
-    return float(text[:-1]) / 100 if text.endswith("%") else float(text)
 
 
 def run(options: Namespace) -> int | None:

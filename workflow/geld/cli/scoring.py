@@ -6,7 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from geld.base.errors import PREFIX
+from geld.base.errors import PREFIX, GeldError
 from geld.base.files import save_text
 from geld.cli.options import read_config, running_flags
 from geld.cli.outcome import outcome
@@ -15,21 +15,20 @@ from geld.detect.findings import excess
 from geld.learners.choice import named_learner
 from geld.learners.own import Python
 from geld.pipeline.config import load_config
-from geld.pipeline.launch.recovery import claimed
 from geld.pipeline.launch.run import run_workflow
-from geld.review.results.folder import check_folder, keep_sheet, read_summary
+from geld.review.results.folder import check_folder, claimed, keep_sheet, read_summary
+from geld.steps.saved_reference import is_saved_reference
 
 TOO_MANY_FLAGS = 3
 
 
 def run(options: Namespace) -> int | None:
     out: Path = options.out.expanduser()
-    flags = running_flags(options)
-    config, values = out / "work" / "config.json", _config(options, out)
+    running_flags(options)  # A fault in them is reported before the folder is touched.
+    values = _config(options, out)
     limit = values["score"].pop("fail_above")  # A failed job could not give its own status.
     with claimed(out):
-        save_text(config, json.dumps(values, indent=2))
-        if not run_workflow(config, out, flags, options.passed_on):
+        if not _made_results(values, out, options):
             return None
         if options.passed_on and not (out / "summary.json").exists():
             print("Done, without scores. Run again without the options after -- to get them.")
@@ -39,6 +38,20 @@ def run(options: Namespace) -> int | None:
         print(PREFIX + line, file=sys.stderr)
         return TOO_MANY_FLAGS
     return None
+
+
+def _made_results(values: dict[str, Any], out: Path, options: Namespace) -> bool:
+    """False if Snakemake was asked for something else than a run."""
+    reference = values["score"]["reference"]
+    if reference and is_saved_reference(Path(reference)):
+        from geld.api.run.folder import score_with_saved_reference
+
+        if options.passed_on or options.profile:
+            raise GeldError("a saved reference needs no jobs, so Snakemake's options do not apply.")
+        score_with_saved_reference(Score(**values["score"]), out, values["device"], options.mu)
+        return True
+    save_text(config := out / "work" / "config.json", json.dumps(values, indent=2))
+    return run_workflow(config, out, running_flags(options), options.passed_on)
 
 
 def _config(options: Namespace, out: Path) -> dict[str, Any]:

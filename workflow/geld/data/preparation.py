@@ -1,5 +1,6 @@
 """From samples to the prepared data of the fold jobs, and the manifest that leads back."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,9 +20,9 @@ from geld.data.encoders.sparse import Reduction, is_sparse, stacked
 from geld.data.features.copies import Twins, find_twins
 from geld.data.features.regions import find_regions
 from geld.data.features.tables import Features, table_features, with_columns
+from geld.data.given_models import GivenModel, means_of
 from geld.data.labels import check_samples, unlabelled_split_warnings
 from geld.data.manifest import Manifest
-from geld.data.probabilities import Probabilities
 from geld.data.reference.encoding import Encoding
 from geld.data.samples import Samples
 from geld.data.slices.gathering import gather_facets
@@ -46,7 +47,7 @@ def prepare(
     sentences: Sentences | None = None,
     *,
     group_copies: bool = True,
-    probabilities: Probabilities | None = None,
+    given: Iterable[GivenModel] | None = None,
     as_reference: bool = False,
 ) -> Preparation:
     """The usable rows of the input, followed by those of the trusted set."""
@@ -54,16 +55,15 @@ def prepare(
     if decoded is not None:
         for each, notes in zip(sets, np.split(decoded.notes, [len(samples.rows)]), strict=False):
             each.note_images(notes)
-    folds = folds if probabilities is None else 1  # Nothing is split then.
+    folds = folds if given is None else 1  # Nothing is split then.
     target, labels = check_samples(samples, trusted, folds)
     if as_reference and not target.judges_batches:
         raise GeldError("the reference holds votes, so it cannot be one. Score all rows together.")
     scored = samples.usable
     n_rows = int(scored.sum())
     manifest, means = Manifest.of(samples), None
-    if probabilities is not None:
-        target, labels, means = probabilities.fitted(samples, manifest, target, labels)
-        manifest.one_model = True
+    if given is not None:
+        target, labels, means = means_of(given, samples, manifest, target, labels)
     if trusted is not None and (lost := int((~trusted.usable).sum())):
         manifest.warnings.append(
             f"{lost:,} trusted rows lack a label or features, and are not used."
@@ -71,14 +71,14 @@ def prepare(
     strata = target.strata(labels[:n_rows])
     groups, labelled = _named_groups(sets), None
     # Columns are chosen for the sake of the models, and a paper's data set keeps all of its own.
-    if probabilities is None and samples.stated is None:
+    if given is None and samples.stated is None:
         named = None if groups is None else groups[:n_rows]
         labelled = Labelled(target, labels[:n_rows], named, folds)
     features = _features(sets, decoded, sentences or Sentences(), labelled, manifest)
     if samples.stated is None and not manifest.facet_descriptions:
         manifest.record_facets(gather_facets(samples))
     # Votes can be weighed against each other without any features.
-    if 0 in features.values.shape and probabilities is None and not target.several_lines:
+    if 0 in features.values.shape and given is None and not target.several_lines:
         raise GeldError(
             "no column is left to learn from. Check the separator, and --ignore. For a column that "
             "names images, give --image."

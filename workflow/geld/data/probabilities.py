@@ -13,7 +13,6 @@ from geld.base.errors import GeldError
 from geld.base.files import reading
 from geld.base.text import cell_text, listing, normalise
 from geld.base.values import whole_number
-from geld.core.ensemble import Ensemble, Means
 from geld.core.measure import SUM_TOLERANCE
 from geld.core.targets.base import Target
 from geld.data.encoders.cells import Cells, read_numbers
@@ -28,7 +27,6 @@ _ROW_NUMBERS = re.compile(r"|index|unnamed: \d+|__index_level_\d+__")
 class Probabilities:
     columns: pd.DataFrame | Floats
     """A frame with the classes as headings, or an array whose columns are the sorted classes."""
-    name: str = "probabilities"
 
     @classmethod
     def of(cls, values: Any) -> Self:
@@ -38,50 +36,45 @@ class Probabilities:
         try:
             return cls(np.asarray(values, dtype=np.float64))
         except (ValueError, TypeError):
-            raise GeldError("probabilities must be an (N, C) array of numbers.") from None
+            raise GeldError("must be an (N, C) array of numbers.") from None
 
     @classmethod
     def read(cls, path: Path, encoding: str | None) -> Self:
         if path.suffix.lower() == ".npy":
             with reading(path, "probabilities"):
-                return cls(np.load(path, allow_pickle=False).astype(np.float64), str(path))
+                return cls(np.load(path, allow_pickle=False).astype(np.float64))
         bare = read_table(path, None, most_rows=50, encoding=encoding).frame
         first = _numbers(bare.head(1))[0]
         if all(map(str.isdecimal, bare.columns)) and (first <= 1).all() and (first % 1).any():
-            return cls(_numbers(read_table(path, None, encoding=encoding).frame), str(path))
+            return cls(_numbers(read_table(path, None, encoding=encoding).frame))
         table = read_table(path, "id", encoding=encoding)
         headings = table.header or list(table.frame.columns)
-        return cls(table.frame.set_axis(headings, axis=1), str(path))
+        return cls(table.frame.set_axis(headings, axis=1))
 
-    def fitted(
+    def as_predictions(
         self, samples: Samples, manifest: Manifest, target: Target, labels: Array
-    ) -> tuple[Target, Array, Means]:
-        """Returns the target, the labels, and the probabilities as the means of one model.
+    ) -> tuple[Target, Array, Floats]:
+        """Returns the target, the labels, and the predictions of the scored rows.
 
         A class that has a column but no row is added to the target.
         """
         if not target.classes:
             raise GeldError(f"--task {target.task} takes no probabilities. Give --predictions.")
-        try:
-            if isinstance(self.columns, pd.DataFrame):
-                names, values = _by_heading(self.columns, samples, manifest, target.classes)
-            else:
-                names, values = _by_position(self.columns, samples, target.classes)
-                values = values[_rows(len(values), manifest)]
-            others = sorted(set(names) - set(target.classes))
-            if others and target.exclusive:
-                target, labels = target.widened(others, labels)
-            elif others:  # Tags are judged one by one, and these have no example to judge by.
-                manifest.warnings.append(
-                    f"No row has the tags {listing(others)}, so their probabilities are not used."
-                )
-            order = pd.Index(names).get_indexer(pd.Index(target.classes))
-            predictions = target.from_probabilities(values[:, order])
-        except GeldError as error:
-            raise GeldError(f"{self.name}: {error}") from None
-        ensemble = Ensemble(len(labels), target)
-        ensemble.add(predictions, np.ones(len(labels), dtype=bool))
-        return target, labels, ensemble.means()
+        if isinstance(self.columns, pd.DataFrame):
+            names, values = _by_heading(self.columns, samples, manifest, target.classes)
+        else:
+            names, values = _by_position(self.columns, samples, target.classes)
+            values = values[scored_among(len(values), manifest)]
+        others = sorted(set(names) - set(target.classes))
+        if others and target.exclusive:
+            target, labels = target.widened(others, labels)
+        elif others:  # Tags are judged one by one, and these have no example to judge by.
+            manifest.warnings.append(
+                f"No row has the tags {listing(others)}, so their probabilities are not used."
+            )
+        order = pd.Index(names).get_indexer(pd.Index(target.classes))
+        predictions = target.from_probabilities(values[:, order])
+        return target, labels, predictions
 
 
 def _numbers(frame: pd.DataFrame) -> Floats:
@@ -94,7 +87,8 @@ def _numbers(frame: pd.DataFrame) -> Floats:
     return np.hstack([of(frame.iloc[:, at]) for at in range(frame.shape[1])])
 
 
-def _rows(count: int, manifest: Manifest) -> Integers:
+def scored_among(count: int, manifest: Manifest) -> Integers:
+    """The scored rows' places among `count` values, which are for all rows or just for those."""
     if count not in (len(manifest.rows), manifest.scored.sum()):
         raise GeldError(f"has {count:,} rows, but the input has {len(manifest.rows):,}.")
     return np.flatnonzero(manifest.scored) if count == len(manifest.rows) else np.arange(count)
@@ -129,7 +123,7 @@ def _by_heading(
     headings = list(map(str, frame.columns))
     keys = {"id", normalise(samples.columns.get("id", "id"))} - set(map(normalise, classes))
     ids = [at for at, name in enumerate(headings) if normalise(name) in keys]
-    rows = manifest.locate(frame.iloc[:, ids[0]]) if ids else _rows(len(frame), manifest)
+    rows = manifest.locate(frame.iloc[:, ids[0]]) if ids else scored_among(len(frame), manifest)
     places = _places(headings, classes, samples.class_codes)
     values = _numbers(frame.iloc[rows, list(places.values())])
     # Further columns are classes too if the rows need them to sum to one.

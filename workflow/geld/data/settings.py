@@ -109,7 +109,8 @@ class Score(Options):
     """One out-of-sample matrix, in place of training: a `.npy` file whose columns are the sorted
     classes, or a table with the classes as headings."""
     reference: ExistingPath | None = None
-    """Samples in the form of the input. Models learn from them alone, and judge the input."""
+    """Samples in the form of the input. Models learn from them alone, and judge the input.
+    `geld score` also takes a file that `Fitted.save` wrote."""
     fail_above: Annotated[float, Field(ge=0, le=1)] | None = None
     """The run fails if a larger share of the scored rows is flagged, once its results are made."""
     decisions: tuple[ExistingPath, ...] = ()

@@ -74,6 +74,8 @@ def select_rows(
 ) -> Integers:
     """`count` rows in ascending order. `unfit` ones, by least `doubt`, only fill up the others."""
     fit = np.flatnonzero(~unfit)
+    if not features.size:
+        raise GeldError("rows are chosen by their features, and these have none.")
     if count >= len(fit):
         return np.sort(np.lexsort((doubt, unfit))[:count])
     rng = np.random.default_rng(0)

@@ -79,6 +79,8 @@ def check_estimator(estimator: object, *, regressor: bool = False) -> None:
 
 
 def flat(features: Array) -> Floats:
+    if features.dtype == object:  # These are the user's own cells, which their pipeline encodes.
+        return features
     return features.reshape(len(features), -1).astype(np.float32)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from geld.base.arrays import Array, Integers, Mask
 from geld.base.errors import GeldError
 from geld.base.hardware.threads import in_parallel
+from geld.base.progress import report_evenly
 from geld.base.seeds import Seeds
 from geld.base.settings import Device
 from geld.core.ensemble import Ensemble, Means
@@ -152,6 +153,8 @@ def train_all(
         keep = discard if kept is None else partial(kept.models.__setitem__, job[2:])
         return train_fold(learner, train_set, *job, keep=keep)
 
-    for predictions in run(train, jobs):
+    report_evenly("Training", 0, repeats * folds, "models")
+    for done, predictions in enumerate(run(train, jobs), 1):
+        report_evenly("Training", done, repeats * folds, "models")
         ensemble.add(predictions.values, predictions.held_out)
     return ensemble.means()

@@ -1,5 +1,6 @@
 """The first step: what an input holds that must be embedded, and which backbones do that."""
 
+import json
 import statistics
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -34,6 +35,8 @@ class Survey:
     may_use_words: bool = True
     """Whether the words alone will do if that backbone is out of reach: the user named none."""
     images: list[Any] = field(default_factory=list)
+    has_images: bool = False
+    """It stays true in a saved survey, which lacks the images themselves."""
     backbone: str | None = None
     """The image backbone, or None if a learner trains on the pixels."""
     tuned: bool = False
@@ -43,6 +46,15 @@ class Survey:
     """The image size that the user has set."""
     n_classes: int = 0
     """Known only where something is embedded, so that a lack of disk is noticed before that."""
+
+    def as_json(self) -> str:
+        """The survey without its images."""
+        return json.dumps(vars(self) | {"images": []}, default=vars)
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        values = json.loads(text)
+        return cls(**values | {"prose": Prose(**values["prose"])})
 
     def backbone_size(self, *, gpu: bool) -> int:
         """The image size that the backbone is asked to take."""
@@ -66,7 +78,7 @@ class Survey:
     def for_batch(self, batch: Samples) -> Self:
         """The survey of new rows, which are embedded in the same way as this reference."""
         images = _images([batch])
-        if bool(images) != bool(self.images):
+        if bool(images) != self.has_images:
             raise GeldError("of the input and the reference, only one holds images.")
         return replace(self, images=images, prose=batch_prose(self.prose, batch))
 
@@ -101,6 +113,7 @@ def survey(
         prose,
         may_use_words=for_text is None,
         images=images,
+        has_images=bool(images),
         backbone=(for_images or DEFAULT_BACKBONE) if has_backbone else None,
         tuned=tuned,
         small_images=bool(images) and _are_small(images),

@@ -1,6 +1,7 @@
 """Threads for NumPy work, of which BLAS by itself shares out only the large products."""
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -59,6 +60,20 @@ def serial_blas() -> Iterator[int]:
     cores = available_cores()
     with threadpool_limits(1, "blas"):
         yield cores
+
+
+@contextmanager
+def limited_to(cores: int) -> Iterator[None]:
+    """Keeps this thread's work, and that of the libraries already imported, to so many cores."""
+    from threadpoolctl import threadpool_limits
+
+    before = getattr(_allowance, "cores", sys.maxsize)
+    _allowance.cores = cores
+    try:
+        with threadpool_limits(cores):
+            yield
+    finally:
+        _allowance.cores = before
 
 
 def available_cores() -> int:

@@ -61,11 +61,14 @@ def _table(data: Any, sizes: dict[str, int], path: Path, most_rows: int | None) 
     names = {part: split_in(os.path.relpath(part, path)) for part in sizes}
     splits = [names[part] for part, size in sizes.items() for _ in range(size)[:most_rows]]
     table = Table(pd.DataFrame(columns), splits=splits[:most_rows] if all(names.values()) else None)
-    table.class_names = {
-        name: feature["names"]
-        for name, feature in class_labels(hub_features(hub_header(data.schema))).items()
-    }
+    table.class_names = class_names_in(data.schema)
     return table
+
+
+def class_names_in(schema: Any) -> dict[str, list[str]]:
+    """What the numbers stand for, in each column that Hugging Face's metadata gives classes."""
+    features = class_labels(hub_features(hub_header(schema)))
+    return {name: feature["names"] for name, feature in features.items()}
 
 
 def hub_header(schema: Any) -> Any:

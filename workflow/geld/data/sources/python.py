@@ -188,30 +188,30 @@ def _are_images(cells: "pd.Series[Any]") -> bool:
     return any(map(_is_image, cells.head(10)))
 
 
-def _images_or_table(frame: pd.DataFrame) -> tuple[Any, pd.DataFrame | None]:
-    """Returns the images and the columns beside them, or else the frame and None.
+def held_images(frame: pd.DataFrame) -> tuple[str, list[Any]] | None:
+    """The column whose cells are images themselves, and those images, if there is one."""
+    names = [n for n in frame.columns if frame[n].dtype == object and _are_images(frame[n])]
+    if len(names) > 1:
+        raise GeldError(f"the columns {listing(names)} all hold images. Give one of them.")
+    return (str(names[0]), [_linked(cell) for cell in frame[names[0]]]) if names else None
 
-    Paths start from the working folder.
-    """
+
+def _images_or_table(frame: pd.DataFrame) -> tuple[Any, pd.DataFrame | None]:
+    """The table, or its images and the columns beside them. Paths start from the working folder."""
+    if found := held_images(frame):
+        return found[1], frame.drop(columns=found[0])
     here, head = [Path.cwd()], frame.head(10).select_dtypes(exclude="number")
-    names = [
-        n
-        for n in head.columns
-        if _are_images(frame[n]) or any(is_image_file(c, here) for c in head[n])
-    ]
+    names = [name for name in head.columns if any(is_image_file(cell, here) for cell in head[name])]
     if frame.shape[1] == 1 and all(map(names_image, frame.iloc[:10, 0])):
         names = list(frame.columns)
     if len(names) > 1:
         raise GeldError(f"the columns {listing(names)} all hold images. Give one of them.")
     if not names:
         return frame, None
-    cells, beside = frame[names[0]], frame.drop(columns=names)
-    if _are_images(cells):
-        return [_linked(cell) for cell in cells], beside
-    paths = find_images(as_text(cells).str.strip().tolist(), here)
+    paths = find_images(as_text(frame[names[0]]).str.strip().tolist(), here)
     if not any(is_image_file(path, here) for path in paths):
         raise GeldError(f"the images in X were not found, such as {paths[0]!r}.")
-    return paths, beside
+    return paths, frame.drop(columns=names)
 
 
 def _linked(cell: Any) -> Any:

@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 
 from geld.base.errors import NOTE, PREFIX
 from geld.base.files import NO_ROOM
-from geld.base.progress import progress_display
+from geld.base.progress import report, showing_progress
 from snakemake_logger_plugin_geld import MARK
 
 _STAGES = {
@@ -132,7 +132,7 @@ class Tally:
 
 def follow(lines: Iterable[str], tally: Tally, log: BinaryIO) -> None:
     """Shows the progress until the lines end. Those that are no events go to `log`."""
-    with progress_display("jobs") as show:
+    with showing_progress():
         for line in lines:
             text, mark, event = line.partition(MARK)
             with suppress(OSError):  # On a full disk, the lines that follow say so.
@@ -141,4 +141,5 @@ def follow(lines: Iterable[str], tally: Tally, log: BinaryIO) -> None:
             with suppress(json.JSONDecodeError):  # A job may print any character.
                 if mark:
                     tally.hear(json.loads(event), time.monotonic())
-            show(tally.stage, tally.finished.total(), tally.planned.total(), tally.seconds_left())
+            done, total = tally.finished.total(), tally.planned.total()
+            report(tally.stage, done, total, "jobs", tally.seconds_left())

@@ -1,4 +1,4 @@
-"""One run at a time in a folder, and clearing up after one that was killed."""
+"""Clears up a folder after a run that was killed."""
 
 import re
 import shutil
@@ -7,27 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from geld.base.errors import GeldError
 from geld.base.files import PARTIAL
-
-
-@contextmanager
-def claimed(folder: Path) -> Iterator[None]:
-    """Refuses a folder that another process has claimed. The system ends a dead process's claim."""
-    (folder / "work").mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder.resolve() / "work" / "run.lock", is_singleton=True)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise GeldError(
-            f"another run is using {folder}. Wait for it, stop it, or choose another --out."
-        ) from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 @contextmanager

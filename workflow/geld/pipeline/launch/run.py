@@ -11,8 +11,9 @@ from geld.base.files import atomic
 from geld.base.home import redirect_caches
 from geld.pipeline.installation import profile_folder, workflow_root
 from geld.pipeline.launch.progress import Tally, follow
-from geld.pipeline.launch.recovery import claimed, recovered
+from geld.pipeline.launch.recovery import recovered
 from geld.pipeline.launch.supervision import supervised
+from geld.review.results.folder import claimed
 
 
 def run_workflow(

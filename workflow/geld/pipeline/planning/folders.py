@@ -18,7 +18,7 @@ from geld.learners.own import Python
 from geld.paper.remote import Remote
 from geld.pipeline.config import Config
 from geld.pipeline.planning.pinned import Pinned
-from geld.pipeline.planning.stages import stage
+from geld.steps.stages import stage
 
 KEPT = "kept_"
 """Starts the folder of fold jobs that keep their models."""

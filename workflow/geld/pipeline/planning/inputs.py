@@ -1,17 +1,17 @@
 """The folders of the jobs on a user's input, and on its reference if it has one."""
 
-import json
 from contextlib import suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any
 
 from geld.base.arrays import blocks
+from geld.base.errors import GeldError
 from geld.base.files import digest, file_checksum, file_stamps, reading, save_text
 from geld.base.seeds import Seeds
 from geld.base.version import __version__
 from geld.data.backbones.embedding import shard_size
-from geld.data.backbones.prose import FIRST_ROWS, MOST_ROWS, Prose, candidates
+from geld.data.backbones.prose import FIRST_ROWS, MOST_ROWS, candidates
 from geld.data.input_files import InputFiles, sources
 from geld.data.readers.layouts import layout
 from geld.data.samples import Samples
@@ -20,9 +20,10 @@ from geld.data.sources.files import read_samples
 from geld.learners.base import Learner
 from geld.learners.choice import named_learner
 from geld.pipeline.planning.folders import KEPT, TEXT_BACKBONES, Folders, Keys
-from geld.pipeline.planning.stages import stage
 from geld.review.results.folder import check_folder
 from geld.steps.learner import wanted_learner
+from geld.steps.saved_reference import is_saved_reference
+from geld.steps.stages import stage
 from geld.steps.survey import Survey, survey
 
 
@@ -41,7 +42,7 @@ class Surveyed:
         """Spares a later plan from reading the table. Images can change while their table stays."""
         record = _record(folder, self.files)
         if not (self.survey.images or record.exists()):
-            save_text(record, json.dumps(vars(self.survey), default=vars))
+            save_text(record, self.survey.as_json())
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ def add_input(folders: Folders, settings: Score) -> Input:
     config = folders.config
     check_folder(config.folder, settings)
     keeps = settings.reference is not None
+    if settings.reference and is_saved_reference(settings.reference):
+        raise GeldError("a saved reference leaves no jobs to plan. Give it to `geld score`.")
     named = None if settings.learner is None else named_learner(settings.learner, config.learners)
     learner = wanted_learner(named, settings.target, keeps=keeps)
     scored = learnt = survey_files(config.folder, settings.learning(), learner)
@@ -112,8 +115,7 @@ def survey_files(folder: Path, settings: Score, learner: Learner | None) -> Surv
     """Surveys the input, unless an earlier run in this folder has saved the same survey."""
     files = InputFiles.of(settings)
     with suppress(OSError, ValueError):
-        saved = json.loads(_record(folder, files).read_bytes())
-        return Surveyed(files, Survey(**saved | {"prose": Prose(**saved["prose"])}))
+        return Surveyed(files, Survey.from_json(_record(folder, files).read_bytes()))
     sets = _read_enough(settings, learns_pixels=bool(learner and learner.needs_images))
     found = survey(sets, settings, learner, trains=settings.trains) if sets else Survey()
     return Surveyed(files, found)

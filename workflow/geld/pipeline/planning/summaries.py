@@ -1,6 +1,5 @@
 """What the summaries record of how their results came about."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -9,42 +8,25 @@ from geld.base.version import __version__
 from geld.paper.remote import Remote
 from geld.pipeline.config import SECTIONS, Config
 from geld.pipeline.planning.plan import Plan
-from geld.pipeline.planning.stages import package_versions
 from geld.review.results.folder import EXPERIMENTS_FORMAT, SECOND_SUMMARY, summary_format
+from geld.steps.stages import package_versions
+from geld.steps.summary import input_facts
 
 FORMAT_VERSION = 1
 
 
-def input_facts(plan: Plan) -> dict[str, Any]:
-    """What the summary says of a user's input and its settings."""
-    config, files = plan.config, plan.input.scored.files
-    settings = files.settings
-    checksums: dict[str, Any] = dict(zip(("input", "trusted"), files.checksums, strict=False))
-    if files.predictions:
-        checksums["predictions"] = list(files.predictions.values())
-    if settings.reference:
-        checksums |= dict(
-            zip(("reference", "trusted"), plan.input.learnt.files.checksums, strict=False)
+def planned_input_facts(plan: Plan) -> dict[str, Any]:
+    """What the summary says of a user's input, with the checksums that only a plan knows."""
+    config, scored, learnt = plan.config, plan.input.scored, plan.input.learnt
+    execution = {"device": config.device, "threads": config.threads}
+    facts = input_facts(scored.files, scored.state, config.folder, config.seed, execution)
+    if scored.files.settings.reference:
+        facts["checksums"].update(
+            zip(("reference", "trusted"), learnt.files.checksums, strict=False)
         )
-    if settings.probabilities:
-        checksums["probabilities"] = file_checksum(settings.probabilities)
-    if settings.decisions:
-        checksums["decisions"] = list(map(file_checksum, settings.decisions))
     if code := plan.values(plan.own["model"]).get("code"):
-        checksums["learner"] = code
-    return {
-        "run_id": files.run_id,
-        "input": {
-            "name": settings.input.name,
-            "sha256": files.checksums[0],
-            "state": plan.input.scored.state,
-            "relative_path": os.path.relpath(settings.input, config.folder.resolve()),
-        },
-        "config": settings.model_dump(mode="json", exclude={"fail_above"}),
-        "seeds": {"seed": config.seed, "trials": [1]},
-        "checksums": checksums,
-        "execution": {"device": config.device, "threads": config.threads},
-    }
+        facts["checksums"]["learner"] = code
+    return facts
 
 
 def summary_name(config: Config) -> str:

@@ -3,8 +3,12 @@
 import json
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from filelock import FileLock, Timeout
 
 from geld.base.errors import GeldError
 from geld.base.files import StrPath, file_checksum, reading, save_text
@@ -22,6 +26,23 @@ SECOND_SUMMARY = "experiments.json"
 _HEX = "[0-9a-f]"
 _WORKING_FILES = ("config.json", "backbones.json", "unfinished", "logs/*.log")
 """All that a run writes under `work/` by a name that a user's file could have."""
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Refuses a folder that another process has claimed. The system ends a dead process's claim."""
+    (folder / "work").mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder.resolve() / "work" / "run.lock", is_singleton=True)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise GeldError(
+            f"another run is using {folder}. Wait for it, stop it, or choose another --out."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def mark_current(marker: Path) -> None:

@@ -11,12 +11,15 @@ import pandas as pd
 
 from geld.base.arrays import Mask
 from geld.base.errors import GeldError
+from geld.base.files import map_array
 from geld.base.text import as_text
+from geld.core.prepared import Rows
 from geld.core.targets.votes.edits import CONSENSUS
 from geld.data.readers.grid import fits_pattern
 from geld.data.readers.layouts import layout
 from geld.data.samples import Samples
 from geld.data.settings import Score
+from geld.detect.selection import select_scored
 from geld.review.decisions.gathering import Gathered, gather, refuse_conflicts
 from geld.review.decisions.records import Decision
 from geld.review.decisions.vocabulary import Vocabulary
@@ -48,6 +51,8 @@ class Options:
     """Whether votes give way to one line for each sample."""
     links: bool = False
     """Whether a folder's images become links to the originals, and not copies."""
+    size: int | float | None = None
+    """For `geld select`: the count or the share of the rows to keep, chosen to train on."""
 
 
 @dataclass
@@ -129,7 +134,7 @@ def work_out(folder: Path, options: Options) -> Outcome:
     message = _decided_words(settled)
     are_votes = samples.target.votes_in(samples.reading) is not None
 
-    if options.best_labels or options.drop_flagged or are_votes:
+    if options.best_labels or options.drop_flagged or are_votes or options.size is not None:
         scores, summary, stale = latest_scores(results, settled)
         warnings += stale
         if options.best_labels:
@@ -140,6 +145,12 @@ def work_out(folder: Path, options: Options) -> Outcome:
             flagged = scores["flagged"].to_numpy(bool) & unchecked
             message += f" Flagged rows that were dropped unchecked: {flagged.sum():,}."
             keep &= ~flagged
+        if options.size is not None:
+            keep = _selected(results, scores, keep, options.size)
+            flagged = int((scores["flagged"] & keep & unchecked).sum())
+            message = f"the best to train on, of {len(keep):,}."
+            if flagged:
+                message += f" To reach that size, {flagged:,} flagged rows are among them."
         if are_votes:
             labels = _consensus(scores, unchecked) | labels
             message += f" The votes are as they were, and {CONSENSUS} has the label to train on."
@@ -156,6 +167,21 @@ def work_out(folder: Path, options: Options) -> Outcome:
     corrections = Corrections(samples, labels, keep, settings.missing_label, column, options.links)
     warnings += _column_warnings(corrections, settings)
     return Outcome(source, settings, options, corrections, found, message, warnings)
+
+
+def _selected(results: Results, scores: pd.DataFrame, keep: Mask, size: int | float) -> Mask:
+    """The rows that `geld select` keeps. A dropped row is never among them."""
+    if not {"rows", "labels", "features"} <= results.cached.keys():
+        raise GeldError(f"the cache in {results.folder} is gone. Score the input again.")
+    count = int(scores["geld"].notna().sum())
+    features, labels = (map_array(results.cached[name])[:count] for name in ("features", "labels"))
+    strata = Rows.load(results.cached["rows"]).target.strata(labels)
+    last = {
+        "flagged": scores["flagged"] | ~keep,
+        "error_probability": scores["error_probability"].where(keep, 2),
+    }
+    rows = select_scored(scores.assign(**last), features, strata, size)
+    return np.isin(np.arange(len(keep)), rows) & keep
 
 
 def _rows_without(settled: Sequence[Decision], actions: Sequence[str], samples: Samples) -> Mask:

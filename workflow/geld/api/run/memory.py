@@ -37,7 +37,7 @@ last_sentences = LastResult[Sentences](2**25)
 last_means = LastResult[Means](2**24)
 
 
-def learner_key(learner: Learner) -> object:
+def learner_key(learner: Learner | None) -> object:
     if isinstance(learner, Estimator):
         # The object itself tells apart classifiers whose text does not show their settings.
         model = learner.estimator

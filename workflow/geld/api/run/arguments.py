@@ -5,6 +5,8 @@ from dataclasses import dataclass, fields
 from numbers import Integral
 from typing import Any, get_args
 
+import pandas as pd
+
 from geld.base.errors import GeldError, suggest
 from geld.base.settings import Device
 from geld.base.validation import load_settings
@@ -25,6 +27,8 @@ class Arguments:
     backbone: Any = None
     task: str = "classification"
     device: Device = "auto"
+    ignore: Any = None
+    use: Any = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.seed, Integral) or self.seed < 0:
@@ -37,6 +41,7 @@ class Arguments:
             raise GeldError(f"device is {self.device!r}. {suggest(self.device, get_args(Device))}")
 
     def options(self, mu: float | None) -> Options:
+        """The same choices as the command's flags would make."""
         names = self.backbone if is_pair(self.backbone) else (self.backbone, None)
         backbone, text_backbone = (None if name is None else str(name) for name in names)
         values = {
@@ -44,6 +49,9 @@ class Arguments:
             "repeats": self.repeats,
             "folds": self.folds,
             "mu": mu,
+            "group": self.groups if isinstance(self.groups, str) else None,
+            "ignore": _names(self.ignore),
+            "use": _names(self.use),
             "backbone": backbone,
             "text_backbone": text_backbone,
         }
@@ -65,6 +73,12 @@ class Arguments:
         """The class of the learner, if the caller gave a model and not a name."""
         is_named = isinstance(self.learner, str | Mapping | None)
         return None if is_named else type(self.learner).__name__
+
+
+def _names(columns: Any) -> list[str] | None:
+    if columns is None:
+        return None
+    return list(map(str, columns if pd.api.types.is_list_like(columns) else [columns])) or None
 
 
 def is_pair(value: object) -> bool:

@@ -1,25 +1,30 @@
 """Runs the steps from the arguments of a call to the predictions of its fold models."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
-from geld.api.arguments import Arguments, is_pair
-from geld.api.embedding import Backbones
-from geld.api.memory import arrays_key, last_means, learner_key
+from geld.api.run.arguments import Arguments, is_pair
+from geld.api.run.embedding import Backbones
+from geld.api.run.inputs import read_rows
+from geld.api.run.memory import arrays_key, last_means, learner_key
 from geld.base.arrays import Array
-from geld.base.errors import GeldError
 from geld.base.hardware.threads import available_cores
+from geld.base.progress import report
 from geld.base.seeds import Seeds
 from geld.core.ensemble import Means
+from geld.core.prepared import Examples
+from geld.data.given_models import GivenModel
 from geld.data.preparation import Preparation, prepare
-from geld.data.probabilities import Probabilities
+from geld.data.samples import Samples
 from geld.data.settings import Options
-from geld.data.sources.python import from_arrays, plain
 from geld.learners.base import Learner
 from geld.learners.choice import given_learner
 from geld.learners.fine_tune.learner import FineTune
+from geld.learners.own import Estimator
 from geld.learners.training import KeptModels, train_all, training_set_of
 from geld.steps.learner import default_for, wanted_learner, with_backbone
+from geld.steps.raw_rows import RawRows
 from geld.steps.summary import method_facts
 from geld.steps.survey import survey
 
@@ -33,51 +38,52 @@ class Training:
     prepared: Preparation
     learner: Learner
     backbones: Backbones
+    raw: RawRows | None
+    """Set if the learner is a pipeline that encodes the rows itself."""
+    inputs: Examples
+    """What the learner is fitted to: the prepared features, or else those rows."""
 
     @classmethod
     def of(
         cls,
-        X: Any,
-        y: Any,
+        samples: Samples,
         arguments: Arguments,
-        mu: float | None,
-        probabilities: Any = None,
+        options: Options,
+        given: Iterable[GivenModel] | None = None,
         *,
         keeps: bool = False,
     ) -> Self:
-        options = arguments.options(mu)
+        """With the caller's `given` models nothing will be trained. A reference `keeps` its own."""
         wanted = wanted_learner(given_learner(arguments.learner), options.target, keeps=keeps)
-        if y is None or (X is None and probabilities is None and not options.target.several_lines):
-            raise GeldError("there are no labels." if y is None else "X is None. Give features.")
-        given = None if probabilities is None else Probabilities.of(plain(probabilities))
-        samples = from_arrays(X, y, groups=arguments.groups, target=options.target)
-        trusted = None
-        if arguments.trusted is not None:
-            trusted = from_arrays(*arguments.trusted, target=options.target)
         if samples.kind != "images" and is_pair(arguments.backbone) and options.backbone == "none":
             options = options.model_copy(update={"backbone": None})  # It names the images' alone.
+        trusted = None
+        if arguments.trusted is not None:
+            X, y = arguments.trusted
+            trusted = read_rows(X, y, options, is_batch=True)
         sets = [samples] if trusted is None else [samples, trusted]
         found = survey(sets, options, wanted, trains=given is None)
         backbones = Backbones.fetch(found, arguments.device)
         decoded, sentences = backbones.embed(backbones.survey)
+        report("Preparing")
         prepared = prepare(
-            samples,
-            trusted,
-            options.folds,
-            decoded,
-            sentences,
-            probabilities=given,
-            as_reference=keeps,
+            samples, trusted, options.folds, decoded, sentences, given=given, as_reference=keeps
         )
-        learner = wanted or default_for(samples.kind, prepared.data, prepared.rows.target)
+        inputs, raw = prepared.data, None
+        learner = wanted or default_for(samples.kind, inputs, prepared.rows.target)
         learner = with_backbone(
             learner, backbones.image_folder, arguments.device, available_cores()
         )
-        return cls(arguments, options, prepared, learner, backbones)
+        if isinstance(learner, Estimator):
+            raw = RawRows.wanted_by(learner.estimator, samples, prepared.manifest, inputs.labels)
+            if raw:
+                learner = Estimator(estimator=raw.ahead_of(learner.estimator))
+                inputs = Examples(raw.values(sets), inputs.labels)
+        return cls(arguments, options, prepared, learner, backbones, raw, inputs)
 
     def train(self, kept: KeptModels | None = None) -> Means:
         """Trains the K x M fold models, and returns their mean predictions."""
-        data, rows, options = self.prepared.data, self.prepared.rows, self.options
+        data, rows, options = self.inputs, self.prepared.rows, self.options
         training = training_set_of(data, rows, None, self.arguments.device, available_cores())
         seeds = Seeds(int(self.arguments.seed))
         return train_all(self.learner, training, options.repeats, options.folds, seeds, kept)
@@ -88,7 +94,7 @@ class Training:
             return self.prepared.means
         data, rows = self.prepared.data, self.prepared.rows
         key = (
-            learner_key(self.learner),
+            learner_key(given_learner(self.arguments.learner) if self.raw else self.learner),
             arrays_key(data.features, data.labels, rows.groups, rows.target.weights),
             (rows.target.task, rows.n_scored),
             (self.options.repeats, self.options.folds, self.arguments.seed),
@@ -106,12 +112,13 @@ class Training:
         return self.learner.vectors(features) if isinstance(self.learner, FineTune) else features
 
     def method(self) -> dict[str, Any]:
-        one_model = self.prepared.manifest.one_model
+        """What the summary says of how the scores came about."""
+        trains = self.prepared.means is None
         return method_facts(
-            None if one_model else self.arguments.model_name or self.learner.kind,
+            (self.arguments.model_name or self.learner.kind) if trains else None,
             self.options,
             int(self.arguments.seed),
-            one_model=one_model,
+            one_model=self.prepared.manifest.one_model,
             backbone=self.backbones.image_folder,
             text_backbone=self.backbones.text_folder,
         )

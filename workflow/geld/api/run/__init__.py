@@ -1,0 +1,1 @@
+"""Runs the steps in the caller's process, on Python objects."""

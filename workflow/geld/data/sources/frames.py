@@ -1,0 +1,64 @@
+"""Samples from a frame or a Hugging Face `Dataset` whose labels are among its columns."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from geld.base.errors import GeldError
+from geld.base.limits import MOST_COLUMNS, MOST_ROWS, check_size
+from geld.base.text import listing
+from geld.data.readers.columnar import class_names_in
+from geld.data.readers.grid import Table, distinct_names
+from geld.data.samples import Samples
+from geld.data.settings import Options, Score
+from geld.data.sources.python import held_images, plain
+from geld.data.sources.tables import from_table
+
+
+def is_dataset(data: Any) -> bool:
+    """Whether it is a `Dataset` of Hugging Face, a library that need not be installed."""
+    return hasattr(data, "features") and hasattr(data, "column_names")
+
+
+def names_columns(data: Any, labels: Any) -> bool:
+    """Whether `labels` are the names of columns of `data`, and not a label for each row."""
+    if isinstance(labels, str):
+        return True
+    if not (
+        isinstance(labels, list | tuple) and labels and all(isinstance(n, str) for n in labels)
+    ):
+        return False
+    columns = data.column_names if hasattr(data, "column_names") else getattr(data, "columns", ())
+    return len(set(labels)) == len(labels) and set(labels) <= set(columns)
+
+
+def table_of(data: Any) -> Table:
+    if isinstance(data, dict) and data and all(map(is_dataset, data.values())):
+        raise GeldError(f"X has the splits {listing(list(data))}. Give one, as in X['train'].")
+    frame = plain(data)
+    if not isinstance(frame, pd.DataFrame):
+        raise GeldError(
+            "y names a column, so X must be a frame or a Dataset. Or give y the labels."
+        )
+    if frame.empty:
+        raise GeldError(f"X has shape {frame.shape}. It needs a row for each sample.")
+    check_size(len(frame), MOST_ROWS, "rows")
+    check_size(frame.shape[1], MOST_COLUMNS, "columns")
+    table = Table(frame.set_axis(distinct_names(frame.columns), axis=1).reset_index(drop=True))
+    schema = data.features.arrow_schema if is_dataset(data) else getattr(data, "schema", None)
+    if hasattr(schema, "metadata"):
+        table.class_names = class_names_in(schema)
+    return table
+
+
+def from_frame(data: Any, options: Options, *, is_batch: bool = False) -> Samples:
+    """Reads it as the command reads a file in the working folder. A batch may lack its labels."""
+    table, here = table_of(data), Path.cwd()
+    settings = Score(**options.model_dump(), input=here, reference=here if is_batch else None)
+    samples = from_table(table, settings, here)
+    if samples.kind == "table" and (found := held_images(samples.cells)):
+        name, images = found
+        samples.content, samples.beside = images, samples.cells.drop(columns=name)
+        samples.roles[name] = "image"
+    return samples
