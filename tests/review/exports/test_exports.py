@@ -8,8 +8,22 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from geld.base.text import as_text
 from geld.cli import main
-from reviews import CLASSES, TRUE, WRONG, changes, decide, scored, scored_table
+from geld.review.results.opening import read_scores
+from geld.review.session.session import ReviewSession
+from reviews import (
+    CLASSES,
+    GIVEN,
+    TRUE,
+    WRONG,
+    changes,
+    decide,
+    scored,
+    scored_table,
+    scored_task,
+    shoes,
+)
 from samples import coloured_images, encoded, write_files
 
 
@@ -81,6 +95,84 @@ def test_label_studios_export_is_read_back(table, tmp_path, capsys):
     assert "tasks of `geld export`" in capsys.readouterr().err
 
 
+def accepted(tasks):
+    """The tasks that have a suggestion, as exported once somebody has submitted it unchanged."""
+    suggested = (task for task in tasks if "predictions" in task)
+    return [
+        task | {"annotations": [annotation() | {"result": task["predictions"][0]["result"]}]}
+        for task in suggested
+    ]
+
+
+def decisions_in(folder, records):
+    (path := folder.parent / "project.json").write_text(json.dumps(records))
+    session = ReviewSession(folder)
+    session.journal.load("ann", path, "project.json")
+    found = {
+        each.row: each.label or each.action for each in session.journal.states.record.settled()
+    }
+    session.journal.undo("ann")
+    return found
+
+
+@pytest.mark.parametrize("task", ["prices", "regression", "multilabel"])
+def test_suggestions_come_back_from_label_studio_as_they_went(tmp_path, task):
+    folder = scored_kind(tmp_path, task)
+    tasks, configuration = for_label_studio(folder)
+    choices = ElementTree.fromstring(configuration).iter("Choice")
+    assert not any("$" in choice.get("value") for choice in choices)
+    found = decisions_in(folder, accepted(tasks))
+    suggested = as_text(read_scores(folder)["suggested_label"])
+    assert len(found) > 3
+    assert found == suggested[list(found)].to_dict()
+
+
+def scored_kind(folder, task):
+    if task != "prices":
+        return scored_task(folder, task)
+    return scored_table(folder, shoes().assign(label=np.array(["$10-$20", "$20-$30", "$30+"])[GIVEN]))
+
+
+@pytest.mark.parametrize(
+    ("task", "values", "meant"),
+    [
+        ("regression", {"true_number": [{"number": 1.125}]}, "1.125"),
+        ("regression", {"true_number": [{"number": 0}]}, "0"),
+        ("regression", {"true_number": [{"number": 3}], "instead": "keep"}, "keep"),
+        ("multilabel", {"true_tags": {"choices": ["warm", "calm", "dark"]}}, "calm; dark; warm"),
+        ("multilabel", {"instead": "no tags"}, "[]"),
+    ],
+)
+def test_numbers_and_tags_are_read_from_the_short_export(tmp_path, task, values, meant):
+    folder = scored_task(tmp_path, task)
+    given = as_text(read_scores(folder)["label"])
+    data = next(t["data"] for t in for_label_studio(folder)[0] if t["data"]["given_label"] != meant)
+    row = int(data["geld_row"])
+    assert given[row] != meant
+    assert decisions_in(folder, [data | values | {"annotator": 1}]) == {row: meant}
+
+
+def test_tasks_that_exceed_one_upload_go_on_in_further_files(photos, monkeypatch, capsys):
+    whole = for_label_studio(photos)[0]
+    monkeypatch.setattr("geld.review.exports.rows._MOST_BYTES", 50_000)
+    assert main(["export", str(photos), "--to=label-studio", f"--out={photos}/../t.json"]) == 0
+    files = [photos.parent / "t.json", *sorted(photos.parent.glob("t-?.json"))]
+    assert "t-2.json, t-3.json" in capsys.readouterr().out
+    assert max(file.stat().st_size for file in files) <= 50_001
+    assert [task for file in files for task in json.loads(file.read_bytes())] == whole
+
+
+@pytest.mark.parametrize("task", ["regression", "multilabel"])
+def test_fiftyone_gets_numbers_and_tags_in_its_own_types(tmp_path, task):
+    folder = scored_task(tmp_path, task)
+    last = json.loads((export(folder, "fiftyone") / "dataset.json").read_bytes())["samples"][-1]
+    wanted = read_scores(folder)["suggested_label"][last["geld_row"]]
+    if task == "regression":
+        assert last["suggested"] == {"_cls": "Regression", "value": pytest.approx(wanted)}
+    else:
+        assert [each["label"] for each in last["suggested"]["classifications"]] == list(wanted)
+
+
 def test_each_of_fiftyones_samples_has_its_image(photos):
     out = export(photos, "fiftyone")
     samples = json.loads((out / "dataset.json").read_bytes())["samples"]
@@ -91,10 +183,11 @@ def test_each_of_fiftyones_samples_has_its_image(photos):
 
 
 @pytest.mark.peers
-def test_label_studios_own_package_accepts_the_export(table, photos):
+def test_label_studios_own_package_accepts_the_export(table, photos, tmp_path_factory):
     from label_studio_sdk.label_interface import LabelInterface
 
-    for folder in (table, photos):
+    kinds = ("prices", "regression", "multilabel")
+    for folder in (table, photos, *(scored_kind(tmp_path_factory.mktemp(k), k) for k in kinds)):
         tasks, configuration = for_label_studio(folder)
         interface = LabelInterface(configuration)
         interface.validate()
@@ -115,6 +208,20 @@ def test_what_label_studios_own_converter_writes_is_read_back(table, tmp_path):
     (path := tmp_path / "project.json").write_text(json.dumps([task]))
     Converter(configuration, None).convert_to_json_min(str(path), str(tmp_path / "min"), False)
     assert changes(table, path) == changes(table, tmp_path / "min/result.json") == {0: "sneaker"}
+
+
+@pytest.mark.peers
+@pytest.mark.parametrize("task", ["prices", "regression", "multilabel"])
+def test_its_converter_keeps_every_kind_of_label(tmp_path, task):
+    from label_studio_sdk.converter import Converter
+
+    folder = scored_kind(tmp_path, task)
+    tasks, configuration = for_label_studio(folder)
+    full = [each | {"id": number} for number, each in enumerate(accepted(tasks), start=1)]
+    (path := tmp_path / "full.json").write_text(json.dumps(full))
+    Converter(configuration, None).convert_to_json_min(str(path), str(tmp_path / "min"), False)
+    short = json.loads((tmp_path / "min/result.json").read_bytes())
+    assert decisions_in(folder, short) == decisions_in(folder, full) != {}
 
 
 @pytest.mark.peers
