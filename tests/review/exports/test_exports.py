@@ -130,7 +130,9 @@ def test_suggestions_come_back_from_label_studio_as_they_went(tmp_path, task):
 def scored_kind(folder, task):
     if task != "prices":
         return scored_task(folder, task)
-    return scored_table(folder, shoes().assign(label=np.array(["$10-$20", "$20-$30", "$30+"])[GIVEN]))
+    return scored_table(
+        folder, shoes().assign(label=np.array(["$10-$20", "$20-$30", "$30+"])[GIVEN])
+    )
 
 
 @pytest.mark.parametrize(
