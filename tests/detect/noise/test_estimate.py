@@ -17,7 +17,7 @@ from geld.core.targets.classification.target import ClassificationTarget
 from geld.detect.checks.verdict import flags
 from geld.detect.evidence import Evidence
 from geld.detect.noise import estimation
-from geld.detect.warnings import cautions
+from geld.detect.warnings import class_warnings
 from geld.learners.base import TrainingSet
 from geld.learners.forest.blend import Blend
 from geld.learners.forest.extra_trees import ExtraTrees
@@ -66,7 +66,7 @@ def estimate(evidence, checks=None):
     """With the `warnings` that go with it."""
     noise, found = estimation.estimate_with_checks(evidence, checks)
     names = list(map(str, range(len(found.transition))))
-    warnings = cautions(evidence, noise, found, names, lambda rows: list(map(str, rows)), 6)
+    warnings = class_warnings(evidence, noise, found, names, lambda rows: list(map(str, rows)), 6)
     return SimpleNamespace(**vars(found), warnings=warnings)
 
 

@@ -4,28 +4,36 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
+from geld.detect.noise.logits import Logits, LogitScaler
 from geld.detect.noise.mixture import Mixture
 from geld.detect.noise.parameters import Parameters
+from geld.detect.noise.priors import Priors
 
 
 def test_the_posterior_is_bayes_rule_on_the_stated_model():
     rng = np.random.default_rng(0)
     mixing, bias, odds = rng.normal(size=(4, 4)), rng.normal(size=4), rng.normal(size=(4, 4))
-    mixture = Mixture(1.7, mixing, bias, odds, resemblance=0.8, unseen=0.01)
-    scores, labels = rng.normal(size=(4, 9)), rng.integers(4, size=9)
-    posterior, likelihood = mixture.posterior(scores, labels), mixture.likelihood(scores, labels)
-    for row, (s, label) in enumerate(zip(scores.T, labels, strict=True)):
-        belief = 0.96 * softmax(1.7 * (s + mixing @ s) + bias) + 0.01
-        joint = belief * softmax(odds + 0.8 * s, axis=1)[:, label]
-        assert likelihood[row] == pytest.approx(joint.sum())
+    mixture = Mixture(1.7, mixing, bias, odds, resemblance=0.8)
+    logits, labels = rng.normal(size=(4, 9)), rng.integers(4, size=9)
+    posterior = mixture.posterior(logits, labels)
+    for row, (s, label) in enumerate(zip(logits.T, labels, strict=True)):
+        prior = softmax(1.7 * (s + mixing @ s) + bias)
+        joint = prior * softmax(odds + 0.8 * s, axis=1)[:, label]
+        alone = mixture.of_given(logits[:, [row]], labels[[row]], np.ones(1), 0)
+        assert alone.value == pytest.approx(np.log(joint.sum()))
         np.testing.assert_allclose(posterior[:, row], joint / joint.sum())
 
 
 @pytest.mark.parametrize("n_classes", [2, 5, 300])
-def test_the_gradient_is_that_of_the_log_posterior(n_classes):
+@pytest.mark.parametrize(
+    "priors", [Priors(least_concentration=0), Priors(class_width=0, flow_width=0, mixing_width=0)]
+)
+def test_the_gradient_is_that_of_the_log_posterior(n_classes, priors):
     rng = np.random.default_rng(0)
     confusion = rng.integers(9, size=(n_classes, n_classes)) + 40.0 * np.eye(n_classes)
-    parameters = Parameters(confusion, confusion.sum(axis=0) / confusion.sum(), 2.0, 0.6)
+    scaler = LogitScaler(confusion.sum(axis=0) / confusion.sum(), np.zeros(n_classes), 2.0)
+    logits = Logits(np.empty((0, n_classes)), scaler, separation=0.6, gap=0, ordered=False)
+    parameters = Parameters(confusion, logits, priors)
     rows = (
         rng.normal(size=(n_classes, 60)),
         np.sort(rng.integers(n_classes, size=60)),

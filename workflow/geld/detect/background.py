@@ -10,12 +10,12 @@ import pandas as pd
 from geld.base.arrays import Array, Floats
 from geld.core.targets.base import Target
 from geld.detect.evidence import Evidence
-from geld.detect.noise.belief import Belief
+from geld.detect.noise.fitting import DenoisedClassifier
 from geld.detect.noise.limits import beats_chance
 
 _MOST_ROWS = 10_000
 _USUAL_ROWS = 20
-"""Imagined in each batch, with the reference's shares of each cause of error."""
+"""Pseudo-rows in each batch, which have the reference's shares of each cause of error."""
 
 
 @dataclass(frozen=True)
@@ -23,12 +23,12 @@ class Background:
     target: Target
     evidence: Evidence
     cells: "pd.Series[Any]"
-    """Its labels, as they were written."""
+    """The reference's labels, as they were written."""
 
     @cached_property
-    def belief(self) -> Belief | None:
-        """For classes. None if the models have learnt nothing."""
-        return Belief.fit(self.evidence) if beats_chance(self.evidence) else None
+    def classifier(self) -> DenoisedClassifier | None:
+        """The classifier of a reference with classes, or None if its models have learnt nothing."""
+        return DenoisedClassifier.fit(self.evidence) if beats_chance(self.evidence) else None
 
     def written(self, wanted: Array) -> "pd.Series[Any]":
         return self.target.decode(wanted, self.cells, self.evidence.labels)

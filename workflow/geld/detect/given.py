@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from geld.base.arrays import Floats, Integers, at_labels
+from geld.base.arrays import Floats, Integers
 
 NO_VARIANCE = (
     "One matrix of probabilities has no variance, so that column is empty and geld is the bias. "
@@ -16,14 +16,13 @@ def given_warnings(log_probs: Floats, labels: Integers, names: list[str]) -> lis
         return []
     predicted = log_probs.argmax(axis=1)
     agreement, confidence = np.mean(predicted == labels), np.exp(log_probs.max(axis=1)).mean()
-    # A model that has learnt a row agrees with its label more often than it is sure of it.
-    unsure = agreement >= 0.95 and agreement - confidence > 0.15
-    undisputed = agreement >= 0.98 and np.exp(at_labels(log_probs, labels).min()) > 0.3
-    if agreement >= 0.998 or unsure or undisputed:
+    # Real labels are seldom 98% predictable. And a model that has learnt a row agrees with its
+    # label more often than it is sure of it.
+    if agreement >= 0.98 or (agreement >= 0.95 and agreement - confidence > 0.15):
         return [
             f"The probabilities agree with {agreement:.1%} of the labels, so they look in-sample. "
-            "A model repeats the wrong labels that it has trained on. Use out-of-sample "
-            "probabilities, such as those of cross_val_predict."
+            "If the model has trained on these rows, it repeats their wrong labels, and few flags "
+            "mean nothing. Use out-of-sample probabilities, such as those of cross_val_predict."
         ]
     return _permuted(predicted, labels, names)
 

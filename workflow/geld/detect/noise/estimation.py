@@ -1,27 +1,33 @@
-"""Which labels are wrong, estimated from the fold models and from any rows that people checked."""
+"""Which class labels are wrong, as far as the labels and the fold models can tell."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from geld.base.arrays import Floats, Integers, Mask, at_labels, blocks, log_softmax
+from geld.base.arrays import Floats, Integers, Mask, at_labels, small_blocks
 from geld.base.hardware.threads import in_parallel
 from geld.detect.checks.audit import Audit
 from geld.detect.checks.verdict import settled
 from geld.detect.evidence import UNCHECKED, Checks, Evidence, Verdict
-from geld.detect.noise.contests import Contest, find_contests, is_local
-from geld.detect.noise.fitting import fit_mixture
-from geld.detect.noise.limits import ambiguous_rows, beats_chance, unlearnt_classes
-from geld.detect.noise.logits import Scores
+from geld.detect.noise.fitting import Fit, fit_mixture
+from geld.detect.noise.limits import (
+    Proof,
+    ambiguous_rows,
+    beats_chance,
+    may_be_chance,
+    unlearnt_classes,
+)
+from geld.detect.noise.logits import Logits
 from geld.detect.noise.mixture import by_class
-from geld.detect.noise.patterns import MOST_CHANCE, pattern_chances
+from geld.detect.noise.patterns import add_patterned_errors
+from geld.detect.noise.priors import DEFAULT_PRIORS, Priors
+from geld.detect.noise.split_clusters import SplitCluster, find_split_clusters
 
-_MOST_UNJUDGED_CHANCE = 0.2
-"""Below any cut for a flag."""
 _LEAST_MAJORITY = 0.8
 """Models that are no better than chance dispute a label only if one class has this share of the
-rows. Slips from so large a class can outnumber a rare one's members, and drown what marks them."""
-_NEARLY_CERTAIN = 0.95
+rows. Errors from so large a class can outnumber a rare one's members, and drown what marks them."""
+_MOST_UNJUDGED = 0.2
+"""The weight that a row which cannot be judged leaves to the models. It gives no flag."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +48,7 @@ class NoiseEstimate:
     """(C,) classes whose rows were not judged."""
     ambiguous: Mask
     """(N,) rows that were not judged, because their copies disagree."""
-    contests: list[Contest]
+    split_clusters: list[SplitCluster]
 
 
 def estimate(evidence: Evidence, checks: Checks | None = None) -> Verdict:
@@ -62,64 +68,56 @@ def estimate_with_checks(
 
 
 def estimate_noise(
-    evidence: Evidence, audited_rows: Integers | None = None, audited_truth: Integers | None = None
+    evidence: Evidence,
+    audited_rows: Integers | None = None,
+    audited_truth: Integers | None = None,
+    priors: Priors = DEFAULT_PRIORS,
 ) -> NoiseEstimate:
     """Audited rows, with their true classes, settle only which cluster is which class."""
-    labels, means = evidence.labels, evidence.means
-    if audited_rows is None or audited_truth is None:
-        audited_rows = audited_truth = np.arange(0)
-    unlearnt, ambiguous = unlearnt_classes(means, labels), ambiguous_rows(means, labels)
+    labels, sizes = evidence.labels, evidence.class_sizes
+    unlearnt = unlearnt_classes(evidence.means, labels)
+    ambiguous = ambiguous_rows(evidence.means, labels)
     unjudged = unlearnt[labels] | ambiguous
-    contests: list[Contest] = []
+    cells = np.arange(len(labels)), labels
+    posterior, certain = np.zeros(evidence.held_out.shape), np.zeros(len(labels), dtype=bool)
+    accuracy, rate, splits = None, 0.0, list[SplitCluster]()
     if beats_chance(evidence):
-        scores = Scores.of(evidence, audited_rows, audited_truth)
-        posterior, real, accuracy = _by_mixture(evidence, scores)
-        contests = [each for each in find_contests(evidence) if is_local(each, posterior, labels)]
+        logits = Logits.of(evidence, audited_rows, audited_truth, priors)
+        fit = fit_mixture(evidence, logits, priors)
+        accuracy = _fill_posterior(posterior, fit, logits, labels)
+        if priors.split_clusters:
+            splits = find_split_clusters(evidence, posterior)
+        posterior[unjudged] = 0
+        posterior[unjudged, labels[unjudged]] = 1
+        if not may_be_chance(fit.confusion, 1 - float(posterior[cells].mean())):
+            certain, rate = Proof.of_classes(
+                posterior, labels, fit.confusion, ordered=logits.ordered
+            )
     else:
-        posterior, real, accuracy = np.exp(log_softmax(evidence.held_out)), 0.0, None
-        unjudged |= evidence.class_sizes.max() < _LEAST_MAJORITY * evidence.class_sizes.sum()
+        posterior[cells] = 1
+        unjudged |= sizes.max() < _LEAST_MAJORITY * sizes.sum()
 
-    right = at_labels(posterior, labels)
-    slips = _without_label(posterior, labels)
-    log_odds = None if accuracy is None else np.log(slips) - np.log(right + 1e-300)
-    slips = real * _withheld(np.minimum(slips, 1), unjudged)
-    chances = np.maximum(slips, pattern_chances(evidence, slips, log_odds, ~unjudged))
-    for contest in contests:
-        rows = contest.rows
-        chances[rows], posterior[rows] = MOST_CHANCE, 0
-        posterior[rows, sum(contest.classes) - labels[rows]] = 1
-    posterior *= chances[:, None]
-    posterior[np.arange(len(labels)), labels] = 1 - chances
-    certain, rate = chances >= _NEARLY_CERTAIN, float(slips.mean())
-    return NoiseEstimate(posterior, chances, certain, rate, accuracy, unlearnt, ambiguous, contests)
+    add_patterned_errors(posterior, evidence, priors)
+    posterior[unjudged] *= _MOST_UNJUDGED
+    posterior[unjudged, labels[unjudged]] += 1 - _MOST_UNJUDGED
+    for split in splits:
+        posterior[split.rows], certain[split.rows] = 0, False
+        posterior[split.rows[:, None], list(split.classes)] = 1 / 2
+    wrong = np.clip(1 - posterior[cells], 0, 1)
+    return NoiseEstimate(posterior, wrong, certain, rate, accuracy, unlearnt, ambiguous, splits)
 
 
-def _by_mixture(evidence: Evidence, scores: Scores) -> tuple[Floats, float, float | None]:
-    """Each row's chances of the true classes, the chance that such noise is real, and how often
+def _fill_posterior(posterior: Floats, fit: Fit, logits: Logits, labels: Integers) -> float:
+    """Fills in the mixture's posterior, averaged with the fit that has no noise. Returns how often
     the features alone should give the true class."""
-    labels, (mixture, real) = evidence.labels, fit_mixture(evidence, scores)
-    posterior = np.zeros(evidence.held_out.shape)
+    values = logits.values[: len(labels)]
 
-    def judge_block(block: slice) -> float:
-        columns = by_class(scores.values[: len(labels)][block])
-        posterior[block] = mixture.posterior(columns, labels[block]).T
-        likeliest = mixture.true_classes(columns).argmax(axis=0)
-        return float(at_labels(posterior[block], likeliest).sum())
+    def fill(block: slice) -> float:
+        columns = by_class(values[block])
+        found = fit.mixture.posterior(columns, labels[block]).T
+        likeliest = fit.mixture.true_classes(columns).argmax(axis=0)
+        posterior[block] = fit.noise_probability * found
+        posterior[block][np.arange(len(found)), labels[block]] += 1 - fit.noise_probability
+        return float(at_labels(found, likeliest).sum())
 
-    size = min(max(2**18 // len(mixture.bias), 256), 4096)
-    return posterior, real, sum(in_parallel(judge_block, blocks(len(labels), size))) / len(labels)
-
-
-def _without_label(posterior: Floats, labels: Integers) -> Floats:
-    """Leaves the chances of the other classes if the label is wrong, and returns that it is."""
-    posterior += 1e-300
-    posterior[np.arange(len(labels)), labels] = 0
-    wrong: Floats = posterior.sum(axis=1)
-    posterior /= wrong[:, None]
-    return wrong
-
-
-def _withheld(wrong: Floats, unjudged: Mask) -> Floats:
-    """Leaves these rows no more suspect than the average of the others."""
-    usual = 0.0 if unjudged.all() else min(wrong[~unjudged].mean(), _MOST_UNJUDGED_CHANCE)
-    return np.where(unjudged, np.minimum(wrong, usual), wrong)
+    return sum(in_parallel(fill, small_blocks(posterior.shape))) / len(labels)

@@ -1,67 +1,94 @@
-"""The most probable `Mixture`."""
+"""The most probable `Mixture`, and the classifier that it gives once the noise is undone."""
 
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from geld.base.arrays import Floats, Integers, blocks
+from geld.base.arrays import Floats, Integers, blocks, small_blocks
 from geld.base.hardware.threads import in_parallel, serial_blas
 from geld.detect.evidence import Evidence
-from geld.detect.noise.logits import Scores
+from geld.detect.noise.logits import Logits, LogitScaler
 from geld.detect.noise.mixture import MOST_CLASSES_IN_FULL, Mixture, by_class
 from geld.detect.noise.parameters import Parameters
+from geld.detect.noise.priors import DEFAULT_PRIORS, Priors
 
 _MOST_ROWS_IN_DOUBT = 10_000
-"""With more, the noise that a fit finds is beyond chance, and the second fit is saved."""
+"""With more rows, the noise that a fit finds is beyond chance, and the second fit is saved."""
 _ITERATIONS = 50
 _MOST_ROWS = 60_000
 _FEWEST_OF_A_CLASS = 50
-_MOST_SCORES_IN_DOUBLE = 2**18
-"""Single precision halves the time, and over so many scores its rounding averages out."""
+_CELLS_A_BLOCK = 2**18
+"""A block fits the processor's cache. Data of several blocks is fitted in single precision, which
+halves the time, and whose rounding then averages out."""
 
 
 class _Block(NamedTuple):
-    scores: Floats
+    logits: Floats
     labels: Integers
     weights: Floats
 
 
-def fit_mixture(evidence: Evidence, scores: Scores) -> tuple[Mixture, float]:
-    """The fit to the given and the trusted labels, and the chance that its noise is real.
+class Fit(NamedTuple):
+    mixture: Mixture
+    noise_probability: float
+    """The probability that the mixture's noise is real, against a fit without any."""
+    confusion: Floats
+    """(C, C) counts of the rows, by the class that they look like and by their label."""
 
-    That is its weight against a fit without any noise, which few rows cannot rule out. Where rows
-    fall into plain clusters, the two fit alike, and a cluster is taken to be one class.
-    """
+
+@dataclass(frozen=True)
+class DenoisedClassifier:
+    """The fold models' verdict on the true class, less what wrong labels have taught them."""
+
+    scaler: LogitScaler
+    mixture: Mixture
+    confusion: Floats
+    """As in `Fit`."""
+    ordered: bool
+    """As in `Logits`."""
+
+    @classmethod
+    def fit(cls, evidence: Evidence) -> Self:
+        logits = Logits.of(evidence)
+        fit = fit_mixture(evidence, logits)
+        return cls(logits.scaler, fit.mixture, fit.confusion, logits.ordered)
+
+    def predict(self, log_probs: Floats) -> Floats:
+        """(N, C) probabilities, from the means of models that did not learn from these rows."""
+        logits, probabilities = self.scaler.transform(log_probs), np.empty(log_probs.shape)
+        for block in small_blocks(logits.shape):
+            probabilities[block] = self.mixture.true_classes(by_class(logits[block])).T
+        return probabilities
+
+
+def fit_mixture(evidence: Evidence, logits: Logits, priors: Priors = DEFAULT_PRIORS) -> Fit:
+    """Fits the given labels and the trusted ones."""
     from scipy.special import expit
 
-    n_rows, n_classes = len(evidence.labels), scores.values.shape[1]
-    given = _sample(scores.values[:n_rows], evidence.labels, evidence.weights)
-    trusted = _sample(
-        scores.values[n_rows:], evidence.trusted_labels, np.ones(len(evidence.trusted_labels))
-    )
-    shares = scores.lift.shares
-    confusion = np.zeros((n_classes, n_classes))
+    n_rows, scaler, known = len(evidence.labels), logits.scaler, evidence.trusted_labels
+    given = _sample(logits.values[:n_rows], evidence.labels, evidence.weights)
+    trusted = _sample(logits.values[n_rows:], known, np.ones(len(known)))
+    confusion = np.zeros((len(scaler.shares),) * 2)
     for block in given:
-        looks = (2 * scores.lift.unit * block.scores + np.log(shares)[:, None]).argmax(axis=0)
-        np.add.at(confusion, (looks, block.labels), block.weights)
-    parameters = Parameters(confusion, shares, scores.lift.unit, scores.clarity, scores.apart)
+        sharpened = 2 * scaler.unit * block.logits + np.log(scaler.shares)[:, None]
+        np.add.at(confusion, (sharpened.argmax(axis=0), block.labels), block.weights)
+    parameters, separation = Parameters(confusion, logits, priors), logits.separation
+    # Where rows fall into plain clusters both fits are alike, and a cluster is one class.
+    settled = separation == 1 or trusted or evidence.weights.sum() > _MOST_ROWS_IN_DOUBT
     with serial_blas() as cores:
-        mixture = _best(parameters, given, trusted, cores)
-        if parameters.decisiveness:
-            mixture = _tempered(mixture, given, scores.apart, cores)
-        if evidence.weights.sum() > _MOST_ROWS_IN_DOUBT or trusted or scores.clarity == 1:
-            return mixture, 1.0
-        plain = _best(
-            Parameters(confusion, shares, scores.lift.unit, 0, noisy=False), given, [], cores
+        mixture = _maximise(parameters, given, trusted, cores)
+        if settled or not priors.clean_prior:
+            return Fit(mixture, 1.0, confusion)
+        clean = _maximise(Parameters(confusion, logits, priors, noisy=False), given, [], cores)
+        gain = sum(
+            mixture.of_given(*block, 0).value - clean.of_given(*block, 0).value for block in given
         )
-        gain = _log_likelihood(mixture, given, cores) - _log_likelihood(plain, given, cores)
-    return mixture, scores.clarity + (1 - scores.clarity) * float(
-        expit(gain - parameters.cost_of_noise)
-    )
+    by_chance = priors.clean_prior * (2 + parameters.has_pair_term.sum())
+    return Fit(mixture, separation + (1 - separation) * float(expit(gain - by_chance)), confusion)
 
 
-def _best(
+def _maximise(
     parameters: Parameters, given: list[_Block], trusted: list[_Block], cores: int
 ) -> Mixture:
     from scipy.optimize import minimize
@@ -74,51 +101,24 @@ def _best(
         value, gradient = parameters.log_posterior(vector, mixture, parts)
         return -value, -gradient
 
-    # Each remembered step holds two copies of the C x C parameters.
-    memory = 30 if len(given[0].scores) <= 100 else 8
-    options = {"maxiter": _ITERATIONS, "ftol": 1e-7, "maxcor": memory}
+    options = {"maxiter": _ITERATIONS, "ftol": 1e-7}
+    if len(given[0].logits) <= MOST_CLASSES_IN_FULL:
+        options["maxcor"] = 30  # Each remembered step holds two copies of the C x C parameters.
     best = minimize(loss, parameters.start(), method="L-BFGS-B", jac=True, options=options)
     return parameters.mixture(best.x)
 
 
-def _log_likelihood(mixture: Mixture, given: list[_Block], cores: int) -> float:
-    chances = in_parallel(
-        lambda block: mixture.likelihood(block.scores, block.labels), given, cores
-    )
-    return sum(float(b.weights @ np.log(each)) for each, b in zip(chances, given, strict=True))
-
-
-def _tempered(mixture: Mixture, given: list[_Block], apart: float, cores: int) -> Mixture:
-    """Takes back the sharpness that only the reward for decisiveness paid for.
-
-    With the noise held as it is, the labels alone do determine the sharpness. Clusters that
-    are `apart` keep it: what the models doubt there, they have learnt from wrong labels.
-    """
-    from scipy.optimize import minimize_scalar
-
-    def loss(factor: float) -> float:
-        return -_log_likelihood(
-            replace(mixture, sharpness=mixture.sharpness * factor), given, cores
-        )
-
-    factor = minimize_scalar(loss, bounds=(0.3, 1), options={"xatol": 0.02}).x ** (1 - apart)
-    return replace(mixture, sharpness=mixture.sharpness * factor)
-
-
-def _sample(scores: Floats, labels: Integers, worth: Floats) -> list[_Block]:
+def _sample(logits: Floats, labels: Integers, weights: Floats) -> list[_Block]:
     """Enough rows of each class, weighted to stand for all of it, in the order of their labels."""
-    n_classes = scores.shape[1]
+    n_classes = logits.shape[1]
     sizes = np.bincount(labels, minlength=n_classes)
     quotas = np.clip(sizes * _MOST_ROWS // max(len(labels), 1), _FEWEST_OF_A_CLASS, sizes)
     members = np.split(np.argsort(labels, kind="stable"), sizes.cumsum()[:-1])
     rng = np.random.default_rng(0)  # The same evidence must give the same estimate.
     rows = np.concatenate([rng.permutation(m)[:q] for m, q in zip(members, quotas, strict=True)])
-    weights = worth[rows] * sizes[labels[rows]] / quotas[labels[rows]]
-    dtype = np.dtype(np.float32 if len(rows) * n_classes > _MOST_SCORES_IN_DOUBLE else np.float64)
-    # A block fits the processor's cache, unless its C x C gradients would then outweigh it.
-    # With smaller ones, threads would mostly wait for the interpreter's lock.
-    least = 6 * n_classes if n_classes <= MOST_CLASSES_IN_FULL else 256
+    weights = weights[rows] * sizes[labels[rows]] / quotas[labels[rows]]
+    dtype = np.float32 if len(rows) * n_classes > _CELLS_A_BLOCK else np.float64
     return [
-        _Block(by_class(scores[rows[b]], dtype), labels[rows[b]], weights[b])
-        for b in blocks(len(rows), max(2**20 // dtype.itemsize // n_classes, least))
+        _Block(by_class(logits[rows[block]], dtype), labels[rows[block]], weights[block])
+        for block in blocks(len(rows), max(_CELLS_A_BLOCK // n_classes, MOST_CLASSES_IN_FULL))
     ]

@@ -1,23 +1,32 @@
-"""What the fold models cannot judge, whatever a fitted mixture says."""
+"""What the fold models cannot judge or prove, whatever a fitted mixture says."""
 
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from geld.base.arrays import Floats, Integers, Mask, at_labels, blocks, log_softmax
+from geld.base.arrays import Floats, Integers, Mask, at_labels, log_softmax, small_blocks
 from geld.base.hardware.threads import in_parallel
 from geld.core.ensemble import Means
 from geld.detect.evidence import Evidence
 from geld.detect.noise.logits import class_shares
 
-FEWEST_MEMBERS = 3
-_FEWEST_COPIES = 5
-_LEAST_SHARE_OF_COPIES = 0.25
+_NEARLY_CERTAIN = 0.95
+"""The least probability of an error that counts as proved."""
+_MOST_EXTRAPOLATION = 3
+"""The rate counts at most this many errors for each one that is proved."""
 _STANDARD_ERRORS = 2.5
+_FEWEST_COPIES, _LEAST_SHARE_OF_COPIES = 5, 0.25
+_RARE = 0.2
+"""A label is rare beside a class if it has less than this share of that class's rows."""
+_LEAST_EXPLAINED, _MOST_BINARY_RATE = 0.75, 0.2
+"""Of two classes, an outcome that is partly chance looks just like a wrong label. So errors count
+as proved only if they are few, and yet are most of the disputes, which leaves little overlap."""
+_NEIGHBOURS = 3
+"""Neighbours are confused, in both directions, this many times as often as distant classes."""
 
 
 def beats_chance(evidence: Evidence) -> bool:
-    """Whether held-out rows score higher on their own label than on a random row's."""
+    """Whether held-out rows give their own label a higher probability than a random row's."""
     log_probs, labels = evidence.held_out, evidence.labels
     shares = np.bincount(labels, minlength=log_probs.shape[1]) / len(labels)
     own, on_others = np.zeros((2, len(labels)))
@@ -28,15 +37,59 @@ def beats_chance(evidence: Evidence) -> bool:
         part: Floats = probs.sum(axis=0) / len(labels)
         return part
 
-    usual: Any = sum(in_parallel(survey, blocks(len(labels), max(2**17 // len(shares), 1))))
+    usual: Any = sum(in_parallel(survey, small_blocks(log_probs.shape)))
     gains = own - usual[labels] - on_others + usual @ shares
     return bool(
         gains.mean() > _STANDARD_ERRORS * gains.std() / evidence.weights.sum() ** 0.5 + 1e-12
     )
 
 
+class Proof(NamedTuple):
+    """What the labels show without any check."""
+
+    certain: Mask
+    """(N,) rows whose label is nearly certain to be wrong."""
+    rate: float
+    """A lower estimate of the share of wrong labels."""
+
+    @classmethod
+    def of(cls, error_probability: Floats, provable: Mask | bool = True) -> Self:
+        """Errors that are merely likely may be a flaw of the model, so they count towards the rate
+        only in proportion to the proved ones."""
+        certain = (error_probability >= _NEARLY_CERTAIN) & provable
+        rate = min(error_probability.mean(), _MOST_EXTRAPOLATION * certain.mean())
+        return cls(certain, float(rate))
+
+    @classmethod
+    def of_classes(
+        cls, posterior: Floats, labels: Integers, confusion: Floats, *, ordered: bool
+    ) -> Self:
+        """`confusion` counts rows by the class that they look like and by their label.
+
+        A rare label is never proved wrong, since its class's members may just look ordinary. Nor
+        is the neighbour of the true grade, if the classes are `ordered` along a line.
+        """
+        sizes, likeliest = confusion.sum(axis=0) + 1, posterior.argmax(axis=1)
+        common = sizes[labels] >= _RARE * sizes[likeliest]
+        certain, rate = cls.of(1 - at_labels(posterior, labels), common)
+        if ordered:
+            scale = np.sqrt(np.outer(sizes, sizes))
+            both_ways = np.minimum(confusion, confusion.T)
+            pairs = (both_ways / scale)[np.triu_indices(len(sizes), 1)]
+            distant = scale * np.quantile(pairs, 1 / _NEIGHBOURS, method="lower")
+            neighbours = both_ways > _NEIGHBOURS * (distant + 1)
+            certain &= ~neighbours[likeliest, labels]
+        return cls(certain, rate)
+
+
+def may_be_chance(confusion: Floats, rate: float) -> bool:
+    """Whether there are two classes, and this rate of errors could as well be their overlap."""
+    disputed = 1 - confusion.trace() / confusion.sum()
+    return len(confusion) == 2 and not _LEAST_EXPLAINED * disputed <= rate <= _MOST_BINARY_RATE
+
+
 def unlearnt_classes(means: Means, labels: Integers) -> Mask:
-    """The classes in use that are tiny, or of which no held-out member was ever recognised.
+    """The classes in use that have one or two rows, or of which no held-out row was recognised.
 
     The second is what a class looks like whose rows all stay in one fold.
     """
@@ -45,7 +98,7 @@ def unlearnt_classes(means: Means, labels: Integers) -> Mask:
     best = np.full(n_classes, -np.inf)
     np.maximum.at(best, labels, at_labels(means.out_of_fold, labels))
     unseen = best < np.log(class_shares(labels, n_classes) / 2)
-    unlearnt: Mask = (sizes > 0) & ((sizes < FEWEST_MEMBERS) | unseen)
+    unlearnt: Mask = (sizes > 0) & ((sizes <= 2) | unseen)
     return unlearnt
 
 
@@ -63,14 +116,14 @@ def ambiguous_rows(means: Means, labels: Integers) -> Mask:
     # Different rows can also get the same prediction. If it rules their label out, they differ.
     expected = np.exp(at_labels(log_probs, labels)) >= share / 2
     common = (counts[cells] >= _FEWEST_COPIES) & (share >= _LEAST_SHARE_OF_COPIES) & expected
-    contested = np.bincount(copies, common / counts[cells]) > 1.5
-    ambiguous: Mask = common & contested[copies]
+    n_common_labels = np.bincount(copies, common / counts[cells]).round()
+    ambiguous: Mask = common & (n_common_labels[copies] > 1)
     return ambiguous
 
 
-def _copies(mean_log_probs: Floats) -> Integers:
+def _copies(log_probs: Floats) -> Integers:
     """A number shared by the rows that every model scores alike, whichever folds they fell into."""
-    angles = np.arange(mean_log_probs.shape[1])
-    first, second = ((mean_log_probs @ wave(angles)).round(6) for wave in (np.sin, np.cos))
+    angles = np.arange(log_probs.shape[1])
+    first, second = ((log_probs @ wave(angles)).round(6) for wave in (np.sin, np.cos))
     numbers: Integers = np.unique(first + 1j * second, return_inverse=True)[1]
     return numbers

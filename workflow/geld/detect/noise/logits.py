@@ -1,126 +1,140 @@
-"""Any learner's out-of-fold probabilities, on the one scale that the mixture's priors assume."""
+"""Any learner's out-of-fold probabilities, as logits on the scale that the priors assume."""
 
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from geld.base.arrays import Floats, Integers, blocks, log_softmax
+from geld.base.arrays import Floats, Integers, log_softmax, small_blocks
 from geld.base.hardware.threads import for_each
 from geld.detect.evidence import Evidence
+from geld.detect.noise.priors import DEFAULT_PRIORS, Priors
 
-_CELLS_A_BLOCK = 2**17
 _MOST_SURVEYED = 20_000
-_MOST_SCORE = 16
-_CLEAR, _APART = (0.9, 1.3), (2.5, 4.5)
-"""Depths of the valley, in deviations. Well-learnt photographs and texts reach about two."""
+_LEAST_RATIO = 1e-3
+"""Of a probability to its class's share. It keeps a tree's exact zero from being a certainty."""
+_MOST_LOGIT = 16
+_VALLEY_DEPTHS = (0.9, 1.3)
+"""In standard deviations: where clusters begin to show, and where they are plain. Well-learnt
+photographs and texts reach about two."""
+_GAP_DEPTHS = (2.5, 4.5)
+"""The same for a gap between the clusters that has no rows in it."""
 
 
 @dataclass(frozen=True)
-class Lift:
-    """From any rows' log-probabilities to their scores."""
+class LogitScaler:
+    """Turns the log-probabilities of any rows into logits that are centred in each row."""
 
     shares: Floats
+    """Of the labels. Dividing by them keeps a sharper verdict from erasing the small classes."""
     floor: Floats
+    """The probability that each class keeps on rows that are plainly of another."""
     unit: float = 1.0
-    """What a score of one is in log-probability."""
+    """The mean of the rows' largest logits before scaling."""
     columns: Integers | None = None
+    """The models' column for each true class, if known rows have shown which that is."""
 
-    def __call__(self, log_probs: Floats) -> Floats:
-        return self.finished(self.unscaled(log_probs))
-
-    def unscaled(self, log_probs: Floats) -> Floats:
-        values = np.empty(log_probs.shape, dtype=np.float32)
+    def transform(self, log_probs: Floats) -> Floats:
+        logits = np.empty(log_probs.shape, dtype=np.float32)
 
         def fill(block: slice) -> None:
-            # Dividing by the shares keeps sharpening from erasing small classes. The sum keeps
-            # a tree's exact zero from counting as certainty.
             above = np.maximum(np.exp(log_softmax(log_probs[block])) - self.floor, 0)
-            lift = np.log((above + self.floor / 30) / self.shares + 1e-3)
-            values[block] = lift - lift.mean(axis=1, keepdims=True)
+            ratios = np.log((above + self.floor / 30) / self.shares + _LEAST_RATIO)
+            logits[block] = (ratios - ratios.mean(axis=1, keepdims=True)) / self.unit
 
-        for_each(fill, blocks(len(values), _CELLS_A_BLOCK // len(self.shares)))
-        return values
-
-    def finished(self, values: Floats) -> Floats:
-        """In place."""
-        values /= self.unit
-        np.clip(values, -_MOST_SCORE, _MOST_SCORE, out=values)
-        return values if self.columns is None else values[:, self.columns]
+        for_each(fill, small_blocks(logits.shape))
+        np.clip(logits, -_MOST_LOGIT, _MOST_LOGIT, out=logits)
+        return logits if self.columns is None else logits[:, self.columns]
 
 
 @dataclass(frozen=True)
-class Scores:
+class Logits:
     values: Floats
-    """(N + T, C). Each row has a mean of zero, and the mean of the rows' best scores is one."""
-    lift: Lift
-    clarity: float
+    """(N + T, C), for the rows to judge and then the trusted ones."""
+    scaler: LogitScaler
+    separation: float
     """From 0 to 1: how plainly the rows fall into clusters, one for each class."""
-    apart: float
-    """From 0 to 1: whether those lie so far apart that no row is between them."""
+    gap: float
+    """From 0 to 1: whether the clusters lie so far apart that no row is between them."""
+    ordered: bool
+    """Whether the classes lie along a line, as grades do."""
 
     @classmethod
-    def of(cls, evidence: Evidence, audited: Integers, truth: Integers) -> Self:
+    def of(
+        cls,
+        evidence: Evidence,
+        audited: Integers | None = None,
+        truth: Integers | None = None,
+        priors: Priors = DEFAULT_PRIORS,
+    ) -> Self:
         """`truth` has the true classes of the `audited` rows, which are a random sample."""
         log_probs, n_rows = evidence.means.out_of_fold, len(evidence.labels)
         n_classes = log_probs.shape[1]
-        shares = class_shares(evidence.labels, n_classes)
         surveyed = np.random.default_rng(0).permutation(n_rows)[:_MOST_SURVEYED]
+        shares = class_shares(evidence.labels, n_classes)
         if (unused := np.bincount(evidence.labels, minlength=n_classes) == 0).any():
             # Models that were trained elsewhere can know a class that no label names.
             expected = np.exp(log_softmax(log_probs[surveyed])).mean(axis=0)
             shares = np.maximum(shares, expected * unused)
-        lift = Lift(shares, _floor(log_probs[surveyed]))
-        values = lift.unscaled(log_probs)
-        unit = max(float(values[:n_rows].max(axis=1).mean(dtype=np.float64)), 1e-3)
-        values = (lift := replace(lift, unit=unit)).finished(values)
-        if len(truth := np.r_[truth, evidence.trusted_labels].astype(np.int64)):
-            columns = _alignment(np.vstack([values[audited], values[n_rows:]]), truth)
-            values, lift = values[:, columns], replace(lift, columns=columns)
-        depth = _valley(values[surveyed], evidence.weights[surveyed])
-        clarity, apart = (float(np.interp(depth, each, (0, 1))) for each in (_CLEAR, _APART))
-        return cls(values, lift, clarity, apart)
+        floor = _floor(log_probs[surveyed]) if priors.removes_floor else np.zeros(n_classes)
+        unit = LogitScaler(shares, floor).transform(log_probs[surveyed]).max(axis=1).mean()
+        scaler = LogitScaler(shares, floor, max(float(unit), _LEAST_RATIO))
+        values = scaler.transform(log_probs)
+
+        known, classes = values[n_rows:], evidence.trusted_labels
+        if audited is not None and truth is not None:
+            known, classes = np.vstack([values[audited], known]), np.r_[truth, classes]
+        if len(classes):
+            columns = _alignment(known, classes.astype(np.int64))
+            values, scaler = values[:, columns], replace(scaler, columns=columns)
+        depth = _valley_depth(values[surveyed], evidence.weights[surveyed])
+        separation, gap = (np.interp(depth, each, (0, 1)) for each in (_VALLEY_DEPTHS, _GAP_DEPTHS))
+        return cls(values, scaler, float(separation), float(gap), _is_ordered(values[surveyed]))
 
 
 def class_shares(labels: Integers, n_classes: int) -> Floats:
-    """Half a row is added to each class, so that none is zero."""
+    """Each class's share of the labels. Half a row is added to each, so that none is zero."""
     sizes = np.bincount(labels, minlength=n_classes) + 0.5
     shares: Floats = sizes / sizes.sum()
     return shares
 
 
 def _floor(log_probs: Floats) -> Floats:
-    """The probability that each class keeps on rows that are plainly of another.
-
-    A flexible model learns the wrong labels as such a floor, which would flatten the scores of
-    unlikely classes. It counts only as far as rows pile up on it: a thinning tail has none.
-    """
+    """A flexible model learns random errors as a floor under each class's probability, which would
+    flatten the logits of unlikely classes. It counts only as far as rows pile up on it."""
     lowest, low = np.quantile(np.exp(log_softmax(log_probs)), (0.005, 0.2), axis=0)
     floor: Floats = np.maximum(2 * lowest - low, 0)
     return floor
 
 
-def _alignment(scores: Floats, labels: Integers) -> Integers:
+def _alignment(logits: Floats, classes: Integers) -> Integers:
     """For each true class, the label that the models learnt for it.
 
     That is another label where most of a class is mislabelled. A class keeps its own unless
-    several trusted rows say otherwise.
+    at least two known rows say otherwise.
     """
     from scipy.optimize import linear_sum_assignment
 
-    votes = 1.5 * np.eye(scores.shape[1])
-    np.add.at(votes, (labels, scores.argmax(axis=1)), 1)
+    votes = 1.5 * np.eye(logits.shape[1])
+    np.add.at(votes, (classes, logits.argmax(axis=1)), 1)
     columns: Integers = linear_sum_assignment(votes, maximize=True)[1]
     return columns
 
 
-def _valley(scores: Floats, weights: Floats) -> float:
+def _is_ordered(logits: Floats) -> bool:
+    """Whether one direction has half of the logits' variance. A thousand rows are enough."""
+    sample = logits[:1000].astype(np.float64)
+    variances = np.linalg.svd(sample - sample.mean(axis=0), compute_uv=False) ** 2
+    return bool(2 * variances[0] >= variances.sum())
+
+
+def _valley_depth(logits: Floats, weights: Floats) -> float:
     """How few rows lie near a tie between their two best classes.
 
-    The lead of the best class is fitted as the size of a normal variable. Its mean is near zero
-    where classes run into each other, and several deviations where a valley parts them.
+    A folded normal distribution is fitted to the best class's lead. Its mean is near zero where
+    classes run into each other, and several deviations where a valley parts them.
     """
-    second, best = np.partition(scores, -2, axis=1)[:, -2:].T.astype(np.float64)
+    second, best = np.partition(logits, -2, axis=1)[:, -2:].T.astype(np.float64)
     lead = best - second
     weights = weights / weights.sum()
     mean, square = weights @ lead, weights @ np.square(lead)

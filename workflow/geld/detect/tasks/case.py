@@ -5,17 +5,14 @@ from dataclasses import dataclass
 from functools import singledispatch
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from geld.base.arrays import Array, Floats, Integers
+from geld.base.arrays import Array, Floats, Integers, Mask
 from geld.core.targets.base import Target
 from geld.detect.background import Background, at_own_shares
 from geld.detect.checks.answers import Answers
-from geld.detect.evidence import Evidence, Judgement
-from geld.detect.warnings import TOO_WEAK
-
-_LEAST_GAIN = 0.25
-"""The share of a guess's error that the models must remove, not to be called weak."""
+from geld.detect.evidence import UNCHECKED, Evidence, Judgement, Verdict
 
 
 @dataclass(frozen=True)
@@ -23,12 +20,12 @@ class Case:
     evidence: Evidence
     answers: Answers
     written: Callable[[Array], "pd.Series[Any]"]
-    """Labels, as the user writes them."""
+    """Turns labels into the form in which the user writes them."""
     ids: Callable[[Integers], list[str]]
     folds: int
     one_model: bool
     background: Background | None
-    """That of the reference, if the rows are a batch."""
+    """What is known of the reference, if the rows are a batch."""
 
     def rows(self) -> tuple[Array, Floats, int]:
         """Labels and held-out means, of which the case's own come last, and how many of the first
@@ -40,9 +37,17 @@ class Case:
         return labels, means, len(labels) - len(own.labels)
 
     def own(self, causes: Floats) -> Floats:
-        """From the chance of each cause of the label, for all those rows."""
+        """The case's own part of the probabilities of each cause, which are for all of `rows`."""
         count = len(self.evidence.labels)
         return causes if self.background is None else at_own_shares(causes, count)
+
+    def facts(self, verdict: Verdict, certain: Mask, skill: float | None) -> dict[str, Any]:
+        """The summary's figures that every task has. Votes have no `skill`: they need no model."""
+        still_open = certain & verdict.flagged & (self.answers.states == UNCHECKED)
+        facts: dict[str, Any] = {"nearly_certain": int(still_open.sum())}
+        if skill is not None:
+            facts["model_skill"] = round(skill, 4)
+        return facts
 
 
 @singledispatch
@@ -56,11 +61,7 @@ def likeliest(target: Target, background: Background, means: Floats) -> Array:
     raise NotImplementedError(type(target))
 
 
-def weakness(errors: list[Any], interval: object, result: str) -> list[str]:
-    """`errors` are those of the held-out models, and of a guess that knows no features."""
-    gain = max(1 - errors[0] / errors[1], 0)
-    warning = (
-        f"{TOO_WEAK}: they remove only {gain:.0%} of the error of a guess without features. "
-        f"{result}. Add features, or audit the labels."
-    )
-    return [warning] * bool(gain < _LEAST_GAIN and interval is None)
+def brier_skill(probabilities: Floats, marks: Array) -> float:
+    """The share of a featureless guess's squared error that (N, C) probabilities remove."""
+    guessing = float(marks.var(axis=0, dtype=np.float64).sum())
+    return 1 - float(np.square(probabilities - marks).sum(axis=1).mean()) / max(guessing, 1e-12)

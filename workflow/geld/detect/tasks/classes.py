@@ -11,12 +11,13 @@ from geld.core.targets.votes.dawid_skene import DawidSkene
 from geld.core.targets.votes.target import VotesTarget
 from geld.detect.background import Background
 from geld.detect.checks.verdict import settled
-from geld.detect.evidence import Judgement
+from geld.detect.evidence import Evidence, Judgement
 from geld.detect.given import given_warnings
 from geld.detect.noise.consensus import Consensus
 from geld.detect.noise.estimation import estimate_with_checks
-from geld.detect.tasks.case import Case, judge, likeliest
-from geld.detect.warnings import UNLEARNT_REFERENCE, cautions, weak_models
+from geld.detect.noise.limits import Proof
+from geld.detect.tasks.case import Case, brier_skill, judge, likeliest
+from geld.detect.warnings import UNLEARNT_REFERENCE, class_warnings, vote_warnings, weak_models
 
 
 @judge.register
@@ -24,8 +25,11 @@ def _classes(target: ClassificationTarget, case: Case) -> Judgement:
     if case.background is not None:
         return _batch_of_classes(target, case, case.background)
     noise, found = estimate_with_checks(case.evidence, case.answers.on_classes())
-    warnings = cautions(case.evidence, noise, found, target.names.tolist(), case.ids, case.folds)
-    return Judgement(found, _doubts(target, case) + warnings, facts=_transition(found.transition))
+    names = target.names.tolist()
+    warnings = class_warnings(case.evidence, noise, found, names, case.ids, case.folds)
+    facts = case.facts(found, noise.certain, _skill(target, case.evidence))
+    facts |= _transition(found.transition)
+    return Judgement(found, _doubts(target, case) + warnings, facts=facts)
 
 
 def _batch_of_classes(
@@ -35,39 +39,52 @@ def _batch_of_classes(
     labels, checks, known = case.evidence.labels, case.answers.on_classes(), background.evidence
     log_prior, warnings = log_softmax(case.evidence.held_out), [UNLEARNT_REFERENCE]
     posterior = 0.99 * target.vectors(labels) + 0.01 * np.exp(log_prior)
-    if background.belief is not None:
-        log_prior, count = np.log(background.belief.of(case.evidence.held_out)), len(labels)
+    proof = Proof(np.zeros(len(labels), dtype=bool), 0.0)
+    if (classifier := background.classifier) is not None:
+        log_prior, count = (
+            np.log(classifier.predict(case.evidence.held_out)),
+            len(labels),
+        )
         ballots = DawidSkene(np.arange(count), np.zeros(count, int), labels, count, target.width)
         posterior = ballots.consensus(log_prior, checks.truth)
+        proof = Proof.of_classes(
+            posterior, labels, classifier.confusion, ordered=classifier.ordered
+        )
         warnings = weak_models(float(np.exp(log_prior.max(axis=1)).mean()), known)
-    found = settled(posterior, log_prior, labels, checks, 1 - at_labels(posterior, labels).mean())
-    return Judgement(
-        found, warnings * (found.interval is None), facts=_transition(found.transition)
-    )
+    found = settled(posterior, log_prior, labels, checks, proof.rate)
+    facts = case.facts(found, proof.certain, _skill(target, known)) | _transition(found.transition)
+    return Judgement(found, warnings if found.interval is None else [], facts=facts)
 
 
 @judge.register
 def _votes(target: VotesTarget, case: Case) -> Judgement:
     labels, checks = case.evidence.labels, case.answers.on_classes()
     consensus = Consensus.of(target, case.evidence, checks)
-    rate = float(1 - at_labels(consensus.posterior, labels).mean())
-    found = settled(consensus.posterior.copy(), consensus.log_prior, labels, checks, rate)
+    proof = Proof.of(1 - at_labels(consensus.posterior, labels))
+    found = settled(consensus.posterior.copy(), consensus.log_prior, labels, checks, proof.rate)
     best = np.where(checks.truth >= 0, checks.truth, consensus.posterior.argmax(axis=1))
     columns = {
         "consensus_label": case.written(best),
         "votes": pd.Series(target.ballots.sizes, dtype="Int64"),
         "vote_order": pd.Series(consensus.vote_order(checks), dtype="Int64"),
     }
-    facts = _transition(found.transition) | {"annotators": consensus.annotators(checks)}
-    return Judgement(
-        found, _doubts(target, case) + consensus.warnings(case.evidence), columns, facts
-    )
+    facts = case.facts(found, proof.certain, None) | _transition(found.transition)
+    facts["annotators"] = consensus.annotators(checks)
+    warnings = _doubts(target, case) + vote_warnings(consensus, case.evidence)
+    return Judgement(found, warnings, columns, facts)
 
 
 @likeliest.register
 def _likeliest(target: ClassificationTarget, background: Background, means: Floats) -> Array:
-    belief = background.belief
-    return np.asarray((means if belief is None else belief.of(means)).argmax(axis=1))
+    classifier = background.classifier
+    return np.asarray((means if classifier is None else classifier.predict(means)).argmax(axis=1))
+
+
+def _skill(target: ClassificationTarget, evidence: Evidence) -> float:
+    """Measured on a sample of the rows, to bound the memory."""
+    rows = np.random.default_rng(0).permutation(len(evidence.labels))[: 2**22 // target.width]
+    probabilities = np.exp(log_softmax(evidence.held_out[rows]))
+    return brier_skill(probabilities, target.vectors(evidence.labels[rows]))
 
 
 def _doubts(target: ClassificationTarget, case: Case) -> list[str]:

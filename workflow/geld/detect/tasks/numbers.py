@@ -8,8 +8,12 @@ from geld.core.targets.regression.target import RegressionTarget
 from geld.detect.background import Background
 from geld.detect.evidence import Judgement
 from geld.detect.noise.densities import RIGHT, SLIPS, Residuals
+from geld.detect.noise.limits import Proof
 from geld.detect.noise.residuals import causes, far_off
-from geld.detect.tasks.case import Case, judge, likeliest, weakness
+from geld.detect.tasks.case import Case, judge, likeliest
+from geld.detect.warnings import weak_skill
+
+_WEAK_SKILL = 0.25
 
 
 @judge.register
@@ -23,13 +27,17 @@ def _number(target: RegressionTarget, case: Case) -> Judgement:
     mended = _to_digits(labels / np.array(list(SLIPS))[slip])
     alternatives = np.where(slipped, mended, _rounded_like(known[:count], expected, target))
     chances = np.maximum(wrong, far_off(rows)[-len(labels) :])
-    found = case.answers.settle(chances, alternatives, float(wrong.mean()))
+    proof = Proof.of(wrong)
+    found = case.answers.settle(chances, alternatives, proof.rate)
     named = slipped & found.flagged & (found.suggested == mended)
     names = np.where(named, np.array(list(SLIPS.values()), dtype=object)[slip], "")
     scaled, guesses = scale.apply(known[:count]), scale.apply(rows.expected[:count])
-    gaps = [np.minimum(np.abs(e), 2).mean() for e in (scaled - guesses, scaled)]
-    warnings = weakness(gaps, found.interval, "Only values far beyond the usual are found")
-    return Judgement(found, warnings, {"expected": expected, "slip": pd.Series(names, dtype=str)})
+    model, guess = (np.minimum(np.abs(each), 2).mean() for each in (scaled - guesses, scaled))
+    skill, warnings = float(1 - model / guess), []
+    if found.interval is None:
+        warnings = weak_skill(skill, _WEAK_SKILL, "Only values far beyond the usual are found")
+    columns = {"expected": expected, "slip": pd.Series(names, dtype=str)}
+    return Judgement(found, warnings, columns, case.facts(found, proof.certain, skill))
 
 
 @likeliest.register

@@ -7,7 +7,9 @@ from geld.core.targets.multilabel.target import MultilabelTarget
 from geld.detect.background import Background
 from geld.detect.evidence import Judgement
 from geld.detect.noise.flips import flips
-from geld.detect.tasks.case import Case, judge, likeliest, weakness
+from geld.detect.noise.limits import Proof
+from geld.detect.tasks.case import Case, brier_skill, judge, likeliest
+from geld.detect.warnings import LEAST_SKILL, weak_skill
 
 
 @judge.register
@@ -16,17 +18,18 @@ def _tags(target: MultilabelTarget, case: Case) -> Judgement:
     shares = case.own(flips(known, logits := target.logits(means), count))[:, 1:]
     wrong = shares.sum(axis=1).clip(0, 1)
     mended = marks ^ np.equal.outer(shares.argmax(axis=1), np.arange(target.width))
-    # The chances add up to the most that the data allows, and the rate is to be a lower estimate.
-    found = case.answers.settle(wrong, mended, float(np.mean(wrong * (wrong > 0.5))))
+    # The probabilities add up to the most that the data allows, and the rate is a lower estimate.
+    proof = Proof.of(wrong * (wrong > 1 / 2))
+    found = case.answers.settle(wrong, mended, proof.rate)
     columns = {
         "missing_tags": case.written(found.suggested & ~marks),
         "extra_tags": case.written(marks & ~found.suggested),
     }
-    known, logits = known[:count], logits[:count]
-    errors = [np.abs(known - each).mean() for each in ((logits > 0) * 1.0, known.mean(axis=0))]
-    return Judgement(
-        found, weakness(errors, found.interval, "Tags are judged mostly by the others"), columns
-    )
+    skill = brier_skill((1 + np.tanh(logits[:count] / 2)) / 2, known[:count])
+    warnings = []
+    if found.interval is None:
+        warnings = weak_skill(skill, LEAST_SKILL, "Tags are judged mostly by the others")
+    return Judgement(found, warnings, columns, case.facts(found, proof.certain, skill))
 
 
 @likeliest.register

@@ -101,13 +101,15 @@ def _stacked(columns: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
 
 
 def _majority(votes: pd.DataFrame) -> "pd.Series[Any]":
-    """A tie goes to the side whose annotators agree with the others more often."""
+    """A tie goes to the side whose annotators agree with the others more often, and else to
+    a side that is drawn at random, so that the models do not learn one annotator's habits."""
     codes, classes = pd.factorize(as_text(votes["vote"]), sort=True)
     check_size(len(classes), MOST_CLASSES, "different votes")
     rows = np.unique(votes["row"])
     winners = np.zeros(len(rows), dtype=np.int64)
     if len(classes) > 1:  # These may be only the first rows of a file, so none is refused here.
         ballots = counted(votes, classes.to_numpy(), codes)[1]
-        winners = (ballots.tally() + ballots.consensus() / 2).argmax(axis=1)
+        lots = 1e-9 * np.random.default_rng(0).random((len(rows), len(classes)))
+        winners = (ballots.tally() + ballots.consensus() / 2 + lots).argmax(axis=1)
     written = votes["vote"].iloc[np.unique(codes, return_index=True)[1]]
     return written.iloc[winners].set_axis(rows)

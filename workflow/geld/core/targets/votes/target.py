@@ -9,6 +9,7 @@ import numpy as np
 from geld.base.arrays import Array, Floats, Mask, at_labels
 from geld.core.targets.base import Cells, Reading, Target, Written
 from geld.core.targets.classification.target import ClassificationTarget
+from geld.core.targets.votes.copying import counted_once, find_copiers
 from geld.core.targets.votes.dawid_skene import DawidSkene
 
 if TYPE_CHECKING:
@@ -62,7 +63,8 @@ class VotesTarget(ClassificationTarget):
         names, codes = find_classes(votes["vote"])
         annotators, ballots = counted(votes, names, codes)
         labels = positions_among(names, reading.cells[usable], "given")
-        return cls(names, annotators, ballots, at_labels(ballots.consensus(), labels)), labels
+        consensus = counted_once(ballots, find_copiers(ballots)).consensus()
+        return cls(names, annotators, ballots, at_labels(consensus, labels)), labels
 
     @staticmethod
     def corrected(written: Written, corrections: Mapping[int, str]) -> Cells:
