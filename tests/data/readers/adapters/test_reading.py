@@ -200,3 +200,46 @@ def test_a_list_of_class_labels_gives_the_tags_their_names(tmp_path, kind):
     assert (
         read(tmp_path / "t.parquet", **MULTILABEL).rows["label"].tolist() == [["oak", "plum"]] * 2
     )
+
+
+@pytest.mark.parametrize("key", ["choices", "tags"])
+@pytest.mark.parametrize("name", ["t.csv", "t.jsonl", "t.parquet"])
+def test_tags_inside_a_record(tmp_path, key, name):
+    records = [
+        {"note": text, "label": tags and {key: tags}}
+        for text, tags in zip(TEXTS, TAGS, strict=True)
+    ]
+    write = {"t.csv": exports.table, "t.jsonl": lines, "t.parquet": exports.parquet}[name]
+    assert labels_of(opened(Export({name: write(records)}, MULTILABEL), tmp_path)) == TAGS
+
+
+def test_another_record_is_not_taken_for_tags(tmp_path):
+    path = Export({"t.csv": 'x,label\n1,oak\n2,"{""mine"": [""oak""]}"\n'}).saved(tmp_path)
+    with pytest.raises(GeldError, match="is a record"):
+        read(path, **MULTILABEL)
+
+
+def test_the_parts_of_a_table_are_not_doccanos_members(tmp_path):
+    parts = {f"set/{name}.csv": f"id,text,label\n1,{name} one,x\n2,{name} two,y\n" for name in "ab"}
+    with pytest.raises(GeldError, match="give the file itself"):
+        read(Export(parts).saved(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("column", "cells"), [("Status", "done Skipped"), ("was_cancelled", "0 1")]
+)
+def test_a_plain_table_that_marks_skipped_answers_gets_a_warning(tmp_path, column, cells):
+    rows = [{"x": 1, column: cell, "label": "a"} for cell in cells.split()]
+    (warning,) = opened(Export({"t.csv": exports.table(rows)}), tmp_path).warnings
+    assert warning.startswith(f"Column '{column}' has")
+
+
+@pytest.mark.parametrize("tool", exports.WITH_VOTES)
+def test_the_first_lines_of_an_export_may_have_no_answers(tmp_path, tool):
+    """A run is planned from those alone."""
+    export = exports.WITH_VOTES[tool]
+    samples = opened(export, tmp_path)
+    if samples.lines is None:
+        frame = samples.export.source.frame.iloc[[4]].reset_index(drop=True)
+        head = from_table(Table(frame), Score(input=tmp_path, **export.flags), tmp_path)
+        assert not head.usable.any()

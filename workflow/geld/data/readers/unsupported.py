@@ -132,6 +132,10 @@ def refuse_image_labels(labels: pd.DataFrame) -> None:
             raise refusal(MASKS, f"column '{name}' holds" if isinstance(name, str) else "y holds")
 
 
+def names_recording(name: str) -> bool:
+    return bool(_RECORDING.search(name.strip()[-2000:]))
+
+
 def recording_columns(features: pd.DataFrame) -> list[str]:
     """The columns of audio or video files. They are refused if nothing else describes the rows."""
     head = features.head(10).select_dtypes(["object", "string"])
@@ -153,7 +157,7 @@ def _is_recording(cell: Any) -> bool:
         return "sampling_rate" in cell or any(_is_recording(cell.get(k)) for k in ("path", "bytes"))
     if isinstance(cell, bytes):
         return cell.startswith((b"fLaC", b"OggS", b"ID3")) or cell[8:12] == b"WAVE"
-    return isinstance(cell, str | Path) and bool(_RECORDING.search(str(cell).strip()[-2000:]))
+    return isinstance(cell, str | Path) and names_recording(str(cell))
 
 
 def _is_rich(cell: Any) -> bool:
@@ -164,7 +168,7 @@ def _is_rich(cell: Any) -> bool:
 
 def refuse_file(path: Path, encoding: str | None) -> None:
     """For a file that could not be read as labelled rows: refuses CoNLL, COCO and a recording."""
-    if _RECORDING.search(path.name):
+    if names_recording(path.name):
         raise GeldError(_NO_RECORDINGS)
     if table_format(path) not in ("text", "json"):
         return
@@ -180,7 +184,7 @@ def refuse_file(path: Path, encoding: str | None) -> None:
 def refuse_folder(tree: Tree) -> None:
     """Refuses recordings, and images that lie beside their masks or boxes and not in classes."""
     if not tree.images:
-        if any(_RECORDING.search(file.name) for file in tree.others):
+        if any(names_recording(file.name) for file in tree.others):
             raise GeldError(f"holds recordings, and {_NO_RECORDINGS}")
         return
     places = {

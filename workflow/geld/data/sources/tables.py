@@ -1,14 +1,16 @@
 """Samples from a table: which of its columns has which role."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from geld.base.errors import GeldError
-from geld.base.text import as_text, listing
+from geld.base.text import as_text, listing, normalise_all
 from geld.core.targets.votes.edits import CONSENSUS
+from geld.core.targets.votes.lists import WITHDRAWN
 from geld.data.columns.roles import named_roles, split_columns, text_columns
 from geld.data.columns.vote_lines import vote_lines
 from geld.data.readers import metadata, unsupported
@@ -21,12 +23,17 @@ from geld.data.readers.images import ImageRef, load_images
 from geld.data.samples import NO_LABEL, Samples, labelled
 from geld.data.settings import Score
 
+_SKIPPED = re.compile("skipped|cancell?ed|rejected|discarded", re.IGNORECASE)
+_STATUS = re.compile(rf"status$|^answer$|^(was|is)?[ _]?({_SKIPPED.pattern})$", re.IGNORECASE)
+
 
 def from_table(table: Table, settings: Score, path: Path, *, may_be_votes: bool = True) -> Samples:
     """Reads any table, be it plain or a labelling tool's export. Images are sought from `path`."""
     if adapter := table_adapter(table, settings):
         return from_export(adapter, settings, path, may_be_votes=may_be_votes)
-    return _from_plain_table(table, settings, path)
+    samples = _from_plain_table(table, settings, path)
+    samples.warnings += _status_warnings(table.frame, samples)
+    return samples
 
 
 def from_export(adapter: Adapter, settings: Score, path: Path, *, may_be_votes: bool) -> Samples:
@@ -127,6 +134,23 @@ def _images(
         return column, _refs(paths, column)
     name = named or _image_column(table.frame.drop(columns=list(roles)), folders)
     return (name, image_refs(table.frame[name], folders)) if name else None
+
+
+def _status_warnings(frame: pd.DataFrame, samples: Samples) -> list[str]:
+    """Warns of a column that seems to mark answers as skipped, in a table that no adapter knows.
+
+    Its rows are scored all the same, since the column may as well describe an order or a loan.
+    """
+    warnings = []
+    for name in filter(_STATUS.search, frame.columns.difference(samples.label_columns)):
+        values = normalise_all(as_text(frame[name]))
+        marked = values.isin(["true", "1"] if _SKIPPED.search(name) else WITHDRAWN)
+        if marked.any() and not marked.all():
+            warnings.append(
+                f"Column '{name}' has {values[marked].iloc[0]!r} in {marked.sum():,} rows. If "
+                "their annotators withdrew those labels, empty them: they count like any other."
+            )
+    return warnings
 
 
 def _of_one_type(column: Any) -> Any:

@@ -33,6 +33,7 @@ _DOUBTFUL_SEPARATORS = (
 """These also occur inside names, as in C#, AC/DC, C++ and R&B."""
 BRACKETED = re.compile(r"\s*(?:\[(.*)\]|\{(.*)\}|\((.*)\))\s*", re.DOTALL)
 QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
+_RECORD = re.compile(rf"[\s[]*\{{\s*(?:{QUOTED.pattern})\s*:")
 
 Read = tuple["pd.Series[Any]", list[str]]
 
@@ -164,6 +165,8 @@ def _from_texts(
     texts: list[str], counts: list[int], missing: Sequence[str]
 ) -> tuple[list[list[Any] | None], list[str]]:
     absent = {each.strip() for each in missing} | SPREADSHEET_ERRORS
+    if record := next(filter(_RECORD.match, texts), None):
+        raise GeldError(f"the label {record[:60]!r} is a record. Give a flat list of names.")
     separator, warnings = separator_of(texts), []
     if separator == _SPACES:
         warnings.append("The tags were split at spaces. If a tag has a space, join them with |.")
@@ -171,7 +174,7 @@ def _from_texts(
     if blank and "" not in absent:
         warnings.append(
             f"{blank:,} labels are empty, and count as rows that have none of the tags. If nobody "
-            "has labelled them, give --missing-label '' (in Python, lists and None)."
+            "has labelled them, give --missing-label ''."
         )
     return [None if t.strip() in absent else split_tags(t, separator) for t in texts], warnings
 
@@ -206,8 +209,8 @@ def _unlabelled_rows(
     if blanks := int(absent[~unlabelled].sum()):
         warnings.append(
             f"{blanks:,} blank cells in the tags' columns were taken to mean that the tag is "
-            "absent. If they mean that it is unknown, give --missing-label '' (in Python, blank "
-            "the whole row), and their rows are not scored."
+            "absent. If they mean that it is unknown, give --missing-label '', and their rows are "
+            "not scored."
         )
     return unlabelled, warnings
 

@@ -20,7 +20,8 @@ ANONYMOUS = "(anonymous)"
 _PEOPLE = "annotator worker user rater voter labeler labeller coder judge reviewer author"
 _VOTER_KEYS = frozenset([*_PEOPLE.split(), "completedby", "createdby", "who", "by"])
 _VOTE_KEYS = ("label", "vote", "value", "answer", "response", "choice", "category", "rating")
-_WITHDRAWN = ("discarded", "draft", "rejected", "skipped", "cancelled", "canceled", "ignored")
+WITHDRAWN = ("discarded", "draft", "rejected", "skipped", "cancelled", "canceled", "ignored")
+"""The statuses of an answer that is no vote."""
 
 
 class Vote(NamedTuple):
@@ -39,7 +40,7 @@ def names_voters(name: str) -> bool:
 
 
 def is_withdrawn(status: object) -> bool:
-    return cell_text(status).strip().lower() in _WITHDRAWN
+    return cell_text(status).strip().lower() in WITHDRAWN
 
 
 def unpacked(cell: Any) -> Any:

@@ -19,11 +19,12 @@ from geld.data.readers.tables import read_table
 from geld.data.settings import Options, Score
 
 _SUFFIXES = (".jsonl", ".json", ".csv")
+_CONTENT = ("text", "data", "filename")
 _MOST_MEMBERS = 1000
 
 
 def _has_examples(frame: pd.DataFrame) -> bool:
-    has_content = column_named(frame, "text", "data", "filename")
+    has_content = column_named(frame, *_CONTENT)
     return bool(has_content and column_named(frame, "id") and column_named(frame, "label", "cats"))
 
 
@@ -75,19 +76,22 @@ class DoccanoFolder(Doccano, FileAdapter):
     @staticmethod
     def files(folder: Path) -> list[Path]:
         entries = islice(folder.iterdir(), _MOST_MEMBERS)
-        files = sorted(each for each in entries if each.suffix.lower() in _SUFFIXES)
-        files = [file for file in files if not file.name.startswith(".")]
-        if not files or any(split_in(file.stem) for file in files):
+        files = sorted(each for each in entries if not each.name.startswith((".", "__")))
+        if any(f.suffix.lower() not in _SUFFIXES or split_in(f.stem) or f.is_dir() for f in files):
             return []
-        frames = []
+        heads = []
         for file in files:
-            # Only the names of the columns matter here. A fault is reported when the file is read.
+            # Any encoding will do for comparing. A fault is reported when the file is read.
             with suppress(GeldError):
-                frames.append(read_table(file, "label", most_rows=5, encoding="latin-1").frame)
-        if not frames or not all(map(_has_examples, frames)):
+                heads.append(read_table(file, "label", most_rows=200, encoding="latin-1").frame)
+        if not heads or not all(map(_has_examples, heads)):
             return []
-        # A single table beside images or other files is not a member's.
-        return files if len(files) > 1 or "Comments" in frames[0] else []
+        if all("Comments" in head for head in heads):
+            return files
+        # The parts of one table have other examples, even where their ids start anew.
+        examples = pd.concat(heads, ignore_index=True)
+        ids, texts = (as_text(examples[column_named(examples, *n)]) for n in (["id"], _CONTENT))
+        return files if not ids.is_unique and texts.groupby(ids).nunique().max() == 1 else []
 
     def __init__(
         self, path: Path, files: list[Path], settings: Score, most_rows: int | None

@@ -1,6 +1,7 @@
 """Folders of images with a list of their labels, as Roboflow and FiftyOne export them."""
 
 import json
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -24,16 +25,14 @@ from geld.data.settings import Score
 
 
 def _lists_named(folder: Path, name: str) -> list[Path]:
-    """Such a file is in the folder, in each of its splits, or in those inside one wrapper."""
-    inner = [each for each in folder.iterdir() if each.is_dir() and each.name[0] not in "._"]
+    """The files of this name in the folder or in each of its splits, also inside wrappers."""
     if (folder / name).is_file():
         return [folder / name]
-    found = sorted(each / name for each in inner if (each / name).is_file())
-    return (
-        _lists_named(inner[0], name)
-        if len(inner) == 1 and not found and not inner[0].is_symlink()
-        else found
-    )
+    entries = (entry for entry in os.scandir(folder) if entry.name[0] not in "._")
+    inner = sorted(Path(entry.path) for entry in entries if entry.is_dir())
+    found = [each / name for each in inner if (each / name).is_file()]
+    is_wrapper = len(inner) == 1 and not found and not inner[0].is_symlink()
+    return _lists_named(inner[0], name) if is_wrapper else found
 
 
 class _ImageList(FileAdapter):

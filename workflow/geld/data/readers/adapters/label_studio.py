@@ -12,8 +12,9 @@ from geld.data.readers.grid import Table
 from geld.data.readers.unsupported import refuse_regions, region_kind
 from geld.data.settings import Options
 
-_KEYS = ("choices", "taxonomy", "rating", "number", "selected")
-"""Under which the controls that label a whole task keep their answers."""
+_LIST_KEYS = ("choices", "labels", "tags")
+_KEYS = (*_LIST_KEYS, "taxonomy", "rating", "number", "selected")
+"""The keys under which the controls that label a whole task keep their answers."""
 _BETWEEN_LEVELS = " > "
 _BOOKKEEPING = (
     *("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"),
@@ -32,13 +33,13 @@ def _answer(value: Any) -> Any:
     key = _key(value)
     if key == "taxonomy":
         return [_BETWEEN_LEVELS.join(path) for path in value[key]]
-    return as_list(value[key]) if key == "choices" else value.get(key)
+    return as_list(value[key]) if key in _LIST_KEYS else value.get(key)
 
 
 def _value(key: str, label: Any) -> dict[str, Any]:
     if key == "taxonomy":
         return {key: [tag.split(_BETWEEN_LEVELS) for tag in as_list(label)]}
-    return {key: as_list(label) if key == "choices" else label}
+    return {key: as_list(label) if key in _LIST_KEYS else label}
 
 
 def choices_in(cell: Any) -> Any:
@@ -128,12 +129,14 @@ class LabelStudioTable(Adapter):
     @staticmethod
     def _label_columns(frame: pd.DataFrame, settings: Options) -> list[str | None]:
         """The column of plain answers, and that which JSON's nested `choices` are read into."""
-        name = (settings.first_label or "label").removesuffix(".choices")
+        names = [settings.first_label or "label"]
         if settings.first_label is None and column_named(frame, "annotation_id"):
-            # These are the names in the tool's templates for classification.
-            name = column_named(frame, "label", "label.choices", "choice", "sentiment") or name
-            name = name.removesuffix(".choices")
-        return [column_named(frame, name), column_named(frame, f"{name}.choices")]
+            names += ["choice", "sentiment"]  # The tool's templates for classification use these.
+        for name in (each.removesuffix(".choices") for each in names):
+            nested = column_named(frame, *(f"{name}.{key}" for key in _LIST_KEYS))
+            if nested or column_named(frame, name):
+                return [column_named(frame, name), nested]
+        return [None, None]
 
     @classmethod
     def recognises(cls, frame: pd.DataFrame, settings: Options) -> bool:
@@ -146,7 +149,7 @@ class LabelStudioTable(Adapter):
     def __init__(self, source: Table, frame: pd.DataFrame, settings: Options) -> None:
         super().__init__(source, frame)
         self._plain, self._nested = self._label_columns(frame, settings)
-        self.label = self._plain or str(self._nested).removesuffix(".choices")
+        self.label = self._plain or str(self._nested).rpartition(".")[0]
         own = [self._plain, self._nested]
         if column_named(frame, "annotation_id"):
             self.item = column_named(frame, "id")
@@ -155,14 +158,15 @@ class LabelStudioTable(Adapter):
         cells = frame.reindex(columns=[self.label])[self.label].tolist()
         for line, choices in enumerate(frame[self._nested] if self._nested else ()):
             if not is_gap(choices):
-                cells[line] = {"choices": choices}
+                cells[line] = {str(self._nested).rpartition(".")[2].lower(): choices}
         self._example = next((unpacked(c) for c in cells if _key(first_item([c]))), None)
         self._cells, self._is_tagged = cells, settings.task == "multilabel"
 
     def answers(self) -> list[list[Vote]]:
         values = list(map(choices_in, self._cells))
         if self._is_tagged and self._example:
-            values = list(map(as_list, values))
+            # A null is no label, while an empty cell of text has no tags.
+            values = [v if is_gap(v) and not isinstance(v, str) else as_list(v) for v in values]
         if self.item is None:
             return [[Vote("", value)] for value in values]
         who, annotations, cancelled = (

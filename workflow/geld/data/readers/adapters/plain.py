@@ -42,19 +42,20 @@ def plain_table(
     if withdrawn := sum(not answer.counts for line in given for answer in line):
         warnings.append(f"{withdrawn:,} answers {adapter.withdrawn}, so they are not labels.")
 
+    named = (settings.group, *settings.text, *settings.ignore, *settings.use)
     features = with_transcripts(adapter.features, labels)
     columns: dict[str, Any] = dict(features.items())  # type: ignore[arg-type]
     flags: dict[str, Any] = {"label": adapter.label, "annotator": None, "id": settings.id}
     if are_votes and adapter.item is None:
         labels = [[{"annotator": a.annotator, "vote": a.value} for a in line] for line in answers]
     elif are_votes:
-        named = column_named(adapter.frame, settings.annotator)
+        own = column_named(adapter.frame, settings.annotator)
         columns[adapter.annotator] = (
-            adapter.frame[named] if named else [each or ANONYMOUS for each in annotators]
+            adapter.frame[own] if own else [each or ANONYMOUS for each in annotators]
         )
         flags |= {"annotator": adapter.annotator, "id": item}
     else:
-        if len(set(annotators) - {""}) > 1:
+        if len(set(annotators) - {""}) > 1 or adapter.annotator in named:
             columns.setdefault(adapter.annotator, annotators)
         if several := sum(len(line) > 1 for line in answers):
             warnings.append(f"{several:,} rows have several answers. Only the last one is scored.")
@@ -69,7 +70,7 @@ def plain_table(
     settings = settings.model_copy(update=flags)
 
     # The tool's bookkeeping comes along only where a flag names it.
-    for name in (settings.id, settings.group, settings.image, *settings.text, *settings.ignore):
+    for name in (settings.id, settings.group, settings.image, *named):
         if column := column_named(adapter.frame, name):
             columns.setdefault(column, adapter.frame[column])
     cells = pd.Series(np.fromiter(labels, dtype=object, count=len(labels)), dtype=object)

@@ -10,11 +10,12 @@ from geld.core.targets.votes.lists import Vote
 from geld.data.readers import folders, images, parquet, streams
 from geld.data.readers.adapters.base import FileAdapter
 from geld.data.readers.grid import Table
+from geld.data.readers.unsupported import names_recording
 from geld.data.settings import Score
 
 _SUFFIXES = (".txt", ".text", ".md", ".eml", "")
-_MOST_IMAGES = 20
-"""With more, the texts are taken for the images' captions or boxes."""
+_MOST_MEDIA = 20
+"""Beside more images or recordings, the texts are taken for captions, boxes or transcripts."""
 _FEWEST_LOOSE = 20
 """Fewer texts than this outside class folders are taken for tables and notes."""
 
@@ -27,16 +28,16 @@ class TextFolders(FileAdapter):
 
     @staticmethod
     def files(folder: Path) -> list[Path]:
-        texts, pictures = [], 0
+        texts, media = [], 0
         for file in folders.walk(folder):
             suffix = file.suffix.lower()
-            pictures += suffix in images.SUFFIXES
-            if pictures > _MOST_IMAGES or suffix in parquet.SUFFIXES:
+            media += suffix in images.SUFFIXES or names_recording(file.name)
+            if media > _MOST_MEDIA or suffix in parquet.SUFFIXES:
                 return []
             if suffix in _SUFFIXES or suffix[1:].isdecimal():
                 texts.append(file)
                 check_size(len(texts), MOST_ROWS, "text files")
-        if len(texts) <= 10 * pictures:
+        if len(texts) <= 10 * media:
             return []
         tree = folders.tree_of(texts, [])
         if len(tree.classes) > 1:  # What lies outside them is a README or a list.

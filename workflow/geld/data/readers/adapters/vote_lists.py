@@ -89,7 +89,11 @@ class VoteLists(Adapter):
         if isinstance(first, dict):
             is_signed = any(map(names_voters, first)) or settings.annotator in first
             return is_signed and not region_kind(first)
-        return settings.task == "votes" and _voters_column(frame, votes, settings) is not None
+        if settings.task != "votes":
+            return False
+        # The first lines, by which a run is planned, may have no votes to tell their form by.
+        is_empty = first is None and settings.id is None
+        return is_empty or _voters_column(frame, votes, settings) is not None
 
     def __init__(self, source: Table, frame: pd.DataFrame, settings: Options) -> None:
         super().__init__(source, frame)
@@ -100,13 +104,13 @@ class VoteLists(Adapter):
         if votes is None:
             records = frame[list(inside.values())].set_axis(list(inside), axis=1).to_dict("records")
             self._answers = list(map(votes_in_cell, records))
-        elif isinstance(first_item(frame[votes]), dict):
+        elif isinstance(first_item(frame[votes]), dict | None):
             self._answers = [votes_in_cell(as_list(c), settings.annotator) for c in frame[votes]]
         else:
             voters = str(_voters_column(frame, votes, settings))
             self._answers = _side_by_side(frame[votes], frame[voters])
             own.append(voters)
-        self.features = frame.drop(columns=own, errors="ignore")
+        self.features = frame.drop(columns=[*own, settings.annotator], errors="ignore")
 
     def answers(self) -> list[list[Vote]]:
         return self._answers
