@@ -12,8 +12,6 @@ from geld.data.backbones.texts import TextBackbone, fetch_text_backbone
 from samples import write_files
 from texts import tiny_text_backbone
 
-TEXTS = ["cata bop", "banka dor " * 4 + "raina " * 9, ""]
-
 
 def loaded(name, tmp_path):
     fetch_text_backbone(str(name), None, tmp_path / "fetched")
@@ -37,10 +35,15 @@ def unit(vector):
 def test_pooling_prefix_length_and_norm_are_its_own(name, options, prefix, longest, pool, tmp_path):
     folder = tiny_text_backbone(tmp_path / name, **options)
     model, tokenizer = AutoModel.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
-    cut = {"truncation": True, "max_length": longest, "return_tensors": "pt"}
+    room = longest - len(tokenizer(prefix)["input_ids"])
+    pieces = ["cata bop", "", " ".join(["banka"] * room), " ".join(["raina"] * room)]
     with torch.inference_mode():
-        expected = [pool(model(**tokenizer(prefix + text, **cut))[0][0]) for text in TEXTS]
-    np.testing.assert_allclose(loaded(folder, tmp_path).embed(TEXTS), expected, atol=1e-5)
+        tokens = (tokenizer(prefix + text, return_tensors="pt") for text in pieces)
+        expected = [pool(model(**each)[0][0]) for each in tokens]
+    first, second = expected[2:]
+    expected.append(unit(first + second) * (first.norm() + second.norm()) / 2)
+    found = loaded(folder, tmp_path).embed([*pieces, " ".join(pieces[2:])])
+    np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
 def test_pickled_weights_and_a_models_own_code_are_refused(tmp_path):

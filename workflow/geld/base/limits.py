@@ -14,6 +14,8 @@ MOST_TAGS, MOST_TAG_CELLS = 2_000, 200_000_000
 """The limits on the number of different tags, and on rows times tags."""
 MOST_PIXELS = 170_000_000
 """An image with more pixels is not decoded, and its row gets a note."""
+MOST_CHARACTERS = 5_000_000
+"""Of one text. That is some two thousand pages."""
 MOST_LINE = 2**24
 """The most characters in a line that is read to find the layout of delimited text."""
 MOST_UNPACKED, MOST_RATIO = 2**28, 200

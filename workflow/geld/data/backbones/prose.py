@@ -13,8 +13,8 @@ from geld.base.errors import GeldError
 from geld.base.text import as_text, listing
 from geld.data.backbones.texts import DEFAULT_TEXT_BACKBONE
 from geld.data.columns.stacking import stacked_cells
+from geld.data.encoders.cells import check_lengths
 from geld.data.encoders.table import in_order, may_be_prose, prose_columns
-from geld.data.encoders.text import MOST_CHARACTERS
 from geld.data.samples import Samples
 
 FIRST_ROWS = 1000
@@ -22,20 +22,23 @@ FIRST_ROWS = 1000
 MOST_ROWS = 100_000
 _MOST_WORK = 10_000_000
 """Unless a backbone is named, more rows or characters than these are not embedded."""
-_READ, _OVERHEAD = 1000, 10
-"""In characters: about what the default backbone reads of a text, and the cost of any text."""
+_OVERHEAD = 10
+"""What any text costs to embed, in characters."""
 _SHARD_WORK = (400_000, 1_000_000)
 """Large enough to outweigh loading the model, and small enough to lose little in a crash."""
 
 
 @dataclass(frozen=True)
 class Prose:
-    """Without a backbone nothing is embedded, and the warnings say why if that was not wanted."""
+    """The texts that a sentence encoder is to embed.
+
+    Without a backbone there are none, and the warnings say why unless the user asked for that.
+    """
 
     backbone: str | None = None
     columns: list[str] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
-    """The distinct ones, by length, so that a batch has little padding."""
+    """The distinct texts of those columns, sorted by length so that a batch has little padding."""
     warnings: list[str] = field(default_factory=list)
 
     @classmethod
@@ -66,12 +69,13 @@ class Prose:
         return prose if texts else cls()
 
     def with_texts(self, sets: list[Samples]) -> Self:
-        """The same columns of these samples."""
+        """The same backbone and columns, with the texts of these other samples."""
         if not self.columns:
             return self
         return replace(self, texts=_distinct_texts(stacked_cells(sets), self.columns))
 
     def offline(self) -> Self:
+        """No prose, and a warning that the default backbone could not be fetched."""
         return self._declined(
             f"the sentence encoder {self.backbone} could not be fetched. To use it, "
             "run again with a network, or give --text-backbone a folder"
@@ -85,13 +89,13 @@ class Prose:
         return type(self)(warnings=[warning])
 
     def shards(self) -> list[list[str]]:
-        """Parts of about equal work."""
+        """The texts in parts of about equal work, each of which one job embeds."""
         if not self.texts:
             return []
         work = _work(self.texts).cumsum()
         count = int(np.ceil(work[-1] / np.clip(work[-1] / 8, *_SHARD_WORK)))
         ends = np.searchsorted(work, np.linspace(0, work[-1], count + 1), side="right")
-        return [self.texts[start:end] for start, end in pairwise(ends)]
+        return [self.texts[start:end] for start, end in pairwise(ends) if start < end]
 
 
 @dataclass(frozen=True)
@@ -106,6 +110,7 @@ class Sentences:
         return cls(prose, np.concatenate(list(shards))) if prose.texts else cls(prose)
 
     def of(self, cells: "pd.Series[Any]") -> Floats:
+        """The vector of each cell."""
         places = pd.Index(self.prose.texts, dtype=str).get_indexer(_as_read(cells))
         assert (places >= 0).all(), "a text was not embedded"
         return self.vectors[places]
@@ -118,13 +123,15 @@ def candidates(samples: Samples) -> list[str]:
 
 
 def _distinct_texts(frame: pd.DataFrame, columns: list[str]) -> list[str]:
+    for name in columns:
+        check_lengths(as_text(frame[name]), name)
     texts = {text for name in columns for text in _as_read(frame[name]).tolist()}
     return sorted(texts, key=lambda text: (len(text), text))
 
 
 def _as_read(cells: "pd.Series[Any]") -> "pd.Index[str]":
-    return pd.Index(as_text(cells).str.strip().str.slice(0, MOST_CHARACTERS))
+    return pd.Index(as_text(cells).str.strip())
 
 
 def _work(texts: list[str]) -> Array:
-    return np.minimum(list(map(len, texts)), _READ) + _OVERHEAD
+    return np.array(list(map(len, texts)), dtype=np.int64) + _OVERHEAD

@@ -13,6 +13,7 @@ from geld.base.files import StrPath, atomic_folder, digest, file_checksum, save_
 from geld.base.hardware.devices import choose_device
 from geld.base.settings import Device
 from geld.data.backbones.hub import UNWANTED, ModelFiles, first_line
+from geld.data.backbones.pieces import embed_whole
 
 DEFAULT_TEXT_BACKBONE = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -93,5 +94,22 @@ class TextBackbone:
             ) from error
 
     def embed(self, texts: list[str]) -> Floats:
+        """The vector of each text, however long."""
+        tokenizer, longest = self._model.tokenizer, self._model.max_seq_length
+        # Static embeddings have no longest input, and only a fast tokeniser tells where tokens are.
+        if not (longest and longest < np.inf and getattr(tokenizer, "is_fast", False)):
+            return self._embed_pieces(texts)
+
+        def token_starts(text: str) -> list[int]:
+            tokens = tokenizer(
+                text, add_special_tokens=False, return_offsets_mapping=True, verbose=False
+            )
+            return [start for start, _ in tokens["offset_mapping"]]
+
+        prompt = self._prefix or self._model.prompts.get(self._model.default_prompt_name or "", "")
+        room = longest - len(tokenizer(prompt)["input_ids"])
+        return embed_whole(texts, self._embed_pieces, token_starts, max(room, 2))
+
+    def _embed_pieces(self, texts: list[str]) -> Floats:
         vectors = self._model.encode(texts, prompt=self._prefix, show_progress_bar=False)
         return np.asarray(vectors, dtype=np.float32)

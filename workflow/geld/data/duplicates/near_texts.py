@@ -10,7 +10,10 @@ from geld.data.duplicates.search import components
 _CHARACTERS_AN_EDIT, _SHORTEST = 20, 12
 """The shortest texts may differ by one edit, and each further 20 characters allow another."""
 _HASHES, _LEAST_SHARED, _WINDOW = 16, 6, 3
-_MOST_HASHED = 1000
+_MOST_EDITS = 250
+"""However long the texts are, which keeps the time of a comparison linear in their length."""
+_CHARACTERS_A_BLOCK = 2**18
+_LEAST_BOILERPLATE = 100
 _MOST_VARIANTS, _MOST_SHARE = 16, 0.01
 """A set beyond both is a form that was filled in many times, which the models must learn from."""
 
@@ -23,15 +26,21 @@ def near_texts(texts: "pd.Series[str]") -> Integers:
     from rapidfuzz.distance import Levenshtein
     from rapidfuzz.process import cpdist
 
-    parts = (texts.iloc[block] for block in blocks(len(texts), 1024))
+    lengths = texts.str.len().to_numpy()
+    ends = np.flatnonzero(np.diff(lengths.cumsum() // _CHARACTERS_A_BLOCK)) + 1
+    parts = (texts.iloc[rows] for rows in np.split(np.arange(len(texts)), ends))
     pairs = _alike(np.vstack(list(in_parallel(_signatures, parts))))
-    shorter, longer = np.sort(texts.str.len().to_numpy()[pairs], axis=0)
-    allowed = (longer - _SHORTEST) // _CHARACTERS_AN_EDIT + 1
-    possible = longer - shorter <= allowed
+    strings = texts.to_numpy(dtype=object)
+    own_lengths = lengths.copy()
+    if (long := lengths > _LEAST_BOILERPLATE)[pairs].any():
+        own_lengths[long] -= _boilerplate(strings[long])
+    longer = own_lengths[pairs].max(axis=0)
+    allowed = np.minimum((longer - _SHORTEST) // _CHARACTERS_AN_EDIT + 1, _MOST_EDITS)
+    possible = np.abs(lengths[pairs[0]] - lengths[pairs[1]]) <= allowed
     pairs, allowed = pairs[:, possible], allowed[possible]
     close = np.zeros(len(allowed), dtype=bool)
     for block in blocks(len(allowed), 2**16):
-        sides = (texts.iloc[each].tolist() for each in pairs[:, block])
+        sides = (strings[each].tolist() for each in pairs[:, block])
         edits = cpdist(*sides, scorer=Levenshtein.distance, score_cutoff=allowed[block].max())
         close[block] = edits <= allowed[block]
     sets = components(len(texts), pairs[:, close])
@@ -40,9 +49,33 @@ def near_texts(texts: "pd.Series[str]") -> Integers:
     return np.where(forms[sets], np.arange(len(texts)), first[sets])
 
 
+def _boilerplate(texts: Array) -> Integers:
+    """How many characters at the start and the end of each text it shares with many others.
+
+    Those earn it no edits, or short messages under one long heading would all be near copies.
+    """
+    from rapidfuzz.distance import Prefix
+    from rapidfuzz.process import cpdist
+
+    total = np.zeros(len(texts), dtype=np.int64)
+    if len(texts) <= _MOST_VARIANTS:
+        return total
+    for strings in (texts, np.array([text[::-1] for text in texts], dtype=object)):
+        order = np.argsort(strings, kind="stable")
+        # What the first and the last of a sorted run begin with, all between them begin with.
+        firsts, lasts = strings[order[:-_MOST_VARIANTS]], strings[order[_MOST_VARIANTS:]]
+        of_runs = cpdist(firsts.tolist(), lasts.tolist(), scorer=Prefix.similarity)
+        runs = np.lib.stride_tricks.sliding_window_view(
+            np.pad(of_runs, _MOST_VARIANTS), _MOST_VARIANTS + 1
+        )
+        shared = runs.max(axis=1).astype(np.int64)
+        total[order] += np.where(shared >= _LEAST_BOILERPLATE, shared, 0)
+    return total
+
+
 def _signatures(texts: "pd.Series[str]") -> Array:
-    """Each text's least run of four bytes, under each of several random orders."""
-    padded = [f"   {text[:_MOST_HASHED]}   ".encode() for text in texts.tolist()]
+    """The MinHash of each text: its least run of four bytes, under each of several orders."""
+    padded = [f"   {text}   ".encode() for text in texts.tolist()]
     starts = np.cumsum([0, *map(len, padded[:-1])])
     joined = b"".join(padded)
     runs = np.ndarray(len(joined) - 3, "<u4", joined, strides=1) * np.uint32(0x9E3779B1)

@@ -7,9 +7,22 @@ import numpy as np
 import pandas as pd
 
 from geld.base.arrays import Floats, Mask
+from geld.base.errors import GeldError
+from geld.base.limits import MOST_CHARACTERS
 from geld.base.text import as_text, normalise_all
 from geld.base.values import MISSING, Numbers, parse_dates, parse_numbers
 from geld.data.encoders.numbers import calendar, read_typed
+
+
+def check_lengths(texts: "pd.Series[str]", column: object) -> None:
+    """Every text is read whole, so one past the limit is refused and never cut short."""
+    lengths = texts.str.len()
+    if (lengths > MOST_CHARACTERS).any():
+        raise GeldError(
+            f"column '{column}' has a text of {lengths.max():,} characters, which begins "
+            f"{texts.iloc[lengths.argmax()][:40]!r}, and the limit is {MOST_CHARACTERS:,}. Split "
+            "it into several rows, or shorten it."
+        )
 
 
 class Cells:
@@ -17,7 +30,8 @@ class Cells:
 
     def __init__(self, cells: "pd.Series[Any]") -> None:
         self.name = cells.name
-        codes, written = pd.factorize(as_text(cells))
+        check_lengths(texts := as_text(cells), cells.name)
+        codes, written = pd.factorize(texts)
         merged, distinct = pd.factorize(normalise_all(pd.Series(written)), sort=True)
         self.codes = merged[codes]
         self.values = pd.Series(distinct, dtype=str)

@@ -17,7 +17,6 @@ from geld.data.encoders.cells import Cells
 
 MOST_CATEGORIES = 40
 """A column with more distinct values than this is encoded as text."""
-MOST_CHARACTERS = 5000
 MOST_ROWS_WITH_TERMS = 500_000
 _MOST_CHARACTERS_IN_RUNS = 10_000_000
 """Runs take 30 bytes for each character. With more text than this, its words are enough."""
@@ -31,6 +30,7 @@ _UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]
 
 
 def is_prose(cells: Cells) -> bool:
+    """Whether the column holds free text, and not categories, names or codes."""
     # A few rows of free text have few distinct values too, but they are long and never repeat.
     varied = len(cells.values) > MOST_CATEGORIES or np.median(cells.counts) == 1
     return bool(varied) and is_wordy(cells.values)
@@ -50,13 +50,16 @@ def fit_words(cells: Cells, *, named: bool = False) -> Encoded:
     prose = named or is_prose(cells)
     if prose or len(cells.values) > MOST_CATEGORIES:
         return _fit_topics(cells, by_word=_is_spaced(cells.values), prose=prose)
-    # Of two columns, one says it all.
-    coder = _Categories(cells.values.tolist()[len(cells.values) == 2 :])
+    values = cells.values.tolist()
+    # With two values, a mark for the second says it all.
+    coder = _Categories(values[1:] if len(values) == 2 else values)
     return Encoded(f"category, {len(cells.values)} values", Encoder(Cells, coder), coder(cells))
 
 
 @dataclass(frozen=True)
 class _Categories:
+    """One-hot encoding. A value that is not among these gets no mark."""
+
     values: list[str]
 
     def __call__(self, cells: Cells) -> Floats:
@@ -70,11 +73,13 @@ class _Topics:
 
     by_word: bool
     weighting: Any
+    """The fitted TF-IDF transformer."""
     terms: Integers
+    """The commonest terms, which alone are analysed."""
     analysis: Any
 
     def __call__(self, cells: Cells) -> Floats:
-        counts = term_counts(cells.values.str.slice(0, MOST_CHARACTERS), by_word=self.by_word)
+        counts = term_counts(cells.values, by_word=self.by_word)
         return self.of(self.weighting.transform(counts)[:, self.terms])[cells.codes]
 
     def of(self, weighted: Any) -> Floats:
@@ -85,7 +90,7 @@ def _fit_topics(cells: Cells, *, by_word: bool, prose: bool) -> Encoded:
     from sklearn.decomposition import TruncatedSVD
     from sklearn.feature_extraction.text import TfidfTransformer
 
-    documents, codes = cells.values.str.slice(0, MOST_CHARACTERS), cells.codes
+    documents, codes = cells.values, cells.codes
     counts = term_counts(documents, by_word=by_word)
     rng = np.random.default_rng(0)
     # Rows, not documents, are sampled, so that frequent values get most of the width.
@@ -124,8 +129,7 @@ class _Terms:
     kept: Integers
 
     def __call__(self, cells: Cells) -> Any:
-        documents = cells.values.str.slice(0, MOST_CHARACTERS)
-        counts = [term_counts(documents, by_word=each, longest=_RUN) for each in self.by_word]
+        counts = [term_counts(cells.values, by_word=each, longest=_RUN) for each in self.by_word]
         return _weighted(counts, self.weightings)[:, self.kept][cells.codes]
 
 
@@ -153,7 +157,7 @@ def _weighted(counts: Iterable[Any], weightings: list[Any]) -> Any:
 
 
 def joined_terms(terms: Iterable[Any]) -> Any:
-    """Side by side, or None if all of them are."""
+    """The sparse terms of several columns side by side, or None if no column has any."""
     if not (parts := [each for each in terms if each is not None]):
         return None
     from scipy.sparse import hstack
@@ -162,7 +166,11 @@ def joined_terms(terms: Iterable[Any]) -> Any:
 
 
 def term_counts(documents: "pd.Series[str]", *, by_word: bool, longest: int = 3) -> Any:
-    """A sparse row of hashed terms for each. No term spans a space, so each word is read once."""
+    """A sparse row of counts of hashed terms for each document.
+
+    Terms are words, or runs of two to `longest` characters. None spans a space, so each distinct
+    word is hashed only once.
+    """
     from scipy.sparse import csr_matrix
     from sklearn.feature_extraction.text import HashingVectorizer
 

@@ -9,6 +9,7 @@ from tokenizers import Tokenizer
 
 from geld.base.arrays import Array, Floats, blocks
 from geld.data.backbones.graphs.layers import Graph
+from geld.data.backbones.pieces import embed_whole
 
 _TOKENS = 256
 """The number of tokens in a batch."""
@@ -19,7 +20,8 @@ class MiniLm:
         settings = json.loads((folder / "sentence_bert_config.json").read_bytes())
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(settings["max_seq_length"])
+        self._tokenizer.no_truncation()
+        self._longest = settings["max_seq_length"]
         graph = Graph(folder)
         tokens = _tokens(graph)
         for number in range(graph.config["num_hidden_layers"]):
@@ -28,8 +30,18 @@ class MiniLm:
         self._network = graph.finish(graph.add("LpNormalization", mean), np.int64, threads)
 
     def embed(self, texts: list[str]) -> Floats:
-        """The vector of each text. Texts of one length share a batch, which needs no padding."""
-        tokens = [self._tokenizer.encode(text).ids for text in texts]
+        """The vector of each text, however long."""
+        room = self._longest - self._tokenizer.num_special_tokens_to_add(is_pair=False)
+        return embed_whole(texts, self._embed_pieces, self._token_starts, room)
+
+    def _token_starts(self, text: str) -> list[int]:
+        return [
+            start for start, _ in self._tokenizer.encode(text, add_special_tokens=False).offsets
+        ]
+
+    def _embed_pieces(self, texts: list[str]) -> Floats:
+        """Texts of one length share a batch, which needs no padding."""
+        tokens = [self._tokenizer.encode(text).ids[: self._longest] for text in texts]
         order = np.argsort(list(map(len, tokens)), kind="stable")
         batches: list[Array] = []
         for length, alike in groupby((tokens[at] for at in order), len):
