@@ -12,6 +12,9 @@ from geld.learners.calibration import Scorer, TrainingRows
 from geld.learners.ridge.conjugate_gradients import IterativeFit, can_iterate, class_sums
 
 _CACHED_ROWS = 512
+_EXTRA_SMOOTHING = 5
+"""The penalty with the least squared error still fits wrong labels enough to blur the scores of
+their neighbours. Without groups, `gcv_penalty` smooths more for the same reason."""
 
 
 def ridge_scorer(training: TrainingRows, moments: Array | None = None, start: int = 0) -> Scorer:
@@ -29,7 +32,7 @@ def ridge_scorer(training: TrainingRows, moments: Array | None = None, start: in
         unseen = (probes @ coefficients - leverage * targets) / (1 - leverage)
     else:
         blind = class_path(train_set, training.weights * ~training.aside, moments, columns)
-        penalty = blind.best_penalty(probes, targets, weights)
+        penalty = _EXTRA_SMOOTHING * blind.best_penalty(probes, targets, weights)
         whole = class_path(train_set, training.weights, moments, columns)
         coefficients = whole.coefficients(penalty).astype(np.float32)
         unseen = probes @ blind.coefficients(penalty).astype(np.float32)
