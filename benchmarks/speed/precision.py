@@ -13,7 +13,7 @@ import geld
 from geld.base.arrays import Floats, Mask
 from geld.data.backbones.embedding import embed_images
 from geld.data.backbones.runners import DEFAULT_BACKBONE, image_runner
-from geld.data.duplicates.search import NEAR_VIEW, equal_rows, near_copies
+from geld.data.duplicates.search import NEAR_EMBEDDING, equal_rows, near_copies
 from geld.data.readers.images import decode
 from geld.steps.survey import CPU_SIZES
 
@@ -29,7 +29,7 @@ def _vectors(bench: FittedReference, n_rows: int, *, quantise: bool) -> Floats:
 
 
 def _has_near_copy(vectors: Floats) -> Mask:
-    sets = near_copies(vectors, equal_rows(vectors), standardise=False, near=NEAR_VIEW)
+    sets = near_copies(vectors, equal_rows(vectors), standardise=False, near=NEAR_EMBEDDING)
     return np.bincount(sets)[sets] > 1
 
 

@@ -44,7 +44,8 @@ def test_named_columns_are_text_whatever_they_look_like_and_are_alone_embedded(t
     result = prepare(samples, None, 2, None, Sentences(found, vectors))
     uses = [result.manifest.columns[name] for name in ("day", "kind", "message")]
     assert uses == ["text, embedded", "text, embedded", "text"]
-    embedded = np.array(found.texts)[result.data.features[:, -2:].astype(int)]
+    start = -sum(result.data.embedded)
+    embedded = np.array(found.texts)[result.data.features[:, start : start + 2].astype(int)]
     assert embedded.tolist() == TABLE[["day", "kind"]].to_numpy().tolist()
     with pytest.raises(GeldError, match="cannot be --text"):
         read(file, text=["label"])

@@ -17,7 +17,7 @@ from geld.data.backbones.prose import Sentences
 from geld.data.columns.choice import Labelled
 from geld.data.duplicates import search
 from geld.data.encoders.sparse import Reduction, is_sparse, stacked
-from geld.data.features.copies import Twins, find_twins
+from geld.data.features.copies import Copies, find_copies
 from geld.data.features.regions import find_regions
 from geld.data.features.tables import Features, table_features, with_columns
 from geld.data.given_models import GivenModel, means_of
@@ -87,13 +87,15 @@ def prepare(
     manifest.warnings += unlabelled_split_warnings(samples.rows.loc[scored, "label"], splits)
     ids = np.concatenate([np.flatnonzero(scored), -1 - np.arange(len(labels) - n_rows)])
     rows = samples.stated or Rows(ids, target, groups, len(labels) - n_rows)
-    twins = Twins(np.arange(len(labels)), np.arange(len(labels)), coarse=False)
+    copies = Copies.only_equal(np.arange(len(labels)))
     if group_copies and features.values.shape[1]:
-        twins = find_twins(features, strata.max() + 1)
+        # Groups hold their own views, and a few mistaken links would chain many groups into one.
+        ungrouped = rows.groups is None and features.groups is None
+        copies = find_copies(features, strata, with_views=ungrouped)
         vectors = features.values if len(features.values.shape) == 2 else features.comparable
         manifest.rows["region"] = manifest.spread(find_regions(vectors[:n_rows]), "Int64")
     if group_copies:
-        together = _record_copies(features, twins, target.coded(labels)[0], splits, manifest)
+        together = _record_copies(features, copies, target.coded(labels)[0], splits, manifest)
         rows = replace(
             rows, groups=_fold_groups([together, rows.groups, features.groups], n_rows, folds)
         )
@@ -103,7 +105,7 @@ def prepare(
     if samples.stated is None:
         manifest.warnings += target.warnings(labels[:n_rows])
     data = Examples(features.values, labels, features.terms, features.embedded)
-    encoding = Encoding.of(samples, features, twins) if as_reference else None
+    encoding = Encoding.of(samples, features, strata, copies) if as_reference else None
     return Preparation(rows, data, manifest, means, encoding)
 
 
@@ -129,22 +131,22 @@ def _features(
 
 def _record_copies(
     features: Features,
-    found: Twins,
+    found: Copies,
     labels: Integers,
     splits: "pd.Series[str] | None",
     manifest: Manifest,
 ) -> Integers | None:
     """Records the copies, and returns a number that rows share if they must stay in one fold."""
     n_rows = int(manifest.scored.sum())
-    equal, twins, coarse = found
-    manifest.record_copies(twins[:n_rows], labels[:n_rows], splits, coarse=coarse)
+    equal, near, together, coarse = found
+    manifest.record_copies(near[:n_rows], labels[:n_rows], splits, coarse=coarse)
     if features.image is not None:  # One image may have another true label beside other cells.
         plain = features.values[:, : -sum(features.embedded)]
         manifest.record_verified(search.equal_rows(np.column_stack([equal, plain])), labels, n_rows)
     elif not coarse:
         manifest.record_verified(equal, labels, n_rows)
     # Where a few patterns make up the table, a model that never saw a pattern knows nothing of it.
-    return None if coarse and 3 * (int(equal.max()) + 1) < len(equal) else twins
+    return None if coarse and 3 * (int(equal.max()) + 1) < len(equal) else together
 
 
 def _vectors(sets: list[Samples], manifest: Manifest) -> Features:

@@ -1,4 +1,4 @@
-"""Copies and near copies. A model that has learnt a row's twin would vouch for its label."""
+"""Copies and near copies. A model that has learnt a row's copy would repeat its label."""
 
 import hashlib
 
@@ -7,16 +7,17 @@ import numpy as np
 from geld.base.arrays import Array, Floats, Integers, blocks
 from geld.base.hardware.threads import for_each, in_parallel
 from geld.base.numeric.neighbours import NeighbourIndex, squared_norms
-from geld.base.numeric.scaling import mean_and_scale
+from geld.data.duplicates.points import Points
 
 NEAR = 0.2
 """A near copy is at most this share of the usual distance to the tenth neighbour away."""
-NEAR_VIEW = 1 / 3
-"""The same among embeddings, in which crops and other views of one thing lie this close."""
+NEAR_EMBEDDING = 1 / 3
+"""The same among embeddings, in which resized and recompressed images lie further apart."""
 _BY_CHANCE = 1e-3
 """In few dimensions the radius shrinks until about this share of ordinary rows has a row in it."""
 _SEARCHES, _WINDOW, _OUTLINE = 8, 6, 16
 _BLOCK = 2048
+_FEWEST_ROWS = 20
 
 
 def equal_rows(vectors: Array) -> Integers:
@@ -67,25 +68,14 @@ def near_copies(
     pair at the edge of the radius. On 50,000 CIFAR-10 embeddings it takes 0.3 processor-seconds,
     where a search within k-means clusters took 3.8.
     """
-    rows = np.unique(equal, return_index=True)[1]
-    if len(rows) < 20:
+    if equal.max() + 1 < _FEWEST_ROWS:
         return equal
-    # One scale for all columns changes no result, and a rough centre is as good as the mean.
-    step = 1 if standardise else max(len(rows) // _BLOCK, 1)
-    mean, scale = mean_and_scale(vectors, rows[::step])
-    points = np.empty((len(rows), vectors.shape[1]), dtype=np.float32)
-
-    def fill(block: slice) -> None:
-        points[block] = vectors[rows[block]]
-        points[block] -= mean
-        points[block] /= scale if standardise else scale.max()
-
-    for_each(fill, blocks(len(rows), _BLOCK))
+    points = Points.of(vectors, equal, standardise=standardise).all()
     rng = np.random.default_rng(0)
     radius = _radius(points, near, rng)
     outline, keys = _hashes(points, rng)
     pairs = list(in_parallel(lambda each: _close_pairs(points, radius, outline, each), keys.T))
-    return components(len(rows), np.hstack(pairs))[equal]
+    return components(len(points), np.hstack(pairs))[equal]
 
 
 def join(*numberings: Integers) -> Integers:
@@ -109,6 +99,7 @@ def components(size: int, pairs: Integers) -> Integers:
 
 
 def _radius(points: Floats, share: float, rng: np.random.Generator) -> float:
+    """That `share` of the usual distance to the tenth neighbour, or less in few dimensions."""
     near = min(10, len(points) // 5)
     probes = points[rng.permutation(len(points))[:64]].astype(np.float64)
 
@@ -145,6 +136,7 @@ def _hashes(points: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
 
 
 def _close_pairs(points: Floats, radius: float, outline: Floats, keys: Floats) -> Integers:
+    """(2, pairs): the rows within the radius, of those that nearly follow each other by key."""
     order = np.argsort(keys)
     found = [np.empty((2, 0), dtype=np.int64)]
     for start in range(0, len(order), 4 * _BLOCK):

@@ -24,6 +24,7 @@ from geld.data.columns.choice import (
 )
 from geld.data.columns.stacking import matching, stacked_cells
 from geld.data.encoders.base import Encoded
+from geld.data.encoders.pairs import Pair, pair_features, related_pairs
 from geld.data.encoders.sparse import Reduction
 from geld.data.encoders.table import TableEncoder, in_order
 from geld.data.encoders.text import joined_terms
@@ -52,6 +53,8 @@ class Features:
     """The image's embedding, if there are columns too. Rows are copies if their images are."""
     encoded: Mapping[str, Encoded] = field(default_factory=dict)
     """The table's columns that are used."""
+    pairs: list[Pair] = field(default_factory=list)
+    """The text columns that are also compared with each other."""
     reduction: Reduction | None = None
     groups: Integers | None = None
     """A number that the rows of one id share, if a column of repeating ids was found."""
@@ -77,7 +80,7 @@ def table_features(
     columns = _recorded(encoded, sets[0], sentences, manifest)
     if not columns:
         return Features(np.empty((len(frame), 0), dtype=np.float32))
-    features = _joined(columns, _embeddings(columns, frame, sentences))
+    features = _joined(columns, frame, sentences)
     parts = [np.asarray(c.values if c.likeness is None else c.likeness) for c in columns.values()]
     plain = all(column.likeness is None for column in columns.values())
     likeness = features.values if plain else side_by_side(parts)
@@ -115,7 +118,7 @@ def with_columns(
         encoded |= chosen
     if not (columns := _recorded(encoded, own, sentences, manifest)):
         return replace(images, groups=groups)
-    features = _joined(columns, [images.values, *_embeddings(columns, frame, sentences)])
+    features = _joined(columns, frame, sentences, images.values)
     return replace(features, likeness=images.likeness, image=images.values, groups=groups)
 
 
@@ -186,19 +189,25 @@ def _recorded(
     return {name: columns[name] for name in in_order(list(columns))}
 
 
-def _embeddings(
-    columns: dict[str, Encoded], frame: pd.DataFrame, sentences: Sentences
-) -> list[Floats]:
-    return [sentences.of(frame[name]) for name in columns if name in sentences.prose.columns]
-
-
-def _joined(columns: dict[str, Encoded], embeddings: list[Floats]) -> Features:
+def _joined(
+    columns: dict[str, Encoded], frame: pd.DataFrame, sentences: Sentences, *image: Floats
+) -> Features:
+    pairs = related_pairs(frame, columns)
+    embeddings = [*image, *text_embeddings(frame[list(columns)], sentences, pairs)]
     return Features(
         side_by_side([*(np.asarray(each.values) for each in columns.values()), *embeddings]),
         terms=joined_terms(column.terms for column in columns.values()),
         embedded=tuple(each.shape[1] for each in embeddings),
         encoded=columns,
+        pairs=pairs,
     )
+
+
+def text_embeddings(frame: pd.DataFrame, sentences: Sentences, pairs: list[Pair]) -> list[Floats]:
+    """The vectors of each column of prose, followed by the features of the pairs of texts."""
+    names = [name for name in frame.columns if name in sentences.prose.columns]
+    vectors = {name: sentences.of(frame[name]) for name in names}
+    return [*vectors.values(), *pair_features(frame, pairs, vectors)]
 
 
 def side_by_side(parts: list[Floats]) -> Floats:

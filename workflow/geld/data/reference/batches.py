@@ -32,7 +32,7 @@ class Batch:
 
     @property
     def scored(self) -> Mask:
-        """Among those."""
+        """Which of the rows that have features also have a label that can be judged."""
         return self.manifest.scored[self.predictable]
 
 
@@ -75,11 +75,11 @@ def prepare_batch(
     manifest.columns = {name: uses.get(name, "left out: the reference lacks it") for name in names}
     manifest.columns = {name: use.partition(", ")[0] for name, use in manifest.columns.items()}
     labels = target.encode(samples.rows.loc[samples.usable, "label"], "given")
-    twins = encoding.twins(known[: rows.n_scored], visible, features)
-    old, new = np.split(twins.near, [rows.n_scored])
-    manifest.record_copies(new[scored], target.coded(labels)[0], None, coarse=twins.coarse)
+    found = encoding.copies(known[: rows.n_scored], visible, features)
+    old, new = np.split(found.near, [rows.n_scored])
+    manifest.record_copies(new[scored], target.coded(labels)[0], None, coarse=found.coarse)
     manifest.rows["in_reference"] = False
-    manifest.rows.loc[visible.usable, "in_reference"] = np.isin(new, old) & (not twins.coarse)
+    manifest.rows.loc[visible.usable, "in_reference"] = np.isin(new, old) & (not found.coarse)
     copies = int(manifest.rows["in_reference"].sum())
     manifest.reference = {"rows": rows.n_scored, "copies": copies}
     if copies:

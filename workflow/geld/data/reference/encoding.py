@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from geld.base.arrays import Array, Floats, Mask
+from geld.base.arrays import Array, Floats, Integers, Mask
 from geld.base.errors import GeldError
 from geld.base.text import as_text, listing, normalise_all
 from geld.base.values import MISSING
@@ -15,10 +15,11 @@ from geld.data.backbones.embedding import Decoded
 from geld.data.backbones.prose import Sentences
 from geld.data.columns.stacking import matching
 from geld.data.duplicates.near_texts import near_texts
+from geld.data.encoders.pairs import Pair
 from geld.data.encoders.sparse import Reduction, is_sparse, stacked
 from geld.data.encoders.table import TableEncoder
-from geld.data.features.copies import Twins, find_twins
-from geld.data.features.tables import Features, side_by_side
+from geld.data.features.copies import Copies, find_copies
+from geld.data.features.tables import Features, side_by_side, text_embeddings
 from geld.data.samples import Samples
 
 
@@ -28,8 +29,11 @@ class Encoding:
     shape: tuple[int, ...]
     """Of a row of an array."""
     table: TableEncoder
+    pairs: list[Pair]
     reduction: Reduction | None
     coarse: bool
+    strata: Integers
+    """The class or the like of each of the reference's rows."""
     sketches: Array | None
     """Of the reference's images. The fields below also serve only to find its copies."""
     texts: bytes
@@ -38,7 +42,7 @@ class Encoding:
     """For each feature that the table's columns give."""
 
     @classmethod
-    def of(cls, samples: Samples, features: Features, twins: Twins) -> Self:
+    def of(cls, samples: Samples, features: Features, strata: Integers, copies: Copies) -> Self:
         columns, count = features.encoded, int(samples.usable.sum())
         table = TableEncoder({name: each.encoder for name, each in columns.items() if each.encoder})
         cells = samples.cells[samples.usable]
@@ -47,8 +51,8 @@ class Encoding:
         from_text = np.repeat(np.array([name in texts for name in columns], dtype=bool), widths)
         sketches = features.comparable[:count] if samples.kind == "images" else None
         shape = _shape(samples) if samples.kind == "embeddings" else samples.cells.shape[1:]
-        kept = (twins.coarse, sketches, json.dumps(texts).encode(), from_text)
-        return cls(samples.kind, tuple(shape), table, features.reduction, *kept)
+        kept = (copies.coarse, strata, sketches, json.dumps(texts).encode(), from_text)
+        return cls(samples.kind, tuple(shape), table, features.pairs, features.reduction, *kept)
 
     def learnt(self, width: int) -> Mask:
         """The features that were fitted to the reference, and so suit its own rows best."""
@@ -100,25 +104,25 @@ class Encoding:
         if not self.table.encoders:
             return Features(images[0], sketches)
         values, terms = self.table.transform(cells)
-        texts = [sentences.of(cells[name]) for name in cells if name in sentences.prose.columns]
+        texts = text_embeddings(cells, sentences, self.pairs)
         widths = tuple(each.shape[1] for each in (*images, *texts))
         joined = side_by_side([values, *images, *texts])
         return Features(joined, sketches, terms=terms, embedded=widths, image=(*images, None)[0])
 
-    def twins(self, known: Array, samples: Samples, new: Features) -> Twins:
+    def copies(self, known: Array, samples: Samples, new: Features) -> Copies:
         """Among the reference's rows, whose features are `known`, followed by the new ones."""
         values = np.concatenate([known, new.values])
         if self.sketches is not None:
             start = values.shape[1] - sum(new.embedded)
             image = None if new.image is None else values[:, start:][:, : new.embedded[0]]
             sketches = np.concatenate([self.sketches, new.comparable])
-            return find_twins(Features(values, sketches, image=image))
+            return find_copies(Features(values, sketches, image=image), self.strata)
         if self.kind == "embeddings":
-            return find_twins(Features(values))
+            return find_copies(Features(values), self.strata)
         cells, parts = self.cells(samples), [values[:, np.flatnonzero(~self.from_text)]]
         parts += [_likeness([*old, *_texts(cells[n])]) for n, old in json.loads(self.texts).items()]
-        found = find_twins(Features(values, side_by_side(parts), is_table=True))
-        return Twins(found.equal, found.equal, coarse=True) if self.coarse else found
+        found = find_copies(Features(values, side_by_side(parts), is_table=True), self.strata)
+        return Copies.only_equal(found.equal, coarse=True) if self.coarse else found
 
 
 def columns_like(samples: Samples, names: list[str]) -> pd.DataFrame:
