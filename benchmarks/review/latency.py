@@ -71,8 +71,9 @@ class _Client:
         self.call("typical rows", "typical", label=str(turn % _CLASSES))
         self.page("search", view="all", search=_SEARCHES[turn % len(_SEARCHES)])
         query = {"given": str(turn % _CLASSES), "suggested": str((turn + 1) % _CLASSES)}
-        size = self.page("filter", **query)["open"]
+        self.page("filter", **query)
         group = {"query": query, "stamp": self.stamp, "answer": {"decision": "relabel"}}
+        size = self.call("plan a confusion", "plan_group", **group)["count"]
         self.call("decide a confusion", "decide_group", reviewer="ann", expected=size, **group)
         self.call("undo it", "undo", reviewer="ann")
 
