@@ -84,7 +84,7 @@ def select(
 ) -> Integers:
     """The rows that pass the filters. The lists of Check hold only what is still to be done."""
     passes = np.ones(len(ranking.scores), dtype=bool)
-    if query.view == "audit":
+    if query.view == "audit" and not query.state:
         passes &= ~states.looked_at
     if query.view in ("queue", "teaching"):
         passes &= states.of("open")

@@ -18,11 +18,12 @@ function labelNow(item) {
 function labelsOf(item) {
   const pair = (term, label) => make("div", {}, make("dt", {}, term), make("dd", {}, label));
   const suggested = suggestionOf(item);
+  const digit = facts.exclusive && digitOf(item.label);
   const agreed = suggested === item.consensus;
   return make(
     "dl.labels",
     {},
-    pair(item.votes ? "Majority" : "Given", editor.shown(item.label)),
+    pair(item.votes ? "Majority" : "Given", [editor.shown(item.label), digit]),
     item.consensus && pair("Consensus", named(item.consensus)),
     suggested && !agreed && pair("Suggested", editor.shown(suggested, item.label || suggested)),
     "expected" in item && pair("Models expected", significant(item.expected, 4)),
@@ -35,7 +36,7 @@ function remarksOf(item) {
   return [
     item.first && make("p.caption", {}, "A row of the audit, asked again to measure consistency"),
     item.faults && make("p.fault", {}, item.faults.join(", ")),
-    item.outlier && make("p.fault", {}, "Outlier: rather drop than relabel it"),
+    item.outlier && make("p.fault", {}, "Outlier: rather drop it"),
     item.note && make("p.caption", {}, `Not scored: ${item.note}`),
     "chance" in item &&
       !settled &&
@@ -65,8 +66,8 @@ function markOf(item) {
 /** `act` takes an action's name, and for "relabel" perhaps a label. An outlier is offered none. */
 function buttonsOf(item, act) {
   const button = (action, text, label) => {
-    const digit = facts.exclusive && digitOf(action === "keep" ? item.label : label);
-    const element = make("button", { type: "button", tabIndex: -1, title: text }, digit, text);
+    const digit = facts.exclusive && digitOf(label);
+    const element = make("button", { type: "button", tabIndex: -1, title: text }, text, digit);
     Object.assign(element.dataset, { action }, label === undefined ? {} : { label });
     return onPress(element, () => act(action, label));
   };

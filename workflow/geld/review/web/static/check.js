@@ -2,6 +2,7 @@
 // Each batch ends with what is known.
 
 const BATCH = 20;
+const MOST_UNSURE_ROWS = 100;
 const SECOND_LOOKS_A_BATCH = 3;
 const LONGEST_WAIT_FOR_A_FIT = 4000;
 const STAGES = {
@@ -10,6 +11,10 @@ const STAGES = {
     task:
       "Is each label right? These rows are chosen at random, and the models' opinion is hidden, " +
       "so your answers measure how many labels are wrong.",
+  },
+  unsure: {
+    title: "Step 1: the audit's unsure rows",
+    task: "Answer those that you can. The others may stay unsure, which only widens the interval.",
   },
   teaching: {
     title: "Step 2: the rows that teach most",
@@ -38,7 +43,13 @@ const check = {
     this.rounds = Math.ceil(Number(address.get("audit") ?? 1) / facts.auditRound) || 0;
     this.byHand = address.get("order") === "likeliest";
     $('nav a[href^="#check"]').href = this.byHand ? "#check?order=likeliest" : "#check";
-    await this.nextBatch();
+    await (address.has("unsure") ? this.showUnsure() : this.nextBatch());
+  },
+
+  /** They are still the audit's rows, so the models' opinion stays hidden. */
+  async showUnsure() {
+    const items = await firstRows("audit", MOST_UNSURE_ROWS, { state: "unsure" });
+    this.show("unsure", items.map((item) => ({ ...item, blind: true })));
   },
 
   /** The stage that the next batch belongs to. */
@@ -50,13 +61,18 @@ const check = {
 
   async nextBatch() {
     if (this.coming !== "audit") await learnInTime();
-    this.stage = this.coming;
-    const auditing = this.stage === "audit";
+    const stage = this.coming;
+    const auditing = stage === "audit";
     const size = auditing ? Math.min(leftInAudit(review.status, this.rounds), BATCH) : BATCH;
-    const items = (await firstRows(this.stage, size)).map((item) => ({ ...item, blind: auditing }));
+    const items = (await firstRows(stage, size)).map((item) => ({ ...item, blind: auditing }));
     if (!auditing && items.length) {
       for (const [at, item] of (await secondLooks()).entries()) items.splice(5 + 6 * at, 0, item);
     }
+    this.show(stage, items);
+  },
+
+  show(stage, items) {
+    this.stage = stage;
     this.deck.show(items);
     this.update();
     scrollTo(0, 0);
@@ -88,7 +104,7 @@ const check = {
 
   advice(status) {
     if (this.stage === "teaching" && canTeach(status)) return teachingAdvice(status);
-    if (this.stage !== "audit") return stoppingAdvice(status);
+    if (["teaching", "queue"].includes(this.stage)) return stoppingAdvice(status);
     const left = leftInAudit(status, this.rounds);
     return left ? `${counted(left, "row")} to go.` : auditOutcome(status);
   },
@@ -98,12 +114,14 @@ const check = {
     await review.learn();
     const [first] = this.undone;
     if (first) return this.deck.moveTo(this.deck.items.indexOf(first));
+    if (this.stage === "unsure") history.replaceState(null, "", "#check");
     return this.nextBatch();
   },
 };
 
-async function firstRows(view, count) {
-  return (await review.call("page", { query: { view }, stamp: newStamp(), start: 0, count })).items;
+async function firstRows(view, count, filters = {}) {
+  const query = { view, ...filters };
+  return (await review.call("page", { query, stamp: newStamp(), start: 0, count })).items;
 }
 
 /** A fit on a large input takes longer than anyone should wait. The next batch gains from it. */
@@ -138,7 +156,7 @@ function auditOutcome(status) {
     interval
       ? `The audit is done. ${rows}, and may be right or wrong, which widens the interval.`
       : `${rows}, which leaves too few answers for an interval.`,
-    ...(tally.unsure ? link(browseAddress({ state: "unsure" }), "Decide the unsure rows.") : []),
+    ...(tally.unsure ? link("#check?unsure", "Look at the unsure rows again.") : []),
     ...(more && !interval ? link(`#check?audit=${auditSize(more)}`, "Audit more rows.") : []),
   ];
 }

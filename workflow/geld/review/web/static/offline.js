@@ -224,7 +224,7 @@ class Offline {
       const history = this.#log.history(item.row);
       const state = stateOf(history);
       return (
-        !(query.view === "audit" && lookedAt(history)) &&
+        !(query.view === "audit" && !query.state && lookedAt(history)) &&
         !(query.view === "queue" && state !== "open") &&
         (!query.state || (query.state === "decided" ? state !== "open" : state === query.state)) &&
         (!query.given || editor.namesIn(item.label).includes(query.given)) &&

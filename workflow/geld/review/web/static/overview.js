@@ -45,17 +45,20 @@ function showUnscored() {
   });
 }
 
-/** Before an audit the page claims no rate, and gives only counts, each a part of the last. */
-function showUnmeasured({ flagged, disputed, nearlyCertain }) {
-  const labels = counted(facts.scored, "label");
-  $("#headline").textContent = flagged
-    ? `${thousands(flagged)} of ${labels} ${flagged === 1 ? "is" : "are"} worth a check`
-    : "No label stands out enough to flag";
-  const among = flagged ? ", and these are the likeliest to be wrong" : "";
-  const certain = nearlyCertain > 0 && nearlyCertain <= flagged;
+/** Before an audit the page claims no rate. It gives counts, each smaller than the one before. */
+function showUnmeasured({ flagged, openFlagged, disputed, nearlyCertain }) {
+  const are = (count) => (count === 1 ? "is" : "are");
+  const still = openFlagged < flagged ? "still " : "";
+  const none = flagged ? "Every flagged label has a decision" : "No label stands out enough to flag";
+  $("#headline").textContent = openFlagged
+    ? `${thousands(openFlagged)} of ${counted(facts.scored, "label")} ${are(openFlagged)} ` +
+      `${still}worth a check`
+    : none;
+  const likeliest = openFlagged ? ` The ${thousands(openFlagged)} ${are(openFlagged)} the likeliest to be wrong.` : "";
+  const certain = nearlyCertain > 0 && nearlyCertain <= openFlagged;
   return [
-    disputed > flagged && `Held-out models dispute ${counted(disputed, "label")}${among}.`,
-    certain && `${thousands(nearlyCertain)} ${nearlyCertain === 1 ? "is" : "are"} nearly certain.`,
+    disputed > flagged && `Held-out models dispute ${counted(disputed, "label")}.${likeliest}`,
+    certain && `${thousands(nearlyCertain)} of them ${are(nearlyCertain)} nearly certain.`,
   ];
 }
 

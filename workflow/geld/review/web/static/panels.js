@@ -101,4 +101,6 @@ function showGroups({ views, slices, merges, confusions, faults, annotators, cla
   };
   all($("#copies .caption a"), "copies", "row");
   all($("#all-flagged"), "flagged", "flagged row");
+  const { count: total, open } = views.flagged;
+  if (open < total) $("#all-flagged").append(`, ${thousands(open)} undecided`);
 }

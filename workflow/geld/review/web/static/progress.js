@@ -12,9 +12,9 @@ function rateInWords({ rate, interval, audited, auditUnanswered }) {
   );
 }
 
-function consistencyInWords({ consistency: { asked, changed } }) {
+function consistencyInWords({ consistency: { asked, changed }, interval }) {
   if (!asked) return "";
-  const caveat = changed ? " The interval does not allow for such slips." : "";
+  const caveat = changed && interval ? " The interval does not allow for such slips." : "";
   return `Of ${counted(asked, "row")} asked twice, ${changed || "none"} got another answer.${caveat}`;
 }
 
