@@ -13,6 +13,8 @@ from geld.review.session.ranking import Ranking
 
 
 class Learning:
+    """Holds the newest `ranking`, and replaces it whenever a fit has ended."""
+
     def __init__(self, results: Results) -> None:
         self._results = results
         self.ranking = Ranking(results.scores.assign(**results.changes), results.summary)
@@ -29,7 +31,7 @@ class Learning:
         return self._thread is not None
 
     def request(self, step: int, settled: Callable[[], Sequence[Decision]]) -> None:
-        """Of the requests that come during a fit, only the last is met."""
+        """Asks for a fit under the log up to this step. Of those that wait, only the last runs."""
         with self._lock:
             if self.possible and step != self.step:
                 self.step, self._waiting = step, settled

@@ -36,7 +36,7 @@ class Neighbours:
 
     @classmethod
     def among(cls, path: Path | None, scored: Mask) -> Self | None:
-        """None without features, or without two rows to compare."""
+        """The index of the features at this path, or None if no two rows can be compared."""
         features = None if path is None or scored.sum() < 2 else map_array(path)
         return cls(features, scored) if features is not None and features.size else None
 

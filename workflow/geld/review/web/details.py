@@ -76,7 +76,7 @@ def _png(figure: Figure) -> str:
 
 
 def _class_difficulty(scored: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    """By given class or tag, the hardest first."""
+    """A line for each given class or tag, the hardest first."""
     members = Members.of(scored["label"], names, len(scored))
     counts = {band: scored["band"] == band for band in BANDS}
     columns = scored[["geld", "flagged"]].assign(rows=1, **counts).iloc[members.rows]
@@ -88,7 +88,7 @@ def _class_difficulty(scored: pd.DataFrame, names: list[str]) -> pd.DataFrame:
 
 
 def _largest_entries(transition: Floats, classes: list[str]) -> list[tuple[str, str, float]]:
-    """True class, given label and chance, off the diagonal."""
+    """The likeliest mistakes, each as a true class, a given label and its chance."""
     wrong = transition.copy()
     np.fill_diagonal(wrong, 0)
     largest = np.argpartition(wrong, -_MOST_ENTRIES, axis=None)[-_MOST_ENTRIES:]

@@ -61,7 +61,7 @@ def _drawn(scored: pd.DataFrame) -> pd.DataFrame:
 
 
 def _scatter(axes: Axes, across: pd.Series, up: pd.Series, flags: pd.Series) -> float:
-    """Returns the size of the points."""
+    """Draws the points, the flagged ones set apart, and returns their size."""
     size = float(np.clip(600 / np.sqrt(len(flags)), 4, 30))
     for rows, name, colour, marker in (
         (~flags, "Not flagged", PALETTE[0], "o"),

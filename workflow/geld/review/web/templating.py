@@ -28,7 +28,7 @@ _SCRIPTS = (
     *("cards", "enlarged", "deck", "keys"),
     *("progress", "panels", "overview", "check", "browse", "group", "files", "main"),
 )
-"""Joined into one module, so each sees the names of those before it."""
+"""The scripts are joined into one module, so each sees the names of those before it."""
 
 
 @cache
@@ -52,7 +52,10 @@ def environment() -> jinja2.Environment:
 
 
 def render_page(results: Results, more: Mapping[str, Any], details: str = "") -> str:
-    """`more` joins the facts that the script starts from. With `offline` there is no server."""
+    """The whole page. `more` joins the facts that its script starts from.
+
+    If `more` has the key `offline`, the page works without a server.
+    """
     summary, catalogue = results.summary, results.catalogue
     target = target_in(summary)
     prose = {column["name"] for column in summary["columns"] if column["use"].startswith("text")}

@@ -19,5 +19,5 @@ def counted(count: int, noun: str) -> str:
 
 
 def percent(share: float) -> str:
-    """One decimal, and never a zero for a share that is not zero."""
+    """A percentage with one decimal, and never a zero for a share that is not zero."""
     return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"

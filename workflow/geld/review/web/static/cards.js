@@ -43,7 +43,11 @@ function remarksOf(item) {
       make("p.caption", {}, `Chance that it is wrong: ${chanceInWords(item.chance)}`),
     item.unchecked_changes &&
       "bestChance" in item &&
-      make("p.caption", {}, `Chance that the suggestion is right: ${chanceInWords(item.bestChance)}`),
+      make(
+        "p.caption",
+        {},
+        `Chance that the suggestion is right: ${chanceInWords(item.bestChance)}`,
+      ),
     "chance" in item && make("p.caption.reason"),
     "copies" in item && make("p.caption", {}, make("a", { href: set }, item.remark || "copy")),
     item.leaked && make("p.caption", {}, "A copy of a row of the reference"),

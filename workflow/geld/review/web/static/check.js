@@ -49,7 +49,10 @@ const check = {
   /** They are still the audit's rows, so the models' opinion stays hidden. */
   async showUnsure() {
     const items = await firstRows("audit", MOST_UNSURE_ROWS, { state: "unsure" });
-    this.show("unsure", items.map((item) => ({ ...item, blind: true })));
+    this.show(
+      "unsure",
+      items.map((item) => ({ ...item, blind: true })),
+    );
   },
 
   /** The stage that the next batch belongs to. */
@@ -93,7 +96,8 @@ const check = {
     showStage(status);
     const answered = this.deck.items.filter((item) => lookedAt(item.history));
     const checked = answered.filter((item) => isIn(item, "keep", "relabel")).length;
-    const recent = this.stage === "audit" ? { wrong: countWrong(answered), checked } : status.recent;
+    const recent =
+      this.stage === "audit" ? { wrong: countWrong(answered), checked } : status.recent;
     fill($("#progress"), progressTiles(status, recent));
     $("#checkpoint").classList.toggle("learning", status.learning);
     fill($("#verdict"), status.learning ? "Learning from your answers…" : this.advice(status));
@@ -187,7 +191,12 @@ function showStage(status) {
   }
   if (stage === "teaching") {
     const href = "#check?audit=0&order=likeliest";
-    link("#other-order", true, href, "Switch to the likeliest errors, to make every change by hand");
+    link(
+      "#other-order",
+      true,
+      href,
+      "Switch to the likeliest errors, to make every change by hand",
+    );
   } else {
     const shown = stage === "queue" && check.byHand && canTeach(status);
     link("#other-order", shown, "#check?audit=0", "Switch to the rows that teach most");

@@ -80,7 +80,8 @@ function entryOf(line, file, held) {
   if (!Number.isFinite(time)) refuse("has no readable time in decided_at.");
   const reviewer = cell("decided_by").trim() || `${file.name} ${file.lastModified % 10_000}`;
   const check = item?.check ?? cell("row_check");
-  const overrules = overrulesIn(cell("overrules")) ?? refuse("has changed in the column overrules.");
+  const overrules =
+    overrulesIn(cell("overrules")) ?? refuse("has changed in the column overrules.");
   const marks = { inGroup: yes("in_group"), overrules, secondLook: folded(cell("second_look")) };
   return { row, id: cell("id"), check, decision, label, reviewer, time, ...marks };
 }

@@ -97,7 +97,11 @@ class Deck {
     // A second look hides the first answer, which must not be cleared unseen.
     if (action === "clear" && item.first && !shownHistory(item).length) return;
     let answer = { decision: action === "clear" ? "" : action, label: label ?? "", added };
-    if (action === "relabel" && !options.exactly && [undefined, "", item.suggested].includes(label)) {
+    if (
+      action === "relabel" &&
+      !options.exactly &&
+      [undefined, "", item.suggested].includes(label)
+    ) {
       answer.label = suggestionOf(item) ? editor.accepted(item) : (label ?? "");
     }
     if (action === "other" || (action === "relabel" && !answer.label)) {

@@ -68,7 +68,8 @@ async function decideGroup(action) {
   if (!plan) return;
   const spared = {
     keep_one: "A set whose labels differ is left out: choose its row with “Keep only this”.",
-    relabel: plan.outliers && `Left out as outliers, whose suggestions mean little: ${plan.outliers}.`,
+    relabel:
+      plan.outliers && `Left out as outliers, whose suggestions mean little: ${plan.outliers}.`,
   }[answer.decision];
   if (!plan.count) return announce(spared || "None of these rows has a suggestion.");
   const words = groupQuestion(answer, plan, query);

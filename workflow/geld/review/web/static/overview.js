@@ -49,12 +49,16 @@ function showUnscored() {
 function showUnmeasured({ flagged, openFlagged, disputed, nearlyCertain }) {
   const are = (count) => (count === 1 ? "is" : "are");
   const still = openFlagged < flagged ? "still " : "";
-  const none = flagged ? "Every flagged label has a decision" : "No label stands out enough to flag";
+  const none = flagged
+    ? "Every flagged label has a decision"
+    : "No label stands out enough to flag";
   $("#headline").textContent = openFlagged
     ? `${thousands(openFlagged)} of ${counted(facts.scored, "label")} ${are(openFlagged)} ` +
       `${still}worth a check`
     : none;
-  const likeliest = openFlagged ? ` The ${thousands(openFlagged)} ${are(openFlagged)} the likeliest to be wrong.` : "";
+  const likeliest = openFlagged
+    ? ` The ${thousands(openFlagged)} ${are(openFlagged)} the likeliest to be wrong.`
+    : "";
   const certain = nearlyCertain > 0 && nearlyCertain <= openFlagged;
   return [
     disputed > flagged && `Held-out models dispute ${counted(disputed, "label")}.${likeliest}`,

@@ -10,7 +10,9 @@ const LISTS = {
 /** How far a group has been decided, once somebody has begun. */
 function doneOf({ count, open }) {
   if (open === count) return "";
-  return open ? make("span.caption", {}, `${thousands(open)} left`) : make("span.done", {}, "✓ done");
+  return open
+    ? make("span.caption", {}, `${thousands(open)} left`)
+    : make("span.done", {}, "✓ done");
 }
 
 function showLists(views) {
@@ -40,7 +42,12 @@ function showSlices(slices, merges) {
       return line(each.text, rows, " ", doneOf(each));
     }),
     ...merges.map(({ text, classes: [one, other] }) =>
-      line(text, link({ given: one }, `Open “${one}”`), " ", link({ given: other }, `Open “${other}”`)),
+      line(
+        text,
+        link({ given: one }, `Open “${one}”`),
+        " ",
+        link({ given: other }, `Open “${other}”`),
+      ),
     ),
   ];
   fill($("#slices ul"), lines);
@@ -53,7 +60,12 @@ function showChanges(changes, views) {
     const text = `${thousands(changes[view])} ${words}`;
     return views[view]?.count ? make("a", { href: browseAddress({ view }) }, text) : text;
   };
-  const kinds = { new: "new", gone: "gone", relabelled: "relabelled", newly_flagged: "newly flagged" };
+  const kinds = {
+    new: "new",
+    gone: "gone",
+    relabelled: "relabelled",
+    newly_flagged: "newly flagged",
+  };
   const parts = Object.entries(kinds)
     .filter(([view]) => changes?.[view])
     .flatMap(([view, words]) => [", ", part(view, words)]);

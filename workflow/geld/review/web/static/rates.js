@@ -27,7 +27,10 @@ function errorsLeft(decided, answered, { rate, interval }) {
   );
   const mended = countWrong(answered) + chances(unseen);
   const left = (share) => Math.max(share * facts.scored - mended, 0);
-  const remaining = Math.max(facts.offline.expected - chances([...answered, ...unseen]), left(rate));
+  const remaining = Math.max(
+    facts.offline.expected - chances([...answered, ...unseen]),
+    left(rate),
+  );
   const [low, high] = interval.map(left);
   const span = [Math.min(low, remaining), Math.max(high, remaining)];
   return { remaining: Math.round(remaining), remainingSpan: span.map(Math.round) };

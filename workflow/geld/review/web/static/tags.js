@@ -169,7 +169,8 @@ function chooseTags(options, tags) {
       const exact = chooser.exact(names);
       if (typed && !ticked) {
         const isPart = names.some((name) => folded(name).includes(folded(typed)));
-        if (exact.length !== 1 && (isPart || objectionTo(typed, "tag"))) return chooser.refuse("tag");
+        if (exact.length !== 1 && (isPart || objectionTo(typed, "tag")))
+          return chooser.refuse("tag");
         tags.add(exact[0] ?? typed);
       }
       answer(tags.answer());
