@@ -233,3 +233,14 @@ def test_a_typed_point_that_may_separate_thousands_is_asked_about(tmp_path):
     path.write_text("id;new_label;decision\nrow-000;185.000,00 €;\nrow-001;185.1250;\n", "utf-8")
     journal.load("ann", path, "ann")
     assert [each.label for each in journal.states.record.settled()] == ["185000", "185.125"]
+
+
+@pytest.mark.parametrize("separator", ["|", " ", "/", ", "])
+def test_a_new_tag_that_holds_the_inputs_separator_is_refused_at_once(tmp_path, separator):
+    frame, true, flags = task_table("multilabel")
+    frame["label"] = frame["label"].str.replace("|", separator)
+    session = ReviewSession(folder := scored_table(tmp_path, frame, true, **flags))
+    with pytest.raises(GeldError, match="cannot be a new tag"):
+        decide(session, 0, "relabel", f'["a{separator}b"]', added=True)
+    decide(session, 0, "relabel", "R&B", added=True)
+    assert applied(folder)["row-000"] == "R&B"

@@ -18,32 +18,30 @@ def target_in(summary: Mapping[str, Any]) -> type[Target]:
     return TARGETS[summary["task"]]
 
 
-def naming_rules(summary: Mapping[str, Any]) -> list[tuple[str, str]]:
+def naming_rules(summary: Mapping[str, Any], tag_separator: str) -> list[tuple[str, str]]:
     """Patterns that a new name must not match, each with its reason. The page uses them too."""
-    label_columns = [each for each in summary["columns"] if each["use"] == "label"]
-    target = target_in(summary)
-    if summary["input"]["kind"] == "images" and not summary["columns"]:
+    task, columns = summary["task"], summary["columns"]
+    if summary["input"]["kind"] == "images" and not columns:
         reason = "It names a folder, so it cannot start with a dot or hold a slash."
         return [(r"^\.|[/\\\x00]", reason)]
-    if target.task == "classification" and len(label_columns) > 1:
+    if task == "classification" and sum(each["use"] == "label" for each in columns) > 1:
         return [("", "The input has a column for each class, and none for another.")]
-    if target.task != "multilabel" or len(label_columns) > 1:
+    if task == "multilabel" and not columns:
+        return [("", "The input's array has a column for each tag, and none for another.")]
+    if not tag_separator:
         return []
-    # A sign that some tag holds is not the one that separates them.
+    # A usual separator that no tag holds yet could be taken for the real one in the next run.
     used = set("".join(summary["classes"]))
-    signs = [sign for sign in "|;," if sign not in used]
-    if any("split at spaces" in warning for warning in summary.get("warnings", ())):
-        signs.append(" ")
-    rules = [(f"[{sign}]", f"It holds “{sign}”, which can separate tags.") for sign in signs]
-    return [*rules, (r"^[\[{(]", "It starts with a bracket, as a list of tags does.")]
+    patterns = [tag_separator, r"^[\[{(]", *(f"[{sign}]" for sign in "|;," if sign not in used)]
+    return [("|".join(patterns), "It could not be told apart in the input's lists of tags.")]
 
 
 class Vocabulary:
     """The names of a run's classes or tags, and after them those that reviewers have added."""
 
-    def __init__(self, summary: Mapping[str, Any]) -> None:
+    def __init__(self, summary: Mapping[str, Any], tag_separator: str = "") -> None:
         self.target, self.names = target_in(summary), dict.fromkeys(summary["classes"])
-        self._naming_rules = naming_rules(summary)
+        self._naming_rules = naming_rules(summary, tag_separator)
         self._given = dict(self.names)
         self._naming_rows: set[int] = set()
         self._are_folders = summary["input"]["kind"] == "images" and not summary["columns"]

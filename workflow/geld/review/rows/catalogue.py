@@ -18,6 +18,7 @@ from geld.base.arrays import Integers, Mask, blocks
 from geld.base.files import atomic, digest
 from geld.base.hardware.threads import in_parallel
 from geld.base.text import as_text
+from geld.core.targets.multilabel.cells import has_lists, separator_of
 from geld.data.readers.images import ImageRef
 from geld.data.samples import Samples
 from geld.review.rows.history import RowHistory
@@ -44,6 +45,8 @@ class Catalogue:
     """The same with the ignored columns, in the input's order."""
     history: RowHistory
     """Where these rows were in other versions of the input."""
+    tag_separator: str = ""
+    """The pattern between tags, if the input has them as text in one column."""
 
     @classmethod
     def of(cls, rows: pd.DataFrame, samples: Samples | None, run: str, history: RowHistory) -> Self:
@@ -79,7 +82,7 @@ class Catalogue:
             # JSON keeps a file name that is not UTF-8.
             places = [json.dumps([ref.path, ref.row, ref.column]) for ref in samples.content]
             table = table.append_column("image", pa.array(places, _TEXT))
-        return cls(table, run, list(shown), list(columns), history)
+        return cls(table, run, list(shown), list(columns), history, _tag_separator(samples))
 
     def without(self, ignored: Collection[str]) -> Self:
         """The same rows, with these of the columns that are shown no longer shown."""
@@ -96,6 +99,7 @@ class Catalogue:
     def save(self, path: Path, key: str) -> None:
         facts = {"key": key, "run": self.run, "fields": json.dumps(self.fields)}
         facts["all_fields"] = json.dumps(self.all_fields)
+        facts["tag_separator"] = self.tag_separator
         table = self.table.replace_schema_metadata(facts)
         with atomic(path) as scratch, pa.ipc.new_file(str(scratch), table.schema) as writer:
             writer.write_table(table)
@@ -111,7 +115,8 @@ class Catalogue:
         if key not in (None, facts["key"]):
             return None
         fields, all_fields = facts["fields"], facts.get("all_fields", facts["fields"])
-        return cls(table, facts["run"], json.loads(fields), json.loads(all_fields), history)
+        names = json.loads(fields), json.loads(all_fields)
+        return cls(table, facts["run"], *names, history, facts.get("tag_separator", ""))
 
     def __len__(self) -> int:
         return len(self.table)
@@ -228,6 +233,15 @@ class Catalogue:
 def _kind_of_check(fields: Sequence[str]) -> str:
     """Starts a check, and stands for its columns. The letter makes it text to a spreadsheet."""
     return "c" + digest(fields)[: _KIND_LENGTH - 1]
+
+
+def _tag_separator(samples: Samples | None) -> str:
+    if not samples or samples.table is None or samples.target.task != "multilabel":
+        return ""
+    labels = samples.table.frame[samples.label_columns]
+    if labels.shape[1] != 1 or has_lists(labels.iloc[:, 0]):
+        return ""
+    return separator_of(as_text(labels.iloc[:, 0]).unique().tolist())
 
 
 def _texts(column: "pd.Series[Any]") -> pa.Array:

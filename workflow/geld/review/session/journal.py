@@ -127,7 +127,7 @@ class Journal:
     def _start_over(self) -> None:
         self._steps: dict[int, Step] = {}
         self.states = States(len(self._catalogue))
-        self.vocabulary = Vocabulary(self._results.summary)
+        self.vocabulary = Vocabulary(self._results.summary, self._catalogue.tag_separator)
         self.warnings: list[str] = []
 
     def _history(self, decision: Decision) -> Sequence[Decision]:

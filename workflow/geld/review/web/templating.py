@@ -73,7 +73,7 @@ def render_page(results: Results, more: Mapping[str, Any], details: str = "") ->
         "fewestAudited": FEWEST_ROWS,
         "mostAuditRounds": MOST_AUDIT_ROUNDS,
         "recentRows": RECENT_ROWS,
-        "namingRules": naming_rules(summary),
+        "namingRules": naming_rules(summary, catalogue.tag_separator),
         "largestLabel": 0.0 if summary["classes"] else _largest(results.scores["label"]),
     }
     script = _joined(_SCRIPTS, "js")
