@@ -29,7 +29,7 @@ def _number(text: str) -> Decimal | None:
 
 
 def loose(text: str) -> str | Decimal:
-    """What is left of a text after a spreadsheet has had it: 007, 7 and 7.0 are all one."""
+    """A form that texts share if a spreadsheet turns them into each other, as 007, 7 and 7.0."""
     normal = normalise(text)
     return number if (number := _number(normal)) is not None else normal
 
@@ -64,6 +64,7 @@ class Names:
         return found
 
     def find(self, cell: str) -> list[int]:
+        """The positions of the names that a cell may mean. An exact match is the only one."""
         # A spreadsheet may or may not have kept the apostrophe that guards against formulas.
         for text in (unguard(cell), cell):
             if text in self.exact:

@@ -24,14 +24,19 @@ from geld.review.decisions.spreadsheet import VOTES_COLUMN, unguard
 from geld.review.decisions.typed import Typed, refuse_grouped
 from geld.review.rows.catalogue import Catalogue
 
-_OF_EXPORTS = ["decided_by", "decided_at", "in_group", "added_class", "row_check", "overrules"]
-_OF_EXPORTS += ["second_look"]
-_OF_SCORES = ["bias", "variance", "geld", "rank", "band", "error_probability", "flagged"]
-_OF_SCORES += ["duplicate_group", "note", "audit_order", "verified", "outlier_score", "outlier"]
-_OF_SCORES += ["slice"]
-_OF_SCORES += ["expected", "slip", "missing_tags", "extra_tags", "in_reference"]
-_OF_SCORES += ["best_label", "best_label_probability", "check_order", "slice"]
-_OF_SCORES += ["consensus_label", "votes", "vote_order", VOTES_COLUMN]
+_OF_EXPORTS = (
+    *("decided_by", "decided_at", "in_group", "added_class"),
+    *("row_check", "overrules", "second_look"),
+)
+"""The columns that only the page's export has."""
+_OF_SCORES = (
+    *("bias", "variance", "geld", "rank", "band", "error_probability", "flagged", "slice"),
+    *("duplicate_group", "note", "audit_order", "verified", "outlier_score", "outlier"),
+    *("expected", "slip", "missing_tags", "extra_tags", "in_reference"),
+    *("best_label", "best_label_probability", "check_order"),
+    *("consensus_label", "votes", "vote_order", VOTES_COLUMN),
+)
+"""The columns of scores.csv that say nothing of a decision."""
 _READ = ("id", "decision", "new_label", "suggested_label", "row", "run", "label", *_OF_EXPORTS)
 _YES = ("yes", "true", "1")
 
@@ -42,7 +47,7 @@ class Sheets:
 
     catalogue: Catalogue
     classes: list[str]
-    """With those that reviewers have added, which grow as files are read."""
+    """The classes or tags, with those that reviewers have added. Reading a file may add more."""
     target: type[Target]
     label_column: str = "label"
     suggested: "pd.Series[str] | None" = None

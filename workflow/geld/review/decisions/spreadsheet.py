@@ -24,7 +24,7 @@ _NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 
 
 def guard(texts: "pd.Series[str]") -> "pd.Series[str]":
-    """An apostrophe before each text that a spreadsheet would run, or that starts with one."""
+    """Puts an apostrophe before each text that a spreadsheet would run, or that starts with one."""
     risky = np.flatnonzero(texts.str.startswith(_RISKY))
     risky = risky[~texts.iloc[risky].str.fullmatch(_NUMBER)]
     if len(risky):
@@ -44,7 +44,7 @@ def write_scores_csv(
     run_id: str,
     decided: Sequence[Decision] = (),
 ) -> None:
-    """The scores, the reviewer's columns with what is `decided`, and the input's own columns."""
+    """Writes the scores, the reviewer's columns with what is `decided`, and the input's columns."""
     columns: dict[str, Any] = {name: scores[name] for name in scores.columns}
     if samples and (votes := vote_texts(samples, ": ", "; ")) is not None:
         columns[VOTES_COLUMN] = pd.Series(votes, dtype=str)
@@ -77,7 +77,7 @@ def write_scores_csv(
 
 
 def _lines(columns: "list[pd.Series[Any]]") -> bytes:
-    """pandas writes cell by cell in Python, and Arrow's writer would quote every text."""
+    """The rows as CSV. pandas would write cell by cell in Python, and Arrow quote every text."""
     cells = [pc.fill_null(_cells(column).cast(pa.string()), "") for column in columns]
     lines = pa.chunked_array(pc.binary_join_element_wise(*cells, ",")).combine_chunks()
     whole = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\r\n")

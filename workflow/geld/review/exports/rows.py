@@ -24,7 +24,7 @@ from geld.review.session.states import States
 
 _SIDE = 800
 _MOST_BYTES, _MOST_TASKS = 200 * 10**6, 250_000
-"""Of one file for Label Studio, whose API takes no more in one request."""
+"""The limits of one file for Label Studio, whose API takes no more in one request."""
 
 
 def export(folder: Path, tool: str, out: Path) -> str:
@@ -102,7 +102,7 @@ def _uploads(tasks: Iterable[str]) -> list[list[str]]:
 
 
 def _to_fiftyone(out: Path, results: Results, queue: list[Item], names: list[str]) -> str:
-    """Every sample needs a file there, so a table's row gets one with its text."""
+    """Writes a folder. FiftyOne wants a file for each sample, so a table's row gets a text file."""
     catalogue, pictures = results.catalogue, results.catalogue.pictures
     target = target_in(results.summary)
     texts = {item["row"]: _text(item, results) for item in queue}

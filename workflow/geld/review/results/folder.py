@@ -46,7 +46,7 @@ def claimed(folder: Path) -> Iterator[None]:
 
 
 def mark_current(marker: Path) -> None:
-    """Leaves this run's marker as the only one."""
+    """Creates the file that tells Snakemake which run the results are of, and removes others."""
     for other in marker.parent.glob(16 * _HEX):
         if other.is_file() and not other.stat().st_size:
             other.unlink()
@@ -77,7 +77,7 @@ def read_summary(folder: Path) -> dict[str, Any]:
 
 
 def summary_format(folder: Path) -> str | None:
-    """Tells the summary of scores from that of experiments. None if there is neither."""
+    """The `format` of the folder's summary, which is of scores or of experiments, or None."""
     try:
         return str(json.loads((folder / "summary.json").read_bytes())["format"])
     except (OSError, ValueError, KeyError, TypeError):
@@ -148,6 +148,6 @@ def keep_private(folder: Path, settings: "Score") -> None:
 
 
 def refuse_existing(path: Path) -> None:
-    """An empty folder may be written into. Nothing else is ever replaced by a command's output."""
+    """Refuses an output path that is taken, unless it is an empty folder."""
     if os.path.lexists(path) and not (path.is_dir() and not any(path.iterdir())):
         raise GeldError(f"{path} exists already. Choose a new --out.")

@@ -1,4 +1,4 @@
-"""The scores, with what reviewers have settled. A run and a review both come here."""
+"""Works out the scores under reviewers' decisions, for a run, a review and `geld apply` alike."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -126,6 +126,7 @@ class Judge:
         return self.target.decode(wanted, cells, self._evidence.labels)
 
     def _flag(self, scores: pd.DataFrame, relabelled: list[Decision]) -> None:
+        """Shows the rows that were relabelled with their group as flagged, with that label."""
         scores.loc[[each.row for each in relabelled], "flagged"] = True
         target, scored, labels = self.target, self.manifest.scored, self._evidence.labels
         names = set(target.classes)

@@ -50,7 +50,7 @@ class Catalogue:
 
     @classmethod
     def of(cls, rows: pd.DataFrame, samples: Samples | None, run: str, history: RowHistory) -> Self:
-        """`rows` are those of the scores or the manifest. Only `samples` give them content."""
+        """The catalogue of the scores' or the manifest's `rows`. Their content is in `samples`."""
         columns, roles = {}, samples.roles if samples else {}
         if samples and samples.table is not None:
             parts = partial_labels(samples)
@@ -164,7 +164,7 @@ class Catalogue:
         return [[vote.split(_WITHIN, 1) for vote in t.split(_BETWEEN) if vote] for t in texts]
 
     def sizes(self) -> Integers:
-        """The bytes of each row's text."""
+        """The length of each row's text, in bytes."""
         sizes: Integers = pc.binary_length(self.table["folded"]).to_numpy()
         return sizes
 

@@ -1,4 +1,4 @@
-"""NumPy archives."""
+"""Writes NumPy archives."""
 
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from geld.review.writers.edits import Corrections
 
 
 def write_npz(out: Path, source: Path, corrections: Corrections) -> None:
-    """Every array that has a row for each sample loses the dropped rows."""
+    """Writes all arrays. Each one that has a row for each sample loses the dropped rows."""
     label = corrections.samples.columns["label"]
     with open_npz(source) as archive:
         arrays = {key: named_array(archive, key) for key in archive}

@@ -1,4 +1,4 @@
-"""Parquet and Arrow, with their schemas."""
+"""Writes Parquet and Arrow, keeping their schemas."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -68,7 +68,8 @@ def _write_shards(targets: dict[Path, Path], source: Path, edits: Edits) -> Any:
     whole = joined(list(tables.values())).unify_dictionaries()
     (schema, columns), start = _changes(ds.dataset(whole), edits), 0
     for file, target in targets.items():
-        rows = slice(start, start := start + len(tables.get(str(file), ())))
+        rows = slice(start, start + len(tables.get(str(file), ())))
+        start = rows.stop
         own = {name: column[rows] for name, column in columns.items()}
         create = pa.ipc.new_stream if arrow.form(file) == arrow.STREAM else pa.ipc.new_file
         with create(str(target), schema) as writer:
@@ -82,7 +83,8 @@ def _edited(
 ) -> Iterator[Any]:
     start = 0
     for batch in batches:
-        rows = slice(start, start := start + len(batch))
+        rows = slice(start, start + len(batch))
+        start = rows.stop
         cells = [columns[n][rows] if n in columns else batch[n] for n in schema.names]
         whole = pa.Table.from_arrays(cells, schema=schema)
         # Arrow cannot filter every type, but it can slice them all.
@@ -132,7 +134,7 @@ def _hub_feature(kind: Any) -> dict[str, Any]:
 
 
 def _with_codes(schema: Any, column: str, cells: dict[int, Any]) -> tuple[Any, dict[int, Any]]:
-    """Where the file names its classes, a new one gets the next number."""
+    """Turns names into numbers where the file numbers its classes. A new class gets the next."""
     from geld.data.readers.columnar import HUB_KEY, class_labels, hub_features, hub_header
 
     header = hub_header(schema)
@@ -153,6 +155,7 @@ def _with_codes(schema: Any, column: str, cells: dict[int, Any]) -> tuple[Any, d
 
 
 def _column(old: Any, changes: dict[int, Any]) -> Any:
+    """The column with its changes, in its own type or the nearest that holds them."""
     kind, cells = old.type, old.to_pylist()
     for row, cell in changes.items():
         is_image_path = pa.types.is_struct(kind) and isinstance(cell, str)

@@ -93,7 +93,7 @@ def edits_of(corrections: Corrections, table: Table) -> Edits:
 
 
 def by_line(samples: Samples, paths: dict[int, str]) -> dict[int, str]:
-    """A sample's path for each of its lines that names the image."""
+    """Turns image paths by sample into paths by line, where a sample has several lines."""
     if not (samples.lines and paths):
         return paths
     table, rows = samples.lines
