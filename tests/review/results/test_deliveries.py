@@ -135,6 +135,9 @@ def test_the_audit_of_a_corrected_file_speaks_of_the_errors_that_are_left(tmp_pa
     session.learn()
     session.learning.wait()
     assert session.status("ann")["interval"] == pytest.approx([low, high])
+    assert session.status("ann")["recent"]["checked"] == 0
+    shutil.rmtree(folder / "work")
+    assert ReviewSession(folder).status("ann")["interval"] == [low, high]
 
 
 def test_labels_that_changed_unchecked_widen_the_interval(tmp_path):

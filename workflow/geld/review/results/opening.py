@@ -89,6 +89,15 @@ class Results:
             return {name: np.zeros(len(self.scores), dtype=bool) for name in CHANGES}
         return {name: self.delivery.rows[name].to_numpy(bool) for name in CHANGES}
 
+    @cached_property
+    def is_corrected(self) -> bool:
+        """Whether checked rows have been relabelled in the input since the audit began.
+
+        Counting the audit's wrong labels then says too little, and only the run's estimate holds.
+        """
+        rows = self.delivery.rows if self.delivery else None
+        return rows is not None and bool((rows["verified"] & (rows["first_label"] != "")).any())
+
 
 def _released_catalogue(
     folder: Path, summary: dict[str, Any], history: RowHistory

@@ -59,10 +59,11 @@ class ReviewSession:
     def status(self, reviewer: str) -> dict[str, Any]:
         learning, states = self.learning, self.journal.states
         busy, ranking = learning.busy, learning.ranking
-        measured = None if learning.possible else plain_audit(ranking, states)
+        is_counted = not (learning.possible or self.results.is_corrected)
+        measured = plain_audit(ranking, states) if is_counted else None
         undo = self.journal.undoable(reviewer) if reviewer else None
         return progress(ranking, states, measured or ranking.summary) | {
-            "edition": f"{ranking.summary.get('scores_csv_sha256')} {ranking.edition}",
+            "edition": f"{ranking.summary['scores_csv_sha256']} {ranking.edition}",
             "learns": learning.possible,
             "learning": busy,
             "step": self.journal.last_step,
@@ -75,8 +76,7 @@ class ReviewSession:
 
     def notices(self) -> list[str]:
         notices = list(self.results.notices)
-        strangeness = self.results.scores.get("outlier_score")
-        had_features = strangeness is None or strangeness.first_valid_index() is not None
+        had_features = self.results.scores["outlier_score"].notna().any()
         lost = []
         if had_features and "features" not in self.results.cached:
             lost.append("rows show no neighbours")

@@ -46,7 +46,7 @@ function offlineProgress(decided, seen) {
   const audited = answered.filter((item) => item.audit <= done);
   const enough = audited.length >= Math.min(facts.fewestAudited, facts.scored);
   const measured =
-    enough && audited.length > (given.audited ?? 0)
+    enough && audited.length > given.audited && !given.isCorrected
       ? auditedRate(countWrong(audited), audited.length, done)
       : { rate: given.noise_rate, interval: given.noise_rate_interval, audited: given.audited };
   const newest = (item) => standing(item.history).at(-1);
