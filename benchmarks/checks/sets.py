@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 from benchmarks.wrong_labels.cases import embedding_case
 
-from geld.api.run.training import Options, Training
+from geld.api.run.arguments import Arguments
+from geld.api.run.inputs import read_rows
+from geld.api.run.training import Training
 from geld.base.arrays import Array, Integers
 from geld.base.files import save_arrays
 from geld.core.ensemble import Means
@@ -68,19 +70,21 @@ def load_run(data: Path, cache: Path, name: str, *, clean: bool = False) -> Run:
     examples = Examples(
         np.load(folder / "features.npy"), labels, *load_extras(folder / "extras.npz")
     )
-    evidence = evidence_of(manifest, labels, Means.load(folder / "means.npz"))
+    evidence = evidence_of(manifest, labels, Means.load(folder / "means.npz"), examples)
     return Run(manifest, rows.target, examples, evidence, np.load(folder / "true.npy"))
 
 
 def _train(data: Path, name: str, folder: Path, *, clean: bool) -> None:
     features, given, true = read_set(data, name)
-    training = Training.of(features, true if clean else given, Options())
+    options = Arguments().options(None)
+    samples = read_rows(features, true if clean else given, options)
+    training = Training.of(samples, Arguments(), options)
     prepared = training.prepared
     folder.mkdir(parents=True, exist_ok=True)
     prepared.manifest.save(folder / "manifest.parquet")
     prepared.rows.save(folder / "rows.npz")
     prepared.data.save(folder / "features.npy", folder / "labels.npy")
-    save_extras(folder / "extras.npz", prepared.data.terms, prepared.data.embedded)
+    save_extras(folder / "extras.npz", prepared.data)
     scored = pd.Series(true[prepared.manifest.scored])
     np.save(folder / "true.npy", prepared.rows.target.encode(scored, "true_label"))
-    save_arrays(folder / "means.npz", vars(training.means()))
+    save_arrays(folder / "means.npz", vars(training.train()))

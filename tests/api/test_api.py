@@ -22,6 +22,9 @@ COLUMNS += [
     "outlier_score",
     "outlier",
     "slice",
+    "best_label",
+    "best_label_probability",
+    "check_order",
 ]
 FEATURES, TRUE = blobs(240)
 WRONG = np.arange(240) % 20 == 0

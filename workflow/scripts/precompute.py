@@ -11,7 +11,7 @@ from geld.steps.learner import default_for, with_backbone
 
 with running(globals()) as job:
     values, files, features = job.params.learner, job.input, map_array(job.input.features)
-    terms, embedded = load_extras(files.terms) if files.get("terms") else (None, ())
+    terms, embedded = load_extras(files.terms)[:2] if files.get("terms") else (None, ())
     if "settings" in values:
         learner = restore_learner(values["settings"])
     else:

@@ -39,7 +39,7 @@ with running(globals()) as job:
         check_disk(Path(output.rows).parent, len(rows.ids), rows.target.width, n_files)
         validation = prepared.data.take(np.arange(0))
         save_array(output.labels, prepared.data.labels)
-        save_extras(output.terms, prepared.data.terms, prepared.data.embedded)
+        save_extras(output.terms, prepared.data)
         prepared.manifest.save(output.manifest)
         if prepared.means is not None:
             save_arrays(output.means, vars(prepared.means))

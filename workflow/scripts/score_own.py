@@ -27,10 +27,10 @@ with running(globals()) as job:
     # The vectors of a backbone that is tuned tell which images are alike better than their pixels.
     tuned = method["learner"] == "fine_tune"
     features = str(Path(files.shared, "vectors.npy")) if tuned else files.features
+    names = (*NEEDED, *OF_REFERENCE) if tuned else (*NEEDED, *OF_REFERENCE, "terms")
     write_scores(
         Path(job.output.summary).parent,
-        {name: files[name] for name in (*NEEDED, *OF_REFERENCE) if files.get(name)}
-        | {"features": features},
+        {name: files[name] for name in names if files.get(name)} | {"features": features},
         read_shown(settings, job.params.checksums),
         facts | {"method": method, "learner": learner, "packages": package_versions()},
     )

@@ -236,8 +236,8 @@ def theory(_):
 
 # A key is a stage's name, and after a colon the case of that stage.
 STORED = {
-    "prepare": (prepared, 11, [0.4205, 9.3791, 248.2345]),
-    "prepare: tasks": (prepared_tasks, 11, [0.4049, 0.5202, -0.0341, -0.2152]),
+    "prepare": (prepared, 12, [0.4205, 9.3791, 248.2345]),
+    "prepare: tasks": (prepared_tasks, 12, [0.4049, 0.5202, -0.0341, -0.2152]),
     "embed": (embedded, 3, [6.4021, -7.6724]),
     "backbone": (through_backbone, 3, [-0.0376, -0.0363]),
     "text": (through_text_backbone, 3, [0.0636, 0.0636]),
@@ -256,9 +256,9 @@ STORED = {
     "baseline": (baselines, 1, [-0.0158, -0.0437]),
     "aggregate": (aggregated, 1, [1.3906, -1.1617]),
     "aggregate: tasks": (aggregated_tasks, 1, [45.2982, 0.0669, -0.3772, -0.0152, 0.0387, -0.002]),
-    "score": (scored, 6, [-0.3573, 0.0197]),
-    "score: tasks": (scored_tasks, 6, [0.0218, 0.006, 0.3582]),
-    "score: outliers": (outliers, 6, [2.2412, -0.3063]),
+    "score": (scored, 7, [-0.3573, 0.0197]),
+    "score: tasks": (scored_tasks, 7, [0.0218, 0.006, 0.3582]),
+    "score: outliers": (outliers, 7, [2.2412, -0.3063]),
     "theory": (theory, 1, [0.0406]),
 }
 

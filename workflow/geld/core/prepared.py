@@ -66,21 +66,37 @@ def save_features(path: StrPath, features: Array) -> None:
             stream.write(features[block].tobytes())
 
 
-def save_extras(path: StrPath, terms: Any, embedded: tuple[int, ...]) -> None:
-    """Writes the fields `terms` and `embedded` of `Examples`."""
-    parts = () if terms is None else ("data", "indices", "indptr")
-    arrays = {name: getattr(terms, name) for name in parts}
-    save_arrays(path, arrays | {"embedded": np.array(embedded, dtype=np.int64)})
+def save_extras(path: StrPath, data: "Examples") -> None:
+    """Writes the fields `terms`, `embedded` and `unlabelled`."""
+    arrays = _sparse_parts(data.terms, "") | {"embedded": np.array(data.embedded, dtype=np.int64)}
+    if data.unlabelled is not None:
+        arrays |= _sparse_parts(data.unlabelled.terms, "unlabelled_")
+        arrays["unlabelled"] = data.unlabelled.features
+    save_arrays(path, arrays)
 
 
-def load_extras(path: StrPath) -> tuple[Any, tuple[int, ...]]:
-    parts = load_arrays(path)
-    embedded = tuple(parts.pop("embedded").tolist())
-    if not parts:
-        return None, embedded
+def load_extras(path: StrPath) -> tuple[Any, tuple[int, ...], "Examples | None"]:
+    """The fields of `Examples` that follow its labels."""
+    arrays = load_arrays(path)
+    terms, embedded = _sparse_matrix(arrays, ""), tuple(arrays["embedded"].tolist())
+    if (features := arrays.get("unlabelled")) is None:
+        return terms, embedded, None
+    own_terms = _sparse_matrix(arrays, "unlabelled_")
+    return terms, embedded, Examples(features, np.full(len(features), -1), own_terms, embedded)
+
+
+def _sparse_parts(matrix: Any, prefix: str) -> dict[str, Array]:
+    names = () if matrix is None else ("data", "indices", "indptr", "shape")
+    return {prefix + name: np.asarray(getattr(matrix, name)) for name in names}
+
+
+def _sparse_matrix(arrays: dict[str, Array], prefix: str) -> Any:
+    if prefix + "data" not in arrays:
+        return None
     from scipy.sparse import csr_matrix
 
-    return csr_matrix((parts["data"], parts["indices"], parts["indptr"])), embedded
+    parts = tuple(arrays[prefix + name] for name in ("data", "indices", "indptr"))
+    return csr_matrix(parts, arrays.get(prefix + "shape"))
 
 
 @dataclass(frozen=True)
@@ -93,12 +109,25 @@ class Examples:
     """A sparse matrix of the words in each row's text, which a learner may precompute on."""
     embedded: tuple[int, ...] = ()
     """The width of each embedding of a table's image or texts. They are the last features."""
+    unlabelled: "Examples | None" = None
+    """The rows of a user's input that have features and no label. No fold model sees them."""
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def take(self, rows: Integers) -> Self:
         return type(self)(self.features[rows], self.labels[rows])
+
+    def joined(self, count: int) -> "Examples":
+        """The first `count` rows, followed by the unlabelled ones."""
+        assert self.unlabelled is not None
+        features = np.concatenate([self.features[:count], self.unlabelled.features])
+        terms = None
+        if self.terms is not None:
+            from scipy.sparse import vstack
+
+            terms = vstack([self.terms[:count], self.unlabelled.terms], format="csr")
+        return Examples(features, np.full(len(features), -1), terms, self.embedded)
 
     def save(self, features: StrPath, labels: StrPath) -> None:
         save_features(features, self.features)

@@ -24,6 +24,7 @@ from geld.data.given_models import GivenModel, means_of
 from geld.data.labels import check_samples, unlabelled_split_warnings
 from geld.data.manifest import Manifest
 from geld.data.reference.encoding import Encoding
+from geld.data.reference.unlabelled import unlabelled_examples
 from geld.data.samples import Samples
 from geld.data.slices.gathering import gather_facets
 
@@ -106,6 +107,9 @@ def prepare(
         manifest.warnings += target.warnings(labels[:n_rows])
     data = Examples(features.values, labels, features.terms, features.embedded)
     encoding = Encoding.of(samples, features, strata, copies) if as_reference else None
+    if data.features.size and not as_reference and samples.unlabelled().usable.any():
+        parts = (Encoding.of(samples, features, strata, copies), decoded, sentences or Sentences())
+        data = replace(data, unlabelled=unlabelled_examples(samples, *parts))
     return Preparation(rows, data, manifest, means, encoding)
 
 

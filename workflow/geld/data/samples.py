@@ -1,7 +1,7 @@
 """Any input as rows with an id, a label, and a table's cells, a vector or an image."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -75,6 +75,11 @@ class Samples:
     @property
     def usable(self) -> Mask:
         return (self.rows["note"] == "").to_numpy()
+
+    def unlabelled(self) -> "Samples":
+        """These samples, with only those usable that have features and lack a label."""
+        notes = np.where(self.rows["note"] == NO_LABEL, "", "has a label, or no features")
+        return replace(self, rows=self.rows.assign(note=notes))
 
     def leave_out(self, rows: Any, note: str) -> None:
         self.rows.loc[np.asarray(rows) & self.usable, "note"] = note

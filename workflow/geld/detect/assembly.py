@@ -11,24 +11,33 @@ from geld.base.text import as_text
 from geld.base.version import SUMMARY_VERSION, __version__
 from geld.core.ensemble import Means
 from geld.core.measure import band_limits, trichotomy
+from geld.core.prepared import Examples
 from geld.core.scores import ranks
 from geld.core.settings import Ensembling
 from geld.core.targets.base import Target
 from geld.data.manifest import Manifest
 from geld.detect.background import Background
 from geld.detect.checks.answers import Answers
+from geld.detect.checks.best_labels import best_label_columns
 from geld.detect.checks.corrected_since import CorrectedSince
+from geld.detect.checks.verdict import no_verdict
 from geld.detect.evidence import UNCHECKED, Evidence, Judgement
 from geld.detect.given import NO_VARIANCE
 from geld.detect.outliers.search import find_outliers, outlier_inputs
+from geld.detect.similarity import Similarity
 from geld.detect.slices.merges import find_merges
 from geld.detect.slices.search import record_slices
 from geld.detect.slices.settling import settle_slices
 from geld.detect.tasks import Case, judge
 
 
-def evidence_of(manifest: Manifest, labels: Array, means: Means) -> Evidence:
-    """From the labels of the scored rows, followed by those of the trusted ones."""
+def evidence_of(
+    manifest: Manifest, labels: Array, means: Means, data: Examples | None = None
+) -> Evidence:
+    """`labels` are those of the scored rows, followed by those of the trusted ones.
+
+    `data` has their features. Without it, checks teach through the predictions alone.
+    """
     groups, regions = (
         manifest.rows.loc[manifest.scored, name].to_numpy(np.int64)
         if name in manifest.rows
@@ -36,11 +45,16 @@ def evidence_of(manifest: Manifest, labels: Array, means: Means) -> Evidence:
         for name in ("group", "region")
     )
     given, trusted = np.split(labels, [int(manifest.scored.sum())])
-    return Evidence(given, trusted, means, groups, regions)
+    if data is None or not data.features.size or len(given) < 2:
+        return Evidence(given, trusted, means, groups, regions)
+    similarity, unlabelled = Similarity(data, len(given)), None
+    if data.unlabelled is not None:
+        unlabelled = Similarity(data.joined(len(given)), len(given) + len(data.unlabelled))
+    return Evidence(given, trusted, means, groups, regions, similarity, unlabelled)
 
 
 def background_of(manifest: Manifest, target: Target, labels: Array, means: Means) -> Background:
-    """Of a reference."""
+    """What a reference's own rows have shown, for judging batches."""
     cells = manifest.rows.loc[manifest.scored, "label"]
     return Background(target, evidence_of(manifest, labels, means), cells)
 
@@ -92,11 +106,14 @@ def assemble(
     record_slices(manifest, target, evidence)
     judged, slices = settle_slices(manifest, target, since.evidence, answers)
     case = Case(judged, answers, written, ids_of, settings.folds, manifest.one_model, background)
-    found = judge(target, case) if len(labels) else Judgement.of_nothing(labels)
+    found = judge(target, case) if len(labels) else Judgement(no_verdict(labels), [])
     measures, limits = _measures(manifest, target, evidence, settings)
     scores = manifest.rows[["id", "label"]].assign(**measures, **_verdicts(manifest, case, found))
     scores.loc[scores.index[list(decided)], "verified"] = True
     verdict = found.verdict
+    best = best_label_columns(manifest, target, judged, answers, verdict, decided, written)
+    scores = scores.assign(**best)
+    filled = best["best_label"].notna() & ~manifest.scored & ~scores["verified"]
     described = background.evidence if background and not len(labels) else evidence
     summary = {
         "format": "summary",
@@ -114,7 +131,9 @@ def assemble(
         "audited": verdict.audited,
         "verified": int(scores["verified"].sum()),
         "corrected": int(verdict.flagged[answers.states != UNCHECKED].sum()),
-        "warnings": [*found.warnings, *manifest.warnings, *[NO_VARIANCE] * manifest.one_model],
+        "best_labels": verdict.outlook | {"filled": int(filled.sum())},
+        "consistency": None,
+        "warnings": [*found.warnings, *manifest.warnings],
         "method": method | {"mu": settings.mu, "variance": settings.variance},
         "bands": dict(zip(("easy_up_to", "hard_above"), limits, strict=True)),
         "duplicates": manifest.duplicates,
@@ -125,6 +144,8 @@ def assemble(
         **found.facts,
         **({"reference": manifest.reference} if manifest.reference else {}),
     }
+    if manifest.one_model:
+        summary["warnings"].append(NO_VARIANCE)
     since.bring_up_to_date(scores, summary, manifest.flagged_gone)
     return scores, summary
 
@@ -147,12 +168,12 @@ def _measures(
 
 
 def _verdicts(manifest: Manifest, case: Case, found: Judgement) -> dict[str, Any]:
-    """The other columns."""
+    """The columns on wrong labels, copies and outliers, and those of the target."""
     rows, verdict = manifest.rows, found.verdict
     suggested = manifest.spread(case.written(verdict.suggested))
     if "suggested" in rows:
         suggested = rows["suggested"].mask(manifest.scored, suggested)
-    strangeness = rows.get("outlier_score", np.nan)
+    outlier_score = rows.get("outlier_score", np.nan)
     return {
         "error_probability": manifest.spread(verdict.error_probability, float),
         "flagged": manifest.marks(verdict.flagged),
@@ -161,8 +182,8 @@ def _verdicts(manifest: Manifest, case: Case, found: Judgement) -> dict[str, Any
         "note": rows["note"],
         "audit_order": manifest.spread(case.answers.order, "Int64"),
         "verified": manifest.marks(case.answers.states != UNCHECKED),
-        "outlier_score": strangeness,
-        "outlier": strangeness > 0,
+        "outlier_score": outlier_score,
+        "outlier": outlier_score > 0,
         "slice": rows["slice"],
         **{name: manifest.spread(values) for name, values in found.columns.items()},
         **{name: rows[name] for name in {"in_reference"}.intersection(rows.columns)},

@@ -8,6 +8,7 @@ import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers, Mask, at_labels
 from geld.core.ensemble import Means
+from geld.detect.similarity import Similarity
 
 UNCHECKED, SET_ASIDE, OTHER_CLASS = -1, -2, -3
 """In place of a true class: nobody has settled the row; it was dropped, which says nothing of its
@@ -27,6 +28,10 @@ class Evidence:
     """(N,) a number that copies share, and the rows of a group."""
     regions: Integers | None = None
     """(N,) a number that rows with similar features share."""
+    similarity: Similarity | None = None
+    """Among the N rows, if they have features. Checked rows teach through it."""
+    unlabelled: Similarity | None = None
+    """Among the N rows followed by the input's unlabelled rows, if it has any with features."""
 
     @cached_property
     def weights(self) -> Floats:
@@ -71,24 +76,35 @@ class Checks:
     @property
     def answered(self) -> Mask:
         """The rows of which it is known whether their label is right."""
-        return ~np.isin(self.truth, (UNCHECKED, SET_ASIDE))
+        return np.asarray((self.truth != UNCHECKED) & (self.truth != SET_ASIDE))
+
+    @property
+    def unchecked(self) -> Mask:
+        return np.asarray(self.truth == UNCHECKED)
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """What is concluded of N labels from the models, the labels and the checks together."""
+
     error_probability: Floats
     """(N,) chance that each given label is wrong."""
     flagged: Mask
     suggested: Array
     """(N,) the likeliest other label where a row is flagged, and its likeliest label elsewhere."""
+    best: Array
+    """(N,) the label to train on: a person's answer, a change that is safe, or the given label."""
+    best_probability: Floats
+    outlook: dict[str, Any]
+    """The summary's `best_labels`."""
     noise_rate: float
     """As an audit measures it. Without one, the errors that the labels alone give away."""
-    transition: Floats
-    """(C, C) chance of each given label (column) for each true class (row)."""
     interval: tuple[float, float] | None
-    """For `noise_rate`, at 95%. Only an audit gives one."""
+    """The 95% interval of `noise_rate`. Only an audit gives one."""
     audited: int
-    """How many answers that rests on."""
+    """The number of answers that the interval rests on."""
+    transition: Floats = field(default_factory=lambda: np.eye(0))
+    """For classes, the (C, C) chance of each given label (column) for each true class (row)."""
 
 
 @dataclass(frozen=True)
@@ -100,8 +116,4 @@ class Judgement:
     columns: dict[str, Any] = field(default_factory=dict)
     """The scores' columns that only this target has."""
     facts: dict[str, Any] = field(default_factory=dict)
-    """The same for the summary."""
-
-    @classmethod
-    def of_nothing(cls, no_labels: Array) -> Self:
-        return cls(Verdict(np.zeros(0), np.zeros(0, bool), no_labels, 0, np.eye(0), None, 0), [])
+    """The summary's entries that only this target has."""

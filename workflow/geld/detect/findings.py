@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from geld.detect.checks.audit import USUAL_ROWS
+from geld.detect.checks.audit import USUAL_ROWS, consistency_line
+from geld.detect.checks.outlook import outlook_lines
 from geld.detect.warnings import LEAST_SKILL
 
 
@@ -19,11 +20,15 @@ def findings(summary: Mapping[str, Any]) -> list[str]:
         low, high = interval
         lines.append(
             f"By your audit of {summary['audited']:,} rows, {summary['noise_rate']:.1%} of the "
-            f"given labels are wrong (95% interval: {low:.1%} to {high:.1%})."
+            f"given labels are wrong (95% interval: {low:.1%} to {high:.1%}). That takes your "
+            "answers for the truth."
         )
-        return lines
+        if line := consistency_line(summary):
+            lines.append(line)
+        return [*lines, *outlook_lines(summary)]
     return [
         *lines,
+        *outlook_lines(summary),
         "The share of wrong labels is not measured yet. Errors that follow a pattern look like "
         "hard rows or like right ones, so there may be many more.",
         f"To measure the rate, check the first {min(USUAL_ROWS, scored)} rows by audit_order.",

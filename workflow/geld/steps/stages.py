@@ -13,7 +13,7 @@ from typing import Any
 _NUMERIC = ("numpy", "scikit-learn", "scipy")
 
 STAGES: dict[str, tuple[int, tuple[str, ...]]] = {
-    "prepare": (11, (*_NUMERIC, "pandas", "pillow")),
+    "prepare": (12, (*_NUMERIC, "pandas", "pillow")),
     "embed": (3, ("onnxruntime", "pillow", "pillow-heif", "pydicom")),
     "backbone": (3, ("timm", "torch", "transformers")),
     "text": (3, ("onnxruntime", "sentence-transformers", "torch", "transformers")),
@@ -22,7 +22,7 @@ STAGES: dict[str, tuple[int, tuple[str, ...]]] = {
     "train": (6, _NUMERIC),
     "baseline": (1, ()),
     "aggregate": (1, ()),
-    "score": (6, ("numpy", "scipy")),
+    "score": (7, ("numpy", "scipy")),
     "theory": (1, _NUMERIC),
     "present": (4, ("matplotlib", "pandas")),
 }

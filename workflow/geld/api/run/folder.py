@@ -19,7 +19,7 @@ from geld.base.files import file_checksum, save_array
 from geld.base.hardware.threads import available_cores
 from geld.base.progress import report
 from geld.base.settings import Device
-from geld.core.prepared import save_features
+from geld.core.prepared import save_extras, save_features
 from geld.data.input_files import InputFiles, image_facts, read_shown
 from geld.data.samples import Samples
 from geld.data.settings import Options, Score
@@ -122,9 +122,10 @@ def score_with_saved_reference(
 
 def _cache(predicted: Predicted, folder: Path) -> dict[str, str]:
     """Writes the files from which a review fits its estimate again, and returns their paths."""
-    files = {name: str(folder / name) for name in ("rows.npz", "features.npy")}
+    files = {name: str(folder / name) for name in ("rows.npz", "features.npy", "terms.npz")}
     predicted.rows.save(files["rows.npz"])
-    save_features(files["features.npy"], predicted.features)
+    save_features(files["features.npy"], predicted.data.features)
+    save_extras(files["terms.npz"], predicted.data)
     for prefix, part in (("", predicted), ("reference_", predicted.reference)):
         if part is not None:
             names = [prefix + name for name in ("manifest.parquet", "labels.npy", "means.npz")]

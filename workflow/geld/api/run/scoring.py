@@ -14,7 +14,7 @@ from geld.base.arrays import Array
 from geld.base.errors import GeldError
 from geld.base.progress import report
 from geld.core.ensemble import Means
-from geld.core.prepared import Rows
+from geld.core.prepared import Examples, Rows
 from geld.data.given_models import GivenModel
 from geld.data.manifest import Manifest
 from geld.data.samples import Samples
@@ -30,18 +30,23 @@ class Predicted:
     rows: Rows
     """Those that the models learnt from. For a batch, that is the reference."""
     manifest: Manifest
-    features: Array
-    labels: Array
+    data: Examples
+    """The labels, and the features that tell best which rows are alike."""
     means: Means
     options: Options
     method: dict[str, Any]
     reference: TrainedReference | None = None
 
+    @property
+    def labels(self) -> Array:
+        return self.data.labels
+
     def scores(self, decided: dict[int, str | None]) -> tuple[pd.DataFrame, dict[str, Any]]:
         """The scores and the summary, given the answers on the rows that a person has checked."""
         report("Scoring")
-        target, evidence = self.rows.target, evidence_of(self.manifest, self.labels, self.means)
-        record_outliers(self.manifest, target, evidence, self.features)
+        target = self.rows.target
+        evidence = evidence_of(self.manifest, self.labels, self.means, self.data)
+        record_outliers(self.manifest, target, evidence, self.data.features)
         background = self.reference.comparison.background if self.reference else None
         return assemble(
             self.manifest, target, evidence, self.options, self.method, decided, background
@@ -54,8 +59,7 @@ def predict_rows(training: Training, *, recall: bool) -> Predicted:
     return Predicted(
         prepared.rows,
         prepared.manifest,
-        training.vectors,
-        prepared.data.labels,
+        training.examples,
         means,
         training.options,
         training.method(),
@@ -109,8 +113,7 @@ def predict_batch(samples: Samples, fitted: Fitted, options: Options) -> Predict
     return Predicted(
         reference.rows,
         batch.manifest,
-        features,
-        batch.data.labels,
+        Examples(features, batch.data.labels),
         means,
         options,
         fitted._method,

@@ -111,6 +111,12 @@ class Training:
         features = self.prepared.data.features
         return self.learner.vectors(features) if isinstance(self.learner, FineTune) else features
 
+    @property
+    def examples(self) -> Examples:
+        """The prepared data, with `vectors` for its features."""
+        data = self.prepared.data
+        return Examples(self.vectors, data.labels) if isinstance(self.learner, FineTune) else data
+
     def method(self) -> dict[str, Any]:
         """What the summary says of how the scores came about."""
         trains = self.prepared.means is None

@@ -4,8 +4,18 @@ import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers, blocks
 
+_GRID_SIZE = 8
 _MOST_IMAGES = 10_000
 """This many images settle a channel's mean. A million would keep a GPU idle for half an hour."""
+
+
+def flat(rows: Array) -> Floats:
+    """The rows as a new array of vectors. An image becomes the means over a coarse grid."""
+    if rows.ndim == 4:
+        for axis in (1, 2):
+            starts = np.arange(0, rows.shape[axis], -(-rows.shape[axis] // _GRID_SIZE))
+            rows = np.add.reduceat(rows, starts, axis=axis, dtype=np.float32)
+    return rows.reshape(len(rows), -1).astype(np.float32)
 
 
 def mean_and_scale(features: Array, rows: Integers) -> tuple[Floats, Floats]:

@@ -59,7 +59,7 @@ class Prose:
                 f"no column holds prose, so the backbone '{backbone}' does not apply. For "
                 "short texts, name their column with --text."
             )
-        texts = [] if too_long else _distinct_texts(frame, columns)
+        texts = [] if too_long else _distinct_texts(sets, columns)
         prose = cls(backbone or DEFAULT_TEXT_BACKBONE, columns, texts)
         if columns and (too_long or (backbone is None and _work(texts).sum() > _MOST_WORK)):
             return prose._declined(
@@ -72,7 +72,7 @@ class Prose:
         """The same backbone and columns, with the texts of these other samples."""
         if not self.columns:
             return self
-        return replace(self, texts=_distinct_texts(stacked_cells(sets), self.columns))
+        return replace(self, texts=_distinct_texts(sets, self.columns))
 
     def offline(self) -> Self:
         """No prose, and a warning that the default backbone could not be fetched."""
@@ -122,7 +122,11 @@ def candidates(samples: Samples) -> list[str]:
     return samples.text or [name for name in head.columns if may_be_prose(head[name])]
 
 
-def _distinct_texts(frame: pd.DataFrame, columns: list[str]) -> list[str]:
+def _distinct_texts(sets: list[Samples], columns: list[str]) -> list[str]:
+    """Those of the usable rows, and of the input's unlabelled rows, which get a best label."""
+    frame = pd.concat(
+        [stacked_cells(sets)[columns], stacked_cells([sets[0].unlabelled()])[columns]]
+    )
     for name in columns:
         check_lengths(as_text(frame[name]), name)
     texts = {text for name in columns for text in _as_read(frame[name]).tolist()}

@@ -1,13 +1,46 @@
-"""From the chances of the true classes to flags and suggestions."""
+"""From each row's doubts and the answers to flags, best labels and the rate of wrong labels."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from geld.base.arrays import Floats, Integers, Mask, at_labels
-from geld.detect.checks.audit import Audit
-from geld.detect.checks.refinement import refined
-from geld.detect.evidence import OTHER_CLASS, SET_ASIDE, UNCHECKED, Checks, Verdict
+from geld.base.arrays import Array, Floats, Mask
+from geld.detect.checks.learning import Teachers
+from geld.detect.checks.outlook import NO_OUTLOOK, outlook
+from geld.detect.evidence import OTHER_CLASS, Checks, Verdict
 
 LEAST_FLAGGED_CHANCE = 0.25
+_CAUTION = 3
+"""An unchecked label is changed only if another leads it by this much over the square root of the
+number of checks. That is about the error of the fitted probabilities, and changes within it do as
+much harm as good."""
+
+
+@dataclass(frozen=True)
+class Doubts:
+    """What is believed of each row's label. No row's own answer is in it."""
+
+    error_probability: Floats
+    alternative: Array
+    """The likeliest other label."""
+    alternative_probability: Floats
+    certain: Mask
+    """The rows whose label the labels alone prove wrong."""
+    least_rate: float
+    """The share of wrong labels to state if there is no audit."""
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """What the checks have shown of each row. The masks are false where there is no answer."""
+
+    checks: Checks
+    given: Array
+    true: Array
+    """The given label, where no other is known."""
+    wrong: Mask
+    mended: Mask
+    """The rows that their alternative would have put right."""
 
 
 def flags(error_probability: Floats) -> Mask:
@@ -16,48 +49,53 @@ def flags(error_probability: Floats) -> Mask:
     On clean data that rule would still flag the least unlikely rows, hence the least chance.
     """
     ordered = np.sort(error_probability)[::-1]
-    expected = 2 * ordered.cumsum() / (np.arange(1, len(ordered) + 1) + ordered.sum())
+    expected = 2 * ordered.cumsum() / (np.arange(1, len(ordered) + 1) + ordered.sum() + 1e-12)
     flagged: Mask = error_probability >= max(ordered[expected.argmax()], LEAST_FLAGGED_CHANCE)
     return flagged
 
 
-def settled(
-    posterior: Floats, log_probs: Floats, labels: Integers, checks: Checks, least_rate: float
+def no_verdict(no_labels: Array) -> Verdict:
+    """The verdict on a batch in which no row has a label."""
+    none = np.zeros(0)
+    return Verdict(none, none > 0, no_labels, no_labels, none, NO_OUTLOOK, 0, None, 0)
+
+
+def conclude(
+    doubts: Doubts, outcomes: Outcomes, teachers: Teachers, *, takes_likeliest: bool = False
 ) -> Verdict:
-    """The verdict once the checked rows have had their say. `least_rate` holds without an audit."""
-    audit, truth, answered = Audit.among(checks), checks.truth, checks.answered
-    audited = np.arange(0) if audit is None else audit.rows
-    if answered.any():
-        posterior = refined(posterior, log_probs, labels, truth, answered, audited)
-    rate, interval = max(least_rate, float(np.mean(answered & (truth != labels)))), None
-    if audit is not None:
-        rate, interval = audit.rate(1 - at_labels(posterior, labels), truth != labels, answered)
-    wrong, flagged, suggested, transition = verdict(posterior, labels, truth)
-    return Verdict(wrong, flagged, suggested, rate, transition, interval, len(audited))
+    """A person's answer stands, and the doubts decide the other rows.
 
-
-def verdict(
-    posterior: Floats, labels: Integers, truth: Integers
-) -> tuple[Floats, Mask, Integers, Floats]:
-    """The error probabilities, flags, suggestions and transition matrix.
-
-    It writes what people have settled into `posterior`. Their word stands.
+    With `takes_likeliest` the given labels have no benefit of the doubt, as suits a mere plurality.
     """
-    known = np.flatnonzero(truth >= 0)
-    posterior[known] = 0
-    posterior[known, truth[known]] = 1
-    wrong = np.clip(1 - at_labels(posterior, labels), 0, 1)
-    wrong[truth == OTHER_CLASS] = 1
-    flagged = (wrong == 1) & (truth != SET_ASIDE)
-    if (open_rows := truth == UNCHECKED).any():
-        flagged[open_rows] = flags(wrong[open_rows])
-    suggested = posterior.argmax(axis=1)
-    doubted = np.flatnonzero(flagged & (suggested == labels))
-    others = posterior[doubted]
-    others[np.arange(len(doubted)), labels[doubted]] = -1
-    suggested[doubted] = others.argmax(axis=1)
+    checks, audit, wrong = outcomes.checks, teachers.audit, outcomes.wrong
+    answered, unchecked = checks.answered, checks.unchecked
+    chance, other_chance = doubts.error_probability, doubts.alternative_probability
+    lead = other_chance - (1 - chance)
+    margin = 0 if takes_likeliest else _CAUTION / np.sqrt(teachers.n_fair + 1)
+    changes = (lead > margin) | (doubts.certain & (other_chance > 1 / 2))
+    expected_right = np.where(changes, other_chance, 1 - chance)
 
-    # The speck on the diagonal gives a class that no row belongs to a row that sums to one.
-    joint = 1e-3 * np.eye(posterior.shape[1])
-    np.add.at(joint, labels, posterior)
-    return wrong, flagged, suggested, joint.T / joint.sum(axis=0)[:, None]
+    flagged = wrong.copy()
+    if unchecked.any():
+        flagged[unchecked] = flags(chance[unchecked])
+    suggested, best = outcomes.true.copy(), outcomes.true.copy()
+    disputed = (~answered & (flagged | (lead > 0))) | (checks.truth == OTHER_CLASS)
+    suggested[disputed] = doubts.alternative[disputed]
+    best[unchecked & changes] = doubts.alternative[unchecked & changes]
+    best_probability = np.where(unchecked, expected_right, np.where(answered, 1.0, 1 - chance))
+
+    rate, interval = max(doubts.least_rate, float(wrong.mean())), None
+    if audit is not None:
+        rate, interval = audit.rate(chance, wrong, answered)
+    was_right = np.where(changes, outcomes.mended, ~wrong)
+    return Verdict(
+        error_probability=np.where(answered, wrong, chance),
+        flagged=flagged,
+        suggested=suggested,
+        best=best,
+        best_probability=best_probability,
+        outlook=outlook(audit, unchecked, changes, expected_right, was_right, chance),
+        noise_rate=rate,
+        interval=interval,
+        audited=0 if audit is None else len(audit.rows),
+    )

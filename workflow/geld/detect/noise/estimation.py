@@ -7,7 +7,7 @@ import numpy as np
 from geld.base.arrays import Floats, Integers, Mask, at_labels, small_blocks
 from geld.base.hardware.threads import in_parallel
 from geld.detect.checks.audit import Audit
-from geld.detect.checks.verdict import settled
+from geld.detect.checks.classes import settle_classes
 from geld.detect.evidence import UNCHECKED, Checks, Evidence, Verdict
 from geld.detect.noise.fitting import Fit, fit_mixture
 from geld.detect.noise.limits import (
@@ -64,7 +64,7 @@ def estimate_with_checks(
     audit = Audit.among(checks)
     audited = np.arange(0) if audit is None else audit.rows[checks.truth[audit.rows] >= 0]
     noise = estimate_noise(evidence, audited, checks.truth[audited])
-    return noise, settled(noise.posterior.copy(), evidence.held_out, labels, checks, noise.rate)
+    return noise, settle_classes(evidence, checks, noise.posterior, noise.certain, noise.rate)
 
 
 def estimate_noise(

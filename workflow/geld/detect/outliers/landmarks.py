@@ -13,7 +13,8 @@ import numpy as np
 from geld.base.arrays import Array, Floats, Integers, Mask, blocks
 from geld.base.hardware.threads import in_parallel, serial_blas
 from geld.base.numeric.neighbours import NeighbourIndex
-from geld.detect.outliers.space import Points, Space, flat, flat_rows
+from geld.base.numeric.scaling import flat
+from geld.detect.outliers.space import Points, Space, flat_rows
 
 _LANDMARKS = (1024, 4096)
 _LANDMARKS_A_LABEL = 16

@@ -7,24 +7,14 @@ import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers, blocks
 from geld.base.numeric.axes import leading_axes
-from geld.base.numeric.scaling import mean_and_scale
+from geld.base.numeric.scaling import flat, mean_and_scale
 
 _AXES = 128
-_GRID_SIZE = 8
 _TRIMMED = 0.002
 _LINEAR_UP_TO = 4
 """Beyond this many deviations a feature counts by its logarithm, which tames long tails."""
 _WIDE = 32
 """With this many features a row's direction says more than its length."""
-
-
-def flat(rows: Array) -> Floats:
-    """The rows as a new array of vectors. An image becomes the means over a coarse grid."""
-    if rows.ndim == 4:
-        for axis in (1, 2):
-            starts = np.arange(0, rows.shape[axis], -(-rows.shape[axis] // _GRID_SIZE))
-            rows = np.add.reduceat(rows, starts, axis=axis, dtype=np.float32)
-    return rows.reshape(len(rows), -1).astype(np.float32)
 
 
 def flat_rows(features: Array, rows: Integers) -> Floats:

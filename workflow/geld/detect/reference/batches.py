@@ -45,7 +45,10 @@ class FittedReference:
         outliers, shift = self.usual.judge(batch.data.features, loss)
         manifest.rows["outlier_score"] = pd.Series(outliers.score, rows)
         if not scored.all():
-            guesses = background.written(likeliest(target, background, all_rows[~scored]))
+            guess = likeliest(target, background, all_rows[~scored])
+            manifest.rows["suggested_probability"] = pd.Series(guess.probability, rows[~scored])
+            manifest.rows["suggested_doubt"] = pd.Series(guess.doubt, rows[~scored])
+            guesses = background.written(guess.labels)
             guesses = guesses.convert_dtypes() if guesses.dtype.kind in "biu" else guesses
             manifest.rows["suggested"] = guesses.set_axis(rows[~scored])
         manifest.reference = {**(manifest.reference or {}), "unlike": shift.unlike}

@@ -6,8 +6,9 @@ from typing import Self
 import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers, Mask
+from geld.base.numeric.scaling import flat
 from geld.detect.outliers.search import OutlierModel, Outliers, fit_outlier_model
-from geld.detect.outliers.space import flat, flat_rows
+from geld.detect.outliers.space import flat_rows
 
 FALSE_ALARMS = 0.01
 """At most this share of the batches that are drawn like the reference are called unlike it. And

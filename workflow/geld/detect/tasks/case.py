@@ -12,6 +12,7 @@ from geld.base.arrays import Array, Floats, Integers, Mask
 from geld.core.targets.base import Target
 from geld.detect.background import Background, at_own_shares
 from geld.detect.checks.answers import Answers
+from geld.detect.checks.unlabelled import Guess
 from geld.detect.evidence import UNCHECKED, Evidence, Judgement, Verdict
 
 
@@ -56,7 +57,7 @@ def judge(target: Target, case: Case) -> Judgement:
 
 
 @singledispatch
-def likeliest(target: Target, background: Background, means: Floats) -> Array:
+def likeliest(target: Target, background: Background, means: Floats) -> Guess:
     """The labels of a batch's rows that have none."""
     raise NotImplementedError(type(target))
 

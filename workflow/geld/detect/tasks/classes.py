@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from geld.base.arrays import Array, Floats, at_labels, log_softmax
+from geld.base.arrays import Floats, at_labels, log_softmax
 from geld.core.targets.classification.target import ClassificationTarget
 from geld.core.targets.votes.dawid_skene import DawidSkene
 from geld.core.targets.votes.target import VotesTarget
 from geld.detect.background import Background
-from geld.detect.checks.verdict import settled
+from geld.detect.checks.classes import settle_classes
+from geld.detect.checks.unlabelled import Guess, guess_from_logits
 from geld.detect.evidence import Evidence, Judgement
 from geld.detect.given import given_warnings
 from geld.detect.noise.consensus import Consensus
@@ -51,7 +52,7 @@ def _batch_of_classes(
             posterior, labels, classifier.confusion, ordered=classifier.ordered
         )
         warnings = weak_models(float(np.exp(log_prior.max(axis=1)).mean()), known)
-    found = settled(posterior, log_prior, labels, checks, proof.rate)
+    found = settle_classes(case.evidence, checks, posterior, *proof, log_probs=log_prior)
     facts = case.facts(found, proof.certain, _skill(target, known)) | _transition(found.transition)
     return Judgement(found, warnings if found.interval is None else [], facts=facts)
 
@@ -61,10 +62,16 @@ def _votes(target: VotesTarget, case: Case) -> Judgement:
     labels, checks = case.evidence.labels, case.answers.on_classes()
     consensus = Consensus.of(target, case.evidence, checks)
     proof = Proof.of(1 - at_labels(consensus.posterior, labels))
-    found = settled(consensus.posterior.copy(), consensus.log_prior, labels, checks, proof.rate)
-    best = np.where(checks.truth >= 0, checks.truth, consensus.posterior.argmax(axis=1))
+    found = settle_classes(
+        case.evidence,
+        checks,
+        consensus.posterior,
+        *proof,
+        log_probs=consensus.log_prior,
+        takes_likeliest=True,
+    )
     columns = {
-        "consensus_label": case.written(best),
+        "consensus_label": case.written(found.best),
         "votes": pd.Series(target.ballots.sizes, dtype="Int64"),
         "vote_order": pd.Series(consensus.vote_order(checks), dtype="Int64"),
     }
@@ -75,9 +82,10 @@ def _votes(target: VotesTarget, case: Case) -> Judgement:
 
 
 @likeliest.register
-def _likeliest(target: ClassificationTarget, background: Background, means: Floats) -> Array:
+def _likeliest(target: ClassificationTarget, background: Background, means: Floats) -> Guess:
     classifier = background.classifier
-    return np.asarray((means if classifier is None else classifier.predict(means)).argmax(axis=1))
+    logits = means if classifier is None else np.log(classifier.predict(means) + 1e-300)
+    return guess_from_logits(target, logits)
 
 
 def _skill(target: ClassificationTarget, evidence: Evidence) -> float:

@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from geld.base.arrays import Array, Floats
+from geld.base.arrays import Floats
 from geld.core.targets.multilabel.target import MultilabelTarget
 from geld.detect.background import Background
+from geld.detect.checks.tags import settle_tags
+from geld.detect.checks.unlabelled import Guess, guess_from_logits
 from geld.detect.evidence import Judgement
 from geld.detect.noise.flips import flips
 from geld.detect.noise.limits import Proof
@@ -17,10 +19,11 @@ def _tags(target: MultilabelTarget, case: Case) -> Judgement:
     marks, (known, means, count) = case.evidence.labels, case.rows()
     shares = case.own(flips(known, logits := target.logits(means), count))[:, 1:]
     wrong = shares.sum(axis=1).clip(0, 1)
-    mended = marks ^ np.equal.outer(shares.argmax(axis=1), np.arange(target.width))
     # The probabilities add up to the most that the data allows, and the rate is a lower estimate.
     proof = Proof.of(wrong * (wrong > 1 / 2))
-    found = case.answers.settle(wrong, mended, proof.rate)
+    found = settle_tags(
+        case.answers, case.evidence.similarity, shares, logits[-len(marks) :], *proof
+    )
     columns = {
         "missing_tags": case.written(found.suggested & ~marks),
         "extra_tags": case.written(marks & ~found.suggested),
@@ -33,5 +36,5 @@ def _tags(target: MultilabelTarget, case: Case) -> Judgement:
 
 
 @likeliest.register
-def _likeliest(target: MultilabelTarget, background: Background, means: Floats) -> Array:
-    return target.logits(means) > 0
+def _likeliest(target: MultilabelTarget, background: Background, means: Floats) -> Guess:
+    return guess_from_logits(target, target.logits(means))

@@ -210,6 +210,8 @@ class Paths:
         files |= {"features": self.features, "means": self.means if settings.trains else given}
         if settings.reference:
             files |= self.batch
+        else:
+            files["terms"] = self.terms
         shared = self._plan.values(self._plan.own["model"])["shared"]
         if shared and settings.trains:
             files["shared"] = f"{self.data}/shared/{shared}"

@@ -11,10 +11,11 @@ from geld.base.arrays import Array
 from geld.base.files import StrPath, map_array
 from geld.base.text import as_text, cell_text
 from geld.core.ensemble import Means
-from geld.core.prepared import Rows
+from geld.core.prepared import Examples, Rows, load_extras
 from geld.core.settings import Ensembling
 from geld.data.manifest import Manifest
 from geld.detect.assembly import assemble, background_of, evidence_of, record_outliers
+from geld.detect.checks.audit import consistency
 from geld.detect.noise.densities import SLIPS
 from geld.review.decisions.records import Decision
 from geld.review.results.opening import Results
@@ -38,11 +39,12 @@ class Judge:
             settings,
         )
         means = Means.load(files["means"])
-        self._evidence = evidence_of(self.manifest, map_array(files["labels"]), means)
+        labels = map_array(files["labels"])
+        self._evidence = evidence_of(self.manifest, labels, means, _examples(files, labels))
         self._background = None
         if self.manifest.reference:
-            manifest, labels, saved = (files[name] for name in OF_REFERENCE)
-            known = (map_array(labels), Means.load(saved))
+            manifest, theirs, saved = (files[name] for name in OF_REFERENCE)
+            known = (map_array(theirs), Means.load(saved))
             self._background = background_of(Manifest.load(manifest), self.target, *known)
         if outlier_scores is not None:
             self.manifest.rows["outlier_score"] = outlier_scores
@@ -69,12 +71,13 @@ class Judge:
             self.manifest.flagged_gone = delivery.flagged_gone
 
     def scores(
-        self, method: dict[str, Any], settled: Sequence[Decision]
+        self, method: dict[str, Any], settled: Sequence[Decision], agreed: Sequence[bool] = ()
     ) -> tuple[pd.DataFrame, dict[str, Any]]:
         """The scores and the summary under these decisions.
 
         A decision for a whole group settles its rows, and teaches nothing. It mostly repeats the
-        models' own suggestion, and would make an audit confirm them.
+        models' own suggestion, and would make an audit confirm them. `agreed` says of each row that
+        was asked twice whether the second answer was the same as the first.
         """
         firm = [each for each in settled if each.action != "unsure"]
         labels = as_text(self.manifest.rows["label"].iloc[[each.row for each in firm]])
@@ -97,6 +100,7 @@ class Judge:
             summary["flagged"] += len(grouped)
             summary["corrected"] += len(grouped)
         self._write_new_names(scores, firm)
+        summary["consistency"] = consistency(agreed)
         return scores, summary
 
     def _write_new_names(self, scores: pd.DataFrame, firm: Sequence[Decision]) -> None:
@@ -135,7 +139,8 @@ class Judge:
             return
         given = labels[(np.cumsum(scored) - 1)[list(known)]]
         wanted = target.encode(pd.Series(list(known.values()), dtype=str), "true")
-        written = {"suggested_label": wanted}
+        scores.loc[list(known), "best_label_probability"] = 1.0
+        written = {"suggested_label": wanted, "best_label": wanted}
         if "missing_tags" in scores:
             written |= {"missing_tags": wanted & ~given, "extra_tags": given & ~wanted}
         for name, values in written.items():
@@ -144,6 +149,14 @@ class Judge:
         if "slip" in scores:
             fits = [np.isclose(given, factor * wanted, rtol=1e-3, atol=0) for factor in SLIPS]
             scores.loc[list(known), "slip"] = np.select(fits, list(SLIPS.values()), "")
+
+
+def _examples(files: Mapping[str, StrPath], labels: Array) -> Examples | None:
+    """The rows' features, as far as the cache has them."""
+    if "features" not in files:
+        return None
+    extras = load_extras(files["terms"]) if "terms" in files else ()
+    return Examples(map_array(files["features"]), labels, *extras)
 
 
 def can_judge(results: Results) -> bool:

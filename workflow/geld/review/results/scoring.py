@@ -53,7 +53,7 @@ def write_scores(
             settled, seed = found.record.settled(), facts["method"]["seed"]
             order = continue_audit(before, now, manifest.scored, bool(settled), seed)
             judge.continue_audit(order, now)
-            scores, summary = judge.scores(facts["method"], settled)
+            scores, summary = judge.scores(facts["method"], settled, found.record.second_looks())
 
             write_scores_csv(sheet, scores, samples, run, found.for_the_sheet())
             scores.to_parquet(scores_file, index=False)

@@ -32,6 +32,8 @@ def upgrade_summary(summary: Mapping[str, Any]) -> dict[str, Any]:
         "slices": [],
         "merges": [],
         "changes": None,
+        "best_labels": None,
+        "consistency": None,
     }
     if "accuracy" in summary:
         added["disputed"] = round((1 - summary["accuracy"]) * summary["scored"])

@@ -9,10 +9,11 @@ import pandas as pd
 
 from geld.base.arrays import Floats, Integers, Mask
 from geld.base.text import as_text
+from geld.detect.checks.audit import FIRST_ROUND
 from geld.review.decisions.vocabulary import target_in
 from geld.review.session.members import Members, faults
 
-AUDIT_ROUND = 100
+AUDIT_ROUND = FIRST_ROUND
 """The page asks for this many rows of the audit, and then offers as many again."""
 TYPICAL_ROWS = 6
 

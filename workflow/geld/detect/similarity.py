@@ -1,0 +1,156 @@
+"""Which rows are alike, judged from their features and never from their labels.
+
+The kernel is a sum with one part for each view of a row: its plain columns, each of its embeddings,
+and the words of its text. Rows are compared with a limited number of landmarks (Nyström's method),
+so time and memory grow in proportion to the rows. Nothing is computed until it is first needed, and
+then it is kept for every later refit.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from geld.base.arrays import Array, Floats, Integers, blocks
+from geld.base.hardware.threads import for_each, serial_blas
+from geld.base.numeric.neighbours import NeighbourIndex
+from geld.base.numeric.scaling import flat
+from geld.core.prepared import Examples
+
+_LANDMARKS = (128, 1536)
+"""The fewest and the most. Between them, there are as many as fit into `_MOST_CELLS`."""
+_MOST_CELLS = 2**25
+"""Rows times landmarks, so that a pass over all rows takes a fraction of a second."""
+_PENALTY = 3.0
+"""Of the ridge regression. From 1 to 10 the results on real wrong labels hardly differ."""
+_NEIGHBOURS = 10
+_MOST_ROWS_IN_A_GRAPH = 2**13
+"""More rows are dealt into separate graphs, since the search in one grows faster than its rows."""
+
+Kernel = Callable[[Integers], Floats]
+"""The similarities of some rows to the landmarks."""
+
+
+@dataclass(frozen=True, eq=False)
+class Similarity:
+    """Among the first `n_rows` rows of the data. Its labels are not read."""
+
+    data: Examples
+    n_rows: int
+
+    @cached_property
+    def coordinates(self) -> Floats:
+        """(N, R) centred principal components, the leading one first.
+
+        Their dot products are the kernel, and a row has a squared length of one on average.
+        """
+        count = int(np.clip(_MOST_CELLS // self.n_rows, *_LANDMARKS))
+        landmarks = np.sort(np.random.default_rng(0).permutation(self.n_rows)[:count])
+        with serial_blas():
+            kernels = [_unit_variance(each, landmarks) for each in _views(self.data, landmarks)]
+            spreads, axes = _principal_axes(sum(kernel(landmarks) for kernel in kernels))
+        whitening = axes / np.sqrt(spreads)
+        found = np.empty((self.n_rows, len(spreads)), dtype=np.float32)
+        everyone = np.arange(self.n_rows)
+
+        def fill(block: slice) -> None:
+            found[block] = sum(kernel(everyone[block]) for kernel in kernels) @ whitening
+
+        for_each(fill, blocks(self.n_rows, 2048))
+        found -= found.mean(axis=0, dtype=np.float64).astype(np.float32)
+        with serial_blas():
+            spreads, axes = _principal_axes(found.T @ found)
+            rotated: Floats = found @ (axes * np.sqrt(self.n_rows / max(spreads.sum(), 1e-6)))
+        return rotated
+
+    def ridge(self, targets: Floats) -> Floats:
+        """Each row's (N, C) targets, as kernel ridge regression on all other rows predicts them."""
+        shrinkage, leverage = self._ridge
+        mean = targets.mean(axis=0)
+        fitted = self.coordinates @ (shrinkage * (self.coordinates.T @ (targets - mean)))
+        return np.asarray((fitted - leverage * (targets - mean)) / (1 - leverage) + mean)
+
+    def neighbour_means(self, targets: Floats) -> Floats:
+        """The mean of the (N, C) targets over each row's nearest other rows."""
+        return np.asarray(self._graph @ targets)
+
+    @cached_property
+    def _ridge(self) -> tuple[Floats, Floats]:
+        """The inverse of the penalised Gram matrix, which is diagonal, and each row's leverage."""
+        values = self.coordinates
+        shrinkage = 1 / (np.einsum("ij,ij->j", values, values) + _PENALTY)
+        return shrinkage[:, None], np.einsum("ij,ij,j->i", values, values, shrinkage)[:, None]
+
+    @cached_property
+    def _graph(self) -> Any:
+        """A sparse matrix that averages over a row's neighbours, and over those whose it is."""
+        from scipy.sparse import csr_matrix
+
+        n_graphs = -(-self.n_rows // _MOST_ROWS_IN_A_GRAPH)
+        # On many rows the search is by far the dearest step, so it uses the leading axes only.
+        width = max(_MOST_CELLS // 4 // self.n_rows, _LANDMARKS[0] // 4)
+        dealt = np.random.default_rng(0).permutation(self.n_rows)
+        starts, ends = [], []
+        for rows in np.array_split(dealt, n_graphs):
+            points = self.coordinates[rows, :width]
+            points /= np.linalg.norm(points, axis=1, keepdims=True) + 1e-12
+            index = NeighbourIndex(points, groups=rows)
+            nearest = index.nearest(points, min(_NEIGHBOURS, len(rows) - 1), groups=rows).rows
+            starts.append(np.repeat(rows, nearest.shape[1]))
+            ends.append(rows[nearest].ravel())
+        pairs = np.concatenate(starts + ends), np.concatenate(ends + starts)
+        shares = 1 / np.bincount(pairs[0]).astype(np.float32)
+        return csr_matrix((shares[pairs[0]], pairs), shape=(self.n_rows, self.n_rows))
+
+
+def _views(data: Examples, landmarks: Integers) -> Iterator[Kernel]:
+    from geld.learners.ridge.design import split_features
+
+    plain, embeddings = split_features(data.features, data.embedded)
+    for columns in (plain, *embeddings):
+        if columns.size:
+            yield _gaussian_on_ranks(columns, landmarks)
+    if data.terms is not None:
+        theirs = data.terms[landmarks].T.tocsr()
+        yield lambda rows: (data.terms[rows] @ theirs).toarray()
+
+
+def _gaussian_on_ranks(columns: Array, landmarks: Integers) -> Kernel:
+    """Ranks make the kernel blind to the columns' units and to their long tails."""
+    ordered = np.sort(flat(columns[landmarks]).T, axis=1)
+    cuts = ordered[:, :: max(len(landmarks) // 16, 1)].T
+
+    def ranks(rows: Integers) -> Floats:
+        values = flat(columns[rows])
+        below = np.zeros(values.shape, dtype=np.int8)
+        for cut in cuts:  # Equal values share the middle of their ranks.
+            below += values > cut
+            below -= values < cut
+        return below.astype(np.float32)
+
+    theirs = ranks(landmarks)
+    their_squares = np.square(theirs).sum(axis=1)
+    mean_squared_distance = max(2 * float(theirs.var(axis=0).sum()), 1.0)
+
+    def kernel(rows: Integers) -> Floats:
+        own = ranks(rows)
+        exponents = 2 * own @ theirs.T - their_squares - np.square(own).sum(axis=1, keepdims=True)
+        return np.asarray(np.exp(exponents / mean_squared_distance))
+
+    return kernel
+
+
+def _unit_variance(kernel: Kernel, landmarks: Integers) -> Kernel:
+    """Scales a view so that it has the same say as any other."""
+    among = kernel(landmarks)
+    variance = max(float(among.diagonal().mean() - among.mean()), 1e-3)
+    return lambda rows: kernel(rows) / variance
+
+
+def _principal_axes(gram: Any) -> tuple[Floats, Floats]:
+    """The eigenvalues and eigenvectors, largest first, without those that are rounding error."""
+    spreads, axes = np.linalg.eigh(gram)
+    kept = np.flatnonzero(spreads > 1e-6 * np.max(spreads, initial=1))[::-1]
+    return spreads[kept], axes[:, kept]
