@@ -13,6 +13,7 @@ import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers, Mask
 from geld.base.numeric.axes import leading_axes
+from geld.base.numeric.ridge import RidgePath, Spectrum, moments_of
 from geld.core.targets.base import Target
 from geld.data.slices.disputes import Disputes
 
@@ -21,7 +22,7 @@ _LEAF = 5
 _WIDEST_COLUMN = 96
 """A column with more features than this, such as an embedding, is reduced to its leading axes."""
 _TREE_TARGETS = 8
-_PENALTIES = (0.003, 0.03, 0.3, 3.0)
+_PENALTIES = np.array([0.003, 0.03, 0.3, 3.0])
 """For each row. The one with the least leave-one-out error is taken."""
 
 
@@ -104,22 +105,18 @@ class Ridge:
     """Ridge regression on the `training` rows, with held-out predictions of all rows."""
 
     def __init__(self, features: Floats, targets: Floats, training: Mask) -> None:
-        count, mean = int(training.sum()), targets[training].mean(axis=0)
-        centred = features - features[training].mean(axis=0)
-        own = centred[training]
-        variances, axes = np.linalg.eigh((own.T @ own).astype(np.float64))
-        rotated = centred @ axes.astype(np.float32)
-        moments, squares = rotated[training].T @ (targets[training] - mean), np.square(rotated)
-        least_error = np.inf
-        for penalty in _PENALTIES:
-            shrink = (1 / (variances.clip(0) + penalty * count)).astype(np.float32)
-            fitted = rotated @ (shrink[:, None] * moments) + mean
-            leverage = (training * (squares @ shrink + 1 / count)).clip(0, 0.999)[:, None]
-            held_out = (targets - (targets - fitted) / (1 - leverage)).astype(np.float32)
-            if (error := np.square(targets - held_out)[training].sum()) < least_error:
+        design = np.column_stack([np.ones(len(features), np.float32), features])
+        own = design[training]
+        spectrum = Spectrum.of(moments_of(own))
+        path, least_error = RidgePath(spectrum, own.T @ targets[training]), np.inf
+        for penalty in len(own) * _PENALTIES:
+            coefficients = path.coefficients(penalty).astype(np.float32)
+            leverage = (training * spectrum.leverage(design, penalty)).clip(0, 0.999)[:, None]
+            misses = ((targets - design @ coefficients) / (1 - leverage)).astype(np.float32)
+            if (error := np.square(misses[training]).sum()) < least_error:
                 least_error = error
-                self.held_out: Floats = held_out
-                self.weights: Floats = (axes @ (shrink[:, None] * moments)).astype(np.float32)
+                self.held_out: Floats = targets - misses
+                self.weights: Floats = coefficients[1:]
 
 
 class _Forest:

@@ -1,6 +1,6 @@
 """Which labels a model disputes, and how often it would dispute such rows by chance."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -22,7 +22,7 @@ _PRIOR_DISPUTES = 3
 
 @dataclass(frozen=True)
 class Disputes:
-    """Each field has a value for each row, from predictions that did not see its label."""
+    """Each array has a value for each row, from predictions that did not see its label."""
 
     disputed: Mask
     confidence: Floats
@@ -31,6 +31,8 @@ class Disputes:
     """The predicted class, the likeliest tag, or the decile of the predicted number."""
     given: Integers
     """The stratum of the given label."""
+    has_classes: bool = True
+    """False if the labels are numbers."""
 
     @classmethod
     def of_means(cls, target: Target, labels: Array, held_out: Floats) -> Self:
@@ -40,9 +42,8 @@ class Disputes:
             scale = target.scale
             given, predicted = scale.apply(labels), scale.apply(expected)
             disputed = np.abs(given - predicted) > FAR_OFF * robust_deviation(given - predicted)
-            return cls(
-                disputed, -spread * scale.slope(expected), _levels(predicted), _levels(given)
-            )
+            confidence = -spread * scale.slope(expected)
+            return cls(disputed, confidence, _levels(predicted), _levels(given), has_classes=False)
         if isinstance(target, MultilabelTarget):
             return cls._of_tags(target, labels, np.exp(-np.logaddexp(0, -target.logits(held_out))))
         return cls._of_classes(labels, held_out)
@@ -52,7 +53,13 @@ class Disputes:
         """From predictions of `target.vectors(labels)`."""
         if isinstance(target, RegressionTarget):
             disputed = far_off(target, labels, predicted, FAR_OFF)
-            return cls(disputed, np.zeros(len(labels)), _levels(predicted[:, 0]), _levels(labels))
+            return cls(
+                disputed,
+                np.zeros(len(labels)),
+                _levels(predicted[:, 0]),
+                _levels(labels),
+                has_classes=False,
+            )
         if isinstance(target, MultilabelTarget):
             return cls._of_tags(target, labels, predicted.clip(0, 1))
         return cls._of_classes(labels, predicted)
@@ -71,7 +78,9 @@ class Disputes:
         return cls(disputed, -expected, chances.argmax(axis=1), target.strata(marks))
 
     def take(self, rows: Integers | Mask) -> Self:
-        return type(self)(*(getattr(self, each.name)[rows] for each in fields(self)))
+        columns = (self.disputed, self.confidence, self.predicted, self.given)
+        disputed, confidence, predicted, given = (each[rows] for each in columns)
+        return type(self)(disputed, confidence, predicted, given, self.has_classes)
 
     @cached_property
     def chance_by_prediction(self) -> Floats:
@@ -93,7 +102,7 @@ class Disputes:
         rates = (np.bincount(levels, self.disputed) + overall) / (np.bincount(levels) + 1)
         odds = (rates / (1 - rates))[levels]
         seen = np.bincount(strata, self.disputed) + _PRIOR_DISPUTES
-        for _ in range(4):  # Scales each stratum's odds until they give its number of disputes.
+        for _ in range(12):  # Scales each stratum's odds until they give its number of disputes.
             odds *= (seen / (np.bincount(strata, odds / (1 + odds)) + _PRIOR_DISPUTES))[strata]
         chances: Floats = odds / (1 + odds)
         return chances

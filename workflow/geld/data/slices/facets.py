@@ -1,8 +1,8 @@
 """Facets: the ways in which the rows can be divided into candidate slices."""
 
 import re
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -36,6 +36,12 @@ class Facet:
     with their neighbours."""
     tells_origin: bool = False
     """Whether it says who labelled a row, where or when."""
+    is_private: bool = False
+    """Whether its values must not be shown. `firsts` and `lasts` are then blank."""
+
+    def private(self) -> Self:
+        blank = [""] * len(self.firsts)
+        return replace(self, firsts=blank, lasts=blank[: len(self.lasts)], is_private=True)
 
     def description(self) -> dict[str, Any]:
         """All but `parts`, in a form that JSON can hold."""
@@ -59,6 +65,11 @@ def order_facet(ids: "pd.Series[Any]") -> Facet | None:
     """Runs of rows in the order of the input, named by their ids."""
     positions = Column("", "date", np.arange(len(ids), dtype=np.float64), ids)
     return _by_range("rows", positions, min(len(ids) // _ROWS_A_PART + 1, _MOST_PARTS))
+
+
+def cluster_facet(regions: Integers) -> Facet:
+    """Regions of similar rows, which have no names."""
+    return Facet("cluster", None, regions, [""] * (int(regions.max()) + 1), [])
 
 
 def folder_facet(

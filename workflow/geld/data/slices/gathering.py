@@ -61,7 +61,9 @@ def gather_facets(
         if isinstance(cells.iloc[0], str) and are_paths(as_text(cells.head(200))):
             facets.append(folder_facet(path_column, cells, rows["label"]))
     facets.append(order_facet(rows["id"]))
-    return [facet for facet in facets if facet is not None]
+    # People ignore a column to keep its values out of the results, which may be passed on.
+    ignored = {name for name, role in samples.roles.items() if role == "ignored"}
+    return [each.private() if each.column in ignored else each for each in facets if each]
 
 
 def _read(samples: Samples, frame: pd.DataFrame) -> dict[str, Column]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geld.base.arrays import Floats, Integers, Mask
+from geld.base.arrays import Array, Floats, Integers, Mask
 from geld.data.slices.disputes import Disputes
 from geld.data.slices.facets import FEWEST_ROWS, Facet
 
@@ -19,7 +19,7 @@ _ALPHA = 0.02
 _LEAST_ODDS_RATIO = 3.0
 _LEAST_EXCESS = 0.15
 """With enough rows any difference is significant, so a slice must also differ by this much."""
-_LEAST_EXCESS_IN_ONE_CLASS = 0.4
+_GROSS_EXCESS = 0.5
 _MOST_SHARE = 0.5
 _MOST_CLASSES = 30
 _NEARLY_AS_GOOD = 0.85
@@ -83,18 +83,22 @@ def _best_of(
     """The facet's best slice among the rows that are `left`, if it has one."""
     parts = facet.parts[left].astype(np.int64) + 1  # Part 0 gathers the rows that are in none.
     n_parts = len(facet.firsts) + 1
-    sizes = np.bincount(parts, weights, n_parts)
-    seen = np.bincount(parts, weights * disputes.disputed, n_parts)
-    expected = np.bincount(parts, weights * disputes.chance_by_prediction, n_parts)
-    # In a file that is sorted by label, a run of rows is just a class, which may be a noisy one.
+
+    def summed(values: Array | int) -> Array:
+        return np.bincount(parts, weights * values, n_parts)
+
+    sizes, seen = summed(1), summed(disputes.disputed)
+    by_prediction = np.array([sizes, seen, summed(disputes.chance_by_prediction)])
+    by_label = np.array([sizes, seen, summed(disputes.chance_by_label)])
     follows_label = _explained_share(parts, disputes.given) > _SORTED_BY_LABEL
-    if follows_label:
-        by_label = np.bincount(parts, weights * disputes.chance_by_label, n_parts)
-        expected = np.maximum(expected, by_label)
-    counts = np.array([sizes, seen, expected], dtype=np.float64)
-    found = [_Scan(counts, len(facet.lasts), _LEAST_EXCESS).best(budget)]
-    if facet.tells_origin and not follows_label:
-        found += _in_single_classes(facet, parts, counts[0], disputes, weights, budget)
+    # A part may just be rich in a hard class, so its disputes must exceed what its labels explain
+    # too. Numbers are excepted, since wild ones fill a decile of their own.
+    nulls = [by_prediction, by_label] if disputes.has_classes or follows_label else [by_prediction]
+    found = [_Scan(nulls, len(facet.lasts), _LEAST_EXCESS).best(budget)]
+    if facet.tells_origin and facet.kind != "rows" and not follows_label:
+        # The label that a source gives by default may be one that hardly any other row has.
+        found.append(_Scan([by_prediction], len(facet.lasts), _GROSS_EXCESS).best(budget))
+        found += _in_single_classes(facet, parts, sizes, disputes, weights, budget)
     if not (ranges := [each for each in found if each is not None]):
         return None
     evidence, first, last = max(ranges)
@@ -112,7 +116,7 @@ def _in_single_classes(
         rows = np.flatnonzero(disputes.predicted == predicted)
         values = (1, disputes.disputed[rows], disputes.chance_by_prediction[rows])
         counts = np.array([np.bincount(parts[rows], weights[rows] * v, len(sizes)) for v in values])
-        scan = _Scan(counts.astype(np.float64), len(facet.lasts), _LEAST_EXCESS_IN_ONE_CLASS)
+        scan = _Scan([counts], len(facet.lasts), _GROSS_EXCESS)
         if found := scan.best(budget + np.log(len(classes))):
             span = slice(found[1], found[2] + 1)
             share = sizes[span].sum() / sizes.sum()
@@ -132,8 +136,9 @@ def _explained_share(parts: Integers, strata: Integers) -> float:
 
 @dataclass(frozen=True)
 class _Scan:
-    counts: Floats
-    """(3, parts): the rows of each part, their disputes, and the disputes that chance explains."""
+    nulls: list[Array]
+    """For each way to explain disputes by chance, a (3, parts) array: the rows of each part, their
+    disputes, and the disputes that chance explains. A slice must stand out under all of them."""
     n_ordered: int
     """Parts 1 to `n_ordered` can be joined into ranges. Part 0 is never a candidate."""
     least_excess: float
@@ -156,7 +161,7 @@ class _Scan:
 
     def _candidates(self) -> tuple[Integers, Integers]:
         """Every part, and ranges whose lengths grow by a third and which overlap by most."""
-        firsts = [np.arange(1, self.counts.shape[1])]
+        firsts = [np.arange(1, self.nulls[0].shape[1])]
         lasts = [firsts[0]]
         length = 2
         while length < self.n_ordered:
@@ -167,9 +172,13 @@ class _Scan:
         return np.concatenate(firsts), np.concatenate(lasts)
 
     def _evidence(self, firsts: Integers, lasts: Integers) -> Floats:
+        least: Floats = np.min([self._under(null, firsts, lasts) for null in self.nulls], axis=0)
+        return least
+
+    def _under(self, null: Array, firsts: Integers, lasts: Integers) -> Floats:
         """It is 0 for a candidate that is too small, too large, or too much like the rest."""
         firsts, lasts = np.broadcast_arrays(firsts, lasts)
-        sums = self.counts.cumsum(axis=1)
+        sums = null.cumsum(axis=1)
         inside = sums[:, lasts] - sums[:, firsts - 1]
         outside = sums[:, -1:] - inside
         seen, expected = _rates(inside)

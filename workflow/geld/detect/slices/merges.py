@@ -9,8 +9,8 @@ from geld.core.targets.base import Target
 from geld.detect.evidence import Evidence
 
 _FEWEST_ROWS = 15
-_LEAST_TOGETHER = 0.6
-"""Of each class's rows, the models must take this share for one of the two, beyond chance."""
+_LEAST_TOGETHER = 0.5
+"""The share of each class's rows taken for one of the two, less that of other rows."""
 _MOST_SEPARATION = 0.66
 """For the upper 95% limit of the area under the ROC curve between the two. Chance gives a half."""
 _MOST_PAIRS = 10
@@ -25,14 +25,18 @@ def find_merges(target: Target, evidence: Evidence) -> list[dict[str, Any]]:
     cells, counts = np.unique(labels * width + predicted, return_counts=True)
     confusions = dict(zip(cells.tolist(), counts.tolist(), strict=True))
     crossed = cells[(cells // width != cells % width) & (4 * counts >= sizes[cells // width])]
-    how_often = np.bincount(predicted, minlength=width) / len(labels)
+    how_often = np.bincount(predicted, minlength=width)
     merges = []
     for pair in sorted({tuple(sorted(divmod(cell, width))) for cell in crossed.tolist()}):
         if sizes[list(pair)].min() < _FEWEST_ROWS:
             continue
         together = min(sum(confusions.get(a * width + b, 0) for b in pair) / sizes[a] for a in pair)
-        by_chance = how_often[list(pair)].sum()
-        if together - by_chance <= _LEAST_TOGETHER * (1 - by_chance):
+        others = len(labels) - sizes[list(pair)].sum()
+        taken = how_often[list(pair)].sum() - sum(
+            confusions.get(a * width + b, 0) for a in pair for b in pair
+        )
+        error = 0.5 * np.sqrt(1 / sizes[list(pair)].min() + 1 / max(others, 1))
+        if together - taken / max(others, 1) - error < _LEAST_TOGETHER:
             continue
         rows = np.flatnonzero(np.isin(labels, pair))
         lead = held_out[rows, pair[0]] - held_out[rows, pair[1]]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from geld.base.arrays import Floats, Integers, Mask
+from geld.base.text import as_text, listing
 from geld.core.targets.base import Target
 from geld.core.targets.multilabel.target import MultilabelTarget
 from geld.core.targets.regression.target import RegressionTarget
@@ -13,6 +14,7 @@ from geld.data.columns.agreement import Agreement, Pairs
 from geld.data.columns.choice import SOURCE
 from geld.data.manifest import Manifest
 from geld.data.slices.disputes import Disputes
+from geld.data.slices.facets import cluster_facet
 from geld.data.slices.scan import Slice, find_slices
 from geld.detect.evidence import Evidence
 
@@ -30,7 +32,10 @@ def record_slices(manifest: Manifest, target: Target, evidence: Evidence) -> Non
     numbers = np.zeros(len(evidence.labels), dtype=np.int64)
     if len(numbers) >= _FEWEST_ROWS:
         disputes = Disputes.of_means(target, evidence.labels, evidence.held_out)
-        found = find_slices(manifest.facets(), disputes, _weights(target, evidence))
+        facets = manifest.facets()
+        if evidence.regions is not None and (manifest.kind != "table" or _has_content(manifest)):
+            facets.append(cluster_facet(evidence.regions))
+        found = find_slices(facets, disputes, _weights(target, evidence))
         for number, each in enumerate(found, 1):
             numbers[each.rows] = number
         elsewhere = float(disputes.disputed[numbers == 0].mean())
@@ -44,7 +49,7 @@ def record_slices(manifest: Manifest, target: Target, evidence: Evidence) -> Non
                 "pattern": pattern,
                 "column_left_out": manifest.columns.get(each.facet.column or "") == SOURCE,
             }
-            manifest.slices.append(_identity(each) | facts)
+            manifest.slices.append(_identity(each, manifest) | facts)
     manifest.rows["slice"] = manifest.spread(pd.Series(numbers).mask(numbers == 0), "Int64")
 
 
@@ -65,20 +70,28 @@ def _weights(target: Target, evidence: Evidence) -> Floats | None:
     return weights
 
 
-def _identity(found: Slice) -> dict[str, Any]:
+def _has_content(manifest: Manifest) -> bool:
+    """Whether a table has texts or vectors. Otherwise its columns name a slice better."""
+    return any(use.startswith(("text", "vector")) for use in manifest.columns.values())
+
+
+def _identity(found: Slice, manifest: Manifest) -> dict[str, Any]:
     """Which rows the slice holds, in terms of the user's data."""
     facet, first = found.facet, found.facet.firsts[found.first]
     last = facet.lasts[found.last] if found.last < len(facet.lasts) else first
     kind: str = facet.kind
-    if kind == "cluster":
-        name = f"a cluster of similar rows, such as {first}"
+    value: str | list[str] | None = first if first == last else [first, last]
+    if facet.is_private:
+        value, name = None, f"a part of the ignored column {facet.column}"
+    elif kind == "cluster":
+        ids = manifest.rows["id"].iloc[np.flatnonzero(manifest.scored)[found.rows][:3]]
+        value, name = None, f"a cluster of similar rows, such as {listing(as_text(ids).tolist())}"
     elif kind == "folder":
         name = f"folder {first or '.'}"
     elif first == last:
         kind, name = "value", f"{facet.column} {first or '(blank)'}"
     else:
         name = f"{facet.column or 'rows'} from {first} to {last}"
-    value = first if first == last else [first, last]
     return {"kind": kind, "column": facet.column, "value": value, "name": name}
 
 
