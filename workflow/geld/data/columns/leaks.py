@@ -86,15 +86,22 @@ def _readings(column: Column, data: PilotData) -> Iterator[Floats]:
         yield column.present.astype(np.float64)
     if few or column.is_ordered or not data.target.exclusive:
         yield column.keys
-    if few and column.n_values > 2:  # One value may stand for a gap, as `unknown` or -1 do.
-        pairs = Pairs.with_equal_keys(column.keys)
-        strata = data.target.strata(data.labels)
-        mixed = column.keys[pairs.left[strata[pairs.left] != strata[pairs.right]]]
-        if len(mixed):
-            values, counts = np.unique(mixed, return_counts=True)
-            yield np.where(column.keys == values[counts.argmax()], np.nan, column.keys)
+    if few and column.n_values > 2 and (gap := _value_for_gaps(column.keys, data)) is not None:
+        yield np.where(column.keys == gap, np.nan, column.keys)
     if not few and not column.is_ordered and data.target.classes:
         yield _telling_tokens(column, data)
+
+
+def _value_for_gaps(keys: Floats, data: PilotData) -> float | None:
+    """A value that may stand for a gap, as `unknown` or -1 do, because it goes with any label."""
+    pairs, strata = Pairs.with_equal_keys(keys), data.target.strata(data.labels)
+    values, places = np.unique(keys[pairs.left], return_inverse=True)
+    unequal = np.bincount(places, strata[pairs.left] != strata[pairs.right], minlength=1)
+    by_chance = 1 - np.square(np.bincount(strata) / len(strata)).sum()
+    worst = int(unequal.argmax())
+    return (
+        float(values[worst]) if unequal[worst] > 0.6 * by_chance * (places == worst).sum() else None
+    )
 
 
 def _telling_tokens(column: Column, data: PilotData) -> Floats:
@@ -140,16 +147,26 @@ def follows_from_label(keys: Floats, target: Target, labels: Array) -> bool:
     rows = np.flatnonzero(np.isfinite(keys))
     if len(rows) < _LEAST_COVERED * len(keys):
         return False
-    keys, codes = keys[rows], target.coded(labels[rows])[0]
-    if not target.classes:  # Few numbers repeat, so the function has to rise or fall.
-        steps = np.diff(keys[np.argsort(codes, kind="stable")])
-        is_monotonic = steps.any() and ((steps >= 0).all() or (steps <= 0).all())
-        return bool(is_monotonic) and len(rows) >= 3 * _FEWEST_BY_CHANCE
-    _, first, classes = np.unique(codes, return_index=True, return_inverse=True)
+    keys = keys[rows]
+    if not target.classes:
+        return len(rows) >= 3 * _FEWEST_BY_CHANCE and _rises_or_falls(keys, labels[rows])
+    _, first, classes = np.unique(
+        target.coded(labels[rows])[0], return_index=True, return_inverse=True
+    )
     if (keys != keys[first][classes]).any():
         return False
     shuffled = np.random.default_rng(0).permutation(keys)
     return bool((shuffled != shuffled[first][classes]).sum() >= _FEWEST_BY_CHANCE)
+
+
+def _rises_or_falls(keys: Floats, numbers: Floats) -> bool:
+    """Few numbers repeat, so a function of them is recognised by being monotonic."""
+    order = np.argsort(numbers, kind="stable")
+    steps, gaps = np.diff(keys[order]), np.diff(numbers[order])
+    if not (steps.any() and gaps.any()) or not ((steps >= 0).all() or (steps <= 0).all()):
+        return False
+    # Bands cut through the numbers. A flag with a large effect parts them where there are none.
+    return bool(0 < gaps[steps != 0].min() <= 20 * np.median(gaps[gaps > 0]))
 
 
 def find_copies(

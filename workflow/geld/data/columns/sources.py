@@ -28,6 +28,7 @@ _ONE_SIDED = 0.7
 _HINTS_AT_SLICE, _MARKS_SLICE = 0.25, 0.8
 _MOST_PREDICTABLE = 0.1
 _DECISIVE = 0.5
+_SECONDS_A_YEAR = 365.25 * 86_400
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,9 @@ class _Limits:
     """The error that the column saves on the other rows, for each unit that it saves inside."""
 
 
-_FOR_AN_ORIGIN = _Limits(most_share=0.45, least_skill=0.05, most_use_elsewhere=0.5)
+_FOR_WHO_OR_WHERE = _Limits(most_share=0.45, least_skill=0.05, most_use_elsewhere=0.3)
+_FOR_WHEN = _Limits(most_share=0.35, least_skill=0.05, most_use_elsewhere=0.15)
+"""Seasons and trends are real, so a time is given more credit than a person."""
 _FOR_OTHERS = _Limits(most_share=0.3, least_skill=0.15, most_use_elsewhere=0.1)
 
 
@@ -132,11 +135,16 @@ class _Search:
         return shuffled[0] if len(shuffled) == 1 else np.median(shuffled, axis=0)
 
     def _limits(self, name: str) -> _Limits:
-        return _FOR_AN_ORIGIN if self._columns[name].tells_origin else _FOR_OTHERS
+        column = self._columns[name]
+        if column.tells_who_or_where:
+            return _FOR_WHO_OR_WHERE
+        return _FOR_WHEN if column.tells_when else _FOR_OTHERS
 
     def _could_be_a_source(self, name: str, slices: list[Slice], disputes: Disputes) -> bool:
         column, inside = self._columns[name], _rows(slices)
         if inside.mean() > self._limits(name).most_share:
+            return False
+        if column.kind == "date" and _recur_yearly(column, slices):
             return False
         if column.tells_origin or not self._splits_in_two(column, inside):
             return True
@@ -219,6 +227,13 @@ class _Search:
         guesses = Ridge(np.hstack(others), wanted, np.ones(len(inside), bool)).held_out
         unexplained = np.square(wanted - guesses).mean(axis=0)
         return bool((unexplained < (1 - _MOST_PREDICTABLE) * wanted.var(axis=0)).any())
+
+
+def _recur_yearly(dates: Column, slices: list[Slice]) -> bool:
+    """Whether two of the periods lie whole years apart, which makes them a season."""
+    years = [np.median(dates.keys[each.rows]) / _SECONDS_A_YEAR for each in slices]
+    apart = np.abs(np.subtract.outer(years, years))
+    return bool(((apart > 0.5) & (np.abs(apart - apart.round()) < 0.04)).any())
 
 
 def _rows(slices: list[Slice]) -> Mask:
