@@ -21,7 +21,9 @@ from geld.data.slices.scan import Slice, find_slices
 _MOST_ROUNDS = 3
 _MOST_TRIALS = 4
 """In each round. A trial costs one more pilot."""
-_SHUFFLED_MEASUREMENTS, _SHUFFLED_CODES = 4, 8
+_MOST_MEASUREMENTS, _MOST_CODES = 3, 6
+"""The pilot is asked to do without so many of the columns that it relies on most."""
+_DONORS, _DONORS_FOR_AN_ORIGIN = 3, 5
 _MOST_SHARE_OF_TWO = 0.15
 """Where a column only splits the rows in two, it is one side's word against the other's."""
 _ONE_SIDED = 0.7
@@ -76,9 +78,6 @@ class _Search:
         self._columns, self._facets, self._data, self._gone = columns, facets, data, gone
         self._pilot = data.fit(gone)
         self._rng = np.random.default_rng(0)
-        # One shuffle would give many rows a wild number, and blur what counts as far off.
-        count = 1 if data.target.classes else 5
-        self._shuffles = [self._rng.permutation(len(data.labels)) for _ in range(count)]
 
     def vouching_columns(self) -> list[str]:
         """Those that identify the best supported slice which passes its trial."""
@@ -108,31 +107,40 @@ class _Search:
         ]
 
     def _candidates(self) -> Iterator[tuple[str, list[Slice], Disputes]]:
-        """Slices that the pilot disputes. Where it may have learnt one, the column is shuffled."""
+        """Slices that the pilot disputes. Where it may have learnt one, the column is withheld."""
         columns, importance = self._columns, self._pilot.importance()
         origins = [name for name, column in columns.items() if column.tells_origin]
         ranked = sorted(set(columns) - set(origins), key=lambda name: (-importance[name], name))
-        codes = [name for name in ranked if not columns[name].is_measurement][:_SHUFFLED_CODES]
-        singles = dict.fromkeys([*ranked[:_SHUFFLED_MEASUREMENTS], *codes])
+        codes = [name for name in ranked if not columns[name].is_measurement][:_MOST_CODES]
+        singles = dict.fromkeys([*ranked[:_MOST_MEASUREMENTS], *codes])
         # Several columns often record one origin, as a date and a week do, so these go together.
-        shuffles = [
+        withheld = [
             [],
             origins,
             codes,
-            *([name] for name in (*singles, *origins[:_SHUFFLED_CODES])),
+            *([name] for name in (*singles, *origins[:_MOST_CODES])),
         ]
-        for names in dict.fromkeys(map(tuple, shuffles)):
+        for names in dict.fromkeys(map(tuple, withheld)):
             disputes = self._data.disputes(self._without(names))
             for name in names or columns:
                 if slices := find_slices([self._facets[name]], disputes):
                     yield name, slices, disputes
 
     def _without(self, names: Sequence[str]) -> Floats:
-        """The pilot's predictions if it cannot rely on those columns, because they are shuffled."""
+        """The pilot's predictions if it cannot rely on those columns.
+
+        All rows get the cells of one donor, and the median over a few donors is taken. These are
+        spread evenly over the first column, so that most of them lie outside any one slice.
+        """
         if not names:
             return self._pilot.held_out
-        shuffled = [self._pilot.with_cells_of(donors, names) for donors in self._shuffles]
-        return shuffled[0] if len(shuffled) == 1 else np.median(shuffled, axis=0)
+        first = self._columns[names[0]]
+        count = _DONORS_FOR_AN_ORIGIN if first.tells_origin else _DONORS
+        order = np.argsort(first.keys, kind="stable")
+        donors = order[((np.arange(count) + 0.5) * len(order) / count).astype(int)]
+        each = [self._pilot.with_cells_of(np.full(len(order), donor), names) for donor in donors]
+        median: Floats = np.sort(each, axis=0)[count // 2]
+        return median
 
     def _limits(self, name: str) -> _Limits:
         column = self._columns[name]

@@ -19,7 +19,9 @@ _HEAD = 200
 """This many cells tell whether a column holds paths or prose."""
 _WHO_OR_WHERE = re.compile(
     r"\b(annotator|annotated|labell?er|labell?ed|tagger|rater|reviewer|coder|grader|worker|judge|"
-    r"assessor|observer|operator|reader|moderator|curator|technician|agent|by$|who|site|source|"
+    r"assessor|observer|operator|reader|moderator|curator|technician|agent|surveyor|inspector|"
+    r"examiner|analyst|expert|doctor|clinician|radiologist|pathologist|nurse|interviewer|editor|"
+    r"transcriber|contributor|volunteer|by$|who|site|source|"
     r"vendor|supplier|batch|lab|centre|center|hospital|clinic|team|device|scanner|instrument)\b"
 )
 _WHEN = re.compile(

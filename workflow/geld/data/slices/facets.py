@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from geld.base.arrays import Integers
-from geld.base.text import as_text, normalise
+from geld.base.text import as_text, cell_text, normalise
 from geld.data.slices.columns import Column
 
 FEWEST_ROWS = 10
@@ -132,4 +132,8 @@ def _by_range(kind: Literal["range", "rows"], column: Column, most_parts: int) -
 
 
 def _written(cells: "pd.Series[Any]", rows: Integers) -> list[str]:
-    return [text.strip()[:_LONGEST_NAME] for text in as_text(cells.iloc[rows]).tolist()]
+    chosen = cells.array[rows]
+    texts = (
+        "" if gap else cell_text(cell) for cell, gap in zip(chosen, chosen.isna(), strict=True)
+    )
+    return [text.strip()[:_LONGEST_NAME] for text in texts]

@@ -95,9 +95,11 @@ def _best_of(
     # too. Numbers are excepted, since wild ones fill a decile of their own.
     nulls = [by_prediction, by_label] if disputes.has_classes or follows_label else [by_prediction]
     found = [_Scan(nulls, len(facet.lasts), _LEAST_EXCESS).best(budget)]
-    if facet.tells_origin and facet.kind != "rows" and not follows_label:
+    is_origin = facet.tells_origin and facet.kind != "rows"
+    if is_origin and not follows_label:
         # The label that a source gives by default may be one that hardly any other row has.
         found.append(_Scan([by_prediction], len(facet.lasts), _GROSS_EXCESS).best(budget))
+    if (is_origin or facet.kind == "value") and not follows_label:
         found += _in_single_classes(facet, parts, sizes, disputes, weights, budget)
     if not (ranges := [each for each in found if each is not None]):
         return None
