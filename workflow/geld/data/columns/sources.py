@@ -30,7 +30,7 @@ _ONE_SIDED = 0.7
 _HINTS_AT_SLICE, _MARKS_SLICE = 0.25, 0.8
 _MOST_PREDICTABLE = 0.1
 _DECISIVE = 0.5
-_SECONDS_A_YEAR = 365.25 * 86_400
+_DAYS_A_YEAR = 365.25
 
 
 @dataclass(frozen=True)
@@ -239,7 +239,7 @@ class _Search:
 
 def _recur_yearly(dates: Column, slices: list[Slice]) -> bool:
     """Whether two of the periods lie whole years apart, which makes them a season."""
-    years = [np.median(dates.keys[each.rows]) / _SECONDS_A_YEAR for each in slices]
+    years = [np.median(dates.keys[each.rows]) / _DAYS_A_YEAR for each in slices]
     apart = np.abs(np.subtract.outer(years, years))
     return bool(((apart > 0.5) & (np.abs(apart - apart.round()) < 0.04)).any())
 

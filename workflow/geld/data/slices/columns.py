@@ -13,6 +13,7 @@ from geld.base.text import as_text
 from geld.base.values import parse_dates, plain_numbers
 from geld.data.encoders.base import Encoded
 from geld.data.encoders.cells import Cells
+from geld.data.encoders.numbers import calendar, read_typed
 from geld.data.encoders.text import is_prose
 
 _HEAD = 200
@@ -35,17 +36,19 @@ class Column:
     name: str
     kind: Literal["number", "date", "category", "path"]
     keys: Floats
-    """Equal for equal cells, in order for numbers and dates, and NaN for a missing cell."""
+    """Equal for equal cells, and NaN for a missing or infinite one. Dates are counted in days."""
     cells: "pd.Series[Any]"
+
+    def __post_init__(self) -> None:
+        if (out_of_range := np.abs(self.keys) > np.finfo(np.float32).max).any():
+            object.__setattr__(self, "keys", np.where(out_of_range, np.nan, self.keys))
 
     @classmethod
     def of(cls, name: str, cells: "pd.Series[Any]", encoded: Encoded | None = None) -> Self | None:
         """None for prose and vectors. The numbers of an `encoded` column are not read again."""
-        if cells.dtype.kind in "biuf":
-            return cls(name, "number", cells.to_numpy(dtype=np.float64, na_value=np.nan), cells)
-        if cells.dtype.kind in "mM":
-            seconds = (cells - cells.min()).dt.total_seconds().to_numpy(np.float64, na_value=np.nan)
-            return cls(name, "date" if cells.dtype.kind == "M" else "number", seconds, cells)
+        if cells.dtype.kind in "biufmM":
+            values = read_typed(cells)[:, 0]  # For a date that is its number of days.
+            return cls(name, "date" if cells.dtype.kind == "M" else "number", values, cells)
         if not all(map(pd.api.types.is_scalar, cells.head(_HEAD))):
             return None
         if encoded is not None and encoded.use.startswith("vector"):
@@ -73,8 +76,7 @@ class Column:
             return cls(name, "number", distinct.spread(numbers), cells)
         dates = parse_dates(distinct.values[distinct.present]).dates
         if distinct.mostly(dates.notna().to_numpy()):
-            seconds = (dates - dates.min()).dt.total_seconds().to_numpy(np.float64, na_value=np.nan)
-            return cls(name, "date", distinct.spread(seconds), cells)
+            return cls(name, "date", distinct.spread(calendar(dates)[:, 0]), cells)
         keys = distinct.spread(np.arange(distinct.present.sum(), dtype=np.float64))
         return cls(name, "path" if is_path else "category", keys, cells)
 

@@ -78,9 +78,13 @@ class Disputes:
         return cls(disputed, -expected, chances.argmax(axis=1), target.strata(marks))
 
     def take(self, rows: Integers | Mask) -> Self:
-        columns = (self.disputed, self.confidence, self.predicted, self.given)
-        disputed, confidence, predicted, given = (each[rows] for each in columns)
-        return type(self)(disputed, confidence, predicted, given, self.has_classes)
+        return type(self)(
+            self.disputed[rows],
+            self.confidence[rows],
+            self.predicted[rows],
+            self.given[rows],
+            self.has_classes,
+        )
 
     @cached_property
     def chance_by_prediction(self) -> Floats:
