@@ -160,3 +160,23 @@ def test_the_command_prints_the_slices_and_obeys_use_and_ignore(tmp_path, capsys
     assert [each["column"] for each in summary["slices"]] == ["annotator"]
     assert "secret" not in json.dumps(summary)
     assert run("third", "--use", "code")[1]["code"] == "number"
+
+
+def test_a_cluster_that_is_split_between_two_labels_is_named():
+    rng = np.random.default_rng(0)
+    topics = rng.integers(20, size=1500)
+    vectors = rng.standard_normal((1500, 100)) + 12 * np.eye(100)[topics % 4]
+    vectors[topics == 0, 50:70] += 3
+    labels = TREES[np.where((topics == 0) & (rng.random(1500) < 0.6), 1, topics % 4)]
+    scores = geld.score(vectors, labels, **QUICK)
+    assert scores.attrs["slices"][0]["pattern"] == "split between birch and ash"
+    assert (topics[scores["slice"].notna()] == 0).mean() > 0.9
+
+
+def test_a_disputed_label_is_likelier_wrong_in_a_slice_than_elsewhere():
+    frame, true = classes(np.random.default_rng(0), 900, separation=1.5)
+    labels = np.where(BAD, (true + 1) % 3, true)
+    unnamed = geld.score(frame, labels, **QUICK)
+    named = geld.score(frame.assign(annotator=ANNOTATORS), labels, **QUICK)
+    assert named["geld"].equals(unnamed["geld"])
+    assert f1(named, BAD) > f1(unnamed, BAD) + 0.1

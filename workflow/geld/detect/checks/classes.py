@@ -8,6 +8,7 @@ from geld.base.arrays import Floats, Integers, Mask, at_labels, log_softmax
 from geld.detect.checks.learning import Teachers, learn
 from geld.detect.checks.verdict import Doubts, Outcomes, conclude
 from geld.detect.evidence import Checks, Evidence, Verdict
+from geld.detect.slice_doubts import slice_inputs, with_least_error
 
 
 def settle_classes(
@@ -26,6 +27,7 @@ def settle_classes(
     arguments are as in `Doubts` and `conclude`.
     """
     labels, truth = evidence.labels, checks.truth
+    posterior = with_least_error(posterior, evidence)
     wrong, known = checks.answered & (truth != labels), truth >= 0
     teachers = Teachers.among(checks, wrong, 1 - at_labels(posterior, labels))
     if len(teachers.rows):
@@ -58,7 +60,7 @@ def _learnt(
     margin = given * (log_probs - log_probs.max(axis=1, keepdims=True))
     # A true class may hide under one label, or under the models' belief in another class.
     context = [0.7 * given, np.exp(log_probs)]
-    inputs = [log_probs, 0.3 * margin]
+    inputs = [log_probs, 0.3 * margin, *slice_inputs(given, evidence)]
     return learn(
         start, given, answers, teachers, evidence.similarity, inputs=inputs, context=context
     )

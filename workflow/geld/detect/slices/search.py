@@ -1,5 +1,6 @@
 """Finds the slices that the fold models dispute, and describes them for the summary."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,6 @@ import pandas as pd
 from geld.base.arrays import Floats, Integers, Mask
 from geld.base.text import as_text, listing
 from geld.core.targets.base import Target
-from geld.core.targets.multilabel.target import MultilabelTarget
-from geld.core.targets.regression.target import RegressionTarget
 from geld.data.columns.agreement import Agreement, Pairs
 from geld.data.columns.choice import SOURCE
 from geld.data.manifest import Manifest
@@ -17,40 +16,73 @@ from geld.data.slices.disputes import Disputes
 from geld.data.slices.facets import cluster_facet
 from geld.data.slices.scan import Slice, find_slices
 from geld.detect.evidence import Evidence
+from geld.detect.noise.estimation import estimate_noise
+from geld.detect.noise.split_clusters import SplitCluster, find_split_clusters
+from geld.detect.slices.patterns import error_pattern
 
 _FEWEST_ROWS = 40
-_MOSTLY = 0.5
-_USUAL_FACTOR = 1.25
-"""A slice's numbers are off by a factor if half of their ratios lie within this of one another."""
+_MOST_SPLIT_CLUSTERS = 3
 
 
 def record_slices(manifest: Manifest, target: Target, evidence: Evidence) -> None:
     """No decision changes the slices, so they are searched for once and kept in the manifest."""
     if manifest.slices is not None:
         return
-    manifest.slices = []
     numbers = np.zeros(len(evidence.labels), dtype=np.int64)
+    slices: list[dict[str, Any]] = []
     if len(numbers) >= _FEWEST_ROWS:
         disputes = Disputes.of_means(target, evidence.labels, evidence.held_out)
-        facets = manifest.facets()
-        if evidence.regions is not None and (manifest.kind != "table" or _has_content(manifest)):
-            facets.append(cluster_facet(evidence.regions))
-        found = find_slices(facets, disputes, _weights(target, evidence))
-        for number, each in enumerate(found, 1):
-            numbers[each.rows] = number
-        elsewhere = float(disputes.disputed[numbers == 0].mean())
-        for each in found:
-            confusion, pattern = _pattern(target, evidence, each.rows & disputes.disputed)
-            facts = {
-                "rows": int(each.rows.sum()),
-                "disputed": float(disputes.disputed[each.rows].mean()),
-                "disputed_elsewhere": elsewhere,
-                "confusion": confusion,
-                "pattern": pattern,
-                "column_left_out": manifest.columns.get(each.facet.column or "") == SOURCE,
-            }
-            manifest.slices.append(_identity(each, manifest) | facts)
+        for rows, description in _found(manifest, target, evidence, disputes):
+            numbers[rows] = len(slices) + 1
+            slices.append(
+                description
+                | {"rows": int(rows.sum()), "disputed": float(disputes.disputed[rows].mean())}
+            )
+        for each in slices:
+            each["disputed_elsewhere"] = float(disputes.disputed[numbers == 0].mean())
+            each["column_left_out"] = manifest.columns.get(each["column"]) == SOURCE
+    manifest.slices = slices
     manifest.rows["slice"] = manifest.spread(pd.Series(numbers).mask(numbers == 0), "Int64")
+
+
+def _found(
+    manifest: Manifest, target: Target, evidence: Evidence, disputes: Disputes
+) -> Iterator[tuple[Mask, dict[str, Any]]]:
+    """The rows of each slice, what they have in common, and how their labels differ."""
+    facets, taken = manifest.facets(), np.zeros(len(evidence.labels), dtype=bool)
+    has_clusters = evidence.regions is not None and _has_content(manifest)
+    if evidence.regions is not None and has_clusters:
+        facets.append(cluster_facet(evidence.regions))
+    for each in find_slices(facets, disputes, _weights(target, evidence)):
+        confusion, pattern = error_pattern(target, evidence, each.rows & disputes.disputed)
+        yield each.rows, _identity(each, manifest) | {"confusion": confusion, "pattern": pattern}
+        taken |= each.rows
+    for cluster in _split_clusters(target, evidence) if has_clusters else ():
+        rows = np.isin(np.arange(len(taken)), cluster.rows) & ~taken
+        if 2 * rows.sum() > len(cluster.rows) and disputes.disputed[rows].any():
+            confusion, _ = error_pattern(target, evidence, rows & disputes.disputed)
+            pattern = "split between {} and {}".format(*target.names[list(cluster.classes)])
+            identity = {"kind": "cluster", "column": None, "value": None}
+            yield (
+                rows,
+                identity
+                | {
+                    "name": _cluster_name(manifest, rows),
+                    "confusion": confusion,
+                    "pattern": pattern,
+                },
+            )
+            taken |= rows
+
+
+def _split_clusters(target: Target, evidence: Evidence) -> list[SplitCluster]:
+    """The scan misses these, because the models have learnt to be unsure of them."""
+    if not target.exclusive or target.several_lines:
+        return []
+    # Taking all labels for right gives a superset, which spares most data a fit of the noise.
+    if not find_split_clusters(evidence, target.vectors(evidence.labels)):
+        return []
+    return estimate_noise(evidence).split_clusters[:_MOST_SPLIT_CLUSTERS]
 
 
 def slice_numbers(manifest: Manifest) -> Integers:
@@ -71,8 +103,10 @@ def _weights(target: Target, evidence: Evidence) -> Floats | None:
 
 
 def _has_content(manifest: Manifest) -> bool:
-    """Whether a table has texts or vectors. Otherwise its columns name a slice better."""
-    return any(use.startswith(("text", "vector")) for use in manifest.columns.values())
+    """Whether the rows have images, texts or vectors. Other columns name a slice better."""
+    return manifest.kind != "table" or any(
+        use.startswith(("text", "vector")) for use in manifest.columns.values()
+    )
 
 
 def _identity(found: Slice, manifest: Manifest) -> dict[str, Any]:
@@ -84,8 +118,7 @@ def _identity(found: Slice, manifest: Manifest) -> dict[str, Any]:
     if facet.is_private:
         value, name = None, f"a part of the ignored column {facet.column}"
     elif kind == "cluster":
-        ids = manifest.rows["id"].iloc[np.flatnonzero(manifest.scored)[found.rows][:3]]
-        value, name = None, f"a cluster of similar rows, such as {listing(as_text(ids).tolist())}"
+        value, name = None, _cluster_name(manifest, found.rows)
     elif kind == "folder":
         name = f"folder {first or '.'}"
     elif first == last:
@@ -95,37 +128,6 @@ def _identity(found: Slice, manifest: Manifest) -> dict[str, Any]:
     return {"kind": kind, "column": facet.column, "value": value, "name": name}
 
 
-def _pattern(target: Target, evidence: Evidence, rows: Mask) -> tuple[dict[str, Any] | None, str]:
-    """The commonest confusion among these disputed rows, and their errors in words."""
-    labels, held_out = evidence.labels[rows], evidence.held_out[rows]
-    if isinstance(target, RegressionTarget):
-        return None, _numeric_pattern(labels, target.expected(held_out)[0])
-    names = [str(name) for name in target.names.tolist()]
-    if isinstance(target, MultilabelTarget):
-        predicted = target.logits(held_out) > 0
-        counts = np.array([(labels & ~predicted).sum(axis=0), (predicted & ~labels).sum(axis=0)])
-        lacking, tag = np.unravel_index(counts.argmax(), counts.shape)
-        given, wanted = ("", names[tag]) if lacking else (names[tag], "")
-        what = f"lacking the tag {wanted}" if lacking else f"with the extra tag {given}"
-    else:
-        pairs, counts = np.unique([labels, held_out.argmax(axis=1)], axis=1, return_counts=True)
-        given, wanted = (names[each] for each in pairs[:, counts.argmax()])
-        what = f"{given} for {wanted}"
-    count = int(counts.max())
-    often = "mostly" if count >= _MOSTLY * len(labels) else "most often"
-    return {"label": given, "predicted": wanted, "count": count}, f"{often} {what}"
-
-
-def _numeric_pattern(labels: Floats, expected: Floats) -> str:
-    """Numbers in another unit are off by a factor, and those from a shifted scale by an amount."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        ratios = np.nan_to_num(labels / expected, posinf=0, neginf=0)
-    low, factor, high = np.quantile(ratios, (0.25, 0.5, 0.75))
-    differences = labels - expected
-    if max((differences > 0).mean(), (differences < 0).mean()) < 0.8:
-        return "some too high and some too low"
-    offset = float(np.median(differences))
-    by_factor = np.median(np.abs(labels - factor * expected)) / max(abs(factor), 1)
-    if 0 < high < _USUAL_FACTOR * low and by_factor < np.median(np.abs(differences - offset)):
-        return f"mostly about {float(f'{factor:.2g}'):g} times the expected number"
-    return f"mostly too {'high' if offset > 0 else 'low'}, by about {float(f'{abs(offset):.2g}'):g}"
+def _cluster_name(manifest: Manifest, rows: Mask) -> str:
+    ids = manifest.rows["id"].iloc[np.flatnonzero(manifest.scored)[rows][:3]]
+    return f"a cluster of similar rows, such as {listing(as_text(ids).tolist())}"

@@ -26,30 +26,47 @@ def settle_slices(
 ) -> tuple[Evidence, list[dict[str, Any]]]:
     """The evidence to judge the rows by, and the summary's `slices` with their verdicts.
 
-    Where the checks confirm the disputed labels of a slice, its predictions are translated into its
-    own rule, so that it is flagged only where it breaks that rule. Nothing is trained again.
+    A slice's disputed labels are likelier wrong than the same ones elsewhere. Where the
+    checks confirm them, its predictions are translated into its own rule, so that it is flagged
+    only where it breaks that rule. Nothing is trained again.
     """
     if not manifest.slices:
         return evidence, []
     numbers, labels = slice_numbers(manifest), evidence.labels
-    answered = ~np.isin(answers.states, (UNCHECKED, SET_ASIDE)) & (numbers > 0)
-    if answered.any():
-        answered &= Disputes.of_means(target, labels, evidence.held_out).disputed
-    same = (answers.true == answers.given).reshape(len(labels), -1).all(axis=1)
-    confirmed = same & (answers.states >= 0)
-    slices, held_out = [], None
+    disputed = Disputes.of_means(target, labels, evidence.held_out).disputed
+    answered = ~np.isin(answers.states, (UNCHECKED, SET_ASIDE))
+    slices, least_error, means = [], np.zeros(len(labels)), evidence.means
     for number, found in enumerate(manifest.slices, 1):
         rows = numbers == number
-        checked, right = int((rows & answered).sum()), int((rows & answered & confirmed).sum())
-        settled = found | {"checked": checked, "verdict": _verdict(right, checked - right)}
+        checked = rows & answered & disputed
+        verdict = _verdict(
+            int((checked & ~answers.wrong).sum()), int((checked & answers.wrong).sum())
+        )
+        if found["kind"] == "cluster" and verdict == "right":
+            verdict = (
+                "open"  # The models see a cluster, so the other labels in it may be the wrong ones.
+            )
+        settled = found | {"checked": int(checked.sum()), "verdict": verdict}
         slices.append(settled | {"text": slice_text(settled)})
-        if settled["verdict"] == "right":
-            held_out = np.array(evidence.means.out_of_fold) if held_out is None else held_out
-            own = _by_own_rule(target, labels[rows], evidence.held_out[rows])
-            held_out[np.flatnonzero(rows)] = own
-    if held_out is not None:
-        evidence = replace(evidence, means=replace(evidence.means, out_of_fold=held_out))
-    return evidence, slices
+        if verdict == "right":
+            held_out = np.array(means.out_of_fold)
+            held_out[np.flatnonzero(rows)] = _by_own_rule(
+                target, labels[rows], evidence.held_out[rows]
+            )
+            means = replace(means, out_of_fold=held_out)
+        else:
+            least_error[rows & disputed] = _least_error(found)
+    return replace(evidence, means=means, slices=numbers, least_error=least_error), slices
+
+
+def _least_error(found: dict[str, Any]) -> float:
+    """The share of a slice's disputes that are errors, if its rows are no harder than the others.
+
+    That cannot be assumed of a cluster, or of a range of a column that the models read.
+    """
+    if found["kind"] in ("cluster", "range") and not found["column_left_out"]:
+        return 0.0
+    return max(1 - float(found["disputed_elsewhere"] / found["disputed"]), 0)
 
 
 def _verdict(right: int, wrong: int) -> str:

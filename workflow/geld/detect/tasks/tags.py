@@ -10,6 +10,7 @@ from geld.detect.checks.unlabelled import Guess, guess_from_logits
 from geld.detect.evidence import Judgement
 from geld.detect.noise.flips import flips
 from geld.detect.noise.limits import Proof
+from geld.detect.slice_doubts import flips_with_least_error
 from geld.detect.tasks.case import Case, brier_skill, judge, likeliest
 from geld.detect.warnings import LEAST_SKILL, weak_skill
 
@@ -21,6 +22,7 @@ def _tags(target: MultilabelTarget, case: Case) -> Judgement:
     wrong = shares.sum(axis=1).clip(0, 1)
     # The probabilities add up to the most that the data allows, and the rate is a lower estimate.
     proof = Proof.of(wrong * (wrong > 1 / 2))
+    shares = flips_with_least_error(shares, case.evidence, logits[-len(marks) :])
     found = settle_tags(
         case.answers, case.evidence.similarity, shares, logits[-len(marks) :], *proof
     )
