@@ -15,7 +15,8 @@ from geld.base.text import cell_text, listing, normalise
 from geld.base.values import whole_number
 from geld.core.measure import SUM_TOLERANCE
 from geld.core.targets.base import Target
-from geld.data.encoders.cells import Cells, read_numbers
+from geld.data.encoders.cells import Cells
+from geld.data.encoders.spellings import NumberReader
 from geld.data.manifest import Manifest
 from geld.data.readers.tables import read_table
 from geld.data.samples import Samples
@@ -82,7 +83,7 @@ def _numbers(frame: pd.DataFrame) -> Floats:
 
     def of(column: "pd.Series[Any]") -> Floats:
         comma = column.dtype.kind not in "biuf" and Cells(column).values.str.contains(",").any()
-        return read_numbers(column, comma=bool(comma))
+        return NumberReader(low=0, median=0.5, high=1, comma=bool(comma))(column)
 
     return np.hstack([of(frame.iloc[:, at]) for at in range(frame.shape[1])])
 

@@ -14,6 +14,7 @@ from geld.core.targets.base import Reading, Target
 from geld.core.targets.classification.target import ClassificationTarget
 from geld.data.readers.adapters.base import Adapter
 from geld.data.readers.grid import Table, distinct_names
+from geld.data.totals import TOTAL, total_rows
 
 NO_LABEL = "missing label"
 
@@ -45,6 +46,8 @@ class Samples:
     use: list[str] = field(default_factory=list)
     """The columns that the user wants as features, whatever they look like."""
     target: type[Target] = ClassificationTarget
+    written_labels: "pd.Series[Any] | None" = None
+    """The cells of the label's column before they were read, if there is just one such column."""
     detail: Any = None
     """What else the target needs to parse the labels, such as the single votes."""
     lines: tuple[Table, Integers] | None = None
@@ -114,6 +117,12 @@ def labelled(
     """
     codes = {str(code): name for code, name in enumerate(distinct_names(names or []))}
     reading = Reading(pd.Series("", labels.index, dtype=str))
+    totals = np.zeros(len(labels), dtype=bool)
+    if isinstance(content, pd.DataFrame):
+        frames = (pd.DataFrame(ids), labels.iloc[:, :4], content)
+        totals = total_rows([column for each in frames for _, column in each.items()])
+    if totals.any() and labels.shape[1] > 1:  # A sum among the marks of tags could not be read.
+        labels = labels.astype(object).mask(pd.Series(totals, labels.index), axis=0)
     if labels.shape[1]:  # A batch may have none.
         reading = target.read(labels, missing, None if names is None else codes)
     cells = reading.cells
@@ -122,5 +131,8 @@ def labelled(
     samples.target, samples.detail = target, reading.detail
     if groups is not None:
         samples.rows["group"] = as_text(groups)
+    samples.written_labels = labels.iloc[:, 0] if labels.shape[1] == 1 else None
+    if totals.any():
+        samples.leave_out(totals, TOTAL)
     samples.leave_out(is_blank(as_text(cells)), NO_LABEL)
     return samples

@@ -10,8 +10,7 @@ from geld.base.arrays import Floats, Mask
 from geld.base.errors import GeldError
 from geld.base.limits import MOST_CHARACTERS
 from geld.base.text import as_text, normalise_all
-from geld.base.values import MISSING, Numbers, parse_dates, parse_numbers
-from geld.data.encoders.numbers import calendar, read_typed
+from geld.base.values import MISSING, Numbers, parse_numbers
 
 
 def check_lengths(texts: "pd.Series[str]", column: object) -> None:
@@ -63,19 +62,3 @@ class Cells:
         full = np.full((len(self.values), *values.shape[1:]), np.nan)
         full[self.present] = values
         return full[self.codes]
-
-
-def read_numbers(column: "pd.Series[Any]", *, comma: bool = False, unit: str = "") -> Floats:
-    if column.dtype.kind in "biufm":
-        return read_typed(column)
-    cells = Cells(column)
-    # What was a column of truth values in one file is text in another.
-    numbers = parse_numbers(cells.values[cells.present].replace({"true": "1", "false": "0"}), unit)
-    return cells.spread(numbers.with_comma if comma else numbers.with_point)[:, None]
-
-
-def read_dates(column: "pd.Series[Any]", *, form: str | None = None) -> Floats:
-    if column.dtype.kind == "M":
-        return read_typed(column)
-    cells = Cells(column)
-    return cells.spread(calendar(parse_dates(cells.values[cells.present], form).dates))

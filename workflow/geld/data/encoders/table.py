@@ -16,10 +16,11 @@ from geld.base.hardware.threads import in_parallel
 from geld.base.text import as_text, is_blank, listing, normalise
 from geld.base.values import parse_dates, plain_numbers
 from geld.data.encoders.base import Encoded, Encoder
-from geld.data.encoders.cells import Cells, read_dates, read_numbers
+from geld.data.encoders.cells import Cells
 from geld.data.encoders.numbers import calendar, fit_numbers, read_typed
+from geld.data.encoders.spellings import DateReader, NumberReader, month_first_warning
 from geld.data.encoders.text import fit_words, is_prose, is_wordy, joined_terms
-from geld.data.encoders.vectors import fit_vectors
+from geld.data.encoders.vectors import fit_vectors, read_vectors
 
 _ID_NAME = re.compile(
     r"(?i:(.*[ _])?(id|uuid|key)|index|idx|no\.?|row|unnamed: \d+|__index_level_\d+__)|.*[a-z]I[Dd]"
@@ -73,8 +74,21 @@ class TableEncoder:
         """
         if lacking := [name for name in self.encoders if name not in frame.columns]:
             raise GeldError(f"the new rows lack the columns {listing(lacking)}.")
-        parts = [each.transform(frame[name]) for name, each in self.encoders.items()]
+        parts = [each.transform(frame[name]) for name, each in self.suited_to(frame).items()]
         return np.hstack([values for values, _ in parts]), joined_terms(terms for _, terms in parts)
+
+    def suited_to(self, frame: pd.DataFrame) -> dict[str, Encoder]:
+        """The encoders, set to the decimal mark of the frame's columns that leave no doubt."""
+        readers = {
+            name: each.read
+            for name, each in self.encoders.items()
+            if isinstance(each.read, NumberReader)
+        }
+        votes = sum(reader.comma_vote(frame[name]) for name, reader in readers.items())
+        return self.encoders | {
+            name: replace(self.encoders[name], read=reader.beside(votes))
+            for name, reader in readers.items()
+        }
 
 
 def in_order(names: list[str]) -> list[str]:
@@ -82,7 +96,7 @@ def in_order(names: list[str]) -> list[str]:
 
 
 def may_be_prose(head: "pd.Series[Any]") -> bool:
-    """From the first rows of a column, which may all be blank."""
+    """Whether a column may hold prose, judged by its first rows, which may all be blank."""
     if not _is_text(head):
         return False
     texts = as_text(head).drop_duplicates()
@@ -102,13 +116,16 @@ def prose_columns(frame: pd.DataFrame, candidates: list[str]) -> list[str]:
 def _read(
     column: "pd.Series[Any]", names: list[str], n_own: int | None
 ) -> tuple[Encoded | Cells, int]:
-    """As far as a column can be read without the others, and its vote for a decimal comma."""
+    """Reads a column as far as is possible without the others.
+
+    The number is its vote on the decimal mark: 1 for a comma, -1 for a point, and else 0.
+    """
     if _is_id(str(column.name), column.iloc[:n_own], names):
         return Encoded("left out: it looks like an id (see --id)"), 0
     if not _is_text(column):
         return _typed(column), 0
     if (values := plain_numbers(written := as_text(column))) is not None:
-        return fit_numbers(read_numbers, values[:, None], "number"), -1
+        return fit_numbers(NumberReader.fitted(values), values[:, None], "number"), -1
     if vectors := fit_vectors(written := written.rename(str(column.name))):
         return vectors, 0
     text = Cells(written)
@@ -122,10 +139,11 @@ def _typed(column: "pd.Series[Any]") -> Encoded:
     except (ValueError, TypeError):
         return Encoded("left out: its cells are not single values or vectors of one length")
     if column.dtype.kind == "M":
-        return fit_numbers(read_dates, values, "date")
+        return fit_numbers(DateReader(), values, "date")
     if column.dtype.kind in "biufm":
-        return fit_numbers(read_numbers, values, "number")
-    return replace(fit_numbers(read_typed, values, "vector"), detailed=values.shape[1] > 16)
+        return fit_numbers(NumberReader.fitted(values), values, "number")
+    read = partial(read_vectors, width=values.shape[1])
+    return replace(fit_numbers(read, values, "vector"), detailed=values.shape[1] > 16)
 
 
 def _is_id(name: str, column: "pd.Series[Any]", names: list[str]) -> bool:
@@ -155,12 +173,12 @@ def _is_text(column: "pd.Series[Any]") -> bool:
 
 
 def _parsed(text: Cells, comma_votes: int) -> Encoded | None:
-    """As numbers or dates, if it holds those."""
+    """The column as numbers or dates, or None if it holds neither."""
     numbers = text.numbers
     votes = numbers.comma_votes or comma_votes
     values = numbers.with_comma if votes > 0 else numbers.with_point
     if text.mostly(parsed := ~np.isnan(values)):
-        read = partial(read_numbers, comma=votes > 0, unit=numbers.unit)
+        read = NumberReader.fitted(values, comma=votes > 0, unit=numbers.unit)
         encoded = fit_numbers(read, text.spread(values)[:, None], "number")
         encoded.warnings = text.slips(parsed, "numbers")
         written = text.values[text.present]
@@ -179,12 +197,9 @@ def _parsed(text: Cells, comma_votes: int) -> Encoded | None:
     # pandas 2 cannot hold the years of placeholders, which count as missing anyway.
     placeholders = text.values[text.present].str.contains(_PLACEHOLDER) & bool(dates.notna().any())
     if text.mostly(parsed := (dates.notna() | placeholders).to_numpy()):
-        encoded = fit_numbers(partial(read_dates, form=form), text.spread(calendar(dates)), "date")
+        encoded = fit_numbers(DateReader(form), text.spread(calendar(dates)), "date")
         encoded.warnings = text.slips(parsed, "dates")
         if two_ways:
-            encoded.warnings.append(
-                f"The dates in column '{text.name}' were read with the month first. If the day "
-                "comes first, write them as YYYY-MM-DD."
-            )
+            encoded.warnings.append(month_first_warning(text.name))
         return encoded
     return None

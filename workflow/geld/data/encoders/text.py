@@ -11,9 +11,11 @@ import pyarrow.compute as pc
 
 from geld.base.arrays import Floats, Integers
 from geld.base.hardware.threads import serial_blas
+from geld.base.values import MISSING, whole_number
 from geld.data.duplicates.near_texts import near_texts
 from geld.data.encoders.base import Encoded, Encoder
 from geld.data.encoders.cells import Cells
+from geld.data.encoders.spellings import TRUTH_VALUES
 
 MOST_CATEGORIES = 40
 """A column with more distinct values than this is encoded as text."""
@@ -50,9 +52,7 @@ def fit_words(cells: Cells, *, named: bool = False) -> Encoded:
     prose = named or is_prose(cells)
     if prose or len(cells.values) > MOST_CATEGORIES:
         return _fit_topics(cells, by_word=_is_spaced(cells.values), prose=prose)
-    values = cells.values.tolist()
-    # With two values, a mark for the second says it all.
-    coder = _Categories(values[1:] if len(values) == 2 else values)
+    coder = _Categories(cells.values.tolist())
     return Encoded(f"category, {len(cells.values)} values", Encoder(Cells, coder), coder(cells))
 
 
@@ -63,8 +63,21 @@ class _Categories:
     values: list[str]
 
     def __call__(self, cells: Cells) -> Floats:
-        one_hot: Floats = np.equal.outer(cells.values.to_numpy(), np.array(self.values, object))
+        known = {_meaning(value): value for value in self.values}
+        names = [
+            value if value in self.values else known.get(_meaning(value), value)
+            for value in cells.values
+        ]
+        # With two values, a mark for the second says it all.
+        marked = self.values[1:] if len(self.values) == 2 else self.values
+        one_hot: Floats = np.equal.outer(np.array(names, object), np.array(marked, object))
         return one_hot.astype(np.float32)[cells.codes]
+
+
+def _meaning(value: str) -> str:
+    """The same for the spellings that different programs give a gap, a truth value or a number."""
+    value = whole_number(value)
+    return "" if value in MISSING else TRUTH_VALUES.get(value, value)
 
 
 @dataclass(frozen=True)

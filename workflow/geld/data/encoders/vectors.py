@@ -1,6 +1,7 @@
 """Vectors that were saved as text, such as an embedding in a cell of a CSV file."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -15,7 +16,7 @@ from geld.base.errors import GeldError
 from geld.base.text import as_text
 from geld.base.values import MISSING
 from geld.data.encoders.base import Encoded
-from geld.data.encoders.numbers import fit_numbers
+from geld.data.encoders.numbers import fit_numbers, read_typed
 
 # What Python, NumPy, PyTorch, R and PostgreSQL write around the numbers and between them.
 _NOTATION = r"(np\.float\d+|tensor|array|\bc)\(|\w+=[^,)]*|[][(){},;|]"
@@ -25,7 +26,7 @@ _LONG = 16
 
 
 def fit_vectors(column: "pd.Series[Any]") -> Encoded | None:
-    """None if the text is anything else."""
+    """The column as vectors, or None if its text is anything else."""
     texts = as_text(column)
     sample = texts.iloc[:: max(len(texts) // 100, 1)]
     sample = sample[~sample.str.lower().isin(MISSING)]
@@ -59,6 +60,11 @@ def fit_vectors(column: "pd.Series[Any]") -> Encoded | None:
 
 
 def read_vectors(column: "pd.Series[Any]", *, width: int) -> Floats:
+    """(N, width), with NaN where a cell is no vector of that width, be it a list or text."""
+    if not isinstance(column.dtype, pd.StringDtype):
+        with suppress(ValueError, TypeError):
+            if (typed := read_typed(column)).shape[1] == width:
+                return typed
     texts, values = as_text(column), np.full((len(column), width), np.nan)
     for block in blocks(len(texts), max(2**20 // width, 1)):
         lengths, numbers = _parse(texts.iloc[block])

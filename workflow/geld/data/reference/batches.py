@@ -7,19 +7,15 @@ import pandas as pd
 
 from geld.base.arrays import Array, Mask
 from geld.base.errors import GeldError
-from geld.base.text import as_text, listing
-from geld.base.values import whole_number
 from geld.core.prepared import Examples, Rows
-from geld.core.targets.base import Target
 from geld.data.backbones.embedding import Decoded
 from geld.data.backbones.prose import Prose, Sentences
 from geld.data.labels import check_ids
 from geld.data.manifest import Manifest
 from geld.data.reference.encoding import Encoding, columns_like
+from geld.data.reference.labels import read_like_reference
 from geld.data.samples import NO_LABEL, Samples
 from geld.data.slices.gathering import gather_facets
-
-UNSEEN = "class not in the reference"
 
 
 @dataclass(frozen=True)
@@ -37,7 +33,7 @@ class Batch:
 
 
 def without_labels(samples: Samples) -> Samples:
-    """As models see them, for which a row needs no label."""
+    """The samples as the models see them: a row that lacks only a label is usable."""
     return replace(
         samples, rows=samples.rows.assign(note=samples.rows["note"].replace(NO_LABEL, ""))
     )
@@ -56,7 +52,7 @@ def prepare_batch(
     encoding: Encoding,
     reference: tuple[Rows, Array, Manifest],
 ) -> Batch:
-    """`reference` has its rows, its features and its manifest."""
+    """Encodes the samples as the `reference` was, whose rows, features and manifest are given."""
     (rows, known, theirs), target = reference, reference[0].target
     encoding.check(samples)
     check_ids(samples.rows)
@@ -65,10 +61,11 @@ def prepare_batch(
     visible = without_labels(samples)
     if not visible.usable.any():
         raise GeldError(f"no row can be judged: {samples.reasons}.")
+    reading_warnings = encoding.check_cells(visible)
     features = encoding.features(visible, decoded, sentences)
-    _leave_out_unseen(samples, target)
+    read_like_reference(samples, target, theirs.rows.loc[theirs.scored, "label"])
     manifest, scored = Manifest.of(samples), samples.usable[visible.usable]
-    manifest.warnings += encoding.unread(visible)
+    manifest.warnings += reading_warnings
     manifest.record_facets(gather_facets(samples))
     uses = theirs.columns | samples.roles
     names = samples.cells.columns if samples.table is None else samples.table.frame.columns
@@ -88,20 +85,3 @@ def prepare_batch(
             "learnt them with their labels. See in_reference."
         )
     return Batch(manifest, Examples(features.values, labels, features.terms), visible.usable)
-
-
-def _leave_out_unseen(samples: Samples, target: Target) -> None:
-    known = {*target.classes, *map(whole_number, target.classes)}
-    codes, texts = pd.factorize(as_text(samples.rows["label"]))
-    unseen = [
-        [name for name in target.names_in(text) if not known & {name, whole_number(name)}]
-        for text in texts
-    ]
-    rows = np.array(list(map(bool, unseen)))[codes] & samples.usable
-    if rows.any():
-        names = sorted({name for code in np.unique(codes[rows]) for name in unseen[code]})
-        samples.leave_out(rows, UNSEEN)
-        samples.warnings.append(
-            f"The reference lacks the classes {listing(names)}. Their rows ({rows.sum():,}) are "
-            "not scored, and their suggested_label is the reference's nearest."
-        )

@@ -17,17 +17,20 @@ from geld.data.columns.stacking import matching
 from geld.data.duplicates.near_texts import near_texts
 from geld.data.encoders.pairs import Pair
 from geld.data.encoders.sparse import Reduction, is_sparse, stacked
+from geld.data.encoders.spellings import DateReader, month_first_warning
 from geld.data.encoders.table import TableEncoder
 from geld.data.features.copies import Copies, find_copies
 from geld.data.features.tables import Features, side_by_side, text_embeddings
 from geld.data.samples import Samples
+
+_MOST_SLIPS = 2
 
 
 @dataclass(frozen=True)
 class Encoding:
     kind: str
     shape: tuple[int, ...]
-    """Of a row of an array."""
+    """The shape of one row, if the reference is an array."""
     table: TableEncoder
     pairs: list[Pair]
     reduction: Reduction | None
@@ -35,11 +38,11 @@ class Encoding:
     strata: Integers
     """The class or the like of each of the reference's rows."""
     sketches: Array | None
-    """Of the reference's images. The fields below also serve only to find its copies."""
+    """The sketches of its images. Like the fields below, they serve only to find its copies."""
     texts: bytes
     """JSON of the cells of each column of text."""
     from_text: Mask
-    """For each feature that the table's columns give."""
+    """For each feature that the table's columns give, whether it comes from a text."""
 
     @classmethod
     def of(cls, samples: Samples, features: Features, strata: Integers, copies: Copies) -> Self:
@@ -59,7 +62,7 @@ class Encoding:
         return np.pad(self.from_text, (0, width - len(self.from_text))) | bool(self.reduction)
 
     def check(self, samples: Samples) -> None:
-        """It needs no features, so it is quick."""
+        """Refuses samples of another kind or shape. It needs no features, so it is quick."""
         if samples.kind != self.kind:
             raise GeldError(f"the input holds {samples.kind}, but the reference {self.kind}.")
         numbered = self.kind == "table" and all(map(str.isdecimal, self.table.encoders))
@@ -70,27 +73,35 @@ class Encoding:
         self.cells(samples)
 
     def cells(self, samples: Samples) -> pd.DataFrame:
-        """Of the usable rows, under the reference's names."""
+        """The cells of the usable rows, under the reference's column names."""
         return columns_like(samples, list(self.table.encoders))
 
-    def unread(self, samples: Samples) -> list[str]:
-        """A warning for each column of numbers or dates in which a filled cell is neither."""
-        warnings = []
-        for name, column in self.cells(samples).items():
-            values = self.table.encoders[str(name)].read(column)
-            if isinstance(values, np.ndarray):
-                lost = normalise_all(
-                    as_text(column.iloc[np.flatnonzero(np.isnan(values).all(axis=1))])
+    def check_cells(self, samples: Samples) -> list[str]:
+        """Warns of filled cells that cannot be read as the numbers, dates or vectors expected.
+
+        If they are most of a column, the flags would mean nothing, and the batch is refused.
+        """
+        cells, warnings = self.cells(samples), []
+        for name, encoder in self.table.suited_to(cells).items():
+            if not isinstance(values := encoder.read(cells[name]), np.ndarray):
+                continue
+            gaps = np.isnan(values).all(axis=1)
+            lost = as_text(cells.loc[gaps, name])
+            lost = lost[~normalise_all(lost).isin(MISSING)]
+            if len(lost):
+                fault = (
+                    f"column '{name}', cells such as {lost.iloc[0][:40]!r} cannot be read as the "
+                    "reference's were"
                 )
-                if len(lost := lost[~lost.isin(MISSING)]):
-                    warnings.append(
-                        f"In column '{name}', cells such as {lost.iloc[0][:40]!r} cannot be read "
-                        f"as the reference's were. They count as missing ({len(lost):,})."
-                    )
+                if len(lost) > max(np.count_nonzero(~gaps), _MOST_SLIPS):
+                    raise GeldError(f"in {fault}. Save them in the reference's form and unit.")
+                warnings.append(f"In {fault}. They count as missing ({len(lost):,}).")
+            if isinstance(encoder.read, DateReader) and encoder.read.is_unsure(cells[name]):
+                warnings.append(month_first_warning(name))
         return warnings
 
     def features(self, samples: Samples, decoded: Decoded | None, sentences: Sentences) -> Features:
-        """Of the usable rows."""
+        """The features of the usable rows."""
         usable, cells = samples.usable, self.cells(samples)
         if self.kind == "embeddings":
             content: Any = samples.content
@@ -110,7 +121,7 @@ class Encoding:
         return Features(joined, sketches, terms=terms, embedded=widths, image=(*images, None)[0])
 
     def copies(self, known: Array, samples: Samples, new: Features) -> Copies:
-        """Among the reference's rows, whose features are `known`, followed by the new ones."""
+        """The copies among the reference's rows, whose features are `known`, and the new ones."""
         values = np.concatenate([known, new.values])
         if self.sketches is not None:
             start = values.shape[1] - sum(new.embedded)

@@ -31,6 +31,9 @@ _DOUBTFUL_SEPARATORS = (
     "[\u00b7\u2022\u30fb]",
 )
 """These also occur inside names, as in C#, AC/DC, C++ and R&B."""
+ALL_SEPARATORS = ("\0", *_SEPARATORS, _SPACES, *_DOUBTFUL_SEPARATORS)
+"""The first splits nothing."""
+SPLIT_AT_SPACES = "The tags were split at spaces. If a tag has a space, join them with |."
 BRACKETED = re.compile(r"\s*(?:\[(.*)\]|\{(.*)\}|\((.*)\))\s*", re.DOTALL)
 QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 _RECORD = re.compile(rf"[\s[]*\{{\s*(?:{QUOTED.pattern})\s*:")
@@ -169,7 +172,7 @@ def _from_texts(
         raise GeldError(f"the label {record[:60]!r} is a record. Give a flat list of names.")
     separator, warnings = separator_of(texts), []
     if separator == _SPACES:
-        warnings.append("The tags were split at spaces. If a tag has a space, join them with |.")
+        warnings.append(SPLIT_AT_SPACES)
     blank = sum(n for text, n in zip(texts, counts, strict=True) if not text.strip())
     if blank and "" not in absent:
         warnings.append(
