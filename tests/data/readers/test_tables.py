@@ -71,7 +71,7 @@ def test_rows_that_cannot_be_scored_stay_with_a_note(tmp_path):
     manifest = prepared(tmp_path, CLEAN + "u,1,red, \n,total,,\nv,2\n").manifest
     assert manifest.rows["note"].tolist()[6:] == [
         "missing label",
-        "missing label",
+        "total of other rows",
         "too few fields",
     ]
 

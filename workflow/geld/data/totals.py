@@ -176,7 +176,9 @@ def _is_named(cells: "pd.Series[Any]", n_rows: int) -> Mask:
     has_word = np.zeros(len(distinct), dtype=bool)
     has_word[-_MOST_NAMES:] = [bool(_HAS_WORD.search(text)) for text in distinct[-_MOST_NAMES:]]
     named[short] = has_word[codes]
-    return named & (named.sum() <= min(_MOST_NAMED_SHARE * n_rows, _MOST_NAMES))
+    if named.sum() > min(_MOST_NAMED_SHARE * n_rows, _MOST_NAMES):
+        named[:] = False
+    return named
 
 
 def _has_only_words(columns: list["pd.Series[Any]"], row: int) -> bool:

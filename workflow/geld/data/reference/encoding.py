@@ -86,14 +86,14 @@ class Encoding:
             if not isinstance(values := encoder.read(cells[name]), np.ndarray):
                 continue
             gaps = np.isnan(values).all(axis=1)
-            lost = as_text(cells.loc[gaps, name])
+            lost = as_text(cells[name].iloc[np.flatnonzero(gaps)])
             lost = lost[~normalise_all(lost).isin(MISSING)]
             if len(lost):
                 fault = (
                     f"column '{name}', cells such as {lost.iloc[0][:40]!r} cannot be read as the "
                     "reference's were"
                 )
-                if len(lost) > max(np.count_nonzero(~gaps), _MOST_SLIPS):
+                if len(lost) > max(int(np.count_nonzero(~gaps)), _MOST_SLIPS):
                     raise GeldError(f"in {fault}. Save them in the reference's form and unit.")
                 warnings.append(f"In {fault}. They count as missing ({len(lost):,}).")
             if isinstance(encoder.read, DateReader) and encoder.read.is_unsure(cells[name]):
