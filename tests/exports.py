@@ -348,6 +348,14 @@ WITH_VOTES = {
             for u in ("kai", "lee", "max")
         }
     ),
+    "crowd": Export(
+        {
+            "t.csv": table(
+                [{"Task": r, "worker": u, "label": v, "note": TEXTS[r]} for r, u, v in _WITH_ROW_4]
+            )
+        },
+        AS_VOTES,
+    ),
     "lists beside lists": Export({"t.parquet": parquet(_BESIDE)}, _SAID | {"annotator": "by"}),
     "lists that name their voters": Export({"t.csv": table(_BESIDE)}, _SAID),
     "joined lists": Export(

@@ -283,3 +283,6 @@ def test_votes_alone_are_weighed_by_how_well_their_annotators_agree():
     for name, accuracy in accuracies.items():
         assert accuracy == pytest.approx((votes[name] == true).mean(), abs=0.05)
     assert "no features" in scores.attrs["warnings"][0]
+    lines = votes.reset_index(names="task").melt("task", var_name="worker", value_name="label")
+    again = geld.score(lines, "label", task="votes", repeats=1)
+    assert again["error_probability"].tolist() == scores["error_probability"].tolist()

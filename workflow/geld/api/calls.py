@@ -87,7 +87,8 @@ def score(
             or one-hot, which are matched to the rows by position.
         task: ``"classification"``; ``"regression"``, for a number a row; ``"multilabel"``, for a
             list of tags a row or a table of 0 and 1; or ``"votes"``, for a column for each
-            annotator, with gaps.
+            annotator, with gaps, a list of votes a row, or a frame of ``task``, ``worker`` and
+            ``label``. Votes need no features, so `X` may be None.
         ignore: Columns of `X` that are not features.
         use: Columns that stay features, even if they look like ids or seem to give the label away.
         groups: A value for each row, or a column's name. Rows with equal values stay in one fold.

@@ -11,7 +11,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
     parser.epilog = "What follows -- goes to Snakemake: geld score INPUT --out DIR -- --dry-run"
     add = parser.add_argument
-    add("input", metavar="INPUT", help="a table, a folder of images, or a .npz file")
+    add("input", metavar="INPUT", help="a table, an export, class folders or a .npz file")
     add("--out", type=Path, required=True, metavar="DIR", help="folder for results")
     add("--task", choices=list(TARGETS), help="what a label is (default: classification)")
     add("--decisions", action="append", metavar="FILE", help="rows that people checked; repeatable")
@@ -30,7 +30,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="column of labels (default: the one named label); for multilabel and votes it may be "
         "repeated, or a pattern such as 'tag_*'",
     )
-    add("--annotator", metavar="COL", help="column of who voted, if each line is one vote on --id")
+    add(
+        "--annotator",
+        metavar="COL",
+        help="column of who cast each line's vote on --id, or lists of voters",
+    )
     add("--id", metavar="COL", help="column of ids (default: the row's number, from 0)")
     add("--group", metavar="COL", help="column whose equal values keep rows in one fold")
     add("--image", metavar="COL", help="column of image paths or encoded images")

@@ -5,6 +5,7 @@ from pathlib import Path
 from geld.data.readers.adapters.argilla import Argilla
 from geld.data.readers.adapters.base import Adapter
 from geld.data.readers.adapters.chat import Chat
+from geld.data.readers.adapters.crowd import Crowd
 from geld.data.readers.adapters.doccano import Doccano, DoccanoFolder
 from geld.data.readers.adapters.fasttext import FastText
 from geld.data.readers.adapters.image_lists import FiftyOne, Roboflow
@@ -24,6 +25,7 @@ _FOR_TABLES = (
     Prodigy,
     MechanicalTurk,
     Doccano,
+    Crowd,
     VoteLists,
     Chat,
 )
