@@ -103,7 +103,7 @@ def from_one_hot(marks: pd.DataFrame) -> "pd.Series[Any]":
             raise GeldError(
                 f"the labels have {values.shape[1]} numbers for each row, and are not one-hot. For "
                 "shares or probabilities, give each row's largest class, as argmax does. For "
-                "several people's votes, give --task votes (in Python, task=)."
+                "several people's votes, give --task votes."
             )
         raise several_labels(list(map(cell_text, values[0])))
     counts = ones.sum(axis=1)
@@ -132,5 +132,5 @@ def _refuse_written_lists(texts: list[str]) -> None:
 def several_labels(tags: list[str]) -> GeldError:
     return GeldError(
         f"a row has several labels, such as {listing(tags, 3)}. If they are tags, give --task "
-        "multilabel (in Python, task=), and if they are several people's votes, --task votes."
+        "multilabel, and if they are several people's votes, --task votes."
     )

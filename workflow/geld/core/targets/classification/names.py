@@ -98,7 +98,7 @@ def _doubtful(classes: list[str], counts: Integers) -> list[str]:
         flags = " ".join(f"--missing-label={shlex.quote(name)}" for name in names[:5])
         warnings.append(
             f"{counts[doubted].sum():,} rows are labelled {listing(names)}, which was taken for a "
-            f"class. If it means no label, give {flags} (in Python, set it to None)."
+            f"class. If it means no label, give {flags}."
         )
     parts = {name: set(_JOINER.split(name)) for name in classes}
     if tagged := [name for name, tags in parts.items() if len(tags) > 1 and tags <= known]:
@@ -129,7 +129,7 @@ def _refuse_tags(classes: list[str], counts: Integers) -> None:
     if mixed and joined.sum() >= 3 and counts[joined].sum() >= 0.1 * counts.sum():
         raise GeldError(
             f"labels such as {listing([classes[at] for at in np.flatnonzero(joined)], 2)} look "
-            "like lists of tags. Give --task multilabel (in Python, task=). If each is one class, "
+            "like lists of tags. Give --task multilabel. If each is one class, "
             "join its parts with another sign, such as +."
         )
 
@@ -147,7 +147,7 @@ def _refuse_continuous(classes: list[str], counts: Integers) -> None:
     too_many = len(classes) > MOST_CLASSES and counts.mean() >= 1.5
     if measured or (not too_many and (scattered or len(classes) > max(counts.sum() / 2, 5))):
         cause = (
-            "a continuous target. Give --task regression (in Python, task=)"
+            "a continuous target. Give --task regression"
             if numeric and not numbered
             else "ids or free text. Choose another column, or for lists of tags --task multilabel"
         )

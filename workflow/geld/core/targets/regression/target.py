@@ -96,7 +96,7 @@ class RegressionTarget(Target):
         found = [each for each in _PLACEHOLDERS if np.count_nonzero(labels == each) >= 3]
         return [
             f"{np.count_nonzero(labels == each):,} rows have the label {each}, which was taken for "
-            f"a number. If it means no label, give --missing-label={each} (in Python, NaN)."
+            f"a number. If it means no label, give --missing-label={each}."
             for each in found
             if abs(self.scale.apply(np.array(each))) > 3
         ]
