@@ -218,7 +218,7 @@ def _best_label_words(
     scores: pd.DataFrame, guessed: dict[int, str], summary: dict[str, Any]
 ) -> str:
     filled = int((as_text(scores["label"].iloc[list(guessed)]) == "").sum())
-    changed, share = len(guessed) - filled, summary["best_labels"]["share_right"]
+    changed, share = len(guessed) - filled, (summary["best_labels"] or {}).get("share_right")
     words = f"Labels that were changed unchecked: {changed:,}."
     if changed and share is not None:
         words += (
