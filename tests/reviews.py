@@ -5,6 +5,7 @@ import pandas as pd
 
 from geld.base.files import save_arrays
 from geld.cli import main
+from geld.core.prepared import save_extras
 from geld.data.backbones.embedding import embed_images
 from geld.data.input_files import InputFiles
 from geld.data.preparation import prepare
@@ -45,6 +46,7 @@ def scored(source, folder, true, **flags):
     prepared.rows.save(files["rows"])
     prepared.data.save(files["features"], files["labels"])
     prepared.manifest.save(files["manifest"])
+    save_extras(files.setdefault("terms", str(folder / "work" / "terms.npz")), prepared.data)
     target, true = prepared.rows.target, np.asarray(true)[prepared.manifest.scored]
     means = target.summand(_predictions(target.task, target.width, true))
     save_arrays(files["means"], {"mean_log_probs": means, "out_of_fold_log_probs": means})
