@@ -1,7 +1,5 @@
 """Tables and figures, from score files whose right results are known."""
 
-import os
-
 import numpy as np
 import pytest
 
@@ -14,7 +12,16 @@ from geld.paper.evaluation.truth import Truth
 from geld.paper.exhibits import make_table
 from geld.paper.exhibits.study import Entry, Study
 from geld.paper.exhibits.timing import makespan
-from geld.paper.experiments import Cleaning, Detection, Extremes, F1Table, LongTail, Regime, Timing
+from geld.paper.experiments import (
+    Cleaning,
+    Detection,
+    Extremes,
+    F1Table,
+    Leaderboard,
+    LongTail,
+    Regime,
+    Timing,
+)
 from geld.paper.figures.exhibits import make_figure
 from geld.paper.figures.panels import method_styles
 from geld.paper.methods import AnyMethod
@@ -91,7 +98,8 @@ def test_the_legend_stands_between_the_panels_and_the_caption(entry, tmp_path):
 
 
 def test_each_method_has_its_own_colour_whatever_it_is_drawn_with():
-    variants = {kind: method().variant for kind, method in kinds_of(AnyMethod).items()}
+    built_in = {kind: method for kind, method in kinds_of(AnyMethod).items() if kind != "python"}
+    variants = {kind: method().variant for kind, method in built_in.items()}
     together = method_styles(variants | {"second": "geld"})
     assert len({style["color"] for style in together.values()}) == len(together)
     for name, variant in variants.items():
@@ -119,24 +127,36 @@ def test_the_extremes_are_those_of_people_and_of_the_method(entry, end, expected
     assert [axes.images[0].get_array()[0, 0, 0] for axes in figure.axes] == expected
 
 
-def test_more_workers_than_ran_at_once_are_projected(entry, tmp_path):
-    def job(name, seconds, end):
-        (tmp_path / name).write_text(f"s\th:m:s\n{seconds}\t0\n")
-        os.utime(tmp_path / name, (end, end))
+def test_one_worker_is_measured_and_more_are_projected(entry, tmp_path):
+    def job(name, seconds):
+        (tmp_path / name).write_text(f"{seconds}\n")
         return tmp_path / name
 
-    folds = [job("a", 3600, 4600), job("b", 3600, 4601), job("c", 1800, 6400)]
-    entries = [entry("GELD", times=[[job("first", 900, 1000)], folds])]
-    entries += [entry("O2U-Net", "o2u_net", times=[[], [job("d", 7200, 9000)]])]
+    folds = [job("a", 3600), job("b", 3600), job("c", 1800)]
+    entries = [entry("GELD", times=[[job("first", 900)], folds])]
+    entries += [entry("O2U-Net", "o2u_net", times=[[], [job("d", 7200)]])]
     experiment = Timing(**GRID, workers=(1, 2, 3), published="table_6")
     readable = make_table(Study(experiment, entries)).readable
     assert readable[["Workers", "Hours", "Basis"]].values.tolist() == [
         ["1", "2.750 [11.11]", "measured"],
-        ["2", "1.750 [5.67]", "measured"],
+        ["2", "1.750 [5.67]", "projected"],
         ["3", "1.250 [3.71]", "projected"],
         ["1", "2.000 [7.95]", "measured"],
     ]
     assert makespan([5, 1, 1, 1], 2) == 5
+
+
+def test_the_leaderboard_ranks_the_methods_by_their_mean_over_the_data_sets(entry):
+    """A ranking that starts at sample 10 finds 10 of the 20 corrupted ones, and the rest last."""
+    starts = {("Late", "A"): 10, ("Late", "B"): 10, ("Best", "A"): 0, ("Best", "B"): 10}
+    entries = [entry(name, first=first, dataset=data) for (name, data), first in starts.items()]
+    readable = make_table(Study(Leaderboard(**GRID), entries)).readable
+    late = 100 * (10 + sum((10 + n) / (N - 10 + n) for n in range(1, 11))) / 20
+    assert readable.columns.tolist() == ["Method", "Mean F1", "Mean AP", "A", "B"]
+    assert readable.values.tolist() == [
+        ["Best", "75.0", f"{(100 + late) / 2:.1f}", "100.0", "50.0"],
+        ["Late", "50.0", f"{late:.1f}", "50.0", "50.0"],
+    ]
 
 
 def test_the_regime_counts_the_wrong_labels_that_are_predicted(entry, tmp_path):

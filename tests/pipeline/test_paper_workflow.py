@@ -114,7 +114,8 @@ def test_the_run_has_every_rule_that_no_other_test_runs(run):
         file.stem: set(re.findall(r"rule (\w+):", file.read_text()))
         for file in ROOT.glob("workflow/rules/*.smk")
     }
-    elsewhere = {"download", "precompute", "embed"}
+    elsewhere = {"download", "precompute", "embed", "prepare_table", "run_method"}
+    elsewhere |= rules["deferred"]
     elsewhere |= rules["own_data"] | rules["reference"] | rules["texts"] | rules["theory"]
     assert set().union(*rules.values()) - job_counts(run[1]).keys() == elsewhere
 

@@ -27,7 +27,7 @@ rule prepare:
     log:
         f"{LOGS}/prepare/{{data}}.log",
     wildcard_constraints:
-        data=r"(?!own-)[^/]+",
+        data=r"(?!own-|table-)[^/]+",
     conda:
         ENV
     resources:
@@ -37,3 +37,26 @@ rule prepare:
         stamps=lambda wildcards: PLAN.stamps(wildcards.data),
     script:
         "../scripts/prepare.py"
+
+
+rule prepare_table:
+    """Encode a data set of the user's as `geld score` would. Its true labels go aside."""
+    input:
+        unpack(PATHS.shards),
+        sentences=PATHS.text_shards,
+    output:
+        **PATHS.prepared,
+        terms=PATHS.terms,
+        truth=PATHS.clean,
+    log:
+        f"{LOGS}/prepare_table/{{data}}.log",
+    wildcard_constraints:
+        data=r"table-[^/]+",
+    conda:
+        ENV
+    resources:
+        **needs("prepare_table"),
+    params:
+        data=PATHS.settings("data"),
+    script:
+        "../scripts/prepare_table.py"

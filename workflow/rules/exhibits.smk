@@ -19,7 +19,7 @@ rule measure_margins:
     """Each sample's margin under an RBF SVM that is tuned on the true labels."""
     input:
         features=PATHS.features,
-        truth=rules.prepare.output.truth,
+        truth=PATHS.clean,
     output:
         PATHS.margins,
     log:
@@ -45,6 +45,7 @@ rule make_table:
         f"{LOGS}/make_table/{{experiment}}.log",
     wildcard_constraints:
         experiment=any_of(sorted({*STUDIES.tables} - {*STUDIES.claims})),
+    priority: PROMPT
     conda:
         ENV
     resources:
@@ -74,6 +75,7 @@ rule judge_claims:
         **needs("judge_claims"),
     params:
         studies=STUDIES.evidence,
+        measured_only=lambda wildcards: PLAN.experiments[wildcards.experiment].measured_only,
         caption=STUDIES.caption,
         stage=stage("present"),
     script:
@@ -95,6 +97,7 @@ rule make_figure:
         f"{LOGS}/make_figure/{{experiment}}.log",
     wildcard_constraints:
         experiment=any_of(STUDIES.figures),
+    priority: PROMPT
     conda:
         ENV
     resources:

@@ -62,6 +62,7 @@ rule pretrain:
         folds=PATHS.split.replace("{k}", "1"),
     output:
         f"{PATHS.pretrained}.npz",
+        seconds=f"{PATHS.pretrained}.seconds",
     log:
         f"{LOGS}/pretrain/{{data}}/{{labels}}/{{split}}/{{model}}/m{{m}}.log",
     benchmark:
@@ -84,6 +85,7 @@ rule train_fold:
         unpack(PATHS.fold_training),
     output:
         f"{PATHS.fold}.parquet",
+        **({"seconds": f"{PATHS.fold}.seconds"} if CONFIG.experiments else {}),
     log:
         f"{LOGS}/train_fold/{{data}}/{{labels}}/{{split}}/{{model}}/k{{k}}-m{{m}}.log",
     benchmark:
@@ -100,6 +102,37 @@ rule train_fold:
         "../scripts/train_fold.py"
 
 
+# With `batch_folds`, one job makes the files of M jobs of `train_fold`.
+for folds, batched in PLAN.repeats_to_batch().items():
+    stems = [PATHS.fold.replace("{m}", str(m + 1)) for m in range(folds)]
+
+    rule:
+        name:
+            f"train_{folds}_folds"
+        input:
+            unpack(PATHS.repeat_training),
+        output:
+            predictions=[f"{stem}.parquet" for stem in stems],
+            seconds=[f"{stem}.seconds" for stem in stems],
+        log:
+            f"{LOGS}/train_fold/{{data}}/{{labels}}/{{split}}/{{model}}/k{{k}}.log",
+        wildcard_constraints:
+            split=any_of(sorted(batched["split"])),
+            model=any_of(sorted(batched["model"])),
+        conda:
+            ENV
+        threads: CONFIG.threads
+        resources:
+            **needs("train_repeat"),
+        params:
+            split=PATHS.settings("split"),
+            learner=PATHS.settings("model"),
+        script:
+            "../scripts/train_fold.py"
+
+    workflow.ruleorder(f"train_{folds}_folds", "train_fold")
+
+
 rule aggregate:
     """Stream the K x M predictions into their mean (Eq. 17) and their out-of-fold mean."""
     input:
@@ -109,6 +142,7 @@ rule aggregate:
         PATHS.means,
     log:
         f"{LOGS}/aggregate/{{data}}/{{labels}}/{{split}}/{{model}}/{{repeats}}.log",
+    priority: PROMPT
     conda:
         ENV
     threads: 1 if CONFIG.experiments else SOLE_THREADS

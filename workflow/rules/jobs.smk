@@ -28,6 +28,9 @@ resource_scopes:
     gpu_jobs="local",
 
 
+# The priority of the steps after training, so that each result is written as soon as it can be.
+PROMPT = 2
+
 # For the steps that nothing runs beside. Their results do not depend on it, and --cores lowers it.
 SOLE_THREADS = max(CONFIG.threads, 4)
 CORES = workflow.resource_settings.cores or CONFIG.threads

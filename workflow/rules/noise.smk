@@ -2,8 +2,8 @@ rule corrupt:
     """Choose the samples to corrupt, and make the labels that training is given."""
     input:
         files=lambda wildcards: PATHS.sources(wildcards.labels, ancient),
-        rows=rules.prepare.output.rows,
-        clean=rules.prepare.output.truth,
+        rows=PATHS.rows,
+        clean=PATHS.clean,
     output:
         labels=PATHS.labels,
         truth=PATHS.truth,
@@ -25,7 +25,7 @@ rule corrupt:
 rule corrupt_images:
     """Put salt and pepper on the chosen images."""
     input:
-        features=rules.prepare.output.features,
+        features=PATHS.features,
         truth=rules.corrupt.output.truth,
     output:
         f"{PATHS.labelled}/features.npy",

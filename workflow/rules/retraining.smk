@@ -28,6 +28,7 @@ rule retrain:
         f"{LOGS}/retrain/{{data}}/{{labels}}/{{model}}/{CASE}/{{scheme}}.log",
     wildcard_constraints:
         scheme=r"[^/]+",
+    priority: 1
     conda:
         ENV
     threads: CONFIG.threads

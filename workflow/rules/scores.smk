@@ -6,6 +6,7 @@ rule score:
         PATHS.scores,
     log:
         f"{LOGS}/score/{CASE}.log",
+    priority: PROMPT
     conda:
         ENV
     resources:

@@ -3,9 +3,11 @@
 
 from geld.data.backbones.texts import DEFAULT_TEXT_BACKBONE
 
-# Another encoder's last digits depend on its threads.
-DEFAULT_ENCODER = PLAN.input.learnt.survey.prose.backbone == DEFAULT_TEXT_BACKBONE
-TEXT_THREADS = SOLE_THREADS if DEFAULT_ENCODER else CONFIG.threads
+
+def text_threads(wildcards):
+    """Any encoder but the default one has last digits that depend on its threads."""
+    backbone = PLAN.values(PLAN.values(wildcards.shard)["backbone"])["name"]
+    return SOLE_THREADS if backbone == DEFAULT_TEXT_BACKBONE else CONFIG.threads
 
 
 rule fetch_text_backbone:
@@ -34,7 +36,7 @@ rule embed_texts:
         f"{LOGS}/embed_texts/{{shard}}.log",
     conda:
         ENV
-    threads: TEXT_THREADS
+    threads: text_threads
     resources:
         **needs("embed_texts"),
     params:

@@ -3,7 +3,7 @@
 
 from functools import partial
 
-from geld.pipeline.planning import studies
+from geld.pipeline.planning import exhibits
 
 theory_report = partial(report, category="Theory")
 THEORY_TABLES = {
@@ -12,14 +12,14 @@ THEORY_TABLES = {
         PATHS.result(f"tables/theory/{name}.md"),
         PATHS.result(f"tables/theory/{name}.tex"),
     ]
-    for name in ("optima", "samples", "assumptions", "propositions", "correlations", "focal")
+    for name in exhibits.THEORY_TABLES
 }
 THEORY_FIGURES = {
     name: [
         PATHS.result(f"figures/{name}.pdf"),
         theory_report(PATHS.result(f"figures/{name}.png"), f"../report/{name}.rst"),
     ]
-    for name in studies.THEORY_FIGURES
+    for name in exhibits.THEORY_FIGURES
 }
 
 

@@ -7,4 +7,5 @@ from geld.pipeline.job import running
 with running(globals()) as job:
     studies = {name: Study.restore(each) for name, each in job.params.studies.items()}
     files = job.output
-    claims_table(studies).write(files.csv, files.md, files.tex, job.params.caption, files.html)
+    table = claims_table(studies, measured_only=job.params.measured_only)
+    table.write(files.csv, files.md, files.tex, job.params.caption, files.html)

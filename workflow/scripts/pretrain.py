@@ -7,7 +7,10 @@ from geld.learners.training import without_fold
 from geld.pipeline.job import running
 from geld.pipeline.training_job import training_job
 
-with running(globals()) as job, training_job(job) as (learner, task, _):
+with (
+    running(globals()) as job,
+    training_job(job, seconds=job.output.seconds) as (learner, task, _),
+):
     files, params, output = job.input, job.params, job.output[0]
     m = int(job.wildcards.m)
     fold_task, _held_out = without_fold(task, map_array(files.folds), m)

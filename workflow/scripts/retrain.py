@@ -2,21 +2,24 @@
 
 import numpy as np
 
-from geld.base.files import load_arrays, map_array, save_array
+from geld.base.files import map_array, save_array
 from geld.base.seeds import Seeds
 from geld.core.scores import read_scores
+from geld.paper.methods.base import load_record
 from geld.paper.methods.flagged import Flagged
 from geld.paper.pruning import Pruning
 from geld.paper.weighting import retrain, sample_weights
 from geld.pipeline.job import running
 from geld.pipeline.training_job import training_job
 
-with running(globals()) as job, training_job(job) as (learner, task, _):
+with running(globals()) as job, training_job(job) as (learner, task, rows):
     files, params, output = job.input, job.params, job.output[0]
     scores = read_scores(files.scores) if files.get("scores") else np.zeros(len(task.data))
     seeds, labels = Seeds(params.seed, int(job.wildcards.trial)), task.data.labels
     if pruning := Pruning.named(job.wildcards.scheme):
-        flagged = Flagged().flags(load_arrays(files.means), labels) if pruning.needs_flags else None
+        flagged = None
+        if pruning.needs_flags:
+            flagged = Flagged().flags(load_record(files.means, rows), labels)
         rng = seeds.generator("pruning")
         kept = pruning.rows(map_array(files.features), labels, scores, flagged, rng)
         weights = np.isin(np.arange(len(labels)), kept).astype(float)

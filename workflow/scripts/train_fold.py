@@ -1,4 +1,4 @@
-"""Writes the predictions of one fold model."""
+"""Writes the predictions of one fold model, or of each model of one repeat."""
 
 from functools import partial
 
@@ -10,14 +10,20 @@ from geld.learners.training import train_fold
 from geld.pipeline.job import running
 from geld.pipeline.training_job import training_job
 
-with running(globals()) as job, training_job(job) as (learner, task, rows):
-    files, params, output = job.input, job.params, job.output[0]
+with running(globals()) as job:
+    files, params, output = job.input, job.params, job.output
     seeds, form = Seeds(**params.split["seeds"]), Form(**params.learner.get("form", {}))
-    k, m = int(job.wildcards.k), int(job.wildcards.m)
+    k, assignment = int(job.wildcards.k), map_array(files.folds)
+    if m := job.wildcards.get("m"):
+        fits = {int(m): (output[0], output.get("seconds"))}
+    else:
+        fits = dict(enumerate(zip(output.predictions, output.seconds, strict=True), start=1))
     keep: Keep = discard
-    if job.output.get("model"):
+    if output.get("model"):
         from geld.learners.storage import keep_model
 
-        keep = partial(keep_model, path=job.output.model)
-    predictions = train_fold(learner, task, map_array(files.folds), seeds, k, m, form, keep)
-    write_predictions(output, predictions, rows)
+        keep = partial(keep_model, path=output.model)
+    for m, (path, seconds) in fits.items():
+        with training_job(job, path, seconds) as (learner, task, rows):
+            predictions = train_fold(learner, task, assignment, seeds, k, m, form, keep)
+            write_predictions(path, predictions, rows)

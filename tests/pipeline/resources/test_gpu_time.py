@@ -6,6 +6,7 @@ from geld.paper.datasets.cifar import Cifar10
 from geld.pipeline.config import load_config
 from geld.pipeline.planning.plan import Plan
 from geld.pipeline.resources import gpu_time
+from geld.pipeline.resources.fits import planned_fits
 
 # Whitening at 31 x 31, one convolution there from 24 to 512 channels, and the last layer.
 FORWARD = 2 * (31**2 * 24 * (2 * 2 * 3) + 31**2 * 512 * (3 * 3 * 24) + 512 * 10)
@@ -20,15 +21,21 @@ def plan(*methods, learner="convnet", **top):
 
 
 def test_a_gpu_that_is_kept_busy_takes_the_time_of_the_arithmetic():
-    jobs = gpu_time.training_jobs(plan("geld"))
+    jobs = planned_fits(plan("geld"))
     training = 100 * 50_000 * 5 / 6 * 3 * FORWARD / gpu_time.TRAINING_FLOPS
     fold = training + 50_000 * FORWARD / gpu_time.PREDICTION_FLOPS
     assert 3600 * gpu_time.hours(jobs, 8) == pytest.approx(30 * fold)
     assert 3600 * gpu_time.hours(jobs, 1) == pytest.approx(30 * (fold + gpu_time.START_SECONDS))
 
 
+def test_the_folds_of_a_batched_repeat_share_one_start():
+    apart, batched = (planned_fits(plan("geld", batch_folds=each)) for each in (False, True))
+    saved = 3600 * (gpu_time.hours(apart, 1) - gpu_time.hours(batched, 1))
+    assert saved == pytest.approx((30 - 5) * gpu_time.START_SECONDS)
+
+
 def test_a_job_that_methods_share_counts_once():
-    assert len(gpu_time.training_jobs(plan(["geld", "loss"], ["geld", "ave_loss"]))) == 30 + 1
+    assert len(planned_fits(plan(["geld", "loss"], ["geld", "ave_loss"]))) == 30 + 1
 
 
 def test_a_config_without_networks_on_pixels_needs_no_gpu():

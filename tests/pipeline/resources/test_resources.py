@@ -75,7 +75,18 @@ def test_estimates_grow_with_the_input_the_epochs_and_the_attempt(plan, tmp_path
     )
 
 
-def test_a_gpu_goes_only_to_a_job_that_can_use_it(plan):
+def test_embedding_asks_for_a_gpu_only_if_the_plan_has_found_one(monkeypatch):
+    monkeypatch.setattr(costs, "count_gpus", lambda: 0)
+    monkeypatch.setattr("geld.pipeline.planning.pinned.uses_gpu", lambda device: False)
+    monkeypatch.setattr("geld.pipeline.planning.pinned.may_have_gpu", lambda: False)
+    plan = Plan(load_config(CONFIG))
+    estimates = costs.Estimates(plan, gpus=True)
+    assert estimates.gpus(costs.EMBEDDING, {"backbone": "any"}) == 0
+    assert estimates.gpus(costs.TRAINING, {"model": plan.add_model(Mlp(), Seeds(0))}) == 1
+
+
+def test_a_gpu_goes_only_to_a_job_that_can_use_it():
+    plan = Plan(load_config(CONFIG | {"device": "cuda"}))
     jobs = [
         (costs.TRAINING, {"model": plan.add_model(Mlp(), Seeds(0))}, 1),
         (costs.TRAINING, {"model": plan.add_model(Linear(), Seeds(0))}, 0),

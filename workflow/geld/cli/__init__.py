@@ -34,9 +34,12 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _parsed(words: list[str]) -> argparse.Namespace:
     parser = _parser(words)
     options, rest = parser.parse_known_args(words)
-    # Before Python 3.12, argparse leaves out the optional files of `apply` that follow a flag.
-    if options.run is apply.run and not any(word.startswith("-") for word in rest):
+    # Before Python 3.12, argparse leaves out the optional files or exhibits that follow a flag.
+    has_flags = any(word.startswith("-") for word in rest)
+    if options.run is apply.run and not has_flags:
         options.decisions = [*options.decisions, *map(Path, rest)]
+    elif options.run is reproduce.run and not has_flags:
+        options.exhibits = [*options.exhibits, *rest]
     elif rest:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     return options

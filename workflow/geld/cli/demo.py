@@ -13,7 +13,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from geld.cli.bundled import run_bundled
+    from geld.cli.bundled import DEFAULT_CONFIG, run_config
 
-    if run_bundled("config", "demo", options):
-        print(f"Done. The results are in {options.out}: start with report.html.")
+    run_config(DEFAULT_CONFIG, "demo", options)

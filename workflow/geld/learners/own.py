@@ -1,6 +1,5 @@
 """A user's own model: a scikit-learn classifier or a PyTorch module."""
 
-import importlib.util
 import inspect
 import math
 import sys
@@ -12,9 +11,10 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers, blocks, log_softmax
-from geld.base.errors import GeldError, suggest
+from geld.base.errors import GeldError
 from geld.base.files import file_checksum
 from geld.base.settings import LocalPath
+from geld.base.user_code import load_callable
 from geld.core.measure import log_of
 from geld.core.prepared import Examples
 from geld.learners.base import Learner, Model, TrainingSet
@@ -126,25 +126,7 @@ class Python(SteppedRate, TorchLearner):
         return file_checksum(self.path)
 
     def load_factory(self) -> Callable[..., Any]:
-        name = f"_geld_learner_{self.checksum()[:12]}"
-        if name not in sys.modules:
-            spec = importlib.util.spec_from_file_location(name, self.path)
-            if spec is None or spec.loader is None:
-                raise GeldError(f"{self.path} is not a .py file.")
-            sys.path.append(str(self.path.resolve().parent))  # It may import its neighbours.
-            sys.modules[name] = importlib.util.module_from_spec(spec)
-            try:
-                spec.loader.exec_module(sys.modules[name])
-            except Exception as error:
-                del sys.modules[name]
-                raise GeldError(f"{self.path} cannot be imported: {error!r}") from error
-        offered = {k: v for k, v in vars(sys.modules[name]).items() if callable(v) and k[0] != "_"}
-        factory = getattr(sys.modules[name], self.factory, None)
-        if not callable(factory):
-            raise GeldError(
-                f"{self.path} has no '{self.factory}'. {suggest(self.factory, offered)}"
-            )
-        return factory  # type: ignore[no-any-return]
+        return load_callable(self.path, self.factory)
 
     def build(self, sample_shape: tuple[int, ...], n_classes: int) -> Any:
         factory = self.load_factory()

@@ -16,6 +16,11 @@ from geld.paper.array_pickles import load_array_dict
 from geld.paper.evaluation.truth import Truth
 from geld.paper.remote import Remote, Sha256, Url
 
+_CROWD_LABELS = (
+    "https://raw.githubusercontent.com/UCSC-REAL/cifar-10-100n/"
+    "49df7d8a69e355470c77c1c2f2424916325a394b/data/"
+)
+
 
 class Noise(Titled):
     is_random: ClassVar[bool] = True
@@ -42,6 +47,20 @@ class Clean(Noise):
         self, clean: Truth, n_classes: int, rng: np.random.Generator, files: list[StrPath]
     ) -> tuple[Integers, Truth]:
         return clean.labels, clean
+
+
+class Given(Noise):
+    """The data set's own wrong labels: those that differ from its `true_label`."""
+
+    kind: Literal["given"] = "given"
+
+    is_random = False
+
+    def inject(
+        self, clean: Truth, n_classes: int, rng: np.random.Generator, files: list[StrPath]
+    ) -> tuple[Integers, Truth]:
+        assert clean.given is not None
+        return clean.given, replace(clean, corrupted=clean.given != clean.labels)
 
 
 class RandomNoise(Noise):
@@ -105,7 +124,36 @@ class SaltAndPepper(RandomNoise):
         return corrupted
 
 
-class Cifar10N(Noise, Remote):
+class CrowdLabels(Noise, Remote):
+    """The labels that crowd workers gave a CIFAR's training images, in upstream's file."""
+
+    labels: str
+
+    cifar: ClassVar[str]
+    is_random = False
+
+    def inject(
+        self, clean: Truth, n_classes: int, rng: np.random.Generator, files: list[StrPath]
+    ) -> tuple[Integers, Truth]:
+        expected = f"{self.cifar}N's label file"
+        with reading(files[0], expected), zipfile.ZipFile(files[0]) as archive:
+            members = [name for name in archive.namelist() if name.endswith("/data.pkl")]
+            if not members:
+                raise GeldError(f"is not {expected}: it holds no data.pkl.")
+            with archive.open(members[0]) as stream:
+                original, human = load_array_dict(stream, "clean_label", self.labels)
+            if clean.positions.max() >= len(original) or not np.array_equal(
+                original[clean.positions], clean.labels
+            ):
+                raise GeldError(
+                    f"its clean labels differ from the data set's. {self.cifar}N fits only "
+                    f"{self.cifar}'s training set, with rows and classes in upstream's order."
+                )
+        given = human[clean.positions]
+        return given, replace(clean, corrupted=given != clean.labels)
+
+
+class Cifar10N(CrowdLabels):
     """The labels that crowd workers gave CIFAR-10's training images (Wei et al. 2022, CC BY-NC)."""
 
     kind: Literal["cifar10n"] = "cifar10n"
@@ -113,32 +161,22 @@ class Cifar10N(Noise, Remote):
         "aggre_label", "random_label1", "random_label2", "random_label3", "worse_label"
     ] = "worse_label"
     """Which of the five label sets to use."""
-    url: Url = (
-        "https://raw.githubusercontent.com/UCSC-REAL/cifar-10-100n/"
-        "49df7d8a69e355470c77c1c2f2424916325a394b/data/CIFAR-10_human.pt"
-    )
+    url: Url = f"{_CROWD_LABELS}CIFAR-10_human.pt"
     sha256: Sha256 = "873e69c39cb9b5e97fb6bae2d60bb59b38a5cbc31d2b868f7903dcb2b9dd2310"
 
-    is_random = False
+    cifar = "CIFAR-10"
 
-    def inject(
-        self, clean: Truth, n_classes: int, rng: np.random.Generator, files: list[StrPath]
-    ) -> tuple[Integers, Truth]:
-        with reading(files[0], "CIFAR-10N's label file"), zipfile.ZipFile(files[0]) as archive:
-            members = [name for name in archive.namelist() if name.endswith("/data.pkl")]
-            if not members:
-                raise GeldError("is not CIFAR-10N's label file: it holds no data.pkl.")
-            with archive.open(members[0]) as stream:
-                original, human = load_array_dict(stream, "clean_label", self.labels)
-            if clean.positions.max() >= len(original) or not np.array_equal(
-                original[clean.positions], clean.labels
-            ):
-                raise GeldError(
-                    "its clean labels differ from the data set's. CIFAR-10N fits only CIFAR-10's "
-                    "training set, with rows and classes in upstream's order."
-                )
-        given = human[clean.positions]
-        return given, replace(clean, corrupted=given != clean.labels)
+
+class Cifar100N(CrowdLabels):
+    """The same for CIFAR-100's fine labels, of which 40% are wrong."""
+
+    kind: Literal["cifar100n"] = "cifar100n"
+    labels: Literal["noisy_label"] = "noisy_label"
+    """The one set of fine labels."""
+    url: Url = f"{_CROWD_LABELS}CIFAR-100_human.pt"
+    sha256: Sha256 = "bd2d80409754d420292d622e15e25248ba21e37d27429efac49c8da723f44394"
+
+    cifar = "CIFAR-100"
 
 
 class Cifar10H(Clean, Remote):
@@ -168,5 +206,6 @@ class Cifar10H(Clean, Remote):
 
 
 AnyNoise = Annotated[
-    Symmetric | PairFlip | SaltAndPepper | Cifar10N | Cifar10H | Clean, Field(discriminator="kind")
+    Symmetric | PairFlip | SaltAndPepper | Cifar10N | Cifar100N | Cifar10H | Given | Clean,
+    Field(discriminator="kind"),
 ]

@@ -16,6 +16,7 @@ from geld.learners import AnyLearner
 from geld.paper.datasets import AnyDataset
 from geld.paper.experiments import AnyExperiment
 from geld.paper.experiments.base import Exhibit
+from geld.paper.experiments.detection import Leaderboard
 from geld.paper.methods import AnyMethod
 from geld.paper.noise import AnyNoise
 
@@ -45,6 +46,9 @@ class Config(Settings):
     """The cores of each training job."""
     jobs_per_gpu: Count = 1
     """How many jobs share each GPU of one machine, unless a profile sets the resource `gpu`."""
+    batch_folds: bool = False
+    """In experiments, train the M models of a repeat in one job. That pays if a fit takes hardly
+    longer than starting PyTorch and opening a GPU. The scores stay the same."""
     checkpoint_seconds: Annotated[int, Field(ge=0)] = 300
     """How often a network's training is saved, for a job that is stopped to go on from."""
     datasets: dict[Name, AnyDataset] = Field(default_factory=dict)
@@ -65,17 +69,26 @@ class Config(Settings):
         return self.output or Path("results", self.name)
 
     def left_out(self) -> dict[str, str]:
-        """The experiments whose data is not at hand, each with the way to get it."""
-        return {
-            title: f"{how} Then set datasets.{name}.path."
-            for title, experiment in self._with_stand_ins().items()
-            for name in getattr(experiment, "datasets", ())
-            if (how := self.datasets[name].unavailable())
-        }
+        """What cannot run because its data is not at hand, with the way to get that."""
+        missing, runnable = {}, self.runnable()
+        for title, experiment in self._with_stand_ins().items():
+            for name in getattr(experiment, "datasets", ()):
+                if how := self.datasets[name].unavailable():
+                    part = f"{name} in {title}" if title in runnable else title
+                    missing[part] = f"{how} Then set datasets.{name}.path."
+        return missing
 
     def runnable(self) -> dict[str, AnyExperiment]:
-        left_out = self.left_out()
-        return {name: each for name, each in self._with_stand_ins().items() if name not in left_out}
+        """The experiments whose data is at hand. A leaderboard does with what there is."""
+        chosen = {}
+        for title, experiment in self._with_stand_ins().items():
+            wanted = getattr(experiment, "datasets", ())
+            at_hand = tuple(name for name in wanted if not self.datasets[name].unavailable())
+            if at_hand == wanted:
+                chosen[title] = experiment
+            elif at_hand and isinstance(experiment, Leaderboard):
+                chosen[title] = experiment.model_copy(update={"datasets": at_hand})
+        return chosen
 
     def _with_stand_ins(self) -> dict[str, AnyExperiment]:
         chosen = dict(self.experiments)
@@ -100,6 +113,7 @@ class Config(Settings):
                 else entry
                 for name, entry in experiments.items()
             }
+            values["experiments"] = _with_own_methods(values["experiments"], values.get("methods"))
         for section, kinds in SECTIONS.items():
             entries = values.get(section) or {}
             if isinstance(entries, Mapping):
@@ -156,6 +170,22 @@ class Config(Settings):
                 )
 
 
+def _with_own_methods(experiments: dict[str, Any], methods: Any) -> dict[str, Any]:
+    """Adds the user's methods that no experiment names to each one that compares methods."""
+    named = set(_mentions(experiments, "methods"))
+    own = [
+        name
+        for name, entry in (methods.items() if isinstance(methods, Mapping) else ())
+        if isinstance(entry, Mapping) and entry.get("kind", name) == "python" and name not in named
+    ]
+    joined = dict(experiments)
+    for title, entry in experiments.items():
+        listed = list(_mentions({title: entry}, "methods"))
+        if own and listed and getattr(EXPERIMENTS[entry["kind"]], "compares_methods", False):
+            joined[title] = {**entry, "methods": [*listed, *own]}
+    return joined
+
+
 def _values_of(entries: Any, key: str) -> set[str]:
     """What the still unvalidated entries of a section have under one key."""
     listed = entries.values() if isinstance(entries, Mapping) else ()
@@ -166,7 +196,8 @@ def _mentions(experiments: Any, section: str) -> Iterator[str]:
     """The names that the still unvalidated experiments take from a section."""
     for experiment in experiments.values() if isinstance(experiments, Mapping) else ():
         if isinstance(experiment, Mapping) and (kind := EXPERIMENTS.get(str(experiment["kind"]))):
-            default = kind.model_fields[section].default if section in kind.model_fields else ()
+            field = kind.model_fields.get(section)
+            default = () if field is None or field.is_required() else field.default
             names = experiment.get(section, default)
             yield from map(str, names if isinstance(names, list | tuple) else [names])
 

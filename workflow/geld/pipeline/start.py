@@ -23,6 +23,8 @@ def predictions_files(plan: Plan) -> int:
 
 def start(plan: Plan, paths: Paths) -> None:
     plan.pinned.save()
+    for table in plan.tables.values():
+        table.save(plan.config.folder)
     if not plan.own:
         return
     folder, survey = plan.config.folder, plan.input.learnt.survey

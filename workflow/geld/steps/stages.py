@@ -24,7 +24,7 @@ STAGES: dict[str, tuple[int, tuple[str, ...]]] = {
     "aggregate": (1, ()),
     "score": (7, ("numpy", "scipy")),
     "theory": (1, _NUMERIC),
-    "present": (4, ("matplotlib", "pandas")),
+    "present": (5, ("matplotlib", "pandas")),
 }
 """Each stage's number, and the libraries that its arithmetic or its random draws come from."""
 

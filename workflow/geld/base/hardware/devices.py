@@ -50,6 +50,13 @@ def choose_device(wanted: Device) -> "torch.device":
     return torch.device("cpu")
 
 
+def gpu_name() -> str:
+    """The name of the GPU that `cuda` stands for. It is an error if none can be used."""
+    import torch
+
+    return torch.cuda.get_device_name(choose_device("cuda"))
+
+
 def _kernel_fault(gpu: "torch.device") -> str | None:
     """PyTorch reports older cards as available even if its build has no kernels for them."""
     import torch

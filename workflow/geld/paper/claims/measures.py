@@ -21,8 +21,12 @@ def is_geld(table: pd.DataFrame) -> "pd.Series[bool]":
 def leads(
     table: pd.DataFrame, rivals: Sequence[str] = (), measure: str = "f1"
 ) -> "pd.Series[float]":
-    """GELD's lead in each setting over the best of the `rivals`, or of all other methods."""
-    others = table["kind"].isin(rivals) if rivals else table["kind"] != "geld"
+    """GELD's lead in each setting over the best of the `rivals`, or of all other methods.
+
+    A method of the user's is no rival, since the paper claims nothing about it.
+    """
+    kinds = table["kind"]
+    others = kinds.isin(rivals) if rivals else ~kinds.isin(["geld", "python"])
     setting = [key for key in _SETTING if key in table]
     own, best = (
         table[rows].groupby(setting)[f"{measure}_mean"].max() for rows in (is_geld(table), others)

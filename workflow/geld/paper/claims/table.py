@@ -17,9 +17,11 @@ Trials = Sequence[pd.DataFrame]
 """An experiment's exact table for each trial alone. They have the same rows."""
 
 
-def claims_table(studies: Mapping[str, Study[Any]]) -> ExhibitTable:
+def claims_table(studies: Mapping[str, Study[Any]], *, measured_only: bool = False) -> ExhibitTable:
     results = {name: by_trial(study) for name, study in studies.items()}
-    rows = [_row(claim, estimate(claim, results)) for claim in CLAIMS]
+    estimates = [(claim, estimate(claim, results)) for claim in CLAIMS]
+    measured = [(claim, ours) for claim, ours in estimates if ours.trials]
+    rows = [_row(*each) for each in (measured if measured_only and measured else estimates)]
     exact, readable = map(pd.DataFrame, zip(*rows, strict=True))
     return ExhibitTable(exact, readable)
 

@@ -10,6 +10,7 @@ from geld.paper.datasets.clothing1m import Clothing1M
 from geld.paper.datasets.digits import Digits
 from geld.paper.datasets.embeddings import Embeddings
 from geld.paper.datasets.parquet_images import ParquetImages
+from geld.paper.datasets.table import OwnTable
 from geld.paper.datasets.uci import Abalone, Haberman, Iris, Mammographic
 
 AnyDataset = Annotated[
@@ -23,6 +24,7 @@ AnyDataset = Annotated[
     | Ava
     | Clothing1M
     | ParquetImages
-    | Embeddings,
+    | Embeddings
+    | OwnTable,
     Field(discriminator="kind"),
 ]

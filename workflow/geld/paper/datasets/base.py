@@ -72,19 +72,49 @@ class Extent(NamedTuple):
     rows: int
     validation_rows: int
     image_size: int
-    """The width and height of an image, in pixels."""
+    """The width and height of an image in pixels, or the length of a vector."""
 
 
 class Dataset(Titled):
     limit: Count | None = None
     """Use only this many training rows: a fixed random subset, in the source's order."""
-    validation_limit: Count | None = None
-    """Use only this many validation rows. A weighting experiment tests on those left over."""
-    test_limit: Count | None = None
-    """Use only this many test rows."""
     imbalance: Annotated[float, Field(ge=1)] | None = None
     """Give the training rows a long tail, before `limit` applies. Class sizes fall exponentially,
     and the first class has this many times the rows of the last."""
+
+    @property
+    @abstractmethod
+    def has_pixels(self) -> bool:
+        """Whether its features are stored as images, which can be shown and corrupted."""
+
+    @property
+    def learners_see_pixels(self) -> bool:
+        return self.has_pixels
+
+    def unavailable(self) -> str | None:
+        """Instructions for getting the data, if it can be neither downloaded nor found."""
+        return None
+
+    @abstractmethod
+    def extent(self) -> Extent:
+        """About how much of the source the settings choose."""
+
+    def chosen_positions(self, labels: Array) -> Integers:
+        """The training rows that `imbalance` and `limit` keep."""
+        positions: Integers = np.arange(len(labels))
+        if self.imbalance is not None:
+            positions = long_tail(labels, self.imbalance)
+        return positions[_subset(len(positions), self.limit)]
+
+
+class ArrayDataset(Dataset):
+    """A data set whose features are arrays already, and which may have validation and test rows."""
+
+    validation_limit: Annotated[int, Field(ge=0)] | None = None
+    """Use only this many validation rows. A weighting experiment tests on those left over. With 0,
+    no clean label selects an epoch."""
+    test_limit: Count | None = None
+    """Use only this many test rows."""
     swap: bool = False
     """Train on the source's validation rows, and validate on its training rows."""
     group_copies: bool = False
@@ -105,9 +135,13 @@ class Dataset(Titled):
             raise SettingError("backbone", "needs images, but this kind holds vectors. Remove it.")
         return self
 
-    def unavailable(self) -> str | None:
-        """Instructions for getting the data, if it can be neither downloaded nor found."""
-        return None
+    @property
+    def has_pixels(self) -> bool:
+        return self.holds_images
+
+    @property
+    def learners_see_pixels(self) -> bool:
+        return self.holds_images and not self.backbone
 
     @abstractmethod
     def read(self, files: list[StrPath]) -> Source:
@@ -121,14 +155,14 @@ class Dataset(Titled):
         return Extent(len(source.train.labels), validation_rows, image_size)
 
     def extent(self) -> Extent:
-        """About how much of the source the settings choose."""
         rows, validation_rows, image_size = self.source_extent()
         if self.swap:
             rows, validation_rows = validation_rows, rows
         if self.imbalance is not None and self.imbalance > 1:
             rows = round(rows * (1 - 1 / self.imbalance) / math.log(self.imbalance))
-        most, most_validation = self.limit or rows, self.validation_limit or validation_rows
-        return Extent(min(rows, most), min(validation_rows, most_validation), image_size)
+        if self.validation_limit is not None:
+            validation_rows = min(validation_rows, self.validation_limit)
+        return Extent(min(rows, self.limit or rows), validation_rows, image_size)
 
     def _source_from(self, files: list[StrPath]) -> Source:
         source = self.read(files)
@@ -141,15 +175,12 @@ class Dataset(Titled):
     def select(self, files: list[StrPath]) -> Selection:
         source = self._source_from(files)
         classes = _classes(source)
-        positions: Integers = np.arange(len(source.train.labels))
-        if self.imbalance is not None:
-            positions = long_tail(source.train.labels, self.imbalance)
-        positions = positions[_subset(len(positions), self.limit)]
+        positions = self.chosen_positions(source.train.labels)
         train = _examples(source, source.train, positions, classes)
         if len(np.unique(train.labels)) < 2:
             raise GeldError("the training rows have fewer than two classes, so nothing to learn.")
         validation = train.take(positions[:0])
-        if source.validation is not None:
+        if source.validation is not None and self.validation_limit != 0:
             chosen = _subset(len(source.validation.labels), self.validation_limit)
             validation = _examples(source, source.validation, chosen, classes)
         if validation.features.shape[1:] != train.features.shape[1:]:

@@ -9,11 +9,11 @@ import numpy as np
 from geld.base.errors import GeldError
 from geld.base.files import StrPath, reading
 from geld.paper.array_pickles import load_array_dict
-from geld.paper.datasets.base import Dataset, Extent, Part, Source
+from geld.paper.datasets.base import ArrayDataset, Extent, Part, Source
 from geld.paper.remote import Remote, Sha256, Url
 
 
-class Cifar(Dataset, Remote):
+class Cifar(ArrayDataset, Remote):
     """As in the paper, the test set serves as the validation set."""
 
     train_members: ClassVar[tuple[str, ...]]

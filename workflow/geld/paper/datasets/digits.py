@@ -6,10 +6,10 @@ import numpy as np
 
 from geld.base.files import StrPath
 from geld.core.folds import assign_folds
-from geld.paper.datasets.base import Dataset, Part, Source
+from geld.paper.datasets.base import ArrayDataset, Part, Source
 
 
-class Digits(Dataset):
+class Digits(ArrayDataset):
     """scikit-learn's 1,797 handwritten digits of 8 x 8 pixels. A fixed sixth is for validation."""
 
     kind: Literal["digits"] = "digits"

@@ -12,10 +12,10 @@ from geld.base.errors import GeldError
 from geld.base.files import StrPath, reading
 from geld.base.settings import LocalPath, SettingError
 from geld.data.readers.npz import named_array, open_npz
-from geld.paper.datasets.base import Dataset, Part, Source
+from geld.paper.datasets.base import ArrayDataset, Part, Source
 
 
-class Embeddings(Dataset):
+class Embeddings(ArrayDataset):
     """A `.npz` file of vectors and labels. Arrays named `ids` and `groups` are used if present."""
 
     kind: Literal["npz"] = "npz"

@@ -10,10 +10,10 @@ from geld.base.errors import GeldError, suggest
 from geld.base.files import StrPath, reading
 from geld.base.settings import LocalPath
 from geld.data.readers.parquet import parts
-from geld.paper.datasets.base import Dataset, Part, Source
+from geld.paper.datasets.base import ArrayDataset, Part, Source
 
 
-class ParquetImages(Dataset):
+class ParquetImages(ArrayDataset):
     """Encoded images of one size, and their labels, in Parquet."""
 
     kind: Literal["parquet_images"] = "parquet_images"

@@ -11,7 +11,7 @@ from pydantic import Field
 from geld.base.arrays import Array, Integers
 from geld.base.errors import GeldError
 from geld.base.settings import LocalPath
-from geld.paper.datasets.base import Dataset
+from geld.paper.datasets.base import ArrayDataset
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 ImageSize = Annotated[int, Field(ge=8, le=1024)]
 
 
-class Photos(Dataset):
+class Photos(ArrayDataset):
     """A collection that cannot be downloaded freely."""
 
     path: LocalPath | None = None

@@ -9,15 +9,16 @@ import numpy as np
 from geld.base.arrays import Floats
 from geld.base.errors import GeldError
 from geld.base.files import StrPath, reading
-from geld.paper.datasets.base import Dataset, Part, Source, upstream_lines
+from geld.paper.datasets.base import ArrayDataset, Extent, Part, Source, upstream_lines
 from geld.paper.remote import Remote, Sha256, Url
 
 _HOME = "https://archive.ics.uci.edu/ml/machine-learning-databases/"
 
 
-class Uci(Dataset, Remote):
+class Uci(ArrayDataset, Remote):
     """Upstream's file has commas, no header, and the class last."""
 
+    n_rows: ClassVar[int]
     n_features: ClassVar[int]
     classes: ClassVar[tuple[str, str]]
     """The two classes that are used. The rows of other classes are left out."""
@@ -27,8 +28,10 @@ class Uci(Dataset, Remote):
 
     holds_images = False
 
-    def read(self, files: list[StrPath]) -> Source:
+    def source_extent(self) -> Extent:
+        return Extent(self.n_rows, 0, self.n_features)
 
+    def read(self, files: list[StrPath]) -> Source:
         with reading(files[0], f"UCI's {self.kind} file"):
             lines = list(upstream_lines(files[0], self.n_features + 1, ","))
             names = {name.casefold(): name for name in (*self.classes, *self.other_classes)}
@@ -64,6 +67,7 @@ class Iris(Uci):
     url: Url = f"{_HOME}iris/iris.data"
     sha256: Sha256 = "6f608b71a7317216319b4d27b4d9bc84e6abd734eda7872b71a458569e2656c0"
 
+    n_rows = 100
     n_features = 4
     classes = ("Iris-setosa", "Iris-versicolor")
     other_classes = ("Iris-virginica",)
@@ -76,6 +80,7 @@ class Mammographic(Uci):
     url: Url = f"{_HOME}mammographic-masses/mammographic_masses.data"
     sha256: Sha256 = "072051c896fb14f8f25c64eed30ba1333290af41e6c9ffad4e1ca573daa865a8"
 
+    n_rows = 961
     n_features = 5
     classes = ("0", "1")
     codes: ClassVar[Mapping[str, float]] = {"?": np.nan}
@@ -88,6 +93,7 @@ class Haberman(Uci):
     url: Url = f"{_HOME}haberman/haberman.data"
     sha256: Sha256 = "b4b7a32586a5668f9f4d6dc8be9d1bc8cd4822523affb1f6b5bfc350681ef3e2"
 
+    n_rows = 306
     n_features = 3
     classes = ("1", "2")
 
@@ -99,6 +105,7 @@ class Abalone(Uci):
     url: Url = f"{_HOME}abalone/abalone.data"
     sha256: Sha256 = "de37cdcdcaaa50c309d514f248f7c2302a5f1f88c168905eba23fe2fbc78449f"
 
+    n_rows = 1323
     n_features = 8
     classes = ("9", "10")
     other_classes = tuple(str(rings) for rings in range(1, 30))

@@ -17,6 +17,8 @@ class Truth:
     """Where each sample stands in its source, which finds its human label in a subset too."""
     uncertainty: Floats | None = None
     """How much people disagree on each sample, if their votes are known."""
+    given: Integers | None = None
+    """The labels that the source came with, if it has true ones beside them."""
 
     def save(self, path: StrPath) -> None:
         save_arrays(path, {name: each for name, each in vars(self).items() if each is not None})

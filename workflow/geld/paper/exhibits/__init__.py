@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from geld.paper.exhibits import detection, hardness, retraining, timing
+from geld.paper.exhibits import detection, hardness, leaderboard, retraining, timing
 from geld.paper.exhibits.study import Study
 from geld.paper.tables import ExhibitTable
 
 _TABLES: dict[str, Callable[[Study[Any]], ExhibitTable]] = {
     "detection": detection.by_ratio,
     "f1_table": detection.at_ratio_one,
+    "leaderboard": leaderboard.ranking,
     "histograms": detection.separation,
     "timing": timing.times,
     "dataset_sizes": hardness.sizes,

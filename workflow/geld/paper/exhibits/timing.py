@@ -1,7 +1,7 @@
-"""Training time, from Snakemake's benchmark files (Table 6)."""
+"""The methods' training times, from the processor time that each job has recorded (Table 6)."""
 
 import heapq
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -13,11 +13,8 @@ from geld.paper.tables import ExhibitTable, mean_and_deviation
 
 
 def times(study: Study[Timing]) -> ExhibitTable:
-    summary = study.summary(
-        lambda entry: _measure(entry, study.experiment.workers), ["seconds", "projected"]
-    )
-    projected = summary.pop("projected_mean") > 0
-    summary = summary.drop(columns="projected_std").assign(projected=projected)
+    summary = study.summary(lambda entry: _measure(entry, study.experiment.workers), ["seconds"])
+    summary["projected"] = summary["workers"] > 1
     datasets, methods = (summary[key].map(study.titles(key)) for key in ("dataset", "method"))
     readable = pd.DataFrame(
         {
@@ -27,7 +24,7 @@ def times(study: Study[Timing]) -> ExhibitTable:
             "Workers": summary["workers"].astype(str),
             "Seconds": mean_and_deviation(summary, "seconds", 1),
             "Hours": (summary["seconds_mean"] / 3600).map("{:.3f}".format),
-            "Basis": projected.map({True: "projected", False: "measured"}),
+            "Basis": summary["projected"].map({True: "projected", False: "measured"}),
         }
     )
     if published := published_of(study):
@@ -45,24 +42,11 @@ def makespan(seconds: Iterable[float], workers: int) -> float:
     return max(free)
 
 
-def most_at_once(ends: Sequence[float], seconds: Sequence[float]) -> int:
-    """The most jobs that were running halfway through one of them."""
-    spans = [(end - duration, end) for end, duration in zip(ends, seconds, strict=True)]
-    middles = ((start + end) / 2 for start, end in spans)
-    return max(sum(start <= moment <= end for start, end in spans) for moment in middles)
-
-
 def _measure(entry: Entry, workers: Iterable[int]) -> pd.DataFrame:
     """The time on each number of workers. Jobs run in stages that wait for one another."""
-    stages = entry.files["times"]
-    seconds = [[float(pd.read_csv(file, sep="\t")["s"].mean()) for file in each] for each in stages]
-    ends = [Path(file).stat().st_mtime for stage in stages for file in stage]
-    used = most_at_once(ends, [duration for stage in seconds for duration in stage])
+    stages = [[float(Path(file).read_bytes()) for file in each] for each in entry.files["times"]]
+    has_several_jobs = sum(map(len, stages)) > 1
     return pd.DataFrame(
-        {
-            "workers": count,
-            "seconds": sum(makespan(stage, count) for stage in seconds),
-            "projected": float(count > used),
-        }
-        for count in (workers if len(ends) > 1 else [1])
+        {"workers": count, "seconds": sum(makespan(stage, count) for stage in stages)}
+        for count in (workers if has_several_jobs else [1])
     )

@@ -5,7 +5,14 @@ from typing import Annotated
 from pydantic import Field
 
 from geld.paper.experiments.claims import Claims
-from geld.paper.experiments.detection import Detection, F1Table, Histograms, NoiseSamples, Timing
+from geld.paper.experiments.detection import (
+    Detection,
+    F1Table,
+    Histograms,
+    Leaderboard,
+    NoiseSamples,
+    Timing,
+)
 from geld.paper.experiments.hardness import (
     DatasetSizes,
     Extremes,
@@ -19,6 +26,7 @@ from geld.paper.experiments.theory import Theory
 AnyExperiment = Annotated[
     Detection
     | F1Table
+    | Leaderboard
     | Histograms
     | Timing
     | NoiseSamples

@@ -10,8 +10,9 @@ from geld.base.errors import suggest
 from geld.base.settings import Count, Name, SettingError, Settings, Several
 from geld.learners.base import Learner
 from geld.paper.datasets.base import Dataset
+from geld.paper.datasets.table import OwnTable
 from geld.paper.methods.base import Baseline, Method
-from geld.paper.noise import Clean, Noise
+from geld.paper.noise import Clean, Given, Noise
 
 ProperShare = Annotated[float, Field(gt=0, lt=1)]
 
@@ -99,6 +100,12 @@ class Grid(Exhibit):
     """How often to repeat everything, with new noise, splits and initial weights."""
 
     needs_corruption: ClassVar[bool] = False
+    compares_methods: ClassVar[bool] = False
+    """Whether it sets any methods side by side, so that a method of the user's can join."""
+
+    def settings(self) -> list[tuple[str, str]]:
+        """Each data set with each noise."""
+        return list(product(self.datasets, self.noises))
 
     def pairs(self, config: Components) -> Iterator[tuple[str, str]]:
         """Each learner with each method, unless the method has a learner of its own."""
@@ -110,12 +117,9 @@ class Grid(Exhibit):
             self.check_learner(config, "learners", learner)
             if objection := config.methods[method].objection(config.learners[learner]):
                 raise SettingError("methods", f"with '{learner}', '{method}' {objection}")
-        for dataset, noise in product(self.datasets, self.noises):
-            if config.noises[noise].needs_images and not config.datasets[dataset].holds_images:
-                raise SettingError(
-                    "noises", f"'{noise}' needs images, but '{dataset}' holds vectors. Remove one."
-                )
-        for noise, name in product(self.noises, self.methods):
+        for dataset, noise in self.settings():
+            _check_setting(config, dataset, noise)
+        for (_, noise), name in product(self.settings(), self.methods):
             if self.needs_corruption and isinstance(config.noises[noise], Clean):
                 raise SettingError(
                     "noises", f"'{noise}' corrupts no sample, so there is none to find. Remove it."
@@ -131,7 +135,7 @@ class Grid(Exhibit):
         if not config.learners[learner].needs_images:
             return
         for name in self.datasets:
-            if not config.datasets[name].holds_images or config.datasets[name].backbone:
+            if not config.datasets[name].learners_see_pixels:
                 raise SettingError(
                     key, f"'{learner}' needs images, but '{name}' holds vectors. Remove one."
                 )
@@ -141,7 +145,22 @@ class CleanGrid(Grid):
     noises: Several[Name] = ("clean",)
 
 
+def _check_setting(config: Components, dataset: str, noise: str) -> None:
+    data = config.datasets[dataset]
+    if config.noises[noise].needs_images and not data.has_pixels:
+        raise SettingError(
+            "noises", f"'{noise}' needs images, but '{dataset}' holds vectors. Remove one."
+        )
+    knows_errors = isinstance(data, OwnTable) and data.true_label is not None
+    if isinstance(config.noises[noise], Given) and not knows_errors:
+        raise SettingError(
+            "noises",
+            f"'{noise}' needs a data set of the kind table with a true_label, which '{dataset}' "
+            "is not. Add that key, or choose another noise.",
+        )
+
+
 def check_images(config: Components, datasets: tuple[str, ...]) -> None:
     for name in datasets:
-        if not config.datasets[name].holds_images:
+        if not config.datasets[name].has_pixels:
             raise SettingError("datasets", f"'{name}' has no images to show. Remove it.")

@@ -30,6 +30,8 @@ class Claims(Experiment):
     kind: Literal["claims"] = "claims"
     caption: str = ""
     """Further text to print with the table."""
+    measured_only: bool = False
+    """Leave out the claims for which the config has no experiment, setting or method."""
 
     makes: ClassVar[tuple[str, ...]] = ("table",)
 

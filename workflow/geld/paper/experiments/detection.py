@@ -22,6 +22,7 @@ class Detection(Grid):
     makes = ("table", "figure")
     reads = ("scores", "truth")
     needs_corruption = True
+    compares_methods = True
 
 
 class F1Table(Compared, Grid):
@@ -35,6 +36,7 @@ class F1Table(Compared, Grid):
     makes = ("table",)
     reads = ("scores", "truth")
     needs_corruption = True
+    compares_methods = True
 
     def check(self, config: Components) -> None:
         super().check(config)
@@ -44,6 +46,36 @@ class F1Table(Compared, Grid):
                 raise SettingError(
                     "also", f"'{name}' is not a detection experiment. {suggest(name, known)}"
                 )
+
+
+class Leaderboard(Grid):
+    """The methods, ranked by how well they find wrong labels on average over the data sets. A data
+    set that is not at hand is left out."""
+
+    kind: Literal["leaderboard"] = "leaderboard"
+    noises: Several[Name] = ("given",)
+    noise_of: dict[Name, Name] = Field(default_factory=dict)
+    """The one noise of each data set that has another than `noises`."""
+
+    description = (
+        "F1 (%) when a method flags as many samples as are corrupted. AP is the average precision "
+        "(%) of the whole ranking. In a mean, each data set and noise counts once."
+    )
+    makes = ("table",)
+    reads = ("scores", "truth")
+    needs_corruption = True
+    compares_methods = True
+
+    def settings(self) -> list[tuple[str, str]]:
+        pairs = ((name, self.noise_of.get(name, noise)) for name, noise in super().settings())
+        return list(dict.fromkeys(pairs))
+
+    def check(self, config: Components) -> None:
+        for dataset, noise in self.noise_of.items():
+            for name, known in ((dataset, config.datasets), (noise, config.noises)):
+                if name not in known:
+                    raise SettingError("noise_of", f"'{name}' is unknown. {suggest(name, known)}")
+        super().check(config)
 
 
 class Histograms(Grid):
@@ -68,19 +100,20 @@ class Histograms(Grid):
 
 
 class Timing(Compared, Grid):
-    """Training time, from Snakemake's benchmark files (Table 6)."""
+    """The processor time of each method's training (Table 6)."""
 
     kind: Literal["timing"] = "timing"
     workers: Several[Count] = (1, 2, 3, 4)
     """The numbers of cores or GPUs over which a method's jobs are spread."""
 
     description = (
-        "Training time, from the measured wall time of each job, start-up included. With more "
-        "workers than ran these jobs at once, it is projected. A job that went on from a "
-        "checkpoint counts its last attempt only."
+        "Training time: the processor time of each fit and its predictions, without the start of "
+        "its job, so that other work on the machine hardly counts. With several workers it is "
+        "projected. A fit that went on from a checkpoint counts its last attempt only."
     )
     makes = ("table",)
     reads = ("times",)
+    compares_methods = True
 
 
 class NoiseSamples(Exhibit):

@@ -4,6 +4,7 @@ from itertools import product
 from typing import Literal
 
 from geld.base.settings import Count, Name, SettingError, Several
+from geld.paper.datasets.base import ArrayDataset
 from geld.paper.experiments.base import (
     CleanGrid,
     Compared,
@@ -29,6 +30,8 @@ class HardnessRanking(Compared, CleanGrid):
     shares: Several[ProperShare] = (0.2, 0.4, 0.6)
     """The shares v of the samples that count as hard, and that each method flags."""
 
+    compares_methods = True
+
 
 class SmallMargins(HardnessRanking):
     """How well each method finds the samples nearest an SVM's boundary (Figure 12)."""
@@ -47,7 +50,8 @@ class VotedGrid(CleanGrid):
     def check(self, config: Components) -> None:
         super().check(config)
         for dataset, noise in product(self.datasets, self.noises):
-            own = config.datasets[dataset].has_votes and not config.datasets[dataset].swap
+            data = config.datasets[dataset]
+            own = isinstance(data, ArrayDataset) and data.has_votes and not data.swap
             if not (own or isinstance(config.noises[noise], Cifar10H)):
                 raise SettingError(
                     "datasets", f"'{dataset}' has no votes. Use ava, or the noise cifar10h."
@@ -100,3 +104,4 @@ class LongTail(CleanGrid):
     )
     makes = ("table", "figure")
     reads = ("scores", "labels", "rows")
+    compares_methods = True

@@ -6,8 +6,10 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field
 
 from geld.base.settings import Name, SettingError, Several
+from geld.paper.datasets.base import ArrayDataset
 from geld.paper.experiments.base import CleanGrid, Compared, Components, ProperShare
 from geld.paper.methods.base import FoldMethod, Method
+from geld.paper.methods.own import OwnMethod
 from geld.paper.methods.training_dynamics import PlainRunBaseline
 from geld.paper.pruning import BY_SCORE, WITH_FLAGS, Pruning
 from geld.paper.weighting import UNIFORM, dropping, scheme_names
@@ -30,6 +32,11 @@ class Retraining(CleanGrid):
             self.check_learner(config, "final_learner", self.final_learner)
         for name in self.datasets:
             dataset = config.datasets[name]
+            if not isinstance(dataset, ArrayDataset):
+                raise SettingError(
+                    "datasets",
+                    f"'{name}' has no rows to test on. The kinds npz and parquet_images take them.",
+                )
             if dataset.validation_limit is None and not dataset.has_test_rows:
                 raise SettingError(
                     "datasets",
@@ -67,6 +74,7 @@ class Cleaning(Compared, Retraining):
         "Samples that tie at the cut are kept."
     )
     makes = ("table",)
+    compares_methods = True
 
     def schemes(self, method: Method) -> list[str]:
         return [UNIFORM, dropping(self.drop)]
@@ -78,7 +86,7 @@ class PruningCurves(Retraining):
     kind: Literal["pruning"] = "pruning"
     methods: Several[Name] = ("geld", "el2n")
     """With `geld`, rows are kept at random, by plain covering and as `geld select` keeps them. With
-    a baseline, they are its hardest or its coverage-centric selection."""
+    a baseline or your own, they are its hardest or its coverage-centric selection."""
     keep: Several[ProperShare] = (0.05, 0.2, 0.5)
     """The shares of the rows to keep."""
     drop: Several[Annotated[float, Field(ge=0, lt=1)]] = (0.1,)
@@ -91,7 +99,7 @@ class PruningCurves(Retraining):
     makes = ("table", "figure")
 
     def schemes(self, method: Method) -> list[str]:
-        if isinstance(method, FoldMethod):
+        if isinstance(method, FoldMethod) and not isinstance(method, OwnMethod):
             ways = [(way, 0.0) for way in WITH_FLAGS]
         else:
             ways = [(way, drop) for way in BY_SCORE for drop in self.drop]

@@ -11,6 +11,7 @@ from geld.paper.methods.flagged import Flagged
 from geld.paper.methods.geld import Geld
 from geld.paper.methods.mentor_net import MentorNet
 from geld.paper.methods.o2u_net import O2uNet
+from geld.paper.methods.own import OwnMethod
 from geld.paper.methods.training_dynamics import Aum, AveLoss, Cartography, El2n, Forgetting, Loss
 from geld.paper.methods.vog import Vog
 
@@ -28,6 +29,7 @@ AnyMethod = Annotated[
     | Cartography
     | Forgetting
     | El2n
-    | Random,
+    | Random
+    | OwnMethod,
     Field(discriminator="kind"),
 ]

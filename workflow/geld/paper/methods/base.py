@@ -8,7 +8,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers
+from geld.base.files import StrPath, load_arrays
 from geld.base.settings import Name, Titled
+from geld.core.prepared import Rows
 from geld.core.settings import Splits
 from geld.learners.base import Learner, TrainingSet
 from geld.learners.neural.epochs import EpochLearner
@@ -18,6 +20,12 @@ Record = Mapping[str, Array]
 
 NEEDS_EPOCHS = "needs a learner that trains by epochs. Give it one with its key 'learner'."
 NEEDS_HIDDEN_LAYERS = "needs a learner with a hidden layer to drop units from. Give it one."
+
+
+def load_record(path: StrPath, rows: Rows) -> Record:
+    """The record in that file, with the rows' `groups` if they have any."""
+    record = load_arrays(path)
+    return record if rows.groups is None else record | {"groups": rows.groups}
 
 
 @dataclass(frozen=True)

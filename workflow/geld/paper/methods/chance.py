@@ -6,7 +6,8 @@ import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers
 from geld.learners.base import Learner, TrainingSet
-from geld.paper.methods.base import Baseline, Record
+from geld.learners.neural.epochs import EpochLearner
+from geld.paper.methods.base import Baseline, Effort, Record
 
 
 class Random(Baseline):
@@ -15,6 +16,9 @@ class Random(Baseline):
     kind: Literal["random"] = "random"
 
     published_name = "Random"
+
+    def effort(self, learner: EpochLearner) -> Effort:
+        return Effort([])
 
     def run(
         self, learner: Learner, train_set: TrainingSet, rng: np.random.Generator

@@ -19,9 +19,8 @@ class Flagged(FoldMethod):
         from geld.detect.evidence import Evidence
         from geld.detect.noise.estimation import estimate
 
-        return estimate(
-            Evidence.of(labels, len(labels), Means.from_arrays(record))
-        ).error_probability
+        evidence = Evidence(labels, labels[:0], Means.from_arrays(record), record.get("groups"))
+        return estimate(evidence).error_probability
 
     def flags(self, record: Record, labels: Integers) -> Mask:
         from geld.detect.checks.verdict import flags

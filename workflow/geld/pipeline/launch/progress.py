@@ -22,8 +22,6 @@ _STAGES = {
     "fetch_text_backbone": "Fetching the text backbone",
     "embed_texts": "Embedding text",
     "run_frozen": "Running the frozen backbone",
-    "train_fold": "Training",
-    "train_kept": "Training",
     "judge_batch": "Judging the batch",
 }
 _EMBEDDING = ("embed", "embed_texts")
@@ -61,9 +59,8 @@ class Tally:
                 self._last = now
             case "job_info":
                 rule = self._rules[event["jobid"]] = event["rule_name"]
-                self.stage = _STAGES.get(
-                    rule, "Scoring" if self.finished["train_fold"] else self.stage
-                )
+                usual = "Scoring" if self.finished["train_fold"] else self.stage
+                self.stage = _STAGES.get(rule, "Training" if rule.startswith("train_") else usual)
             case "job_finished":
                 self.finished[rule := self._rules.get(event["job_id"], "")] += 1
                 self.seconds[rule] = self.seconds.get(rule, 0) + now - self._last

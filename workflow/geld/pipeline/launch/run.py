@@ -17,7 +17,11 @@ from geld.review.results.folder import claimed
 
 
 def run_workflow(
-    config: Path, folder: Path, options: Sequence[str], passed_on: Sequence[str]
+    config: Path,
+    folder: Path,
+    options: Sequence[str],
+    passed_on: Sequence[str],
+    targets: Sequence[str] = (),
 ) -> bool:
     """Runs Snakemake in `folder`, where it keeps its locks and conda environments too.
 
@@ -27,7 +31,8 @@ def run_workflow(
     log, tally = folder / "work" / "logs" / "snakemake.log", Tally()
     with claimed(folder), recovered(folder, log):
         command = [
-            *(sys.executable, "-m", "geld.pipeline.launch.engine", "--nocolor", "--logger", "geld"),
+            *(sys.executable, "-m", "geld.pipeline.launch.engine", *targets),
+            *("--nocolor", "--logger", "geld"),
             *("--configfile", _own_copy(config, folder)),
             *("--snakefile", workflow_root() / "Snakefile"),
             *default_flags([*options, *passed_on]),

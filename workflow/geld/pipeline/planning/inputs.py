@@ -1,7 +1,8 @@
-"""The folders of the jobs on a user's input, and on its reference if it has one."""
+"""The folders of the jobs on a user's files: an input, its reference, or a data set."""
 
 from contextlib import suppress
 from dataclasses import astuple, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from geld.data.settings import Score
 from geld.data.sources.files import read_samples
 from geld.learners.base import Learner
 from geld.learners.choice import named_learner
+from geld.paper.datasets.table import OwnTable
 from geld.pipeline.planning.folders import KEPT, TEXT_BACKBONES, Folders, Keys
 from geld.review.results.folder import check_folder
 from geld.steps.learner import wanted_learner
@@ -63,33 +65,8 @@ def add_input(folders: Folders, settings: Score) -> Input:
     learner = wanted_learner(named, settings.target, keeps=keeps)
     scored = learnt = survey_files(config.folder, settings.learning(), learner)
     found = learnt.survey.within_reach(lambda name: _has_text_backbone(folders, name))
-    backbone = text_backbone = None
-    if found.backbone:
-        size = found.backbone_size(gpu=folders.pinned.device == "cuda")
-        exact = found.chosen_size is not None
-        backbone = folders.add_backbone(found.backbone, size, exact=exact, embeds=not found.tuned)
-    if found.prose.backbone:
-        text_backbone = _add_text_backbone(folders, found.prose.backbone)
-
-    def source(files: InputFiles, contents: Survey) -> dict[str, Any]:
-        """What the features depend on."""
-        return {
-            "reading": files.settings.reading(),
-            "checksums": files.checksums,
-            "shards": _add_shards(folders, contents, None if found.tuned else backbone),
-            "prose": vars(contents.prose) | {"texts": []},
-            "text_shards": [
-                folders.add(
-                    "shard",
-                    "text",
-                    texts=each,
-                    backbone=text_backbone,
-                    device=folders.pinned.device,
-                )
-                for each in contents.prose.shards()
-            ],
-        }
-
+    backbone, text_backbone = _add_backbones(folders, found)
+    source = partial(_source, folders, backbone, text_backbone)
     given = settings.probabilities and file_checksum(settings.probabilities)
     seeds, options = Seeds(config.seed), {"probabilities": given, "keeps": keeps}
     tuned = backbone if found.tuned else None
@@ -109,6 +86,55 @@ def add_input(folders: Folders, settings: Score) -> Input:
         batch = source(scored.files, found)
         keys["batch"] = folders.add("batch", "score", None, **batch, models=dict(keys))
     return Input(scored, learnt, keys)
+
+
+def add_table(folders: Folders, name: str, dataset: OwnTable) -> tuple[str, Surveyed]:
+    """The folder of a data set that is read and embedded as a user's input is.
+
+    An experiment never falls back to the words of a text, since its results would depend on that.
+    """
+    try:
+        surveyed = survey_files(folders.config.folder, dataset.as_input(), None)
+    except GeldError as error:
+        raise GeldError(f"datasets.{name}: {error}") from None
+    source = _source(
+        folders, *_add_backbones(folders, surveyed.survey), surveyed.files, surveyed.survey
+    )
+    return folders.add(dataset.kind, "prepare", dataset, **source), surveyed
+
+
+def _add_backbones(folders: Folders, found: Survey) -> tuple[str | None, str | None]:
+    """The folders of the backbones for the images and for the texts, where there are any."""
+    backbone = text_backbone = None
+    if found.backbone:
+        size = found.backbone_size(gpu=folders.pinned.device == "cuda")
+        exact = found.chosen_size is not None
+        backbone = folders.add_backbone(found.backbone, size, exact=exact, embeds=not found.tuned)
+    if found.prose.backbone:
+        text_backbone = _add_text_backbone(folders, found.prose.backbone)
+    return backbone, text_backbone
+
+
+def _source(
+    folders: Folders,
+    backbone: str | None,
+    text_backbone: str | None,
+    files: InputFiles,
+    contents: Survey,
+) -> dict[str, Any]:
+    """What the features depend on."""
+    return {
+        "reading": files.settings.reading(),
+        "checksums": files.checksums,
+        "shards": _add_shards(folders, contents, None if contents.tuned else backbone),
+        "prose": vars(contents.prose) | {"texts": []},
+        "text_shards": [
+            folders.add(
+                "shard", "text", texts=each, backbone=text_backbone, device=folders.pinned.device
+            )
+            for each in contents.prose.shards()
+        ],
+    }
 
 
 def survey_files(folder: Path, settings: Score, learner: Learner | None) -> Surveyed:

@@ -17,7 +17,7 @@ Files = dict[str, Any]
 CASE = "{dataset}/{noise}/{learner}/{method}/trial-{trial}"
 CONSTRAINTS = {
     **dict.fromkeys(
-        ["data", "labels", "split", "model", "run", "shared", "backbone", "batch"],
+        ["data", "labels", "split", "model", "run", "shared", "backbone", "batch", "function"],
         r"[^/]+-[0-9a-f]{10}",
     ),
     **dict.fromkeys(["dataset", "noise", "learner", "method", "experiment", "shard"], r"[^/]+"),
@@ -63,9 +63,10 @@ class Paths:
         self.searched = f"{self.labelled}/searched/{{model}}"
         self.split = f"{self.labelled}/{{split}}/k{{k}}.npy"
         folds = f"{self.labelled}/{{split}}/{{model}}"
-        # These three have a benchmark file beside their output, so they lack the suffix.
+        # These four have their times beside their output, so they lack the suffix.
         self.pretrained, self.fold = f"{folds}/weights-m{{m}}", f"{folds}/k{{k}}-m{{m}}"
         self.record = f"{self.labelled}/{{run}}/{{model}}/record"
+        self.own_record = f"{folds}/{{function}}/record-{{repeats}}"
         self.means = f"{folds}/means-{{repeats}}.npz"
         self.scores = self.result(f"scores/{CASE}.parquet")
         self.retrained = f"{self.labelled}/retrained/{{model}}/{CASE}/{{scheme}}.npy"
@@ -122,6 +123,8 @@ class Paths:
         if wildcards["folder"] == self._plan.own.get("data"):
             names = ("rows", "labels", "manifest", "terms")
             files |= {name: self.own(getattr(self, name)) for name in names}
+        elif wildcards["folder"] in self._plan.tables:
+            files["terms"] = self.terms.format(data=wildcards["folder"])
         return files
 
     def searching(self, wildcards: Wildcards) -> Files:
@@ -157,6 +160,16 @@ class Paths:
             files["start"] = self.pretraining(keys, keys["m"]) + ".npz"
         return files | {"folds": self.split.format(**keys)}
 
+    def repeat_training(self, wildcards: Wildcards) -> Files:
+        return self.training(wildcards) | {"folds": self.split.format(**wildcards)}
+
+    def method_running(self, wildcards: Wildcards) -> Files:
+        """All that a method of the user's may read. None of it is ground truth."""
+        seen = self.searching(wildcards)
+        files = {name: seen[name] for name in ("features", "labels", "rows")}
+        means = self.means.format(**wildcards)
+        return files | {"means": means, "predictions": self.predictions(wildcards)}
+
     def pretraining(self, wildcards: Wildcards, m: int) -> str:
         """The network that a form's fold jobs start from, without its suffix."""
         keys = {**wildcards, "m": m}
@@ -187,6 +200,8 @@ class Paths:
     def scoring(self, wildcards: Wildcards) -> Files:
         keys = self._plan.wildcards(Case.of(wildcards))
         record = f"{self.record}.npz" if "run" in keys else self.means
+        if "function" in keys:
+            record = f"{self.own_record}.npz"
         files = {"record": record, "rows": self.rows, "labels": self.labels}
         return {name: path.format(**keys) for name, path in files.items()}
 

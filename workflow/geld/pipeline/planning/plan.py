@@ -3,19 +3,26 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from itertools import product
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from geld.base.errors import GeldError
+from geld.base.files import file_checksum
 from geld.base.seeds import Seeds
 from geld.learners.fine_tune.learner import FineTune
 from geld.learners.forms import Form
 from geld.learners.neural.pytorch import ResNet101
+from geld.paper.datasets.base import ArrayDataset
+from geld.paper.datasets.table import OwnTable
 from geld.paper.experiments.base import Grid
 from geld.paper.experiments.detection import F1Table
 from geld.paper.methods.base import Baseline, FoldMethod
+from geld.paper.methods.own import OwnMethod
 from geld.paper.noise import Clean
 from geld.pipeline.config import Config
 from geld.pipeline.planning.folders import Folders, Keys
+
+if TYPE_CHECKING:
+    from geld.pipeline.planning.inputs import Surveyed
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,9 @@ class Plan(Folders):
     def __init__(self, config: Config, *, in_job: bool = False, gpus: bool = True) -> None:
         super().__init__(config, in_job=in_job, gpus=gpus)
         self.experiments = config.runnable()
+        self._data: dict[str, str] = {}
+        self.tables: dict[str, Surveyed] = {}
+        """What the data sets of the kind `table` hold, by their folders."""
         self.clean_labels = self.add("clean", "corrupt", Clean(), seeds=asdict(Seeds(0)))
         cases = {case for name in self.experiments for case in self.cases(name)}
         self._keys = {case: self._add_case(case) for case in cases}
@@ -61,8 +71,8 @@ class Plan(Folders):
         spec = self.experiments.get(experiment)
         if not isinstance(spec, Grid):
             return []
-        parts = product(spec.datasets, spec.noises, spec.pairs(self.config), range(spec.trials))
-        cases = [Case(dataset, noise, *pair, trial + 1) for dataset, noise, pair, trial in parts]
+        parts = product(spec.settings(), spec.pairs(self.config), range(spec.trials))
+        cases = [Case(*setting, *pair, trial + 1) for setting, pair, trial in parts]
         for other in spec.also if isinstance(spec, F1Table) else ():
             cases += self.cases(other)
         return list(dict.fromkeys(cases))
@@ -71,10 +81,28 @@ class Plan(Folders):
         """Enough to fill in the path of any file that the case needs."""
         return asdict(case) | self._keys[case]
 
-    def add_data(self, dataset: str) -> str:
-        return self.add(
-            self.config.datasets[dataset].kind, "prepare", self.config.datasets[dataset]
-        )
+    def add_data(self, name: str) -> str:
+        if name not in self._data:
+            dataset = self.config.datasets[name]
+            if isinstance(dataset, OwnTable):
+                from geld.pipeline.planning.inputs import add_table
+
+                key, surveyed = add_table(self, name, dataset)
+                self._data[name], self.tables[key] = key, surveyed
+            else:
+                self._data[name] = self.add(dataset.kind, "prepare", dataset)
+        return self._data[name]
+
+    def repeats_to_batch(self) -> dict[int, Keys]:
+        """For each number of folds, the splits and models whose repeats are one job each."""
+        batched: dict[int, Keys] = {}
+        for keys in self._keys.values() if self.config.batch_folds else ():
+            form = Form(**self.values(keys["model"]).get("form", {}))
+            if "split" in keys and not form.reuses_weights:
+                folds = self.values(keys["split"])["folds"]
+                for wildcard in ("split", "model"):
+                    batched.setdefault(folds, {}).setdefault(wildcard, set()).add(keys[wildcard])
+        return batched
 
     def model_of(self, case: Case, learner: str, form: Form | None = None) -> str:
         """The model of any learner on the data of a case."""
@@ -83,14 +111,16 @@ class Plan(Folders):
         start = chosen.pretrained if isinstance(chosen, ResNet101) else None
         if isinstance(chosen, FineTune):
             raise GeldError(f"learners.{learner}: fine_tune is for `score`, not for experiments.")
-        search, chosen_side = None, "backbone_side" in dataset.model_fields_set
+        search = backbone = None
+        if isinstance(dataset, ArrayDataset) and dataset.backbone:
+            exact = "backbone_side" in dataset.model_fields_set
+            backbone = self.add_backbone(dataset.backbone, dataset.backbone_side, exact=exact)
         if chosen.candidates():
             search = self.add(f"search-trial{seeds.trial}", "train", chosen, seeds=asdict(seeds))
         return self.add_model(
             chosen,
             seeds,
-            backbone=dataset.backbone
-            and self.add_backbone(dataset.backbone, dataset.backbone_side, exact=chosen_side),
+            backbone=backbone,
             pretrained=start and self.add_backbone(start, 224, embeds=False),
             search=search,
             form=form and form.changes(),
@@ -108,6 +138,11 @@ class Plan(Folders):
                 case, case.learner, method if isinstance(method, Form) else None
             ),
         }
+        if isinstance(method, OwnMethod):
+            code = file_checksum(method.file)
+            keys["function"] = self.add(
+                f"python-{trial}", "baseline", method, code=code, seeds=asdict(seeds)
+            )
         if isinstance(method, FoldMethod):
             return keys | self.add_splits(method, seeds)
         assert isinstance(method, Baseline)

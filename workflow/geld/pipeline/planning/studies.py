@@ -9,10 +9,9 @@ from geld.paper.experiments.claims import EVIDENCE, Claims
 from geld.paper.experiments.retraining import Retraining
 from geld.paper.methods.geld import Geld
 from geld.paper.weighting import needs_scores
+from geld.pipeline.planning.exhibits import THEORY_FIGURES
 from geld.pipeline.planning.paths import Files, Paths, Wildcards
 from geld.pipeline.planning.plan import Case, Plan
-
-THEORY_FIGURES = [f"figure_0{number}" for number in range(1, 8)]
 
 
 class Studies:
@@ -143,15 +142,18 @@ class Studies:
         return getattr(self._paths, name).format(**keys)
 
     def _timed_jobs(self, case: Case, keys: Wildcards) -> list[list[str]]:
-        """The benchmark files of a case's training, in stages that each wait for the last."""
+        """The files with the times of a case's jobs, in stages that each wait for the last."""
         paths, method = self._paths, self._plan.config.methods[case.method]
         if "run" in keys:
-            return [[paths.record.format(**keys) + ".tsv"]]
+            return [[paths.record.format(**keys) + ".seconds"]]
         starts: list[int] = []
         if isinstance(method, Geld) and method.reuses_weights:
             starts = sorted({method.start_of(m + 1) for m in range(method.folds)})
-        pretraining = [paths.pretraining(keys, m) + ".tsv" for m in starts]
-        return [pretraining, paths.folds(keys, ".tsv")]
+        pretraining = [paths.pretraining(keys, m) + ".seconds" for m in starts]
+        stages = [pretraining, paths.folds(keys, ".seconds")]
+        if "function" in keys:
+            stages.append([paths.own_record.format(**keys) + ".seconds"])
+        return stages
 
 
 def _flat(nested: str | list[Any]) -> set[str]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from geld.base.files import file_checksum
 from geld.base.version import __version__
+from geld.paper.experiments.base import Grid
 from geld.paper.remote import Remote
 from geld.pipeline.config import SECTIONS, Config
 from geld.pipeline.planning.plan import Plan
@@ -58,6 +59,10 @@ def planned_facts(config: Config, results: list[str]) -> dict[str, Any]:
 
 def _used(config: Config, experiments: list[Any], section: str) -> set[str]:
     names = {name for each in experiments for name in getattr(each, section, ())}
+    if section == "noises":
+        names = {
+            noise for each in experiments if isinstance(each, Grid) for _, noise in each.settings()
+        }
     if section == "learners":
         names |= {config.methods[name].learner for name in _used(config, experiments, "methods")}
         names |= {getattr(each, "final_learner", None) for each in experiments}

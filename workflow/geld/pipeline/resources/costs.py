@@ -40,6 +40,8 @@ class Cost:
     """Holds one of its input files at a time."""
     reads_own_input: bool = False
     """Reads the user's table or predictions, which are keyed by content and no input of a rule."""
+    reads_table: bool = False
+    """The same for a data set of the kind `table`."""
     work: Literal["training", "embedding"] | None = None
     """Only these may ask for a GPU."""
     fits: int = 1
@@ -57,17 +59,20 @@ TRAINING = Cost(memory_mb=2000, copies=4, minutes=15, work="training")
 _STEPS = {
     Cost(minutes=240, local=True): "download fetch_text_backbone fetch_backbone",
     DECODING: "prepare prepare_test",
+    replace(DECODING, reads_table=True): "prepare_table",
     replace(
         DECODING, reads_own_input=True
     ): "prepare_own judge_batch aggregate_given score_own report_own",
     EMBEDDING: "embed_texts embed embed_data",
     replace(EMBEDDING, memory_mb=12000): "run_frozen",
-    Cost(memory_mb=8000, copies=4): "precompute",
+    Cost(memory_mb=8000, copies=4): "precompute run_method",
     TRAINING: "train_fold train_kept retrain",
     replace(TRAINING, fits=3): "pretrain train_baseline",
+    replace(TRAINING, fits=10): "train_repeat",
     replace(TRAINING, minutes=60, fits=60): "search",
     STREAMING: "aggregate",
     Cost(minutes=240): "measure_margins",
+    Cost(memory_mb=12000, copies=12, minutes=240, seconds_per_mb=30): "score_made_input",
     TINY: "corrupt split score make_table make_figure evaluate_models report_experiments "
     "check_theory plot_theory judge_claims summarise check_flags",
 }
@@ -111,7 +116,7 @@ class Estimates:
     def memory_mb(
         self, cost: Cost, wildcards: Mapping[str, str], input: Iterable[StrPath], attempt: int
     ) -> int:
-        sizes, fixed = self._sizes(cost, input), cost.memory_mb
+        sizes, fixed = self._sizes(cost, wildcards, input), cost.memory_mb
         held = cost.copies * (max(sizes, default=0) if cost.streams else sum(sizes))
         if cost.work == "training":
             fixed += 4000 * self._runs_torch(cost, wildcards)
@@ -126,12 +131,16 @@ class Estimates:
         elif self._runs_torch(cost, wildcards):
             # A backbone sees small images enlarged.
             rate += 5 * (_IMAGES_ON_GPU if self._gpus else _IMAGES_ON_CORE)
-        minutes = math.ceil(cost.minutes + rate * sum(self._sizes(cost, input)) / 60)
+        minutes = math.ceil(cost.minutes + rate * sum(self._sizes(cost, wildcards, input)) / 60)
         if cost is DECODING and isinstance(self._plan.component(wildcards["data"]), Photos):
             minutes += _PHOTO_MINUTES
         return min(minutes << (attempt - 1), MOST_MINUTES)
 
-    def _sizes(self, cost: Cost, files: Iterable[StrPath]) -> list[float]:
+    def _sizes(
+        self, cost: Cost, wildcards: Mapping[str, str], files: Iterable[StrPath]
+    ) -> list[float]:
+        if cost.reads_table:
+            files = [*files, *self._plan.local_files(wildcards["data"])]
         return [*map(_megabytes, files), self._own_mb if cost.reads_own_input else 0]
 
     @cached_property
