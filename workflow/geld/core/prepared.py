@@ -67,22 +67,24 @@ def save_features(path: StrPath, features: Array) -> None:
 
 
 def save_extras(path: StrPath, data: "Examples") -> None:
-    """Writes the fields `terms`, `embedded` and `unlabelled`."""
-    arrays = _sparse_parts(data.terms, "") | {"embedded": np.array(data.embedded, dtype=np.int64)}
+    """Writes the fields that follow the labels."""
+    arrays = _sparse_parts(data.terms, "") 
+    arrays |= {name: np.array(getattr(data, name), np.int64) for name in ("embedded", "topics")}
     if data.unlabelled is not None:
         arrays |= _sparse_parts(data.unlabelled.terms, "unlabelled_")
         arrays["unlabelled"] = data.unlabelled.features
     save_arrays(path, arrays)
 
 
-def load_extras(path: StrPath) -> tuple[Any, tuple[int, ...], "Examples | None"]:
+def load_extras(path: StrPath) -> tuple[Any, tuple[int, ...], tuple[int, ...], "Examples | None"]:
     """The fields of `Examples` that follow its labels."""
     arrays = load_arrays(path)
     terms, embedded = _sparse_matrix(arrays, ""), tuple(arrays["embedded"].tolist())
+    topics = tuple(arrays["topics"].tolist())
     if (features := arrays.get("unlabelled")) is None:
-        return terms, embedded, None
-    own_terms = _sparse_matrix(arrays, "unlabelled_")
-    return terms, embedded, Examples(features, np.full(len(features), -1), own_terms, embedded)
+        return terms, embedded, topics, None
+    unlabelled = Examples(features, np.full(len(features), -1), _sparse_matrix(arrays, "unlabelled_"))
+    return terms, embedded, topics, unlabelled
 
 
 def _sparse_parts(matrix: Any, prefix: str) -> dict[str, Array]:
@@ -96,7 +98,7 @@ def _sparse_matrix(arrays: dict[str, Array], prefix: str) -> Any:
     from scipy.sparse import csr_matrix
 
     parts = tuple(arrays[prefix + name] for name in ("data", "indices", "indptr"))
-    return csr_matrix(parts, arrays.get(prefix + "shape"))
+    return csr_matrix(parts, tuple(arrays[prefix + "shape"]))
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,8 @@ class Examples:
     """A sparse matrix of the words in each row's text, which a learner may precompute on."""
     embedded: tuple[int, ...] = ()
     """The width of each embedding of a table's image or texts. They are the last features."""
+    topics: tuple[int, ...] = ()
+    """The positions of the features that only summarise the `terms`."""
     unlabelled: "Examples | None" = None
     """The rows of a user's input that have features and no label. No fold model sees them."""
 
@@ -127,7 +131,7 @@ class Examples:
             from scipy.sparse import vstack
 
             terms = vstack([self.terms[:count], self.unlabelled.terms], format="csr")
-        return Examples(features, np.full(len(features), -1), terms, self.embedded)
+        return Examples(features, np.full(len(features), -1), terms, self.embedded, self.topics)
 
     def save(self, features: StrPath, labels: StrPath) -> None:
         save_features(features, self.features)

@@ -105,7 +105,7 @@ def prepare(
         manifest.rows["group"] = manifest.spread(own_groups, "Int64")
     if samples.stated is None:
         manifest.warnings += target.warnings(labels[:n_rows])
-    data = Examples(features.values, labels, features.terms, features.embedded)
+    data = Examples(features.values, labels, features.terms, features.embedded, features.topics)
     encoding = Encoding.of(samples, features, strata, copies) if as_reference else None
     if data.features.size and not as_reference and samples.unlabelled().usable.any():
         parts = (Encoding.of(samples, features, strata, copies), decoded, sentences or Sentences())

@@ -109,6 +109,8 @@ def _views(data: Examples, landmarks: Integers) -> Iterator[Kernel]:
     from geld.learners.ridge.design import split_features
 
     plain, embeddings = split_features(data.features, data.embedded)
+    if data.topics and embeddings:  # They would be a third and coarser view of the same text.
+        plain = np.delete(plain, data.topics, axis=1)
     for columns in (plain, *embeddings):
         if columns.size:
             yield _gaussian_on_ranks(columns, landmarks)

@@ -64,6 +64,13 @@ class Features:
         return comparable(self.values) if self.likeness is None else self.likeness
 
     @property
+    def topics(self) -> tuple[int, ...]:
+        """As in `Examples`."""
+        widths = [np.asarray(each.values).shape[1] for each in self.encoded.values()]
+        has_terms = [each.terms is not None for each in self.encoded.values()]
+        return tuple(np.flatnonzero(np.repeat(has_terms, widths)).tolist()) if widths else ()
+
+    @property
     def views(self) -> Array | None:
         """The vectors among which other views of one thing lie close, if there are such."""
         if self.image is not None:

@@ -21,4 +21,4 @@ def unlabelled_examples(
         decoded = replace(decoded, features=decoded.features[own], sketches=decoded.sketches[own])
     features = encoding.features(rows, decoded, sentences)
     no_labels = np.full(len(features.values), -1)
-    return Examples(features.values, no_labels, features.terms, features.embedded)
+    return Examples(features.values, no_labels, features.terms)

@@ -70,9 +70,9 @@ class Teachers:
         )
 
     @property
-    def n_fair(self) -> int:
-        """The number of answers that say how many labels are wrong, and not only which."""
-        return 0 if len(self.stand_ins) else len(self.rows) - int(self.by_answer.sum())
+    def fair(self) -> Integers:
+        """The rows whose answers say how many labels are wrong, and not only which."""
+        return self.rows[:0] if len(self.stand_ins) else self.rows[~self.by_answer[self.rows]]
 
 
 def learn(
@@ -95,7 +95,7 @@ def learn(
         return start
     (n_rows, width), say = start.shape, len(answers) / (len(answers) + _HALF_SAY)
     start, given, answers = (np.asarray(each, np.float32) for each in (start, given, answers))
-    doubt = say * _DOUBT / width if teachers.n_fair else 1e-4
+    doubt = say * _DOUBT / width if len(teachers.fair) else 1e-4
     offset = np.log(start + doubt) if exclusive else np.log((start + doubt) / (1 - start + doubt))
     in_pairs = context if width <= MOST_OUTPUTS_IN_PAIRS else ()
     design = Design(

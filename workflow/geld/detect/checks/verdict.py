@@ -10,10 +10,8 @@ from geld.detect.checks.outlook import NO_OUTLOOK, outlook
 from geld.detect.evidence import OTHER_CLASS, Checks, Verdict
 
 LEAST_FLAGGED_CHANCE = 0.25
-_CAUTION = 3
-"""An unchecked label is changed only if another leads it by this much over the square root of the
-number of checks. That is about the error of the fitted probabilities, and changes within it do as
-much harm as good."""
+_HALF_CAUTION = 40
+"""With this many telling checks, another label must lead the given one by a half to replace it."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +69,7 @@ def conclude(
     answered, unchecked = checks.answered, checks.unchecked
     chance, other_chance = doubts.error_probability, doubts.alternative_probability
     lead = other_chance - (1 - chance)
-    margin = 0 if takes_likeliest else _CAUTION / np.sqrt(teachers.n_fair + 1)
+    margin = 0 if takes_likeliest else _least_lead(chance[teachers.fair])
     changes = (lead > margin) | (doubts.certain & (other_chance > 1 / 2))
     expected_right = np.where(changes, other_chance, 1 - chance)
 
@@ -99,3 +97,13 @@ def conclude(
         interval=interval,
         audited=0 if audit is None else len(audit.rows),
     )
+
+
+def _least_lead(checked_chances: Floats) -> float:
+    """By how much another label's probability must exceed the given one's for an unchecked change.
+
+    Changes within the error of the fitted probabilities do as much harm as good. That error shrinks
+    with the checks of rows that were in doubt, and far more slowly with those of plain rows.
+    """
+    telling = float((4 * checked_chances * (1 - checked_chances) + 0.1).sum())
+    return _HALF_CAUTION / (_HALF_CAUTION + telling)
