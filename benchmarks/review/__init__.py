@@ -1,1 +1,1 @@
-"""`geld review` under a simulated reviewer, and at a million rows. See `docs/review.md`."""
+"""The latency of `geld review` at a million rows. See `docs/review.md`."""

@@ -68,7 +68,7 @@ def save_features(path: StrPath, features: Array) -> None:
 
 def save_extras(path: StrPath, data: "Examples") -> None:
     """Writes the fields that follow the labels."""
-    arrays = _sparse_parts(data.terms, "") 
+    arrays = _sparse_parts(data.terms, "")
     arrays |= {name: np.array(getattr(data, name), np.int64) for name in ("embedded", "topics")}
     if data.unlabelled is not None:
         arrays |= _sparse_parts(data.unlabelled.terms, "unlabelled_")
@@ -83,7 +83,9 @@ def load_extras(path: StrPath) -> tuple[Any, tuple[int, ...], tuple[int, ...], "
     topics = tuple(arrays["topics"].tolist())
     if (features := arrays.get("unlabelled")) is None:
         return terms, embedded, topics, None
-    unlabelled = Examples(features, np.full(len(features), -1), _sparse_matrix(arrays, "unlabelled_"))
+    unlabelled = Examples(
+        features, np.full(len(features), -1), _sparse_matrix(arrays, "unlabelled_")
+    )
     return terms, embedded, topics, unlabelled
 
 

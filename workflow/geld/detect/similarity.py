@@ -76,6 +76,10 @@ class Similarity:
         """The mean of the (N, C) targets over each row's nearest other rows."""
         return np.asarray(self._graph @ targets)
 
+    def neighbours(self, row: int) -> Integers:
+        graph = self._graph
+        return np.asarray(graph.indices[graph.indptr[row] : graph.indptr[row + 1]])
+
     @cached_property
     def _ridge(self) -> tuple[Floats, Floats]:
         """The inverse of the penalised Gram matrix, which is diagonal, and each row's leverage."""

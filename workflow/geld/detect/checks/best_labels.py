@@ -11,7 +11,7 @@ from geld.core.targets.base import Target
 from geld.data.manifest import Manifest
 from geld.data.samples import NO_LABEL
 from geld.detect.checks.answers import Answers, encode_answers
-from geld.detect.checks.outlook import check_order, pending_audit
+from geld.detect.checks.order import check_order, pending_audit, spread_out
 from geld.detect.checks.unlabelled import guess_labels
 from geld.detect.evidence import SET_ASIDE, Evidence, Verdict
 
@@ -29,7 +29,10 @@ def best_label_columns(
     rows, scored = manifest.rows, manifest.scored
     parts = [written(verdict.best).set_axis(rows.index[scored])] if scored.any() else []
     probability = manifest.spread(verdict.best_probability, float).to_numpy(copy=True)
-    doubts = 1 - probability
+    uncertainty = np.where(answers.checks.unchecked, verdict.uncertainty, np.nan)
+    if evidence.similarity is not None and answers.checks.answered.any():
+        uncertainty = spread_out(uncertainty, evidence.similarity)
+    doubts = manifest.spread(uncertainty, float).to_numpy(copy=True)
 
     unlabelled: Mask = (rows["note"] == NO_LABEL).to_numpy()
     answered, true = encode_answers(target, {r: t for r, t in decided.items() if not scored[r]})
@@ -57,7 +60,6 @@ def best_label_columns(
         probability[answered] = 1
 
     doubts[list(decided)] = np.nan
-    doubts[np.flatnonzero(scored)[~answers.checks.unchecked]] = np.nan
     pending = np.flatnonzero(scored)[pending_audit(answers.checks)]
     return {
         "best_label": _joined(parts, rows),

@@ -61,9 +61,7 @@ def _learnt(
     # A true class may hide under one label, or under the models' belief in another class.
     context = [0.7 * given, np.exp(log_probs)]
     inputs = [log_probs, 0.3 * margin, *slice_inputs(given, evidence)]
-    return learn(
-        start, given, answers, teachers, evidence.similarity, inputs=inputs, context=context
-    )
+    return learn(start, given, answers, teachers, evidence, inputs=inputs, context=context)
 
 
 def _transition(posterior: Floats, labels: Integers) -> Floats:

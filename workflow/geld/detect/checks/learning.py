@@ -15,10 +15,9 @@ from geld.base.arrays import Floats, Integers, Mask, blocks
 from geld.base.hardware.threads import for_each, serial_blas
 from geld.detect.checks.audit import Audit
 from geld.detect.checks.classifier import PARTS, Classifier, Design
-from geld.detect.evidence import Checks
-from geld.detect.similarity import Similarity
+from geld.detect.evidence import Checks, Evidence
 
-MOST_OUTPUTS_IN_PAIRS = 128
+_MOST_OUTPUTS_IN_PAIRS = 128
 """With more classes, the checks say too little of any pair of them to pay for the time."""
 _HALF_SAY = 30
 """Checked rows. A handful, picked for being odd, must not overturn the estimate for the others."""
@@ -29,6 +28,8 @@ _MOST_ROWS, _MOST_CELLS = 2000, 40_000
 _ONE_SIDED = 0.8
 """If this share of the rows outside the audit is wrong, they may have been chosen for that."""
 _STAND_INS = 200
+_MOST_SLICES = 4
+"""The worst slices get weights of their own. Each costs as much memory as the predictions."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ def learn(
     given: Floats,
     answers: Floats,
     teachers: Teachers,
-    similarity: Similarity | None,
+    evidence: Evidence,
     *,
     inputs: Sequence[Floats] = (),
     context: Sequence[Floats] = (),
@@ -97,7 +98,15 @@ def learn(
     start, given, answers = (np.asarray(each, np.float32) for each in (start, given, answers))
     doubt = say * _DOUBT / width if len(teachers.fair) else 1e-4
     offset = np.log(start + doubt) if exclusive else np.log((start + doubt) / (1 - start + doubt))
-    in_pairs = context if width <= MOST_OUTPUTS_IN_PAIRS else ()
+    similarity, in_pairs = evidence.similarity, list(context)
+    if evidence.slices is not None:
+        # A slice may have its own share of wrong labels, and its own ways to mistake them.
+        for number in range(1, min(int(evidence.slices.max()), _MOST_SLICES) + 1):
+            in_slice = given * (evidence.slices == number)[:, None]
+            inputs = [*inputs, 2 * in_slice]
+            in_pairs.append(2 * in_slice)
+    if width > _MOST_OUTPUTS_IN_PAIRS:
+        in_pairs = []
     design = Design(
         offset,
         given,
@@ -142,7 +151,7 @@ def learn(
 
 def _rounds(shape: tuple[int, ...]) -> int:
     """How often the labels are learnt again. The second time gains less, so large data skip it."""
-    if shape[1] > MOST_OUTPUTS_IN_PAIRS:
+    if shape[1] > _MOST_OUTPUTS_IN_PAIRS:
         return 0
     return 2 if shape[0] * shape[1] <= 2**18 else 1
 

@@ -13,8 +13,7 @@ from geld.base.arrays import Floats, Mask, at_labels
 from geld.detect.checks.answers import Answers
 from geld.detect.checks.learning import Teachers, learn
 from geld.detect.checks.verdict import Doubts, Outcomes, conclude
-from geld.detect.evidence import Verdict
-from geld.detect.similarity import Similarity
+from geld.detect.evidence import Evidence, Verdict
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class NumberDoubts:
 
 def settle_numbers(
     answers: Answers,
-    similarity: Similarity | None,
+    evidence: Evidence,
     start: NumberDoubts,
     rounded: Callable[[Floats], Floats],
 ) -> Verdict:
@@ -46,7 +45,7 @@ def settle_numbers(
     unexplained = wrong & ~fits_slip.any(axis=1)
     if len(teachers.rows):
         seen = np.column_stack([~wrong, unexplained, fits_slip])[teachers.rows]
-        causes = _learnt(similarity, start, seen / seen.sum(axis=1, keepdims=True), teachers)
+        causes = _learnt(evidence, start, seen / seen.sum(axis=1, keepdims=True), teachers)
     chance = (1 - causes[:, 0]).clip(0, 1)
     slip = causes[:, 2:].argmax(axis=1)
     slip_chance = at_labels(causes[:, 2:], slip)
@@ -60,16 +59,14 @@ def settle_numbers(
     return conclude(doubts, Outcomes(answers.checks, labels, true, wrong, mended), teachers)
 
 
-def _learnt(
-    similarity: Similarity | None, start: NumberDoubts, answers: Floats, teachers: Teachers
-) -> Floats:
+def _learnt(evidence: Evidence, start: NumberDoubts, answers: Floats, teachers: Teachers) -> Floats:
     right = np.zeros(start.causes.shape, dtype=np.float32)
     right[:, 0] = 1
     deviations = np.arcsinh(start.deviations).clip(-5, 5)
     inputs = [right * np.abs(deviations)[:, None]]
     # The direction matters too: a stuck or drifting instrument errs to one side.
     return learn(
-        start.causes, right, answers, teachers, similarity, inputs=inputs, context=[deviations]
+        start.causes, right, answers, teachers, evidence, inputs=inputs, context=[deviations]
     )
 
 

@@ -1,13 +1,12 @@
-"""What taking the best labels would leave wrong, and which rows to check next."""
+"""What taking the best labels would leave wrong, and whether more checks still pay."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from geld.base.arrays import Floats, Integers, Mask
-from geld.detect.checks.audit import FIRST_ROUND, Audit
-from geld.detect.evidence import Checks
+from geld.base.arrays import Floats, Mask
+from geld.detect.checks.audit import Audit
 
 _IMAGINED_ROWS = 15
 """An audit has few rows of the kind that are changed or left wrong. So it is taken together with
@@ -33,6 +32,7 @@ def outlook(
     expected_right: Floats,
     was_right: Mask,
     error_probability: Floats,
+    uncertainty: Floats,
 ) -> dict[str, Any]:
     """The summary's `best_labels`.
 
@@ -54,39 +54,13 @@ def outlook(
     seen, expected = (~was_right[audit.rows]).sum(), doubts[audit.rows].sum()
     left = np.minimum(doubts * (seen + _IMAGINED_ROWS) / (expected + _IMAGINED_ROWS), 1)[unchecked]
     mended = (error_probability - doubts + shift)[changed].sum()
-    gain = round(float(np.sort(left)[-100:].sum()))
+    gain = round(float(left[np.argsort(-uncertainty[unchecked])[:100]].sum()))
     return found | {
         "errors_left": round(float(left.sum())),
         "errors_left_without": round(float(left.sum() + max(mended, 0))),
         "gain_per_100_checks": gain,
         "more_checks_pay": gain >= _LEAST_GAIN,
     }
-
-
-def pending_audit(checks: Checks) -> Integers:
-    """The rows of the audit's first round that nobody has come to yet, in its order."""
-    audit = Audit.among(checks)
-    reached = 0 if audit is None else len(audit.rows) + audit.skipped
-    rows = np.flatnonzero(
-        (reached < checks.order) & (checks.order <= FIRST_ROUND) & checks.unchecked
-    )
-    return rows[np.argsort(checks.order[rows])]
-
-
-def check_order(doubts: Floats, pending: Integers, labelled_share: float) -> Integers:
-    """The positions of the rows to check, first to last. A row whose doubt is NaN is left out.
-
-    A check gains most where the best label is most in doubt, both for that row and for what it
-    teaches. The `pending` rows of the audit come before all labelled rows, since every later
-    estimate rests on them. They take only the labelled rows' share of the first places, so that an
-    audit does not hold up the labelling of data that is mostly unlabelled.
-    """
-    is_open = ~np.isnan(doubts)
-    is_open[pending] = False
-    rest = np.flatnonzero(is_open)
-    rest = rest[np.argsort(-doubts[rest], kind="stable")]
-    others_before = np.arange(len(pending)) * (1 / max(labelled_share, 1e-9) - 1)
-    return np.insert(rest, np.minimum(others_before, len(rest)).astype(int), pending)
 
 
 def outlook_lines(summary: Mapping[str, Any]) -> list[str]:

@@ -6,13 +6,12 @@ from geld.base.arrays import Floats, Mask
 from geld.detect.checks.answers import Answers
 from geld.detect.checks.learning import Teachers, learn
 from geld.detect.checks.verdict import Doubts, Outcomes, conclude
-from geld.detect.evidence import Verdict
-from geld.detect.similarity import Similarity
+from geld.detect.evidence import Evidence, Verdict
 
 
 def settle_tags(
     answers: Answers,
-    similarity: Similarity | None,
+    evidence: Evidence,
     flips: Floats,
     logits: Floats,
     certain: Mask,
@@ -28,9 +27,9 @@ def settle_tags(
     toggled = np.equal.outer(flips.argmax(axis=1), np.arange(marks.shape[1]))
     other_chance = flips.max(axis=1)
     if len(teachers.rows):
-        flips = _learnt_flips(answers, similarity, flips, logits, teachers)
+        flips = _learnt_flips(answers, evidence, flips, logits, teachers)
         none_flipped = np.exp(np.log1p(-flips).sum(axis=1))
-        chance = _learnt_chance(wrong, similarity, chance, none_flipped, teachers)
+        chance = _learnt_chance(wrong, evidence, chance, none_flipped, teachers)
         likeliest = np.equal.outer(flips.argmax(axis=1), np.arange(marks.shape[1]))
         toggled = (flips > 0.5) | likeliest
         if_wrong = np.where(toggled, flips, 1 - flips).prod(axis=1) / (1 - none_flipped)
@@ -43,7 +42,7 @@ def settle_tags(
 
 def _learnt_flips(
     answers: Answers,
-    similarity: Similarity | None,
+    evidence: Evidence,
     flips: Floats,
     logits: Floats,
     teachers: Teachers,
@@ -58,7 +57,7 @@ def _learnt_flips(
         marks.astype(np.float32),
         answers.true[teachers.rows],
         teachers,
-        similarity,
+        evidence,
         inputs=inputs,
         context=[marks],
         exclusive=False,
@@ -67,7 +66,7 @@ def _learnt_flips(
 
 
 def _learnt_chance(
-    wrong: Mask, similarity: Similarity | None, start: Floats, by_tags: Floats, teachers: Teachers
+    wrong: Mask, evidence: Evidence, start: Floats, by_tags: Floats, teachers: Teachers
 ) -> Floats:
     """The chance that a row has any mistake. Mistakes come together, so it has its own fit."""
     right = np.tile([1.0, 0.0], (len(start), 1))
@@ -77,4 +76,4 @@ def _learnt_chance(
     both = np.sqrt(first * second)
     both /= both.sum(axis=1, keepdims=True)
     inputs = [np.log(second / first) / 2]
-    return learn(both, right, answers, teachers, similarity, inputs=inputs)[:, 1]
+    return learn(both, right, answers, teachers, evidence, inputs=inputs)[:, 1]

@@ -55,7 +55,7 @@ def flags(error_probability: Floats) -> Mask:
 def no_verdict(no_labels: Array) -> Verdict:
     """The verdict on a batch in which no row has a label."""
     none = np.zeros(0)
-    return Verdict(none, none > 0, no_labels, no_labels, none, NO_OUTLOOK, 0, None, 0)
+    return Verdict(none, none > 0, no_labels, no_labels, none, none, NO_OUTLOOK, 0, None, 0)
 
 
 def conclude(
@@ -85,6 +85,7 @@ def conclude(
     rate, interval = max(doubts.least_rate, float(wrong.mean())), None
     if audit is not None:
         rate, interval = audit.rate(chance, wrong, answered)
+    uncertainty = np.minimum(chance, 1 - other_chance)
     was_right = np.where(changes, outcomes.mended, ~wrong)
     return Verdict(
         error_probability=np.where(answered, wrong, chance),
@@ -92,7 +93,8 @@ def conclude(
         suggested=suggested,
         best=best,
         best_probability=best_probability,
-        outlook=outlook(audit, unchecked, changes, expected_right, was_right, chance),
+        uncertainty=uncertainty,
+        outlook=outlook(audit, unchecked, changes, expected_right, was_right, chance, uncertainty),
         noise_rate=rate,
         interval=interval,
         audited=0 if audit is None else len(audit.rows),

@@ -38,7 +38,7 @@ def _number(target: RegressionTarget, case: Case) -> Judgement:
         *proof,
     )
     rounded = partial(rounded_like, known[:count], target=target)
-    found = settle_numbers(case.answers, case.evidence.similarity, start, rounded)
+    found = settle_numbers(case.answers, case.evidence, start, rounded)
     fits = (unslipped == found.suggested[:, None]) & (unslipped != labels[:, None])
     names = np.array(list(SLIPS.values()), dtype=object)[fits.argmax(axis=1)]
     names[~(found.flagged & fits.any(axis=1))] = ""

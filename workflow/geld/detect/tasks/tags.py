@@ -23,9 +23,7 @@ def _tags(target: MultilabelTarget, case: Case) -> Judgement:
     # The probabilities add up to the most that the data allows, and the rate is a lower estimate.
     proof = Proof.of(wrong * (wrong > 1 / 2))
     shares = flips_with_least_error(shares, case.evidence, logits[-len(marks) :])
-    found = settle_tags(
-        case.answers, case.evidence.similarity, shares, logits[-len(marks) :], *proof
-    )
+    found = settle_tags(case.answers, case.evidence, shares, logits[-len(marks) :], *proof)
     columns = {
         "missing_tags": case.written(found.suggested & ~marks),
         "extra_tags": case.written(marks & ~found.suggested),
