@@ -1,5 +1,6 @@
 """One trial: the same labels with and without whatever hides their errors."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -55,7 +56,8 @@ def score(base: Base, data: Labelled, options: dict[str, Any]) -> pd.DataFrame:
     labels = data.labels.astype(int) if base.task == "multilabel" else data.labels
     if base.kind == "text":
         options = options | {"backbone": "none"}
-    return geld.score(data.features, labels, task=base.task, groups=data.groups, **options)
+    with warnings.catch_warnings(action="ignore", category=geld.GeldWarning):
+        return geld.score(data.features, labels, task=base.task, groups=data.groups, **options)
 
 
 def f1(scores: pd.DataFrame, wrong: Mask) -> float:

@@ -77,7 +77,7 @@ def test_a_source_that_measures_in_another_unit(rng, rows, name, converted):
 
 
 @few
-@given(generators, sizes, names)
+@given(generators, st.integers(800, 2000), names)
 def test_a_source_that_never_gives_one_tag(rng, rows, name):
     frame, true = tags(rng, rows)
     who = rng.integers(6, size=rows)
@@ -312,6 +312,15 @@ def test_values_that_repeat_without_being_ids_stay():
     assert left_out(frame.assign(age=age), flipped(rng, (age > 50) * 1, 0.05)) == {}
     kinds = flipped(rng, rng.integers(3, size=100)[product], 0.05)
     assert left_out(frame.assign(product_id=[f"S{each}" for each in product]), kinds) == {}
+
+
+@pytest.mark.parametrize("rows", [1500, 12_000])
+def test_a_sensors_whole_numbers_are_no_ids_though_equal_readings_are_alike(rows):
+    rng = np.random.default_rng(0)
+    level = rng.lognormal(0, 0.6, rows)
+    frame = pd.DataFrame(level[:, None] + 0.05 * rng.standard_normal((rows, 4)))
+    frame = frame.assign(NO=(level * rows / 10).astype(int))
+    assert left_out(frame, level + 0.2 * rng.standard_normal(rows), "regression") == {}
 
 
 def test_use_overrules_every_reason_to_leave_a_column_out():

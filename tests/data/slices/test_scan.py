@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 from geld.data.slices.columns import Column
 from geld.data.slices.disputes import Disputes
 from geld.data.slices.facets import cluster_facet, facet_of, folder_facet, order_facet
+from geld.data.slices.gathering import gather_facets
 from geld.data.slices.scan import find_slices
+from samples import coloured_images, encoded, read, write_files
 
 generators = st.integers(0, 10**6).map(np.random.default_rng)
 
@@ -105,3 +107,14 @@ def test_cells_are_ordered_by_their_meaning_however_they_are_spelt(cells, kind):
     column = Column.of("v", pd.Series(cells))
     assert column.kind == kind
     assert np.argsort(column.keys).tolist() == [0, 3, 2, 1]
+
+
+def test_the_facets_of_a_folder_of_images(tmp_path):
+    picture = encoded(coloured_images(np.arange(1))[0])
+    names = [
+        f"{kind}/{phone}/{n}.png" for kind in "xy" for phone in ("new", "old") for n in range(6)
+    ]
+    write_files(tmp_path, dict.fromkeys(names, picture))
+    folders, order = gather_facets(read(tmp_path))
+    assert (folders.kind, folders.firsts) == ("folder", ["*/new", "*/old"])
+    assert (order.kind, order.firsts[0]) == ("rows", "x/new/0.png")

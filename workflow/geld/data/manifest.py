@@ -24,20 +24,20 @@ class Manifest:
     columns: dict[str, str] = field(default_factory=dict)
     """How each column of a table was used."""
     source: dict[str, str] = field(default_factory=dict)
-    """For the summary's `input`: how it was read."""
+    """How the input was read, for the summary's `input`."""
     duplicates: dict[str, int] = field(default_factory=dict)
     class_codes: dict[str, str] = field(default_factory=dict)
     """As in `Samples`. Users' predictions and decisions may give a class by its number."""
     one_model: bool = False
     """Whether the predictions are one matrix of the user's."""
     reference: dict[str, Any] | None = None
-    """For the summary, if a reference's models judge the rows."""
+    """The summary's `reference`, if a reference's models judge the rows."""
     flagged_gone: int = 0
     """How many flagged rows have left the input unchecked since its audit began."""
     facet_descriptions: list[dict[str, Any]] = field(default_factory=list)
     """The ways to divide the rows into slices. Each row's parts are among the columns of `rows`."""
     slices: list[dict[str, Any]] | None = None
-    """For the summary, once they have been searched for. `rows` then has the column `slice`."""
+    """The slices, once they have been searched for. `rows` then has the column `slice`."""
 
     @classmethod
     def of(cls, samples: Samples) -> Self:
@@ -54,16 +54,16 @@ class Manifest:
 
     @property
     def uses(self) -> list[dict[str, str]]:
-        """`columns`, as the summary has them."""
+        """The use of each column, in the form of the summary's `columns`."""
         return [{"name": name, "use": use} for name, use in self.columns.items()]
 
     def spread(self, values: Any, dtype: Any = None) -> "pd.Series[Any]":
-        """From a value for each scored row to one for each row, missing where there is no score."""
+        """Turns a value for each scored row into one for each row, missing where unscored."""
         series = pd.Series(values, dtype=dtype).set_axis(self.rows.index[self.scored])
         return series.reindex(self.rows.index)
 
     def marks(self, chosen: Mask) -> "pd.Series[bool]":
-        """From a mask of the scored rows to one of all rows, false where there is no score."""
+        """Turns a mask of the scored rows into one of all rows, false where there is no score."""
         return self.spread(chosen, "boolean").fillna(False).astype(bool)
 
     def locate(self, ids: "pd.Series[Any]") -> Integers:
@@ -130,7 +130,7 @@ class Manifest:
             self.warnings.append(f"Sets of copies across splits: {count:,}. See duplicate_group.")
 
     def record_verified(self, equal: Integers, labels: Integers, n_rows: int) -> None:
-        """The coded true label of each row that the trusted set has too, and is agreed on."""
+        """Records the coded true label of each row whose copies in the trusted set agree."""
         verdicts = pd.Series(labels[n_rows:]).groupby(equal[n_rows:]).agg(["first", "nunique"])
         known = verdicts.loc[verdicts["nunique"] == 1, "first"]
         if np.isin(equal[:n_rows], known.index).any():

@@ -51,7 +51,7 @@ def prepare(
     given: Iterable[GivenModel] | None = None,
     as_reference: bool = False,
 ) -> Preparation:
-    """The usable rows of the input, followed by those of the trusted set."""
+    """Prepares the usable rows of the input, followed by those of the trusted set."""
     sets = [samples] if trusted is None else [samples, trusted]
     if decoded is not None:
         for each, notes in zip(sets, np.split(decoded.notes, [len(samples.rows)]), strict=False):

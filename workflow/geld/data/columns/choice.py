@@ -29,7 +29,6 @@ _MOST_LABEL_CELLS = 2**22
 _FEWEST_ROWS = 30
 _MOST_COLUMNS = 200
 """The pilots read no more columns than these. All are tested for being a copy of the label."""
-_TELLING = 0.95
 
 
 @dataclass(frozen=True)
@@ -99,7 +98,7 @@ def choose_columns(
     if len(leaks) == len(features):  # Nothing would be left to learn from.
         leaks = []
     choice.uses |= dict.fromkeys(leaks, LEAK) | dict.fromkeys(sources, SOURCE)
-    telling = [n for n, each in suspects.items() if each.tells_label(rows.target) >= _TELLING]
+    telling = [n for n, each in suspects.items() if each.tells_label(rows.target)]
     choice.warnings += _warnings(
         leaks, sources, [n for n in telling if n not in choice.uses], decisive
     )

@@ -5,6 +5,7 @@ A model that has seen other rows of a patient repeats that patient's label, righ
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,9 +18,10 @@ from geld.data.slices.columns import Column
 
 _NAME = re.compile(
     r"(id|uuid|guid|key|mrn|ref|no|nr|number|patient|subject|participant|person|customer|client|"
-    r"user|account|speaker|video|household|case)$"
+    r"user|account|speaker|video|household|case)"
 )
 _SAMPLE = 4000
+_RUN = 5
 _FEWEST_GROUPS = 20
 _GROUPS_A_CLASS = 3
 _GROUPS_A_FOLD = 3
@@ -46,32 +48,53 @@ def find_group_column(
     for column in columns.values():
         if column.kind == "date" or column.is_measurement:
             continue
-        rows = _whole_groups(column.keys)
-        if _repeats_like_ids(column, rows, fewest, folds):
+        if not _is_named(column) and _labels_clearly_differ(column, target, labels):
+            continue
+        rows, ranks = _whole_groups(column.keys)
+        if _repeats_like_ids(ranks, folds) and column.n_values >= fewest:
             others = {name: each for name, each in features.items() if name != column.name}
-            if _is_identifier(column.take(rows), others, rows, target, labels[rows]):
+            sample = replace(column.take(rows), keys=ranks)
+            if _is_identifier(sample, others, rows, target, labels[rows]):
                 found.append(column)
     return min(found, key=lambda each: (each.n_values, each.name)).name if found else None
 
 
-def _whole_groups(keys: Floats) -> Integers:
-    """A sample that has all rows of each of its keys, chosen by a hash of the key."""
-    rows: Integers = np.flatnonzero(np.isfinite(keys))
-    if len(rows) <= _SAMPLE:
-        return rows
-    hashes = (keys[rows].astype(np.int64).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)) >> 40
-    chosen = np.unique(hashes)
-    count = max(len(chosen) * _SAMPLE // len(rows), 10 * _FEWEST_GROUPS)
-    rows = rows[hashes <= chosen[:count][-1]]
-    thinned: Integers = rows[:: max(len(rows) // (2 * _SAMPLE), 1)]
-    return thinned
-
-
-def _repeats_like_ids(column: Column, rows: Integers, fewest: int, folds: int) -> bool:
-    counts = np.unique(column.keys[rows], return_counts=True)[1]
-    if len(counts) < _FEWEST_GROUPS or len(counts) > (1 - _LEAST_REPEATED) * len(rows):
+def _labels_clearly_differ(column: Column, target: Target, labels: Array) -> bool:
+    """A quick look at some rows, which spares most columns of a large table the full test."""
+    step = len(labels) // _SAMPLE + 1
+    pairs = Pairs.with_equal_keys(column.keys[::step])
+    if len(pairs) < _SAMPLE / 10:
         return False
-    return bool(counts.max() <= len(rows) / max(folds, 5)) and column.n_values >= fewest
+    return Agreement.of(pairs, target, labels[::step]).overall < _SAME_LABEL / 2
+
+
+def _whole_groups(keys: Floats) -> tuple[Integers, Floats]:
+    """A sample that has all rows of some short runs of values, and the rank of each row's value."""
+    rows = np.flatnonzero(np.isfinite(keys))
+    ranks = np.unique(keys[rows], return_inverse=True)[1]
+    if len(rows) > _SAMPLE:
+        runs = np.random.default_rng(0).permutation(ranks.max() // _RUN + 1)
+        count = max(len(runs) * _SAMPLE // len(rows), 2 * _FEWEST_GROUPS)
+        chosen = np.flatnonzero(runs[ranks // _RUN] < count)
+        chosen = chosen[:: max(len(chosen) // (2 * _SAMPLE), 1)]
+        rows, ranks = rows[chosen], ranks[chosen]
+    return rows, ranks.astype(np.float64)
+
+
+def _repeats_like_ids(ranks: Floats, folds: int) -> bool:
+    counts = np.unique(ranks, return_counts=True)[1]
+    if len(counts) < _FEWEST_GROUPS or len(counts) > (1 - _LEAST_REPEATED) * len(ranks):
+        return False
+    return bool(counts.max() <= len(ranks) / max(folds, 5))
+
+
+def _with_next_value(ranks: Floats, rows: Integers) -> Pairs:
+    """Each of those rows with a row of the next higher value, if the sample has one."""
+    order = np.random.default_rng(0).permutation(len(ranks))
+    order = order[np.argsort(ranks[order], kind="stable")]
+    partners = order[np.searchsorted(ranks[order], ranks[rows] + 1).clip(max=len(order) - 1)]
+    found = ranks[partners] == ranks[rows] + 1
+    return Pairs(rows[found], partners[found])
 
 
 def _is_identifier(
@@ -79,11 +102,13 @@ def _is_identifier(
 ) -> bool:
     """An id has rows that are alike in their other cells, or that share their label.
 
-    So has a measurement such as age, but then the rows of neighbouring values are alike too.
+    So has a measurement such as age, but then the rows of neighbouring values are alike too. The
+    column's keys are the ranks of its values.
     """
-    same, neighbours = Pairs.with_equal_keys(column.keys), Pairs.with_next_keys(column.keys)
+    same = Pairs.with_equal_keys(column.keys)
+    neighbours = _with_next_value(column.keys, same.left)
     agreement = Agreement.of(same, target, labels).overall
-    named = bool(_NAME.search(column.words)) and _is_whole_word(column)
+    named = _is_named(column)
     if not others or not (named or agreement >= _SAME_LABEL):
         return False
     features = {name: standardised(each[rows]) for name, each in others.items()}
@@ -103,9 +128,9 @@ def _is_identifier(
     return data.skill(data.fit().held_out) >= _LEAST_SKILL
 
 
-def _is_whole_word(column: Column) -> bool:
+def _is_named(column: Column) -> bool:
     """`patient id` and `userid` name an id, but `acid` and `volcano` do not."""
-    last = column.words.split()[-1]
+    last = column.words.rpartition(" ")[2]
     return bool(_NAME.fullmatch(last) or _NAME.fullmatch(last.removesuffix("id")))
 
 

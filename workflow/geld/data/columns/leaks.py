@@ -54,9 +54,11 @@ class Suspect:
     def strength(self) -> float:
         return max(self.agreement.overall, float(self.agreement.by_output.max()))
 
-    def tells_label(self, target: Target) -> float:
-        """Its agreement with the whole label, or with any one tag."""
-        return self.agreement.overall if target.exclusive else self.strength
+    def tells_label(self, target: Target) -> bool:
+        """Whether it tells the whole label, or any one tag, well enough to be worth a warning."""
+        if not target.classes:  # Measurements of one thing often agree closely.
+            return self.strength >= 0.998
+        return (self.agreement.overall if target.exclusive else self.strength) >= _TIERS[1]
 
 
 def find_suspects(columns: Mapping[str, Column], data: PilotData) -> dict[str, Suspect]:

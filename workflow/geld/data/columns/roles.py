@@ -13,7 +13,7 @@ from geld.data.settings import Score
 
 
 def named_roles(table: Table, settings: Score, path: Path) -> tuple[dict[str, str], dict[str, str]]:
-    """The role of each column that a flag names, and the column of each role (or its first)."""
+    """Returns the role of each column that a flag names, and one column for each role."""
     roles: dict[str, str] = {}
     columns = {}
     wanted = [(role, getattr(settings, role)) for role in ("id", "annotator", "group", "image")]
@@ -39,7 +39,7 @@ def named_roles(table: Table, settings: Score, path: Path) -> tuple[dict[str, st
 
 
 def _label_columns(table: Table, settings: Score, taken: dict[str, str]) -> list[str]:
-    """A pattern passes over the columns that have another role."""
+    """The columns that --label names. A pattern passes over those that have another role."""
     found = []
     for name in settings.label_names or ["label"]:
         fitting = [each for each in table.frame.columns if fits_pattern(each, name)]

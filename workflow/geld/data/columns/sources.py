@@ -89,8 +89,15 @@ class _Search:
         trials = 0
         for name in sorted(best, key=lambda name: -_evidence(best[name])):
             inside = _rows(best[name])
-            if self._is_idle_elsewhere(self._pilot, name, inside):
-                if vouching := self._trial(name, inside):
+            proxies = [
+                each for each in self._facets if each == name or self._is_proxy(each, inside)
+            ]
+            # One proxy may cover for the column, and another may be useful in its own right.
+            if any(
+                self._is_idle_elsewhere(self._pilot, name, inside, names)
+                for names in (proxies, [name])
+            ):
+                if vouching := self._trial(name, inside, proxies):
                     return vouching
                 if (trials := trials + 1) == _MOST_TRIALS:
                     break
@@ -180,10 +187,10 @@ class _Search:
         sides = (outside < own.min()).mean(), (outside > own.max()).mean()
         return bool(min(sides) < 0.03 and between.mean() < 0.03) or bool(max(sides) < 0.03)
 
-    def _is_idle_elsewhere(self, pilot: Pilot, name: str, inside: Mask) -> bool:
-        """Whether the pilot does about as well on the other rows if they swap their cells."""
+    def _is_idle_elsewhere(self, pilot: Pilot, name: str, inside: Mask, swapped: list[str]) -> bool:
+        """Whether the other rows are predicted about as well once they swap those cells."""
         donors = self._rng.choice(np.flatnonzero(~inside), len(inside))
-        losses = self._data.losses(pilot.with_cells_of(donors, [name]))
+        losses = self._data.losses(pilot.with_cells_of(donors, swapped))
         # Shuffling a column costs twice what it would cost to do without it.
         use = (losses - self._data.losses(pilot.held_out))[~inside].sum() / 2
         excess = losses[inside].sum() - inside.sum() * losses[~inside].mean()
@@ -195,14 +202,13 @@ class _Search:
         losses = self._data.losses(pilot.held_out)
         return float(losses[inside].sum() - inside.sum() * losses[~inside].mean())
 
-    def _trial(self, name: str, inside: Mask) -> list[str]:
-        """Lets the other rows judge the slice. Returns the columns to leave out, if it fails."""
+    def _trial(self, name: str, inside: Mask, proxies: list[str]) -> list[str]:
+        """Lets the other rows judge the slice. If they refute it, returns the columns to drop."""
         data, limits = self._data, self._limits(name)
-        proxies = [each for each in self._facets if each == name or self._is_proxy(each, inside)]
         if not self._columns[name].tells_origin and self._is_content(name, inside, proxies):
             return []
         witness = data.fit(self._gone, ~inside)
-        idle = [each for each in proxies if self._is_idle_elsewhere(witness, each, inside)]
+        idle = [each for each in proxies if self._is_idle_elsewhere(witness, each, inside, [each])]
         if name not in idle or len(idle) + len(self._gone) == len(data.features):
             return []
         predicted = data.fit([*self._gone, *idle], ~inside).held_out

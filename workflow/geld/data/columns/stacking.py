@@ -16,7 +16,10 @@ def matching(wanted: Iterable[str], present: Collection[str]) -> dict[str, str |
 
 
 def stacked_cells(sets: list[Samples]) -> pd.DataFrame:
-    """Of their usable rows. Beside images, it has only the columns that both sets have."""
+    """The feature cells of the sets' usable rows, one set below the other.
+
+    Beside images, the result has only the columns that both sets have.
+    """
     own, *others = (each.cells[each.usable] for each in sets)
     if not others:
         return own

@@ -1,4 +1,4 @@
-"""A table with a line for each vote, as one with a row for each sample."""
+"""Turns a table with a line for each vote into one with a row for each sample."""
 
 from dataclasses import dataclass, replace
 
@@ -14,17 +14,17 @@ from geld.data.readers.grid import Table
 @dataclass(frozen=True)
 class VoteLines:
     samples: Table
-    """Each sample's first cell that is filled in."""
+    """A row for each sample. In each column it has the first filled cell of the sample's lines."""
     rows: Integers
-    """The sample of each line."""
+    """The number of each line's sample."""
     votes: pd.DataFrame
-    """By sample and annotator."""
+    """The votes, indexed by sample and annotator."""
     varying: list[str]
     """The columns that describe the vote, such as its time, and not the sample."""
 
 
 def vote_lines(table: Table, columns: dict[str, str]) -> VoteLines:
-    """`columns` has that of each role."""
+    """`columns` names the column of each role: `id`, `annotator` and `label`."""
     if table.parts:
         raise GeldError("lists images in its metadata, which takes a column for each annotator.")
     frame = table.frame
@@ -40,7 +40,8 @@ def vote_lines(table: Table, columns: dict[str, str]) -> VoteLines:
         if pd.api.types.is_scalar(column.iloc[0]):
             filled = np.flatnonzero(~is_blank(texts := as_text(column)))
             found, places = np.unique(rows[filled], return_index=True)
-            (chosen := first.copy())[found] = filled[places]
+            chosen = first.copy()
+            chosen[found] = filled[places]
             differs = texts.to_numpy()[filled] != texts.to_numpy()[chosen[rows[filled]]]
             # A few slips between the lines of a sample are no reason to lose a feature.
             if differs.sum() > 0.05 * (len(filled) - len(found)):

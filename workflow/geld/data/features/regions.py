@@ -13,7 +13,7 @@ _STEPS = 4
 
 
 def find_regions(vectors: Array) -> Integers:
-    """A number for each row."""
+    """The number of each row's region, from a few steps of k-means."""
     rows = np.random.default_rng(0).permutation(len(vectors))[:_SAMPLE]
     mean, scale = mean_and_scale(vectors, np.sort(rows))
 

@@ -46,6 +46,8 @@ class Column:
     @classmethod
     def of(cls, name: str, cells: "pd.Series[Any]", encoded: Encoded | None = None) -> Self | None:
         """None for prose and vectors. The numbers of an `encoded` column are not read again."""
+        if encoded is not None and (numbers := _encoded_numbers(cells, encoded)) is not None:
+            return cls(name, "number", numbers, cells)
         if cells.dtype.kind in "biufmM":
             values = read_typed(cells)[:, 0]  # For a date that is its number of days.
             return cls(name, "date" if cells.dtype.kind == "M" else "number", values, cells)
@@ -53,11 +55,6 @@ class Column:
             return None
         if encoded is not None and encoded.use.startswith("vector"):
             return None
-        # Single precision keeps whole numbers apart only up to this size.
-        if encoded is not None and encoded.use == "number":
-            values = np.asarray(encoded.values)[: len(cells), 0]
-            if np.abs(values).max() < 2**24 and _are_as_written(values, cells):
-                return cls(name, "number", values.astype(np.float64), cells)
         return cls._of_text(name, cells)
 
     @classmethod
@@ -81,7 +78,7 @@ class Column:
         return cls(name, "path" if is_path else "category", keys, cells)
 
     def take(self, rows: Integers) -> Self:
-        return replace(self, keys=self.keys[rows], cells=self.cells.iloc[rows])
+        return replace(self, keys=self.keys[rows].astype(np.float64), cells=self.cells.iloc[rows])
 
     @cached_property
     def present(self) -> Mask:
@@ -116,7 +113,8 @@ class Column:
             return True
         if self.kind != "number":
             return False
-        steps = np.diff(self.keys[self.present])
+        steps = np.diff(self.keys[:: len(self.keys) // 10_000 + 1])
+        steps = steps[~np.isnan(steps)]
         return bool(((steps >= 0).all() or (steps <= 0).all()) and np.count_nonzero(steps) >= 3)
 
     @cached_property
@@ -132,10 +130,20 @@ class Column:
         return self.tells_who_or_where or self.tells_when
 
 
-def _are_as_written(values: Floats, cells: "pd.Series[Any]") -> bool:
-    """The encoder shifts numbers that are large and close. Its first value shows if it has."""
-    found = Cells(cells.head(1)).numbers
-    return bool(np.isclose(values[0], [*found.with_point, *found.with_comma]).any())
+def _encoded_numbers(cells: "pd.Series[Any]", encoded: Encoded) -> Floats | None:
+    """The encoder's features without a copy, if they are the column's numbers as written."""
+    if encoded.use != "number" or cells.dtype.kind == "m":
+        return None
+    values: Floats = np.asarray(encoded.values)[: len(cells), 0]
+    if np.abs(values).max() >= 2**24:  # Single precision would merge whole numbers.
+        return None
+    # The encoder shifts numbers that are large and close. The first value shows if it has.
+    if cells.dtype.kind in "biuf":
+        first = [float(cells.iloc[0])]
+    else:
+        parsed = Cells(cells.head(1)).numbers
+        first = [*parsed.with_point, *parsed.with_comma]
+    return values if np.isclose(values[0], first).any() else None
 
 
 def are_paths(texts: "pd.Series[str]") -> bool:

@@ -13,7 +13,7 @@ from geld.core.targets.regression.target import RegressionTarget
 
 FAR_OFF = 3.0
 """A number is disputed if it is this many robust standard deviations from its prediction."""
-_UNLIKELY_TAG = 1 / 3
+_UNLIKELY_TAG = 0.3
 """A set of tags is disputed if the presence or absence of one tag has less than this chance."""
 _LEVELS = 10
 _ROWS_A_LEVEL = 40

@@ -66,6 +66,8 @@ def _least_error(found: dict[str, Any]) -> float:
     """
     if found["kind"] in ("cluster", "range") and not found["column_left_out"]:
         return 0.0
+    if found["kind"] == "rows" and found["disputed"] < 0.5:  # Data in the order of time drifts.
+        return 0.0
     return max(1 - float(found["disputed_elsewhere"] / found["disputed"]), 0)
 
 

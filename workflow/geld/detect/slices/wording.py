@@ -12,6 +12,8 @@ def slice_text(found: Mapping[str, Any]) -> str:
         f"{found['name']}: {found['disputed']:.0%} of {found['rows']:,} rows disputed against "
         f"{found['disputed_elsewhere']:.0%} elsewhere, {found['pattern']}."
     )
+    # A cell may hold line breaks or a terminal's control codes.
+    text = "".join(each if each.isprintable() else " " for each in text)
     if found["verdict"] == "wrong":
         return f"{text} Your checks agree that these labels are wrong."
     if found["verdict"] == "right":
@@ -23,7 +25,7 @@ def slice_text(found: Mapping[str, Any]) -> str:
 
 def slice_lines(summary: Mapping[str, Any]) -> list[str]:
     """The terminal's lines on the slices, and on classes that could be merged."""
-    slices, lines = summary.get("slices", []), []
+    slices, lines = summary["slices"], []
     if slices:
         lines.append("The other rows contradict these slices (see the column slice):")
         lines += [f"  {each['text']}" for each in slices[:_MOST_SHOWN]]
@@ -33,4 +35,4 @@ def slice_lines(summary: Mapping[str, Any]) -> list[str]:
         lines.append(
             "  Check a few rows of each, to learn whether it is wrong or has its own rule."
         )
-    return lines + [each["text"] for each in summary.get("merges", [])]
+    return lines + [each["text"] for each in summary["merges"]]
