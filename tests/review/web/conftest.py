@@ -36,8 +36,8 @@ def colleague(windows, program):
 def start(mode, page, tmp_path):
     running = []
 
-    def started(original):
-        folder = Path(shutil.copytree(original, tmp_path / "out"))
+    def started(original, name="out"):
+        folder = Path(shutil.copytree(original, tmp_path / name))
         if mode == "offline":
             return Review(page, folder, folder / "report.html")
         running.append(server := start_server(folder))
