@@ -23,7 +23,7 @@ with TemporaryDirectory() as scratch:
     main(["score", str(digits), "--out", str(out), "--backbone", "none", "--repeats", "1"])
     with review_command(out) as (_, address), browser("chromium", scratch) as page:
         page.resize(1360, 700)
-        page.open(address)
+        page.open(address, name="Ann")
         page.shows(".reason", "nearest rows")
         page.press("rr")
         page.shows("#tally", "2 relabelled")

@@ -70,7 +70,7 @@ class ReviewSession:
             "added": self.journal.vocabulary.added,
             "reviewers": states.reviewers(),
             "undo": undo[1].size if undo else 0,
-            "warnings": [*ranking.summary["warnings"], *self.journal.warnings],
+            "warnings": list(dict.fromkeys([*ranking.summary["warnings"], *self.journal.warnings])),
             "notices": self.notices(),
         }
 

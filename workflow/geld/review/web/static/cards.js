@@ -41,13 +41,10 @@ function remarksOf(item) {
     "chance" in item &&
       !settled &&
       make("p.caption", {}, `Chance that it is wrong: ${chanceInWords(item.chance)}`),
+    // A label can be surely wrong while the right one is in doubt.
     item.unchecked_changes &&
-      "bestChance" in item &&
-      make(
-        "p.caption",
-        {},
-        `Chance that the suggestion is right: ${chanceInWords(item.bestChance)}`,
-      ),
+      item.bestChance < item.chance - 0.05 &&
+      make("p.caption", {}, `That the suggestion is right: ${chanceInWords(item.bestChance)}`),
     "chance" in item && make("p.caption.reason"),
     "copies" in item && make("p.caption", {}, make("a", { href: set }, item.remark || "copy")),
     item.leaked && make("p.caption", {}, "A copy of a row of the reference"),

@@ -20,7 +20,7 @@ const STAGES = {
     title: "Step 2: the rows that teach most",
     next: "On to the rows that teach most",
     task:
-      "The models are least sure of these, and many are right. Each answer also corrects the " +
+      "The models are least sure what these rows are. Each answer also corrects the " +
       "rows like it, which `geld apply --best-labels` then writes.",
   },
   queue: {
@@ -176,7 +176,7 @@ function showStage(status) {
   $("#stage").textContent =
     STAGES[stage].title ??
     `Step 1: the audit, ${thousands(done)} of ${thousands(auditSize(rounds))}`;
-  $("#task").textContent = deck.items.length ? STAGES[stage].task : "Every row has a decision.";
+  fill($("#task"), withCode(deck.items.length ? STAGES[stage].task : "No such row is left."));
   const link = (id, shown, href, textContent) =>
     Object.assign($(id), { hidden: !shown, href, textContent });
   const more = nextAuditRound(status);

@@ -21,6 +21,11 @@ function named(text) {
   return make("bdi", { title: text }, text || "(none)");
 }
 
+/** A sentence in which commands stand between backticks, as the terminal's messages have them. */
+function withCode(text) {
+  return text.split("`").map((part, at) => (at % 2 ? make("code", {}, part) : part));
+}
+
 function announce(text) {
   fill($("#announcement"), make("span", {}, text));
 }

@@ -4,7 +4,8 @@ function measuresOf(item) {
   if (!("rank" in item)) return "";
   const measure = (name) => name in item && `${name} ${significant(item[name], 3)}`;
   const parts = ["bias", "variance"].map(measure).filter(Boolean).join(" and ");
-  const words = `Difficulty${"variance" in item ? ` (GELD) ${significant(item.geld, 3)}, from` : ":"} ${parts}`;
+  const total = "variance" in item ? ` (GELD) ${significant(item.geld, 3)}, from` : ":";
+  const words = `Difficulty${total} ${parts}`;
   const rank = ` · rank ${thousands(item.rank)}${item.hard ? ", hard" : ""}`;
   return make("p.caption", {}, words, rank);
 }

@@ -34,10 +34,11 @@ async function showAbout(query) {
     words = (await review.call("groups")).slices[query.slice - 1]?.text ?? "";
   } else if (query.view === "unchecked_changes" && bestLabels) {
     words =
-      `\`geld apply --best-labels\` writes each suggestion here. ${bestLabelsInWords(bestLabels)} ` +
-      "The least certain come first, and a row that you keep is left as it is.";
+      "`geld apply --best-labels` writes each suggestion here. " +
+      bestLabelsInWords(bestLabels) +
+      " The least certain come first, and a row that you keep is left as it is.";
   }
-  Object.assign($("#about-list"), { textContent: words, hidden: !words });
+  fill($("#about-list"), query.slice === null ? withCode(words) : words).hidden = !words;
 }
 
 async function showTypical(query) {
@@ -67,7 +68,7 @@ async function decideGroup(action) {
   const plan = await review.inTurn(() => review.call("plan_group", { query, stamp, answer }));
   if (!plan) return;
   const spared = {
-    keep_one: "A set whose labels differ is left out: choose its row with “Keep only this”.",
+    keep_one: "A set whose labels differ is left out: choose its row with “Keep only this copy”.",
     relabel:
       plan.outliers && `Left out as outliers, whose suggestions mean little: ${plan.outliers}.`,
   }[answer.decision];

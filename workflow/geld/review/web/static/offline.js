@@ -95,7 +95,7 @@ class Offline {
     const bestLabels = isAsReported(log) ? given.figures.bestLabels : null;
     return {
       ...given.figures,
-      ...offlineProgress(decided, seen),
+      ...offlineProgress(decided, seen, bestLabels),
       bestLabels,
       consistency: { asked: looks.length, changed },
       tally,

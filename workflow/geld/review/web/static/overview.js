@@ -56,26 +56,28 @@ function showUnmeasured({ flagged, openFlagged, disputed, nearlyCertain }) {
     ? `${thousands(openFlagged)} of ${counted(facts.scored, "label")} ${are(openFlagged)} ` +
       `${still}worth a check`
     : none;
-  const likeliest = openFlagged
-    ? ` The ${thousands(openFlagged)} ${are(openFlagged)} the likeliest to be wrong.`
-    : "";
-  const certain = nearlyCertain > 0 && nearlyCertain <= openFlagged;
+  const isCertain = nearlyCertain > 0 && nearlyCertain <= openFlagged;
   return [
-    disputed > flagged && `Held-out models dispute ${counted(disputed, "label")}.${likeliest}`,
-    certain && `${thousands(nearlyCertain)} of them ${are(nearlyCertain)} nearly certain.`,
+    disputed > 0 && disputed >= flagged && `Held-out models dispute ${counted(disputed, "label")}.`,
+    isCertain &&
+      `Of the ${thousands(openFlagged)} to check, ${thousands(nearlyCertain)} ` +
+        `${are(nearlyCertain)} nearly certain to be wrong.`,
   ];
+}
+
+/** After an audit the headline is what the reviewer most wants to know: how much is left. */
+function showMeasured({ remaining, remainingSpan }) {
+  $("#headline").textContent =
+    remaining > 1
+      ? `About ${roughly(remaining)} of ${counted(facts.scored, "label")} are still wrong`
+      : "Few wrong labels are left, and perhaps none";
+  return [`It could be anything from ${remainingSpan.map(roughly).join(" to ")}.`];
 }
 
 function showFindings(status) {
   if (!facts.scored) return showUnscored();
-  const { interval, remaining, remainingSpan, tally } = status;
-  const lines = interval ? [] : showUnmeasured(status);
-  if (interval) {
-    const [low, high] = remainingSpan.map(roughly);
-    $("#headline").textContent = remaining
-      ? `About ${roughly(remaining)} of ${counted(facts.scored, "label")} still wrong (${low} to ${high})`
-      : `Few wrong labels are left, and perhaps none (0 to ${high})`;
-  }
+  const { interval, tally } = status;
+  const lines = interval ? showMeasured(status) : showUnmeasured(status);
   const mended = tally.relabel > 0 && `You have corrected ${thousands(tally.relabel)}.`;
   lines.push(rateInWords(status), mended, consistencyInWords(status));
   $("#finding").textContent = lines.filter(Boolean).join(" ");
@@ -108,10 +110,10 @@ function showWarnings(warnings) {
   box.hidden = !warnings.length;
   box.classList.toggle("single", warnings.length === 1);
   const more = warnings.length > 1 ? ` (and ${warnings.length - 1} more)` : "";
-  $("summary", box).textContent = (warnings[0] ?? "") + more;
+  fill($("summary", box), withCode(warnings[0] ?? ""), more);
   fill(
     $("ul", box),
-    warnings.slice(1).map((text) => make("li", {}, text)),
+    warnings.slice(1).map((text) => make("li", {}, withCode(text))),
   );
 }
 

@@ -8,10 +8,11 @@ const LISTS = {
 };
 
 /** How far a group has been decided, once somebody has begun. */
-function doneOf({ count, open }) {
+function doneOf({ count, open }, query) {
   if (open === count) return "";
+  const href = browseAddress({ ...query, state: "open" });
   return open
-    ? make("span.caption", {}, `${thousands(open)} left`)
+    ? make("a.caption", { href }, `${thousands(open)} left`)
     : make("span.done", {}, "✓ done");
 }
 
@@ -21,8 +22,14 @@ function showLists(views) {
     make(
       "li.panel",
       {},
-      make("p", {}, make("a", { href: browseAddress({ view }) }, title), " ", doneOf(views[view])),
-      make("p.caption", {}, words),
+      make(
+        "p",
+        {},
+        make("a", { href: browseAddress({ view }) }, title),
+        " ",
+        doneOf(views[view], { view }),
+      ),
+      make("p.caption", {}, withCode(words)),
     );
   const panels = Object.entries(LISTS).map(([view, [noun, words]]) =>
     panel(view, counted(views[view].count, noun), words),
@@ -39,7 +46,7 @@ function showSlices(slices, merges) {
   const lines = [
     ...slices.map((each) => {
       const rows = link({ slice: each.slice }, `Open ${counted(each.count, "row")}`);
-      return line(each.text, rows, " ", doneOf(each));
+      return line(each.text, rows, " ", doneOf(each, { slice: each.slice }));
     }),
     ...merges.map(({ text, classes: [one, other] }) =>
       line(
@@ -78,32 +85,32 @@ function showGroups({ views, slices, merges, confusions, faults, annotators, cla
     const link = make("a", { href: browseAddress(query) }, thousands(number));
     return make("td.number", {}, number ? link : "0");
   };
-  const line = (group, names, ...counts) => {
+  // The group's own count comes last, after any `others`.
+  const line = (group, query, names, ...others) => {
     const cells = names.map((name) => make("td", {}, named(name)));
-    const row = make("tr", {}, cells, counts, make("td.number", {}, doneOf(group)));
+    const done = make("td.number", {}, doneOf(group, query));
+    const row = make("tr", {}, cells, others, count(group.count, query), done);
     row.classList.toggle("finished", group.count > 0 && !group.open);
     row.onclick = (event) => event.target.closest("a") || $("a", row)?.click();
     return row;
   };
-  const flagged = (group, query) => count(group.count, { view: "flagged", ...query });
   const table = (name, groups, lineOf) => {
     $(name).hidden = !groups.length;
     fill($("tbody", $(name)), groups.map(lineOf));
   };
-  table("#confusions", confusions, (each) => {
-    const { given, suggested } = each;
-    return line(each, [given, suggested], flagged(each, { given, suggested }));
-  });
-  table("#faults", faults, (e) => line(e, [e.fault], flagged(e, { fault: e.fault })));
+  table("#confusions", confusions, ({ given, suggested, ...group }) =>
+    line(group, { view: "flagged", given, suggested }, [given, suggested]),
+  );
+  table("#faults", faults, ({ fault, ...group }) =>
+    line(group, { view: "flagged", fault }, [fault]),
+  );
   table("#annotators", annotators, annotatorLine);
-  table("#classes", classes, (each) => {
-    const given = each.name;
-    return line(each, [given], count(each.rows, { view: "all", given }), flagged(each, { given }));
-  });
-  table("#copies", copies, (each) => {
-    const names = [`Set ${each.set}`, each.disagree ? "differ" : "agree"];
-    return line(each, names, count(each.count, { view: "copies", copies: each.set }));
-  });
+  table("#classes", classes, ({ name: given, rows, ...group }) =>
+    line(group, { view: "flagged", given }, [given], count(rows, { view: "all", given })),
+  );
+  table("#copies", copies, ({ set, disagree, ...group }) =>
+    line(group, { view: "copies", copies: set }, [`Set ${set}`, disagree ? "differ" : "agree"]),
+  );
   showLists(views);
   showSlices(slices, merges);
   showChanges(review.status.changes, views);
@@ -111,7 +118,7 @@ function showGroups({ views, slices, merges, confusions, faults, annotators, cla
     link.href = browseAddress({ view });
     link.textContent = `All ${counted(views[view].count, noun)}`;
   };
-  all($("#copies .caption a"), "copies", "row");
+  all($("#copies > .caption a"), "copies", "row");
   all($("#all-flagged"), "flagged", "flagged row");
   const { count: total, open } = views.flagged;
   if (open < total) $("#all-flagged").append(`, ${thousands(open)} undecided`);

@@ -15,7 +15,8 @@ function rateInWords({ rate, interval, audited, auditUnanswered }) {
 function consistencyInWords({ consistency: { asked, changed }, interval }) {
   if (!asked) return "";
   const caveat = changed && interval ? " The interval does not allow for such slips." : "";
-  return `Of ${counted(asked, "row")} asked twice, ${changed || "none"} got another answer.${caveat}`;
+  const rows = counted(asked, "row");
+  return `Of ${rows} asked twice, ${changed || "none"} got another answer.${caveat}`;
 }
 
 /** What `geld apply --best-labels` would do beyond the decisions. */

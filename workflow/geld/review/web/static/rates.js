@@ -19,7 +19,7 @@ function countWrong(items) {
 }
 
 /** The wrong labels that remain if only the decisions are applied. It takes an audit. */
-function errorsLeft(decided, answered, { rate, interval }) {
+function errorsLeft(decided, answered, { rate, interval }, bestLabels) {
   if (!interval) return { remaining: null, remainingSpan: null };
   const chances = (items) => items.reduce((total, item) => total + (item.chance ?? 0), 0);
   const unseen = decided.filter(
@@ -27,17 +27,16 @@ function errorsLeft(decided, answered, { rate, interval }) {
   );
   const mended = countWrong(answered) + chances(unseen);
   const left = (share) => Math.max(share * facts.scored - mended, 0);
-  const remaining = Math.max(
-    facts.offline.expected - chances([...answered, ...unseen]),
-    left(rate),
-  );
+  const remaining =
+    bestLabels?.errors_left_without ??
+    Math.max(facts.offline.expected - chances([...answered, ...unseen]), left(rate));
   const [low, high] = interval.map(left);
   const span = [Math.min(low, remaining), Math.max(high, remaining)];
   return { remaining: Math.round(remaining), remainingSpan: span.map(Math.round) };
 }
 
 /** `seen` says for each row of the audit, in its order, whether it has been looked at. */
-function offlineProgress(decided, seen) {
+function offlineProgress(decided, seen, bestLabels) {
   const given = facts.offline;
   const done = seen.includes(false) ? seen.indexOf(false) : seen.length;
   const asked = Math.max(Math.ceil(done / facts.auditRound), 1) * facts.auditRound;
@@ -59,7 +58,7 @@ function offlineProgress(decided, seen) {
   const inAudit = (items) => items.filter((item) => item.audit <= asked).length;
   return {
     ...measured,
-    ...errorsLeft(decided, answered, measured),
+    ...errorsLeft(decided, answered, measured, bestLabels),
     auditAsked: asked,
     auditLeft: Array.from({ length: rounds }, (_, round) => leftIn(round)),
     auditUnanswered: inAudit(lookedInto) - inAudit(answered),
