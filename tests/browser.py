@@ -40,6 +40,12 @@ def in_pairs(served, offline):
     return in_every_pair if every else pytest.mark.parametrize(("program", "mode"), pairs)
 
 
+def in_browser(name):
+    """In one browser, or with GELD_EVERY_BROWSER=1 in both."""
+    every = os.environ.get("GELD_EVERY_BROWSER")
+    return in_both_browsers if every else pytest.mark.parametrize("program", [name])
+
+
 def programs(name):
     """The browser and its driver, from PATH. Selenium would otherwise try to download them."""
     browsers, driver = PROGRAMS[name]

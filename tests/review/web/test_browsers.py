@@ -44,6 +44,11 @@ def photos(tmp_path_factory):
         return report(scored(root / "photos", root / "out", true)).parent
 
 
+def copied(folder, place):
+    """`geld apply` stores the files that it is given, so it must not run on a shared folder."""
+    return Path(shutil.copytree(folder, place))
+
+
 def answer_batch(page):
     """With the keys of the true classes. Returns the rows."""
     rows = page.until(lambda: not page.decided("#batch") and list(page.cards("#batch")))
@@ -172,11 +177,11 @@ def test_a_file_is_loaded_and_reviewers_who_disagree_are_shown_a_conflict(start,
     page.until(lambda: page.all("#conflicts[hidden]"))
     exported = page.export(tmp_path / "settled.csv")
     assert "unnamed" not in exported.read_text("utf-8")
-    assert changes(table, exported, newer, older) == {15: None}
+    assert changes(copied(table, tmp_path / "other"), exported, newer, older) == {15: None}
 
 
 @in_pairs(served="firefox", offline="chromium")
-def test_users_text_is_whole_and_stays_text_there_and_back(start, odd):
+def test_users_text_is_whole_and_stays_text_there_and_back(start, odd, tmp_path):
     review = start(odd)
     page = review.open()
     page.click("#details summary")
@@ -188,7 +193,9 @@ def test_users_text_is_whole_and_stays_text_there_and_back(start, odd):
     assert not page.all('img[src="x"]')
     exported = page.export(review.folder.parent / "decisions.csv")
     assert '"\'=1+1"' in exported.read_text("utf-8")
-    assert set(applied(odd, exported)) == set(shoes()["name"][len(ODD_IDS) :])
+    assert set(applied(copied(odd, tmp_path / "other"), exported)) == set(
+        shoes()["name"][len(ODD_IDS) :]
+    )
     assert "on 0 rows" in page.load(exported)
 
 
@@ -254,7 +261,7 @@ def test_two_tabs_keep_and_show_each_others_decisions(start, table):
 
 @in_both_browsers
 def test_a_killed_server_loses_nothing_that_was_shown_as_decided(page, table, tmp_path):
-    folder = Path(shutil.copytree(table, tmp_path / "out"))
+    folder = copied(table, tmp_path / "out")
     with review_command(folder) as (process, address):
         page.open(address, "browse?view=flagged")
         page.press("d" * 12)
@@ -273,9 +280,10 @@ def test_a_killed_server_loses_nothing_that_was_shown_as_decided(page, table, tm
 
 @in_both_browsers
 def test_the_offline_copy_takes_up_marks_of_the_first_version_and_outlasts_full_storage(
-    page, table
+    page, table, tmp_path
 ):
-    review = Review(page, table, table / "report.html")
+    folder = copied(table, tmp_path / "out")
+    review = Review(page, folder, folder / "report.html")
     old = '{"row":0,"id":"shoe-000","decision":"drop","label":"","time":5,"edition":"e","page":1}'
     key = f"geld:{read_summary(table)['run_id']}:0"
     review.open().js("localStorage.setItem(arguments[0], arguments[1])", key, old)

@@ -5,7 +5,7 @@ import shutil
 import pandas as pd
 import pytest
 
-from browser import Review, card, in_pairs
+from browser import Review, card, in_browser, in_pairs
 from geld.review.results.folder import read_summary, write_summary
 from geld.review.results.opening import read_scores
 from geld.review.session.session import ReviewSession
@@ -65,7 +65,7 @@ def test_an_audit_with_many_unsure_rows_has_an_interval_and_asks_them_again_blin
     assert "Chance" not in page.texts("#batch")[0]
 
 
-@pytest.mark.parametrize("program", ["chromium"])
+@in_browser("chromium")
 def test_after_the_audit_check_teaches_asks_twice_and_lists_the_unchecked_changes(page, folder):
     session = ReviewSession(folder)
     audit = [item["row"] for item in listed(session, view="audit")[:100]]

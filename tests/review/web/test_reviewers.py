@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from selenium.webdriver import Keys
 
-from browser import Review, card, in_both_browsers
+from browser import Review, card, in_both_browsers, in_browser
 from geld.review.results.folder import read_summary
 from geld.review.web.server import start_server
 from reviews import changes, report, scored_table, shoes
@@ -58,14 +58,14 @@ def test_two_reviewers_who_answer_seconds_apart_are_in_conflict_and_keep_their_n
         assert "Cleared" not in page.texts(".history")[0]
 
 
-@in_both_browsers
+@in_browser("firefox")
 def test_a_change_that_is_not_saved_raises_a_banner(page, folder):
     with start_server(folder) as server:
         page.open(server.address, CONFUSION)
-        page.js("window.real = fetch; fetch = async () => new Response('disk full', {status: 400})")
+        (folder / "decisions.sqlite").mkdir()
         page.click(card(0, '[data-action="drop"]'))
-        page.shows("#alarm", "not saved: disk full")
-        page.js("fetch = real")
+        page.shows("#alarm", "Your last change was not saved")
+        (folder / "decisions.sqlite").rmdir()
         assert page.decided("#list") == {}
         page.click(card(0, '[data-action="drop"]'))
         page.find("#alarm[hidden]")
@@ -104,7 +104,7 @@ def test_an_export_is_loaded_changed_renamed_and_exported_again(offline, tmp_pat
     page.shows(card(15, ".mark"), "Conflict: Dropped by Ann; Kept by Bob")
 
 
-@in_both_browsers
+@in_browser("chromium")
 def test_what_the_release_left_in_a_browser_gets_its_reviewers_name(page, tmp_path):
     stored = ROOT / "tests" / "stored_results"
     copy = Path(shutil.copytree(stored / "review-1", tmp_path / "stored"))
@@ -121,7 +121,7 @@ def test_what_the_release_left_in_a_browser_gets_its_reviewers_name(page, tmp_pa
     assert {line[2] for line in lines_of(page.export(tmp_path / "d.csv")) if line[1]} == {"Ann"}
 
 
-@in_both_browsers
+@in_browser("firefox")
 def test_decisions_that_were_never_exported_outlast_a_new_report(page, tmp_path):
     folder = scored_table(tmp_path)
     run = read_summary(folder)["run_id"]
