@@ -53,22 +53,28 @@ def answers(problem: Problem) -> Iterator[Answer]:
         yield _disagreement("trusted set alone", problem.labels, probs, process_time() - start)
 
 
-def trained(prepared: Preparation, learner: Learner | None = None, seed: int = 0) -> Evidence:
-    """What `geld.score` judges the labels by, at its default K and M."""
+def trained(
+    prepared: Preparation, learner: Learner | None = None, seed: int = 0, repeats: int = REPEATS
+) -> Evidence:
+    """What `geld.score` judges the labels by, at its default M."""
     rows, data = prepared.rows, prepared.data
     learner = learner or default_learner(prepared.manifest.kind, len(data), rows.target.width)
     means = train_all(
-        learner, training_set_of(data, rows, None, "cpu", 1), REPEATS, FOLDS, Seeds(seed)
+        learner, training_set_of(data, rows, None, "cpu", 1), repeats, FOLDS, Seeds(seed)
     )
     return evidence_of(prepared.manifest, data.labels, means)
 
 
-def _ours(problem: Problem) -> Iterator[Answer]:
+def prepared_problem(problem: Problem) -> Preparation:
     parts = (
         np.split(each, [problem.n_rows]) for each in (problem.data.features, problem.data.labels)
     )
     own, trusted = zip(*parts, strict=True)
-    prepared = prepare(from_arrays(*own), from_arrays(*trusted) if len(trusted[1]) else None, FOLDS)
+    return prepare(from_arrays(*own), from_arrays(*trusted) if len(trusted[1]) else None, FOLDS)
+
+
+def _ours(problem: Problem) -> Iterator[Answer]:
+    prepared = prepared_problem(problem)
     for name, learner in (("geld", None), ("geld, linear", Linear())):
         start = process_time()
         evidence = trained(prepared, learner, problem.seed)

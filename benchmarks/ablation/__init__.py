@@ -1,0 +1,1 @@
+"""Switches off each term and guard of the noise model in turn. See `docs/wrong-labels.md`."""
