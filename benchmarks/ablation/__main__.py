@@ -10,10 +10,8 @@ from benchmarks.ablation import cases
 from benchmarks.ablation.variants import VARIANTS, Answer
 from benchmarks.wrong_labels.measures import measures
 
-_PARTS = {
-    each.__name__: each
-    for each in (cases.development, cases.battery, cases.grades, cases.cifar, cases.held_out)
-}
+_USUAL_PARTS = ("development", "battery", "grades", "cifar")
+_PARTS = (*_USUAL_PARTS, "other_battery", "held_out")
 
 
 def _figures(answer: Answer, case: cases.Case) -> dict[str, float]:
@@ -31,14 +29,13 @@ def main() -> None:
     add("--data", type=Path, required=True, help="the folder of data sets")
     add("--cache", type=Path, required=True, help="a folder that keeps the models' predictions")
     add("--out", type=Path, required=True, help="a CSV file for every case and variant")
-    usual = [name for name in _PARTS if name != "held_out"]
-    add("--parts", nargs="+", choices=_PARTS, default=usual, help="default: all but held_out")
+    add("--parts", nargs="+", choices=_PARTS, default=_USUAL_PARTS, help="default: the first four")
     add("--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS), help="default: all")
     options = parser.parse_args()
 
     rows: list[dict[str, Any]] = []
     for part in options.parts:
-        for case in _PARTS[part](options.data, options.cache):
+        for case in getattr(cases, part)(options.data, options.cache):
             for variant in options.variants:
                 figures = _figures(VARIANTS[variant](case.evidence), case)
                 rows.append({"group": case.group, "case": case.name, "variant": variant, **figures})

@@ -31,7 +31,6 @@ _CIFAR = (
     "cifar100-pair-40",
     "clean",
 )
-_BATTERY_REPEATS = {"development": 1, "reported": 2}
 
 
 @dataclass(frozen=True)
@@ -54,24 +53,13 @@ def held_out(data: Path, cache: Path) -> Iterator[Case]:
 
 
 def battery(data: Path, cache: Path) -> Iterator[Case]:
-    """Both halves of the battery, with made-up noise."""
-    for half, names in HALVES.items():
-        for name in names:
-            pattern = f"noise/bat~{name}~*.npz"
-            if not any(cache.glob(pattern)):
-                repeats = _BATTERY_REPEATS[half]
-                found = [
-                    (each, _evidence(each.data.features, each.labels, repeats))
-                    for each in battery_cases(load(data, name), 0)
-                ]
-                for each, evidence in found:
-                    file = cache / f"noise/bat~{name}~{each.noise}~{each.shape}.npz"
-                    _save(file, evidence, each.wrong)
-            for file in sorted(cache.glob(pattern)):
-                _, _, noise, shape = file.stem.split("~")
-                if noise != "real" and shape != "rows of real":
-                    group = "few rows" if shape == "few rows" else noise
-                    yield _load(file, "clean" if noise == "none" else group)
+    """The half of the battery that has few classes, with made-up noise."""
+    return _battery(data, cache, HALVES["reported"], repeats=2)
+
+
+def other_battery(data: Path, cache: Path) -> Iterator[Case]:
+    """The other half, whose sets of 77 and 100 classes take most of the time."""
+    return _battery(data, cache, HALVES["development"], repeats=1)
 
 
 def cifar(data: Path, cache: Path) -> Iterator[Case]:
@@ -79,7 +67,7 @@ def cifar(data: Path, cache: Path) -> Iterator[Case]:
         if not (file := cache / f"noise/cifar~{name}.npz").exists():
             case = embedding_case(data, name)
             _save(file, trained(prepared_problem(case.problem)), case.wrong)
-        yield _load(file, name)
+        yield _load(file, f"CIFAR {name}")
 
 
 def grades(data: Path, cache: Path) -> Iterator[Case]:
@@ -96,6 +84,23 @@ def grades(data: Path, cache: Path) -> Iterator[Case]:
         if not (file := cache / f"noise/grades~{name}.npz").exists():
             _save(file, _evidence(features, labels, 1), np.zeros(len(labels), dtype=bool))
         yield _load(file, "clean grades")
+
+
+def _battery(data: Path, cache: Path, names: tuple[str, ...], repeats: int) -> Iterator[Case]:
+    for name in names:
+        pattern = f"noise/bat~{name}~*.npz"
+        if not any(cache.glob(pattern)):
+            cases = list(battery_cases(load(data, name), 0))
+            found = [_evidence(case.data.features, case.labels, repeats) for case in cases]
+            for case, evidence in zip(cases, found, strict=True):
+                _save(
+                    cache / f"noise/bat~{name}~{case.noise}~{case.shape}.npz", evidence, case.wrong
+                )
+        for file in sorted(cache.glob(pattern)):
+            _, _, noise, shape = file.stem.split("~")
+            if noise != "real" and shape != "rows of real":
+                group = shape if shape == "few rows" else noise
+                yield _load(file, "clean" if noise == "none" else group)
 
 
 def _real(data: Path, cache: Path, group: str, names: tuple[str, ...]) -> Iterator[Case]:
