@@ -256,9 +256,9 @@ STORED = {
     "baseline": (baselines, 1, [-0.0158, -0.0437]),
     "aggregate": (aggregated, 1, [1.3906, -1.1617]),
     "aggregate: tasks": (aggregated_tasks, 1, [45.2982, 0.0669, -0.3772, -0.0152, 0.0387, -0.002]),
-    "score": (scored, 7, [-0.3573, 0.0197]),
-    "score: tasks": (scored_tasks, 7, [0.0218, 0.006, 0.3582]),
-    "score: outliers": (outliers, 7, [2.2412, -0.3063]),
+    "score": (scored, 8, [-0.3573, 0.0197]),
+    "score: tasks": (scored_tasks, 8, [0.0274, 0.0088, 0.3582]),
+    "score: outliers": (outliers, 8, [2.2412, -0.3063]),
     "theory": (theory, 1, [0.0406]),
 }
 

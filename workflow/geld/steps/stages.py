@@ -22,7 +22,7 @@ STAGES: dict[str, tuple[int, tuple[str, ...]]] = {
     "train": (6, _NUMERIC),
     "baseline": (1, ()),
     "aggregate": (1, ()),
-    "score": (7, ("numpy", "scipy")),
+    "score": (8, ("numpy", "scipy")),
     "theory": (1, _NUMERIC),
     "present": (5, ("matplotlib", "pandas")),
 }

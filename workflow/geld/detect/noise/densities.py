@@ -26,9 +26,11 @@ SLIPS = {
 RIGHT, SWAPPED = 0, 1
 """The places of the causes of a label. A wild value follows, and then the slips."""
 
-_USUAL = np.array([0.3, 0.9, 0, 0, 0, 0, 0, 1.6])
-_WIDTHS = np.array([1, 0.3, 0.15, 0.08, 0.2, 0.3, 0.3, 0.5])
-"""Of the priors on the width's four terms, the skew, two terms of the shift, and the tails."""
+_N_TERMS = 4
+_USUAL = np.array([0.3, 0.9, 0, 0, 0, 1.6])
+_WIDTHS = np.array([1, 0.3, 0.15, 0.08, 0.2, 0.5])
+"""The centres and widths of the Gaussian priors on the shape: four terms of the logarithm of the
+width (see `_terms`), the skew, and the logarithm of the degrees of freedom beyond three."""
 _COMMON, _FEWEST_COMMON, _PLAUSIBLE = 0.03, 5, 4
 """The share and count that give a value a chance of its own, within so many units of the middle."""
 
@@ -46,7 +48,7 @@ class Residuals:
 
 
 class Densities:
-    """Its likelihoods are logarithms of the chance of a label, to the labels' own precision."""
+    """Gives the log-probability of a label under each cause, at the labels' own precision."""
 
     def __init__(self, rows: Residuals, scale: Scale, *, apart: bool = False) -> None:
         """With `apart`, the prediction is taken for a compromise between a common value and the
@@ -68,12 +70,13 @@ class Densities:
         errors = np.abs(given - np.polyval(self._line, expected))
         self._error = max(float(np.median(errors[errors > 0])) if errors.any() else 0, 1e-6)
         self._shape = _USUAL
-        self._choice = np.outer(np.eye(4)[0], np.log(self._shares))
-        self.has_common_values = bool(common.any())
-        if self.has_common_values:
+        self._choice = np.outer(np.eye(_N_TERMS)[0], np.log(self._shares))
+        self.n_common_values = len(self._common)
+        if self.n_common_values:
             self._fit_choice(rows, np.ones(len(rows.labels)))
 
     def of_causes(self, rows: Residuals) -> Floats:
+        """The (N, causes) log-likelihoods of the labels."""
         labels = rows.labels
         wild = self._cell(labels) - np.log(3 * np.pi * (1 + (self._scale.apply(labels) / 3) ** 2))
         rare = self._places(labels) == len(self._common)
@@ -86,6 +89,7 @@ class Densities:
         return np.column_stack(found)
 
     def of_right(self, rows: Residuals) -> Floats:
+        """The log-likelihood of labels that are right."""
         places = self._places(rows.labels)
         choice = log_softmax(self._terms(rows) @ self._choice)[np.arange(len(places)), places]
         rare = places == len(self._common)
@@ -93,7 +97,7 @@ class Densities:
         return found
 
     def of_any(self, labels: Floats) -> Floats:
-        """For the label of a random row."""
+        """The log-likelihood of labels that were taken from a random row."""
         places, (centres, density) = self._places(labels), self._density
         rare = np.interp(self._scale.apply(labels), centres, density, 0, 0)
         rare = (np.log(rare + 1e-300) + self._cell(labels)) * (places == len(self._common))
@@ -101,15 +105,16 @@ class Densities:
         return found
 
     def fit(self, rows: Residuals, others: Floats, right: Floats) -> None:
-        """`others` are the log-likelihoods of all other causes, and `right` the first's chances."""
+        """Fits the shape of right labels. `others` is each label's log-likelihood under all other
+        causes, and `right` is its probability of being right."""
         from scipy.optimize import minimize
 
         rare = np.flatnonzero(self._places(rows.labels) == len(self._common))
         own, widths = rows[rare], _WIDTHS.copy()
-        if self.has_common_values:
+        if self.n_common_values:
             self._fit_choice(rows, right)
             others = others - log_softmax(self._terms(rows) @ self._choice)[:, -1]
-            widths[:7] *= 3
+            widths[:-1] *= 3
 
         def loss(steps: Floats) -> float:
             fit = np.logaddexp(self._around(own, _USUAL + widths * steps), others[rare])
@@ -126,31 +131,38 @@ class Densities:
         terms, chosen = self._terms(rows), np.eye(len(self._shares))[self._places(rows.labels)]
 
         def loss(vector: Floats) -> tuple[float, Floats]:
-            logs = log_softmax(terms @ vector.reshape(4, -1))
+            logs = log_softmax(terms @ vector.reshape(_N_TERMS, -1))
             slope = terms.T @ (weights[:, None] * (np.exp(logs) - chosen))
-            value = vector @ vector / 50 - weights @ (logs * chosen).sum(axis=1)
-            return float(value), slope.ravel() + vector / 25
+            shrinkage = vector / 25
+            value = vector @ shrinkage / 2 - weights @ (logs * chosen).sum(axis=1)
+            return float(value), slope.ravel() + shrinkage
 
         best = minimize(loss, self._choice.ravel(), jac=True, method="L-BFGS-B", tol=1e-6)
-        self._choice = best.x.reshape(4, -1)
+        self._choice = best.x.reshape(_N_TERMS, -1)
 
     def _around(self, rows: Residuals, shape: Floats) -> Floats:
+        """The log-likelihood of right labels that are not common values."""
         from scipy.special import gammaln
 
         terms, labels = self._terms(rows), rows.labels
         gaps = self._scale.apply(labels) - np.polyval(self._line, self._scale.apply(rows.expected))
-        gaps -= self._error * (shape[5] * np.exp(terms[:, 1]) + shape[6] * terms[:, 2])
-        width, rounding = self._error * np.exp(terms @ shape[:4]), np.exp(self._cell(labels)) / 3.5
-        below, above = (np.hypot(width * np.exp(side * shape[4]), rounding) for side in (-1, 1))
-        tails = 3 + np.exp(shape[7])
+        width, rounding = (
+            self._error * np.exp(terms @ shape[:_N_TERMS]),
+            np.exp(self._cell(labels)) / 3.5,
+        )
+        below, above = (
+            np.hypot(width * np.exp(side * shape[_N_TERMS]), rounding) for side in (-1, 1)
+        )
+        tails = 3 + np.exp(shape[-1])
         peak = gammaln((tails + 1) / 2) - gammaln(tails / 2) - np.log(tails * np.pi) / 2
         far = np.log(np.hypot(1, gaps / np.where(gaps < 0, below, above) / np.sqrt(tails)))
         found: Floats = peak - np.log((below + above) / 2) - (tails + 1) * far + self._cell(labels)
         return found
 
     def _terms(self, rows: Residuals) -> Floats:
-        level = np.clip(self._scale.apply(rows.expected), -3, 3)
-        spreads = np.clip(self._spreads(rows) - self._log_spread, -5, 5)
+        """A constant, the logarithm of the expected spread, the prediction and its square."""
+        level = np.clip(self._scale.apply(rows.expected), -_PLAUSIBLE, _PLAUSIBLE)
+        spreads = np.clip(self._spreads(rows) - self._log_spread, -_PLAUSIBLE, _PLAUSIBLE)
         return np.column_stack([np.ones_like(level), spreads, level, level**2 - 1])
 
     def _spreads(self, rows: Residuals) -> Floats:
@@ -158,21 +170,25 @@ class Densities:
         return logs
 
     def _cell(self, labels: Floats) -> Floats:
+        """The logarithm of the labels' precision, on the scale."""
         logs: Floats = np.log(self._step * self._scale.slope(labels))
         return logs
 
     def _places(self, labels: Floats) -> Integers:
-        """Among the common values, and after them for any other."""
+        """Each label's position among the common values. Any other value comes after them."""
         return np.where(
             np.isin(labels, self._common), np.searchsorted(self._common, labels), len(self._common)
         )
 
     @cached_property
     def _density(self) -> tuple[Floats, Floats]:
+        """A kernel density estimate of the values that are not common, on a grid."""
         from scipy.ndimage import gaussian_filter1d
 
         rare = self._scale.apply(self._labels[self._places(self._labels) == len(self._common)])
-        counts, edges = np.histogram(rare, np.linspace(-8, 8, 801))
+        counts, edges = np.histogram(rare, 800, (-2 * _PLAUSIBLE, 2 * _PLAUSIBLE))
+        spacing = edges[1] - edges[0]
         step = float(np.exp(self._cell(np.array(self._scale.centre))))
-        width = max(0.9 * (len(rare) + 1) ** -0.2, 0.1, step / 2)
-        return edges[:-1] + 0.01, gaussian_filter1d(counts / (len(rare) + 1) / 0.02, width / 0.02)
+        bandwidth = max((len(rare) + 1) ** -0.2, step / 2)  # Scott's rule, on a unit scale.
+        density = gaussian_filter1d(counts / (len(rare) + 1) / spacing, bandwidth / spacing)
+        return edges[:-1] + spacing / 2, density

@@ -23,6 +23,8 @@ _MOST_RATE = 0.6
 _UNSEEN_SET = 0.3
 """The count of a set of tags that no other row has."""
 _LEAST_COUNTED = 0.01
+"""Flips that are less likely are left out of the counts of the sets, to save time."""
+_PRIOR_FLIPS = 20
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,8 @@ def flips(marks: Mask, logits: Floats, n_known: int) -> Floats:
     model, (flipped, pulls) = _Model(marks[sample]), np.zeros((2, *marks.shape), dtype=np.float32)
     with serial_blas() as cores:
         for _ in range(_ROUNDS):
-            census = _Census(marks, flipped, keys, n_known)
-            rows = _Rows(marks, logits, census.ratios(np.arange(n_rows)))
+            set_counts = _SetCounts(marks, flipped, keys, n_known)
+            rows = _Rows(marks, logits, set_counts.ratios(np.arange(n_rows)))
             pulls[sample] = model.fit(rows[sample], flipped[sample], cores)
             odds = model.odds(rows, pulls, cores)
             model.fit_rates(marks[sample], odds[sample])
@@ -60,7 +62,7 @@ def flips(marks: Mask, logits: Floats, n_known: int) -> Floats:
         draws = np.log(model.rates_of(~marks[sources])) + rng.gumbel(size=(_DECOYS, n_tags))
         tags = draws.argmax(axis=1)
         changed = marks[sources] ^ np.equal.outer(tags, np.arange(n_tags))
-        decoys = _Rows(changed, logits[sources], census.ratios(sources, tags))
+        decoys = _Rows(changed, logits[sources], set_counts.ratios(sources, tags))
         of_decoys = model.odds(decoys, pulls[sources], cores) * model.rates_of(changed)
     total = odds.sum(axis=1, dtype=np.float64)
     rate = most_rate(total[:n_known], of_decoys.sum(axis=1))
@@ -70,7 +72,7 @@ def flips(marks: Mask, logits: Floats, n_known: int) -> Floats:
         plain_rate(known[:, tag] * (likeliest == tag), of_decoys[tags == tag, tag])
         for tag in np.unique(tags)
     )
-    rate = float(np.clip(max(rate, by_tag), 0.2 / n_known, _MOST_RATE))
+    rate = float(np.clip(max(rate, by_tag), 1 / n_known / 2, _MOST_RATE))
     factor = np.exp(shift_to(np.log(total[:n_known]), rate))
     chances: Floats = (
         np.column_stack([np.ones(n_rows), factor * odds]) / (1 + factor * total)[:, None]
@@ -78,7 +80,7 @@ def flips(marks: Mask, logits: Floats, n_known: int) -> Floats:
     return chances
 
 
-class _Census:
+class _SetCounts:
     """How many rows truly have each set of tags, as far as the last round could tell."""
 
     def __init__(self, marks: Mask, flipped: Floats, keys: Integers, n_known: int) -> None:
@@ -92,7 +94,7 @@ class _Census:
         self._counts = np.bincount(places, np.r_[self._right, flipped[rows, tags]])
 
     def ratios(self, rows: Integers, changed: Integers | None = None) -> Floats:
-        """Of these rows, or of them with one tag `changed`. No row counts itself."""
+        """The `sets` of these rows, as they are or with one tag `changed`. No row counts itself."""
         sets, marks = self._own[rows], self._marks[rows]
         own, others = self._right[rows], self._flipped[rows]
         if changed is not None:
@@ -113,6 +115,8 @@ class _Census:
 
 
 class _Model:
+    """A logistic regression for each tag, and the rates at which tags are flipped."""
+
     def __init__(self, marks: Mask) -> None:
         n_tags = marks.shape[1]
         self._shares = marks.mean(axis=0)
@@ -121,7 +125,8 @@ class _Model:
         np.fill_diagonal(links, -1)
         self._partners = np.argsort(-links, axis=1, kind="stable")[:, : min(_PARTNERS, n_tags - 1)]
         count = self._partners.shape[1]
-        # In the order of `_terms`.
+        # Ridge penalties in the order of `_terms`. Other tags' logits add little, and are held
+        # closest to zero. The intercept, and having no other tag, are almost free.
         self._penalties = np.r_[2, [20] * count, [1] * count, 1, 0.01, 0.2, 1, 1]
         self._start = np.eye(len(self._penalties))[0]
         self._weights = np.tile(self._start, (n_tags, 1))
@@ -129,12 +134,12 @@ class _Model:
         """The chance of each tag to be left out where it belongs, and given where it does not."""
 
     def rates_of(self, marks: Mask) -> Floats:
-        """Of the flips that would have led to these marks."""
+        """The rates of the flips that would have led to these marks."""
         missed, added = self._rates.astype(np.float32)
         return np.where(marks, added, missed)
 
     def odds(self, rows: _Rows, pulls: Floats, cores: int) -> Floats:
-        """That each tag is truly not as given, before the given one is seen."""
+        """The odds that each tag is truly not as given, before the given one is seen."""
         sizes = rows.marks.sum(axis=1)
 
         def of_tag(tag: int) -> Floats:
@@ -146,9 +151,10 @@ class _Model:
         return np.column_stack(list(in_parallel(of_tag, range(len(self._shares)), cores)))
 
     def fit(self, rows: _Rows, flipped: Floats, cores: int) -> Floats:
-        """Two steps of Fisher scoring, on the rows whose other tags are likely to be right.
+        """Takes two steps of Fisher scoring, on the rows whose other tags are probably right.
 
-        Returns how far each row has pulled its own log-odds, which would hide a flip.
+        Returns how far each row has pulled its own log-odds, which would hide a flip. Subtracting
+        that approximates a fit without the row.
         """
         sizes, right = rows.marks.sum(axis=1), 1 - flipped.sum(axis=1)
 
@@ -174,16 +180,15 @@ class _Model:
         return np.array(pulls).T
 
     def fit_rates(self, marks: Mask, odds: Floats) -> None:
-        """Each tag's are drawn towards those of their direction, and those towards each other."""
-        for _ in range(5):
+        """Fits the rates of flips by EM. Each is drawn towards the rate of all tags together."""
+        for _ in range(_ROUNDS):
             flipped = odds * self.rates_of(marks)
             flipped /= 1 + flipped.sum(axis=1, keepdims=True)
             seen = np.array([(flipped * side).sum(axis=0, dtype=float) for side in (~marks, marks)])
             having = marks.sum(axis=0) + seen[0] - seen[1]
             chances = np.maximum([having, len(marks) - having], 0)
-            overall = (seen.sum() + 0.5) / chances.sum()
-            usual = (seen.sum(axis=1) + 5) / (chances.sum(axis=1) + 5 / overall)
-            rates = (seen + 20) / (chances + 20 / usual[:, None])
+            overall = (seen.sum() + 1) / chances.sum()
+            rates = (seen + _PRIOR_FLIPS) / (chances + _PRIOR_FLIPS / overall)
             rates *= max(_FITTED_RATE * len(marks) / (rates * chances).sum(), 1)
             self._rates = np.minimum(rates, 0.45)
 

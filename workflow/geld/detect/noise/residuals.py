@@ -10,10 +10,10 @@ from geld.core.targets.regression.scale import Scale
 from geld.detect.noise.decoys import most_rate
 from geld.detect.noise.densities import RIGHT, SLIPS, SWAPPED, Densities, Residuals
 
-_IMAGINED = np.array([10, 0.5, 0.1, *[0.02] * len(SLIPS)])
-"""Rows of each cause, before any is seen."""
+_PRIOR_ROWS = np.array([10, 0.5, 0.1, *[0.02] * len(SLIPS)])
+"""Pseudo-rows of each cause: right, swapped, wild, and each slip."""
 _MOST_FAR_OFF = 0.02
-_MOST_ROWS, _DECOYS, _ROUNDS = 20_000, 20_000, 6
+_MOST_ROWS, _ROUNDS = 20_000, 6
 
 
 def causes(rows: Residuals, scale: Scale, n_known: int) -> Floats:
@@ -22,12 +22,13 @@ def causes(rows: Residuals, scale: Scale, n_known: int) -> Floats:
     sample = rows[np.sort(rng.permutation(n_known)[:_MOST_ROWS])]
     with serial_blas():
         fits = [_fitted(Densities(sample, scale), sample)]
-        if fits[0].model.has_common_values:
+        # Counts and ratings have many common values, which all lie along the same line.
+        if 1 <= fits[0].model.n_common_values <= 2:
             fits.append(_fitted(Densities(sample, scale, apart=True), sample))
     _, model, shares, posterior = max(fits, key=lambda fit: fit.merit)
     # A flaw of the model could pass for swaps, but not for more of them than real swaps allow.
     plain = np.flatnonzero(posterior[:, : SWAPPED + 1].sum(axis=1) > 0.5)
-    mine, theirs = (sample[rng.choice(plain, _DECOYS)] for _ in range(2))
+    mine, theirs = (sample[rng.choice(plain, _MOST_ROWS)] for _ in range(2))
     decoys = Residuals(theirs.labels, mine.expected, mine.spreads)
     surprises = (
         model.of_any(each.labels) - model.of_right(each) for each in (sample[plain], decoys)
@@ -58,12 +59,12 @@ class _Fit(NamedTuple):
 
 
 def _fitted(model: Densities, rows: Residuals) -> _Fit:
-    shares = np.array([0.9, 0.03, 0.005, *[0.003] * len(SLIPS)])
+    shares = _PRIOR_ROWS / _PRIOR_ROWS.sum()
     for _ in range(_ROUNDS):
         likelihoods = model.of_causes(rows)
         for _ in range(30):
             posterior = np.exp(log_softmax(joint := likelihoods + np.log(shares)))
-            shares = (posterior.sum(axis=0) + _IMAGINED) / (len(posterior) + _IMAGINED.sum())
+            shares = (posterior.sum(axis=0) + _PRIOR_ROWS) / (len(posterior) + _PRIOR_ROWS.sum())
         others = log_sum_exp(joint[:, SWAPPED:]) - np.log(shares[RIGHT])
         model.fit(rows, others, posterior[:, RIGHT])
     # Swaps can stand in for whatever the model lacks, so each must earn its place.

@@ -30,7 +30,7 @@ def _classes(target: ClassificationTarget, case: Case) -> Judgement:
     warnings = class_warnings(case.evidence, noise, found, names, case.ids, case.folds)
     facts = case.facts(found, noise.certain, _skill(target, case.evidence))
     facts |= _transition(found.transition)
-    return Judgement(found, _doubts(target, case) + warnings, facts=facts)
+    return Judgement(found, _given_warnings(target, case) + warnings, facts=facts)
 
 
 def _batch_of_classes(
@@ -42,10 +42,8 @@ def _batch_of_classes(
     posterior = 0.99 * target.vectors(labels) + 0.01 * np.exp(log_prior)
     proof = Proof(np.zeros(len(labels), dtype=bool), 0.0)
     if (classifier := background.classifier) is not None:
-        log_prior, count = (
-            np.log(classifier.predict(case.evidence.held_out)),
-            len(labels),
-        )
+        log_prior = np.log(classifier.predict(case.evidence.held_out))
+        count = len(labels)
         ballots = DawidSkene(np.arange(count), np.zeros(count, int), labels, count, target.width)
         posterior = ballots.consensus(log_prior, checks.truth)
         proof = Proof.of_classes(
@@ -77,14 +75,14 @@ def _votes(target: VotesTarget, case: Case) -> Judgement:
     }
     facts = case.facts(found, proof.certain, None) | _transition(found.transition)
     facts["annotators"] = consensus.annotators(checks)
-    warnings = _doubts(target, case) + vote_warnings(consensus, case.evidence)
+    warnings = _given_warnings(target, case) + vote_warnings(consensus, case.evidence)
     return Judgement(found, warnings, columns, facts)
 
 
 @likeliest.register
 def _likeliest(target: ClassificationTarget, background: Background, means: Floats) -> Guess:
     classifier = background.classifier
-    logits = means if classifier is None else np.log(classifier.predict(means) + 1e-300)
+    logits = means if classifier is None else np.log(classifier.predict(means))
     return guess_from_logits(target, logits)
 
 
@@ -95,11 +93,10 @@ def _skill(target: ClassificationTarget, evidence: Evidence) -> float:
     return brier_skill(probabilities, target.vectors(evidence.labels[rows]))
 
 
-def _doubts(target: ClassificationTarget, case: Case) -> list[str]:
-    evidence = case.evidence
-    return (
-        given_warnings(evidence.held_out, evidence.labels, target.classes) if case.one_model else []
-    )
+def _given_warnings(target: ClassificationTarget, case: Case) -> list[str]:
+    if not case.one_model:
+        return []
+    return given_warnings(case.evidence.held_out, case.evidence.labels, target.classes)
 
 
 def _transition(chances: Floats) -> dict[str, Any]:

@@ -27,11 +27,12 @@ def _number(target: RegressionTarget, case: Case) -> Judgement:
     rows = Residuals(known, *target.expected(means))
     errors = case.own(causes(rows, scale, count))[:, RIGHT + 1 :]
     wrong, expected = errors.sum(axis=1).clip(0, 1), rows.expected[-len(labels) :]
-    slips, chances = errors[:, -len(SLIPS) :], np.maximum(wrong, far_off(rows)[-len(labels) :])
+    by_slip = errors[:, -len(SLIPS) :]
+    chances = np.maximum(wrong, far_off(rows)[-len(labels) :])
     chances = np.maximum(chances, case.evidence.least_error)
     unslipped, proof = to_digits(labels[:, None] / np.array(list(SLIPS))), Proof.of(wrong)
     start = NumberDoubts(
-        np.column_stack([1 - chances, np.maximum(chances - slips.sum(axis=1), 0), slips]),
+        np.column_stack([1 - chances, np.maximum(chances - by_slip.sum(axis=1), 0), by_slip]),
         unslipped,
         expected,
         (labels - expected) / rows.spreads[-len(labels) :],
