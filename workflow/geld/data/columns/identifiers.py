@@ -118,9 +118,10 @@ def _is_identifier(
         return True
     if agreement < _SAME_LABEL:
         return False
-    unordered = Agreement.of(neighbours, target, labels).overall < agreement / 2
+    beyond_neighbours = agreement - Agreement.of(neighbours, target, labels).overall
     is_code = as_text(column.cells.head(200)).str.fullmatch(r"\S*\d\S*").mean() > 0.9
-    if not (named or (is_code and unordered)):
+    # Ids may have been given out class by class, so one that is named as such needs less.
+    if not (named or is_code) or beyond_neighbours < (0.1 if named else agreement / 2):
         return False
     # A product's code may be all that tells its class. Then it has to stay a feature.
     first = np.unique(column.keys, return_index=True)[1]
