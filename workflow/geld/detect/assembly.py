@@ -1,7 +1,6 @@
 """The scores and the summary of a user's own data, from the evidence of its fold models."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -27,7 +26,7 @@ from geld.detect.given import NO_VARIANCE
 from geld.detect.outliers.search import find_outliers, outlier_inputs
 from geld.detect.similarity import Similarity
 from geld.detect.slices.merges import find_merges
-from geld.detect.slices.search import record_slices, slice_numbers
+from geld.detect.slices.search import record_slices
 from geld.detect.slices.settling import settle_slices
 from geld.detect.tasks import Case, judge
 
@@ -106,8 +105,6 @@ def assemble(
     answers = Answers.of(manifest, target, since.evidence, since.decided, method["seed"])
     record_slices(manifest, target, evidence)
     judged, slices = settle_slices(manifest, target, since.evidence, answers)
-    if manifest.slices:
-        judged = replace(judged, slices=slice_numbers(manifest))
     case = Case(judged, answers, written, ids_of, settings.folds, manifest.one_model, background)
     found = judge(target, case) if len(labels) else Judgement(no_verdict(labels), [])
     measures, limits = _measures(manifest, target, evidence, settings)

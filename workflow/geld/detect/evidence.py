@@ -33,8 +33,6 @@ class Evidence:
     unlabelled: Similarity | None = None
     """Among the N rows followed by the input's unlabelled rows, if it has any with features."""
     slices: Integers | None = None
-    """(N,) the number of the slice that each row is in, or zero."""
-    slices: Integers | None = None
     """(N,) the number of each row's slice from 1, or 0. None if there are no slices."""
     least_error: Floats | float = 0.0
     """(N,) the chance of a wrong label that a row's slice alone establishes."""

@@ -5,9 +5,6 @@ import numpy as np
 from geld.base.arrays import Floats, at_labels
 from geld.detect.evidence import Evidence
 
-_MOST_LEARNT = 3
-"""Checked rows teach about this many slices, each through a weight of its own."""
-
 
 def with_least_error(posterior: Floats, evidence: Evidence) -> Floats:
     """The (N, C) probabilities of the true classes, moved towards the predicted class until the
@@ -31,14 +28,3 @@ def flips_with_least_error(flips: Floats, evidence: Evidence, logits: Floats) ->
     raised = flips.copy()
     raised[np.arange(len(flips)), worst] += lacking
     return raised
-
-
-def slice_inputs(given: Floats, evidence: Evidence) -> list[Floats]:
-    """For each of the first slices, the one-hot `given` labels of its rows, and zeros elsewhere.
-
-    With these inputs, the fit to the checked rows can trust one slice's labels more or less.
-    """
-    if evidence.slices is None:
-        return []
-    numbers = range(1, min(int(evidence.slices.max()), _MOST_LEARNT) + 1)
-    return [given * (evidence.slices == number)[:, None] for number in numbers]

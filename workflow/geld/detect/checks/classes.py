@@ -8,7 +8,7 @@ from geld.base.arrays import Floats, Integers, Mask, at_labels, log_softmax
 from geld.detect.checks.learning import Teachers, learn
 from geld.detect.checks.verdict import Doubts, Outcomes, conclude
 from geld.detect.evidence import Checks, Evidence, Verdict
-from geld.detect.slice_doubts import slice_inputs, with_least_error
+from geld.detect.slice_doubts import with_least_error
 
 
 def settle_classes(
@@ -60,7 +60,7 @@ def _learnt(
     margin = given * (log_probs - log_probs.max(axis=1, keepdims=True))
     # A true class may hide under one label, or under the models' belief in another class.
     context = [0.7 * given, np.exp(log_probs)]
-    inputs = [log_probs, 0.3 * margin, *slice_inputs(given, evidence)]
+    inputs = [log_probs, 0.3 * margin]
     return learn(start, given, answers, teachers, evidence, inputs=inputs, context=context)
 
 
