@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from benchmarks.hidden_errors import columns
+from benchmarks.hidden_errors import columns, copies
 from benchmarks.hidden_errors.sets import HALVES, load
 from benchmarks.hidden_errors.trials import f1, names_first, score
 
 from geld.base.seeds import Seeds
 
-KINDS = columns.KINDS
+KINDS = columns.KINDS | copies.KINDS
 _BEHIND = 5
 
 

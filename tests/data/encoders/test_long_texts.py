@@ -13,6 +13,7 @@ from geld.data.backbones.texts import TextBackbone, fetch_text_backbone
 from geld.data.duplicates.near_texts import near_texts
 from geld.data.encoders import cells
 from geld.data.encoders.table import TableEncoder
+from geld.data.encoders.term_counts import TermCounter, term_counts
 from geld.data.sources.python import from_arrays
 from texts import FILLERS, sentences, tiny_text_backbone
 
@@ -38,6 +39,19 @@ def test_wrong_labels_are_found_wherever_the_texts_differ(before, after):
     scores = geld.score(texts, given, backbone="none", repeats=1, folds=3)
     assert scores.index[scores["flagged"]].tolist() == list(range(10))
     assert near_texts(pd.Series(texts, dtype=str)).tolist() == list(range(150))
+
+
+@pytest.mark.parametrize("layout", ["{0} {2}", "{2} {1}", "{0} {2} {1}"])
+@pytest.mark.parametrize("by_word", [True, False])
+def test_text_that_all_rows_share_is_not_counted(layout, by_word):
+    bodies = pd.Series(sentences(np.arange(90) % 3), dtype=str)
+    shared = " ".join(sentences([0, 1, 2] * 20, seed=1)), filler(900)
+    texts = bodies.map(lambda body: layout.format(*shared, body))
+    counter, counts = TermCounter.fit(texts, by_word=by_word)
+    expected = term_counts(bodies, by_word=by_word)
+    # A few runs, such as a space and a vowel, are in every body too.
+    assert abs(counts - expected).sum() <= (0 if by_word else 0.05 * expected.sum())
+    assert (counter(texts[:5]) != counts[:5]).nnz == 0
 
 
 def test_new_rows_are_read_to_their_end_too():

@@ -22,7 +22,7 @@ from geld.core.predictions import Predictions, aggregate, write_predictions
 from geld.core.prepared import Rows
 from geld.core.targets.classification.target import ClassificationTarget
 from geld.data.duplicates import search
-from geld.data.encoders.text import term_counts
+from geld.data.encoders.term_counts import term_counts
 from geld.data.readers import delimited
 from geld.data.readers.regular_text import read_regular
 from geld.data.readers.tables import read_table

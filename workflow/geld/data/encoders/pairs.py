@@ -13,7 +13,7 @@ import pandas as pd
 from geld.base.arrays import Floats
 from geld.base.text import as_text, normalise_all
 from geld.data.encoders.base import Encoded
-from geld.data.encoders.text import term_counts
+from geld.data.encoders.term_counts import term_counts
 
 Pair = tuple[str, str]
 

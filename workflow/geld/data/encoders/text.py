@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from geld.base.arrays import Floats, Integers
 from geld.base.hardware.threads import serial_blas
@@ -16,6 +14,7 @@ from geld.data.duplicates.near_texts import near_texts
 from geld.data.encoders.base import Encoded, Encoder
 from geld.data.encoders.cells import Cells
 from geld.data.encoders.spellings import TRUTH_VALUES
+from geld.data.encoders.term_counts import HASHES, TermCounter
 
 MOST_CATEGORIES = 40
 """A column with more distinct values than this is encoded as text."""
@@ -26,7 +25,6 @@ _WIDTH = 64
 _RUN = 5
 _SAMPLE = 20_000
 _MOST_TERMS = 50_000
-_HASHES = 2**18
 _UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]"
 """Thai, Lao, Burmese, Khmer, kana and Han."""
 
@@ -84,7 +82,7 @@ def _meaning(value: str) -> str:
 class _Topics:
     """Latent semantic analysis. Terms are words or, for short values, runs of characters."""
 
-    by_word: bool
+    counter: TermCounter
     weighting: Any
     """The fitted TF-IDF transformer."""
     terms: Integers
@@ -92,7 +90,7 @@ class _Topics:
     analysis: Any
 
     def __call__(self, cells: Cells) -> Floats:
-        counts = term_counts(cells.values, by_word=self.by_word)
+        counts = self.counter(cells.values)
         return self.of(self.weighting.transform(counts)[:, self.terms])[cells.codes]
 
     def of(self, weighted: Any) -> Floats:
@@ -104,7 +102,7 @@ def _fit_topics(cells: Cells, *, by_word: bool, prose: bool) -> Encoded:
     from sklearn.feature_extraction.text import TfidfTransformer
 
     documents, codes = cells.values, cells.codes
-    counts = term_counts(documents, by_word=by_word)
+    counter, counts = TermCounter.fit(documents, by_word=by_word)
     rng = np.random.default_rng(0)
     # Rows, not documents, are sampled, so that frequent values get most of the width.
     sample = np.sort(codes[rng.permutation(len(codes))[:_SAMPLE]])
@@ -118,13 +116,13 @@ def _fit_topics(cells: Cells, *, by_word: bool, prose: bool) -> Encoded:
     known = weighted[:, common]
     with serial_blas():
         analysis = TruncatedSVD(width, random_state=0).fit(known[sample])
-    coder = _Topics(by_word, weighting, common, analysis)
+    coder = _Topics(counter, weighting, common, analysis)
     # The analysis forgets rare terms, which are what tells two texts of one topic apart.
-    likeness = weighted @ rng.standard_normal((_HASHES, 16), dtype=np.float32)
+    likeness = weighted @ rng.standard_normal((HASHES, 16), dtype=np.float32)
     long = bool(documents.str.len().mean() > 25)
     terms, all_terms = None, None
     if prose or long:
-        terms, all_terms = _fit_terms(documents, codes, counts if by_word else None)
+        terms, all_terms = _fit_terms(documents, codes, (counter, counts) if by_word else None)
     encoder, values = Encoder(Cells, coder, terms), coder.of(known)[codes]
     encoded = Encoded("text", encoder, values, prose=prose, terms=all_terms, detailed=long)
     encoded.likeness = likeness[codes]
@@ -137,31 +135,32 @@ def _fit_topics(cells: Cells, *, by_word: bool, prose: bool) -> Encoded:
 class _Terms:
     """TF-IDF of the words and of the runs of characters in them, with equal weight."""
 
-    by_word: list[bool]
+    counters: list[TermCounter]
     weightings: list[Any]
     kept: Integers
 
     def __call__(self, cells: Cells) -> Any:
-        counts = [term_counts(cells.values, by_word=each, longest=_RUN) for each in self.by_word]
+        counts = [counter(cells.values) for counter in self.counters]
         return _weighted(counts, self.weightings)[:, self.kept][cells.codes]
 
 
 def _fit_terms(
-    documents: "pd.Series[str]", codes: Integers, words: Any
+    documents: "pd.Series[str]", codes: Integers, words: tuple[TermCounter, Any] | None
 ) -> tuple[_Terms | None, Any]:
     from sklearn.feature_extraction.text import TfidfTransformer
 
-    counts = {} if words is None else {True: words}
+    counted = [] if words is None else [words]
     if documents.str.len().to_numpy()[codes].sum() <= _MOST_CHARACTERS_IN_RUNS:
-        counts[False] = term_counts(documents, by_word=False, longest=_RUN)
-    if not counts or len(codes) > MOST_ROWS_WITH_TERMS:
+        counted.append(TermCounter.fit(documents, by_word=False, longest=_RUN))
+    if not counted or len(codes) > MOST_ROWS_WITH_TERMS:
         return None, None
-    weightings = [TfidfTransformer(sublinear_tf=True).fit(each) for each in counts.values()]
-    terms = _weighted(counts.values(), weightings)
+    counters, counts = zip(*counted, strict=True)
+    weightings = [TfidfTransformer(sublinear_tf=True).fit(each) for each in counts]
+    terms = _weighted(counts, weightings)
     # A term of one document alone tells nothing of any other.
     if not len(kept := np.flatnonzero(terms.getnnz(axis=0) > 1)):
         return None, None
-    return _Terms(list(counts), weightings, kept), terms[:, kept][codes]
+    return _Terms(list(counters), weightings, kept), terms[:, kept][codes]
 
 
 def _weighted(counts: Iterable[Any], weightings: list[Any]) -> Any:
@@ -176,31 +175,3 @@ def joined_terms(terms: Iterable[Any]) -> Any:
     from scipy.sparse import hstack
 
     return hstack(parts, format="csr")
-
-
-def term_counts(documents: "pd.Series[str]", *, by_word: bool, longest: int = 3) -> Any:
-    """A sparse row of counts of hashed terms for each document.
-
-    Terms are words, or runs of two to `longest` characters. None spans a space, so each distinct
-    word is hashed only once.
-    """
-    from scipy.sparse import csr_matrix
-    from sklearn.feature_extraction.text import HashingVectorizer
-
-    terms = (
-        {"token_pattern": r"\w+|[^\w\s]"}
-        if by_word
-        else {"analyzer": "char_wb", "ngram_range": (2, longest)}
-    )
-    hashing = HashingVectorizer(
-        n_features=_HASHES, alternate_sign=False, norm=None, dtype=np.float32, **terms
-    )
-    split = pc.split_pattern(pa.chunked_array(pa.array(documents)).combine_chunks(), " ")
-    words = split.flatten().dictionary_encode()
-    uses = csr_matrix(
-        (np.ones(len(words), np.float32), np.array(words.indices), np.array(split.offsets)),
-        shape=(len(documents), len(words.dictionary)),
-    )
-    counts = uses @ hashing.transform(words.dictionary.to_pylist())
-    counts.sort_indices()
-    return counts
