@@ -33,8 +33,8 @@ _LEAST_SHARE, _LEAST_SHARE_OF_FEW = 0.15, 0.05
 """Views count if this share of the rows have any. Large sets that nobody augmented have some too:
 8% of CIFAR-10's images have a gap. Those are too few to be worth the search."""
 _PROBES = 200
-_INHERITED = 0.98
-"""Views inherit one label, so at least this share of their pairs agree."""
+_SLIPS = 0.02
+"""Views inherit one label. This share of their pairs may disagree all the same."""
 
 
 class Views(NamedTuple):
@@ -59,7 +59,7 @@ class ViewSearch:
         """The views, or None if too few points have any.
 
         Tables and texts have `natural_clumps`, such as the rows with zeros in the same columns.
-        There, only sets that always agree on their label count.
+        There the labels, too, must show that the sets are views.
         """
         if len(self.points) < _FEWEST_ROWS:
             return None
@@ -69,13 +69,19 @@ class ViewSearch:
         probes = np.random.default_rng(0).permutation(len(self.points))[:_PROBES]
         nearest = self.points.nearest_to(probes)
         gaps = _least_gaps(_distances(nearest), self._most_candidates(probes, nearest.rows))
-        if (np.hstack(self._candidates(probes, nearest, gaps)) >= 0).any(1).mean() < least_share:
+        found = self._candidates(probes, nearest, gaps)
+        if (np.hstack(found) >= 0).any(axis=1).mean() < least_share:
+            return None
+        if natural_clumps and self._are_clusters(probes, nearest.rows, found[0] >= 0, strict=True):
             return None
         everything = np.arange(len(self.points))
         candidates = self._candidates(everything, self.points.graph, gaps)
         sets = components(len(everything), np.hstack([_mutual(each) for each in candidates]))
         in_set = np.bincount(sets)[sets] > 1
-        if in_set.mean() < least_share or self._are_clusters(sets, in_set, natural_clumps):
+        neighbours = self.points.graph.rows
+        inside = sets[neighbours] == sets[:, None]
+        are_clusters = self._are_clusters(everything, neighbours, inside, strict=natural_clumps)
+        if in_set.mean() < least_share or are_clusters:
             return None
         return Views(sets, self._with_likely_views(sets, in_set))
 
@@ -100,26 +106,32 @@ class ViewSearch:
         sizes: Integers = np.minimum((SHARE_OF_CLASS * class_sizes).astype(int), largest)
         return sizes - 1
 
-    def _are_clusters(self, sets: Integers, in_set: Mask, natural_clumps: bool) -> bool:
-        """Whether the sets' rows were labelled one by one, and the models need to learn from them.
+    def _are_clusters(
+        self, rows: Integers, neighbours: Integers, inside: Mask, *, strict: bool
+    ) -> bool:
+        """Whether the sets are clusters of different samples, which were labelled one by one.
 
-        That is so where labels differ within sets, and the next row outside says much less about a
-        label than the rows inside do.
+        They are views if a row's label hardly ever differs from that of its nearest neighbour
+        `inside` its set. Otherwise they are clusters if the models could not do without them, since
+        the rows outside say much less about a label. A `strict` search also takes them for clusters
+        unless labels differ far less often inside than outside.
         """
-        labels, neighbours = self.labels, self.points.graph.rows
-        rows = np.flatnonzero(in_set & (labels >= 0))
-        inside, theirs = sets[neighbours[rows]] == sets[rows, None], labels[neighbours[rows]]
+        labels, theirs = self.labels[rows], self.labels[neighbours]
+        known = (theirs >= 0) & ((labels >= 0) & inside.any(axis=1))[:, None]
 
-        def agreement(among: Mask) -> float:
-            among = among & (theirs >= 0)
+        def disagreement(among: Mask) -> float:
             nearest = theirs[np.arange(len(rows)), among.argmax(axis=1)]
-            agrees = (nearest == labels[rows])[among.any(axis=1)]
-            return float(agrees.mean()) if len(agrees) else 1.0
+            differs = (nearest != labels)[among.any(axis=1)]
+            return float(differs.mean()) if len(differs) else 0.0
 
-        if (within := agreement(inside)) >= _INHERITED:
+        within, outside = disagreement(known & inside), disagreement(known & ~inside)
+        if within <= _SLIPS:
             return False
-        chance = np.square(np.bincount(labels[rows]) / len(rows)).sum()
-        return natural_clumps or bool(agreement(~inside) - chance < (within - chance) / 2)
+        if strict and within > outside / 4:
+            return True
+        counts = np.bincount(labels[labels >= 0])
+        by_chance = 1 - np.square(counts / counts.sum()).sum()
+        return bool(by_chance - outside < (by_chance - within) / 2)
 
     def _with_likely_views(self, sets: Integers, in_set: Mask) -> Integers:
         """Joins each row to the nearest with its label, if unrelated rows are seldom as near.

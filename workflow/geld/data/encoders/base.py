@@ -14,11 +14,11 @@ class Encoder:
     """Turns any rows of one column into features, as it did the rows that it was fitted on."""
 
     read: Callable[["pd.Series[Any]"], Any]
-    """From cells to values, in the spelling that those rows had."""
+    """Parses a column's cells into values."""
     code: Callable[[Any], Floats]
-    """From values to features, by what was learnt from those rows."""
+    """Turns values into features, by what was learnt from the fitted rows."""
     terms: Callable[[Any], Any] | None = None
-    """From the values of a text to its sparse terms."""
+    """Turns the values of a text into its sparse terms."""
 
     def transform(self, cells: "pd.Series[Any]") -> tuple[Floats, Any]:
         """The features, and the terms or None."""
@@ -39,9 +39,9 @@ class Encoded:
     likeness: Floats | None = None
     """What to compare rows by in the search for copies, if not the values."""
     originals: Integers | None = None
-    """Of a text with near copies, the one row that stands for each row and those nearly equal."""
+    """For a text with near copies, the row that stands for each row and its near copies."""
     prose: bool = False
     terms: Any = None
-    """Of a text, a sparse row of all its words and runs of characters. The values keep its gist."""
+    """For a text, a sparse row of its words and runs of characters. `values` keep only its gist."""
     detailed: bool = False
-    """Whether equal values in it cannot be chance."""
+    """Whether the column is too detailed for two rows to be equal in it by chance."""

@@ -58,7 +58,7 @@ class Cells:
         ]
 
     def spread(self, values: Floats) -> Floats:
-        """From a value for each present distinct text to one for each row."""
+        """Turns a value for each distinct text that is present into a value for each row."""
         full = np.full((len(self.values), *values.shape[1:]), np.nan)
         full[self.present] = values
         return full[self.codes]

@@ -17,7 +17,7 @@ Read = Callable[["pd.Series[Any]"], Floats]
 
 @dataclass(frozen=True)
 class _Filled:
-    """A gap gets its column's median, and a mark in a column of its own."""
+    """Fills each gap with its column's median, and marks it in a column of its own."""
 
     medians: Floats
     marked: Integers
@@ -61,7 +61,7 @@ def _in_range(values: Floats) -> Floats:
 
 
 def read_typed(column: "pd.Series[Any]") -> Floats:
-    """Cells that are numbers, times or vectors already."""
+    """Reads a column whose cells are already numbers, times or vectors, and not text."""
     if column.dtype.kind == "M":
         return calendar(pd.to_datetime(column, utc=True))
     if column.dtype.kind == "m":
@@ -83,7 +83,7 @@ def calendar(dates: "pd.Series[pd.Timestamp]") -> Floats:
 
 
 def _distinct_columns(values: Floats) -> list[int]:
-    """As `np.unique` along that axis, which builds a type with a field for every row."""
+    """The first of each set of equal columns. `np.unique` would be very slow on many rows."""
 
     def compare(first: int, second: int) -> int:
         row = (values[:, first] != values[:, second]).argmax()

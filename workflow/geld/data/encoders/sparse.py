@@ -19,14 +19,14 @@ def is_sparse(values: Any) -> bool:
 @dataclass(frozen=True)
 class Reduction:
     used: Integers
-    """A hashed matrix has millions of columns, most of them empty."""
+    """The columns that are not empty. A hashed matrix has millions, most of which are."""
     peaks: Floats
-    """Or one column of large numbers would swamp all the others."""
+    """The largest value of each, by which it is divided so that no column swamps the others."""
     analysis: Any
 
     @classmethod
     def fit(cls, whole: Any) -> Self:
-        """No label is seen, so all folds can share it."""
+        """Fits a truncated SVD. It sees no label, so all folds can share it."""
         from sklearn.decomposition import TruncatedSVD
 
         used, columns = np.unique(whole.indices, return_inverse=True)

@@ -74,7 +74,7 @@ def read_vectors(column: "pd.Series[Any]", *, width: int) -> Floats:
 
 
 def _parse(texts: "pd.Series[str]") -> tuple[Integers, Floats]:
-    """How many numbers each text has, which is none if it has anything else, and all of those."""
+    """Each text's count of numbers, or 0 if it has anything else, and all those numbers."""
     cells = pa.chunked_array([pa.array(texts.tolist(), pa.large_string())]).combine_chunks()
     bare = pc.utf8_trim_whitespace(pc.replace_substring_regex(cells, _NOTATION, " "))
     lists = pc.utf8_split_whitespace(bare)

@@ -23,20 +23,21 @@ CAUTION = (
 
 @dataclass(frozen=True)
 class FittedReference:
-    """Any number of batches can share one."""
+    """What is known of a reference, by which any number of batches can be judged."""
 
     background: Background
     features: Array
-    """Of the reference."""
+    """The features of the reference's rows."""
     encoding: Encoding
 
     @cached_property
     def usual(self) -> Reference:
+        """How the reference's rows are spread, which tells outliers and unlike batches."""
         known = outlier_inputs(self.background.target, self.background.evidence, self.features)
         return Reference.fit(*known, learnt=self.encoding.learnt(self.features[0].size))
 
     def record(self, batch: Batch, means: Means) -> Means:
-        """Completes the batch's manifest from the means of its rows. Returns the scored rows'."""
+        """Completes the batch's manifest from its mean predictions, and returns the scored ones."""
         background, manifest, scored = self.background, batch.manifest, batch.scored
         target, all_rows = background.target, means.all_models
         rows, loss = manifest.rows.index[batch.predictable], np.full(len(scored), np.nan)
@@ -57,5 +58,6 @@ class FittedReference:
                 f"This batch looks unlike the reference: {shift.reason}. Its flags may mark rows "
                 "that are new to the models, and not wrong."
             )
-        manifest.warnings += [CAUTION] * bool(scored.any())
+        if scored.any():
+            manifest.warnings.append(CAUTION)
         return Means(all_rows[scored], all_rows[scored])

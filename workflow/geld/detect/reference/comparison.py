@@ -19,13 +19,16 @@ _MOST_ROWS, _MOST_FEATURES = 4096, 512
 _ROUNDING = 1e-3
 """Equal rows can be this far apart in single precision."""
 _LEAST_GAP = 0.1
-"""Between two distribution functions. In large batches, a harmless gap is significant too."""
+"""The least gap between two distribution functions that counts. In a large batch even a harmless
+gap would be significant."""
 _LEAST_EXCESS, _LEAST_RATIO = 0.01, 1.25
-"""The same for the shares of the rows that lie far out."""
+"""The least excess that counts in the share of rows that lie far out, and the least ratio."""
 
 
 @dataclass(frozen=True)
 class Shift:
+    """The evidence that a batch was not drawn like the reference."""
+
     p_value: float
     reason: str
     """The strongest sign, as a clause. It means nothing unless the batch is unlike."""
@@ -41,11 +44,11 @@ class Reference:
 
     outlier_model: OutlierModel
     distances: Floats
-    """Of some of its rows, from their nearest landmarks."""
+    """The distances of some of its rows from their nearest landmarks."""
     compared: Integers
     """The features whose values are compared."""
     values: Floats
-    """Of some of its rows, with a sorted row for each of those features."""
+    """For each of those features, the sorted values of some of its rows."""
 
     @classmethod
     def fit(
@@ -56,7 +59,7 @@ class Reference:
         groups: Integers | None = None,
         learnt: Mask | None = None,
     ) -> Self:
-        """It takes what `find_outliers` takes.
+        """Fits on the reference's rows. The first four arguments are those of `find_outliers`.
 
         `learnt` marks the features that were fitted to these very rows, such as a text's topics.
         Any new rows have other values in them, so they count only towards distances.
