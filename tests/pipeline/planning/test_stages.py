@@ -236,8 +236,8 @@ def theory(_):
 
 # A key is a stage's name, and after a colon the case of that stage.
 STORED = {
-    "prepare": (prepared, 12, [0.4205, 9.3791, 248.2345]),
-    "prepare: tasks": (prepared_tasks, 12, [0.4049, 0.5202, -0.0341, -0.2152]),
+    "prepare": (prepared, 13, [0.4205, 9.3791, 248.2345]),
+    "prepare: tasks": (prepared_tasks, 13, [0.4049, 0.5202, -0.0341, -0.2152]),
     "embed": (embedded, 3, [6.4021, -7.6724]),
     "backbone": (through_backbone, 3, [-0.0376, -0.0363]),
     "text": (through_text_backbone, 3, [0.0636, 0.0636]),

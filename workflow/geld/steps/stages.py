@@ -13,7 +13,7 @@ from typing import Any
 _NUMERIC = ("numpy", "scikit-learn", "scipy")
 
 STAGES: dict[str, tuple[int, tuple[str, ...]]] = {
-    "prepare": (12, (*_NUMERIC, "pandas", "pillow")),
+    "prepare": (13, (*_NUMERIC, "pandas", "pillow")),
     "embed": (3, ("onnxruntime", "pillow", "pillow-heif", "pydicom")),
     "backbone": (3, ("timm", "torch", "transformers")),
     "text": (3, ("onnxruntime", "sentence-transformers", "torch", "transformers")),
