@@ -116,3 +116,24 @@ def test_a_dropped_row_is_not_flagged_and_one_of_a_new_class_is(patterned):
     truth[[first, second]] = SET_ASIDE, OTHER_CLASS
     found = estimate(evidence, Checks(truth, order))
     assert found.flagged[[first, second]].tolist() == [False, True]
+
+
+@pytest.mark.parametrize("rate", [0.03, 0.1, 0.3])
+def test_the_interval_covers_the_rate_when_the_chances_are_too_sure(rate):
+    """Few rows are surprises then, and a slope that was fitted on them would hide those."""
+    rng = np.random.default_rng(1)
+    wrong = rng.random(N) < rate
+    chance = np.where(wrong, rng.random(N) < 0.7, rng.random(N) < 0.02) * 0.998 + 0.001
+    covered = []
+    for _ in range(1000):
+        answered = rng.permutation(N) < 100
+        low, high = Audit(np.flatnonzero(answered), 0).rate(chance, wrong, answered)[1]
+        covered.append(low <= wrong.mean() <= high)
+    assert np.mean(covered) >= 0.94
+
+
+def test_an_audit_with_many_unsure_rows_counts_and_scattered_checks_do_not():
+    order, rng = 1 + np.arange(N), np.random.default_rng(0)
+    audit = Audit.among(checks_of(0, order, (order <= 100) & (order % 5 < 3)))
+    assert len(audit.rows) >= 55
+    assert all(Audit.among(checks_of(0, order, rng.random(N) < 0.4)) is None for _ in range(50))

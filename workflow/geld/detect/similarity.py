@@ -16,7 +16,7 @@ import numpy as np
 from geld.base.arrays import Array, Floats, Integers, blocks
 from geld.base.hardware.threads import for_each, serial_blas
 from geld.base.numeric.neighbours import NeighbourIndex
-from geld.base.numeric.scaling import flat
+from geld.base.numeric.scaling import flat, mean_and_scale
 from geld.core.prepared import Examples
 
 _LANDMARKS = (128, 1536)
@@ -25,6 +25,8 @@ _MOST_CELLS = 2**25
 """Rows times landmarks, so that a pass over all rows takes a fraction of a second."""
 _PENALTY = 3.0
 """Of the ridge regression. From 1 to 10 the results on real wrong labels hardly differ."""
+_RANKS = 16
+_FEW_COLUMNS = 64
 _NEIGHBOURS = 10
 _MOST_ROWS_IN_A_GRAPH = 2**13
 """More rows are dealt into separate graphs, since the search in one grows faster than its rows."""
@@ -117,31 +119,40 @@ def _views(data: Examples, landmarks: Integers) -> Iterator[Kernel]:
         plain = np.delete(plain, data.topics, axis=1)
     for columns in (plain, *embeddings):
         if columns.size:
-            yield _gaussian_on_ranks(columns, landmarks)
+            yield _gaussian(columns, landmarks)
     if data.terms is not None:
         theirs = data.terms[landmarks].T.tocsr()
         yield lambda rows: (data.terms[rows] @ theirs).toarray()
 
 
-def _gaussian_on_ranks(columns: Array, landmarks: Integers) -> Kernel:
-    """Ranks make the kernel blind to the columns' units and to their long tails."""
-    ordered = np.sort(flat(columns[landmarks]).T, axis=1)
-    cuts = ordered[:, :: max(len(landmarks) // 16, 1)].T
+def _gaussian(columns: Array, landmarks: Integers) -> Kernel:
+    """A Gaussian kernel on the columns' ranks, which no unit and no long tail can distort.
 
-    def ranks(rows: Integers) -> Floats:
+    Ranks close the gaps between clusters. Among many columns that hardly matters, but a few columns
+    also count by their standardised values.
+    """
+    sample = flat(columns[landmarks])
+    cuts = np.sort(sample, axis=0)[:: max(len(landmarks) // _RANKS, 1)]
+    centre, scale = mean_and_scale(sample, np.arange(len(sample)))
+
+    def placed(rows: Integers) -> Floats:
         values = flat(columns[rows])
         below = np.zeros(values.shape, dtype=np.int8)
         for cut in cuts:  # Equal values share the middle of their ranks.
             below += values > cut
             below -= values < cut
-        return below.astype(np.float32)
+        ranks = below / np.float32(len(cuts))
+        if values.shape[1] > _FEW_COLUMNS:
+            return ranks
+        with np.errstate(over="ignore"):
+            return np.hstack([ranks, np.clip((values - centre) / scale, -3, 3)])
 
-    theirs = ranks(landmarks)
+    theirs = placed(landmarks)
     their_squares = np.square(theirs).sum(axis=1)
-    mean_squared_distance = max(2 * float(theirs.var(axis=0).sum()), 1.0)
+    mean_squared_distance = max(2 * float(theirs.var(axis=0).sum()), 1e-3)
 
     def kernel(rows: Integers) -> Floats:
-        own = ranks(rows)
+        own = placed(rows)
         exponents = 2 * own @ theirs.T - their_squares - np.square(own).sum(axis=1, keepdims=True)
         return np.asarray(np.exp(exponents / mean_squared_distance))
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geld.base.arrays import Array, Floats, Mask
+from geld.base.arrays import Array, Floats, Integers, Mask
 from geld.detect.checks.learning import Teachers
 from geld.detect.checks.outlook import NO_OUTLOOK, outlook
 from geld.detect.evidence import OTHER_CLASS, Checks, Verdict
@@ -69,7 +69,7 @@ def conclude(
     answered, unchecked = checks.answered, checks.unchecked
     chance, other_chance = doubts.error_probability, doubts.alternative_probability
     lead = other_chance - (1 - chance)
-    margin = 0 if takes_likeliest else _least_lead(chance[teachers.fair])
+    margin = 0 if takes_likeliest else _least_lead(chance, lead, outcomes, teachers.fair)
     changes = (lead > margin) | (doubts.certain & (other_chance > 1 / 2))
     expected_right = np.where(changes, other_chance, 1 - chance)
 
@@ -101,11 +101,15 @@ def conclude(
     )
 
 
-def _least_lead(checked_chances: Floats) -> float:
+def _least_lead(chance: Floats, lead: Floats, outcomes: Outcomes, checked: Integers) -> float:
     """By how much another label's probability must exceed the given one's for an unchecked change.
 
     Changes within the error of the fitted probabilities do as much harm as good. That error shrinks
-    with the checks of rows that were in doubt, and far more slowly with those of plain rows.
+    with the checks of rows that were in doubt, and far more slowly with those of plain rows. Most
+    telling is that changes would have put more checked rows right than chance explains.
     """
-    telling = float((4 * checked_chances * (1 - checked_chances) + 0.1).sum())
+    telling = float((4 * chance * (1 - chance) + 0.1)[checked].sum())
+    tried = checked[lead[checked] > 0]
+    gain = outcomes.mended[tried].sum() - (~outcomes.wrong[tried]).sum()
+    telling += _HALF_CAUTION * max(float(gain - np.sqrt(2 * len(tried))), 0)
     return _HALF_CAUTION / (_HALF_CAUTION + telling)
