@@ -14,11 +14,14 @@ from geld.detect.checks.outlook import outlook_lines
 from geld.detect.evidence import UNCHECKED, Checks, Evidence
 from geld.detect.noise.estimation import estimate
 from geld.detect.similarity import Similarity
+from geld.review.decisions.records import Decision
+from geld.review.results.judging import latest_scores
+from geld.review.results.opening import Results
 
 pytestmark = pytest.mark.filterwarnings("ignore::geld.GeldWarning")
 
 N = 900
-QUICK = {"repeats": 1, "folds": 3, "learner": "kernel"}
+QUICK = {"repeats": 1, "folds": 3, "learner": {"kind": "kernel", "landmarks": 64}}
 RNG = np.random.default_rng(0)
 TOPIC = RNG.integers(9, size=N)
 FEATURES = (5 * np.eye(9)[TOPIC] + RNG.normal(size=(N, 9))).astype(np.float32)
@@ -203,3 +206,20 @@ def test_consistency_counts_half_of_the_disagreements_as_slips():
     line = consistency_line({"consistency": consistency([True] * 8 + [False] * 2)})
     assert "2 of 10" in line
     assert "about 10%" in line
+
+
+def test_a_reviews_refit_learns_from_the_same_features_as_the_call(tmp_path):
+    words = np.array(["ant bee", "cat dog", "eel fox", "gnu hen", "owl pig", "ram yak"])
+    topic = np.arange(240) % 6
+    texts = [f"{words[each]} number {row % 47} of {row % 11}" for row, each in enumerate(topic)]
+    true = np.array(["x", "y"], dtype=object)[topic % 2]
+    given = np.where(np.arange(240) % 23 == 22, None, np.where(topic == 0, "y", true))
+    frame, options = pd.DataFrame({"text": texts}), {"repeats": 1, "folds": 3, "backbone": "none"}
+    first = geld.score(frame, given, out=tmp_path / "out", **options)
+    rows = first.index[first["check_order"] <= 80].tolist()
+    called = geld.score(frame, given, verified={row: true[row] for row in rows}, **options)
+    decisions = [Decision(row, "relabel", true[row]) for row in rows]
+    refitted, _, _ = latest_scores(Results.open(tmp_path / "out"), decisions)
+    assert np.mean(refitted["best_label"] == true) > 0.97
+    columns = ["best_label", "best_label_probability", "error_probability"]
+    pd.testing.assert_frame_equal(refitted[columns], called[columns], check_dtype=False)
