@@ -196,7 +196,7 @@ def test_the_terms_of_unlabelled_rows_keep_their_width_in_a_file(tmp_path):
     terms = csr_matrix(np.eye(4, dtype=np.float32))
     unlabelled = Examples(FEATURES[:1], np.array([-1]), terms[:1])
     save_extras(tmp_path / "x.npz", Examples(FEATURES[:4], TRUE[:4], terms, (2,), (0,), unlabelled))
-    joined = Examples(FEATURES[:4], TRUE[:4], *load_extras(tmp_path / "x.npz")).joined(3)
+    joined = Examples(FEATURES[:4], TRUE[:4], *load_extras(tmp_path / "x.npz")).joined(np.arange(3))
     assert joined.terms.toarray().argmax(axis=1).tolist() == [0, 1, 2, 0]
     assert (joined.embedded, joined.topics) == ((2,), (0,))
 

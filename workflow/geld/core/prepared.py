@@ -124,15 +124,15 @@ class Examples:
     def take(self, rows: Integers) -> Self:
         return type(self)(self.features[rows], self.labels[rows])
 
-    def joined(self, count: int) -> "Examples":
-        """The first `count` rows, followed by the unlabelled ones."""
+    def joined(self, rows: Integers) -> "Examples":
+        """These rows, followed by the unlabelled ones."""
         assert self.unlabelled is not None
-        features = np.concatenate([self.features[:count], self.unlabelled.features])
+        features = np.concatenate([self.features[rows], self.unlabelled.features])
         terms = None
         if self.terms is not None:
             from scipy.sparse import vstack
 
-            terms = vstack([self.terms[:count], self.unlabelled.terms], format="csr")
+            terms = vstack([self.terms[rows], self.unlabelled.terms], format="csr")
         return Examples(features, np.full(len(features), -1), terms, self.embedded, self.topics)
 
     def save(self, features: StrPath, labels: StrPath) -> None:

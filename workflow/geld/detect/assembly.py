@@ -24,7 +24,7 @@ from geld.detect.checks.verdict import no_verdict
 from geld.detect.evidence import UNCHECKED, Evidence, Judgement
 from geld.detect.given import NO_VARIANCE
 from geld.detect.outliers.search import find_outliers, outlier_inputs
-from geld.detect.similarity import Similarity
+from geld.detect.similarity import Similarity, UnlabelledRows
 from geld.detect.slices.merges import find_merges
 from geld.detect.slices.search import record_slices
 from geld.detect.slices.settling import settle_slices
@@ -49,7 +49,7 @@ def evidence_of(
         return Evidence(given, trusted, means, groups, regions)
     similarity, unlabelled = Similarity(data, len(given)), None
     if data.unlabelled is not None:
-        unlabelled = Similarity(data.joined(len(given)), len(given) + len(data.unlabelled))
+        unlabelled = UnlabelledRows(data, len(given))
     return Evidence(given, trusted, means, groups, regions, similarity, unlabelled)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers, Mask, at_labels
 from geld.core.ensemble import Means
-from geld.detect.similarity import Similarity
+from geld.detect.similarity import Similarity, UnlabelledRows
 
 UNCHECKED, SET_ASIDE, OTHER_CLASS = -1, -2, -3
 """In place of a true class: nobody has settled the row; it was dropped, which says nothing of its
@@ -30,8 +30,8 @@ class Evidence:
     """(N,) a number that rows with similar features share."""
     similarity: Similarity | None = None
     """Among the N rows, if they have features. Checked rows teach through it."""
-    unlabelled: Similarity | None = None
-    """Among the N rows followed by the input's unlabelled rows, if it has any with features."""
+    unlabelled: UnlabelledRows | None = None
+    """The input's rows that have features and no label, if there are any."""
     slices: Integers | None = None
     """(N,) the number of each row's slice from 1, or 0. None if there are no slices."""
     least_error: Floats | float = 0.0

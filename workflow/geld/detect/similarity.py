@@ -19,8 +19,7 @@ from geld.base.numeric.neighbours import NeighbourIndex
 from geld.base.numeric.scaling import flat, mean_and_scale
 from geld.core.prepared import Examples
 
-_LANDMARKS = (128, 1536)
-"""The fewest and the most. Between them, there are as many as fit into `_MOST_CELLS`."""
+_FEWEST_LANDMARKS = 128
 _MOST_CELLS = 2**25
 """Rows times landmarks, so that a pass over all rows takes a fraction of a second."""
 _PENALTY = 3.0
@@ -30,6 +29,8 @@ _FEW_COLUMNS = 64
 _NEIGHBOURS = 10
 _MOST_ROWS_IN_A_GRAPH = 2**13
 """More rows are dealt into separate graphs, since the search in one grows faster than its rows."""
+_SAMPLE_FOR_UNLABELLED = (5000, 20_000)
+"""The fewest and the most labelled rows from which unlabelled ones are predicted."""
 
 Kernel = Callable[[Integers], Floats]
 """The similarities of some rows to the landmarks."""
@@ -41,6 +42,8 @@ class Similarity:
 
     data: Examples
     n_rows: int
+    most_landmarks: int = 1536
+    """There are fewer if these would not fit into `_MOST_CELLS`."""
 
     @cached_property
     def coordinates(self) -> Floats:
@@ -48,7 +51,7 @@ class Similarity:
 
         Their dot products are the kernel, and a row has a squared length of one on average.
         """
-        count = int(np.clip(_MOST_CELLS // self.n_rows, *_LANDMARKS))
+        count = int(np.clip(_MOST_CELLS // self.n_rows, _FEWEST_LANDMARKS, self.most_landmarks))
         landmarks = np.sort(np.random.default_rng(0).permutation(self.n_rows)[:count])
         with serial_blas():
             kernels = [_unit_variance(each, landmarks) for each in _views(self.data, landmarks)]
@@ -96,7 +99,7 @@ class Similarity:
 
         n_graphs = -(-self.n_rows // _MOST_ROWS_IN_A_GRAPH)
         # On many rows the search is by far the dearest step, so it uses the leading axes only.
-        width = max(_MOST_CELLS // 4 // self.n_rows, _LANDMARKS[0] // 4)
+        width = max(_MOST_CELLS // 4 // self.n_rows, _FEWEST_LANDMARKS // 4)
         dealt = np.random.default_rng(0).permutation(self.n_rows)
         starts, ends = [], []
         for rows in np.array_split(dealt, n_graphs):
@@ -109,6 +112,29 @@ class Similarity:
         pairs = np.concatenate(starts + ends), np.concatenate(ends + starts)
         shares = 1 / np.bincount(pairs[0]).astype(np.float32)
         return csr_matrix((shares[pairs[0]], pairs), shape=(self.n_rows, self.n_rows))
+
+
+@dataclass(frozen=True, eq=False)
+class UnlabelledRows:
+    """The unlabelled rows of some data, and a sample of its first `n_labelled` rows to learn from.
+
+    Every run needs them, also without checks, so a few missing labels must cost little.
+    """
+
+    data: Examples
+    n_labelled: int
+
+    @cached_property
+    def sample(self) -> Integers:
+        assert self.data.unlabelled is not None
+        count = np.clip(20 * len(self.data.unlabelled), *_SAMPLE_FOR_UNLABELLED)
+        return np.sort(np.random.default_rng(0).permutation(self.n_labelled)[:count])
+
+    @cached_property
+    def coordinates(self) -> Floats:
+        """As in `Similarity`, of the sample followed by the unlabelled rows."""
+        joined = self.data.joined(self.sample)
+        return Similarity(joined, len(joined), Similarity.most_landmarks // 2).coordinates
 
 
 def _views(data: Examples, landmarks: Integers) -> Iterator[Kernel]:

@@ -43,15 +43,15 @@ def best_label_columns(
         # The cache of an earlier version has neither column.
         beliefs = rows[guessed].reindex(columns=["suggested_probability", "suggested_doubt"])
         probability[guessed], doubts[guessed] = beliefs.to_numpy().T
-    elif evidence.unlabelled is not None and guessed.any():
-        teaching = unlabelled[answered]
-        places = (np.cumsum(unlabelled) - 1)[answered[teaching]]
-        kept = np.flatnonzero(answers.states != SET_ASIDE)
-        labels = verdict.best[kept]
-        if teaching.any():
+    elif evidence.unlabelled is not None and guessed.any() and (answers.states != SET_ASIDE).any():
+        sample, coordinates = evidence.unlabelled.sample, evidence.unlabelled.coordinates
+        labelled, new = np.split(coordinates, [len(sample)])
+        kept = answers.states[sample] != SET_ASIDE
+        known, labels = labelled[kept], verdict.best[sample[kept]]
+        if (teaching := unlabelled[answered]).any():
+            known = np.vstack([known, new[(np.cumsum(unlabelled) - 1)[answered[teaching]]]])
             labels = np.concatenate([labels, true[teaching]])
-        teachers = np.r_[kept, len(verdict.best) + places]
-        guess = guess_labels(target, evidence.unlabelled, teachers, labels, len(verdict.best))
+        guess = guess_labels(target, known, labels, new)
         is_open = guessed[unlabelled]
         parts.append(written(guess.labels[is_open]).set_axis(rows.index[guessed]))
         probability[guessed], doubts[guessed] = guess.probability[is_open], guess.doubt[is_open]

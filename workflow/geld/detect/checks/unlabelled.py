@@ -4,15 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geld.base.arrays import Array, Floats, Integers, log_softmax
+from geld.base.arrays import Array, Floats, log_softmax
 from geld.base.hardware.threads import serial_blas
 from geld.core.targets.base import Target
 from geld.core.targets.multilabel.target import MultilabelTarget
 from geld.core.targets.regression.rounding import rounded_like
 from geld.core.targets.regression.target import RegressionTarget
-from geld.detect.similarity import Similarity
 
-_MOST_TEACHERS = 20_000
 _PENALTIES = (0.03, 0.3, 3)
 _SHARPNESS = 2.0 ** np.arange(0, 5.5, 0.5)
 """The factors from a ridge's prediction to a logit, among which left-out rows choose."""
@@ -41,22 +39,15 @@ def guess_numbers(values: Floats, spreads: Floats) -> Guess:
     return Guess(values, np.full(len(values), np.nan), doubt)
 
 
-def guess_labels(
-    target: Target, similarity: Similarity, teachers: Integers, labels: Array, first: int
-) -> Guess:
-    """Predicts the similarity's rows from `first` on, by kernel ridge regression.
+def guess_labels(target: Target, known: Floats, labels: Array, new: Floats) -> Guess:
+    """Predicts the rows with the coordinates `new` by ridge regression on those of the `known`.
 
-    It learns the `labels` of the `teachers`, which are everybody's corrected labels and the answers
-    on rows that had none. So each new answer improves the guesses without any fold model's help.
+    Their `labels` are everybody's corrected ones, and the answers on rows that had none. So each
+    new answer improves the guesses without any fold model's help.
     """
-    # Answers come last among the teachers, and a sample must not lose them.
-    sample = np.random.default_rng(0).permutation(len(teachers))[:_MOST_TEACHERS]
-    sample = np.union1d(sample, np.flatnonzero(teachers >= first))
-    targets, coordinates = target.vectors(labels[sample]), similarity.coordinates
+    targets = target.vectors(labels)
     with serial_blas():
-        predicted, left_out, variance = _ridge(
-            coordinates[teachers[sample]], targets, coordinates[first:]
-        )
+        predicted, left_out, variance = _ridge(known, targets, new)
     if isinstance(target, RegressionTarget):
         values = target.scale.undo(predicted[:, 0].astype(np.float64))
         values = rounded_like(labels, values.clip(labels.min(), labels.max()), target)
