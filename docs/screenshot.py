@@ -22,10 +22,12 @@ with TemporaryDirectory() as scratch:
         Image.fromarray(pixels[..., 0]).save(folder / f"{row:04}.png")
     main(["score", str(digits), "--out", str(out), "--backbone", "none", "--repeats", "1"])
     with review_command(out) as (_, address), browser("chromium", scratch) as page:
-        page.resize(1360, 700)
+        page.resize(1360, 760)
         page.open(address, name="Ann")
         page.shows(".reason", "nearest rows")
         page.press("rr")
         page.shows("#tally", "2 relabelled")
+        page.shows("#all-flagged", "undecided")
+        page.until(lambda: "left" not in page.texts("#lists")[0])
         page.js("document.querySelector('#announcement').remove(); scrollTo(0, 0)")
         page.driver.save_screenshot(str(Path(__file__).with_name("report.png")))

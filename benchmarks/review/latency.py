@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 
 import numpy as np
 import pandas as pd
+import psutil
 
 from geld.cli import main as geld
 from geld.review.decisions.store import STORE
@@ -40,17 +41,26 @@ def _score(folder: Path, rows: int, cores: str) -> None:
 
 
 class _Client:
-    def __init__(self, address: str, run: str) -> None:
+    def __init__(self, address: str, run: str, server: psutil.Process) -> None:
+        self.server = server
+        self.processor_times: dict[str, list[float]] = defaultdict(list)
         self.url, self.run, self.when = urlsplit(address), run, ""
         self.connection = http.client.HTTPConnection(self.url.netloc)
         self.times: dict[tuple[str, str], list[float]] = defaultdict(list)
 
     def call(self, title: str, name: str, **values: Any) -> Any:
+        used = self.processor_time()
         start, body = time.perf_counter(), json.dumps({"run": self.run} | values)
         self.connection.request("POST", f"{self.url.path}calls/{name}", body)
         answer = json.load(self.connection.getresponse())
         self.times[title, self.when].append(1000 * (time.perf_counter() - start))
+        if self.when == "idle":
+            self.processor_times[title].append(1000 * (self.processor_time() - used))
         return answer
+
+    def processor_time(self) -> float:
+        """The server's seconds so far. They are counted in ticks, so only means are of use."""
+        return float(sum(self.server.cpu_times()[:2]))
 
     def page(self, title: str, count: int = 48, **query: str) -> Any:
         self.stamp = str(time.time_ns())
@@ -91,9 +101,8 @@ def main() -> None:
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            client = _Client(
-                server.stdout.readline().split()[-1], read_summary(options.out)["run_id"]
-            )
+            address, run = server.stdout.readline().split()[-1], read_summary(options.out)["run_id"]
+            client = _Client(address, run, psutil.Process(server.pid))
             client.when = "idle"
             client.status()
             client.call("overview", "groups")
@@ -101,6 +110,7 @@ def main() -> None:
             print(
                 f"The first screen's data came {time.perf_counter() - start:.1f} s after the start."
             )
+            print(f"That took {client.processor_time():.1f} s of processor time.")
             client.call("", "neighbours", rows=[])
             print(f"Neighbours were ready after {time.perf_counter() - start:.1f} s.")
             for turn in range(10):
@@ -116,6 +126,8 @@ def main() -> None:
     times = (
         pd.Series(client.times).sort_index().drop("").explode().astype(float).groupby(level=[0, 1])
     )
+    means = pd.Series(client.processor_times).drop("").map(np.mean).round()
+    print("Mean milliseconds of processor time, idle:", means.to_string(), sep="\n")
     print("Milliseconds:", times.agg(["median", "max"]).round().unstack().to_string(), sep="\n")
 
 

@@ -40,11 +40,11 @@ function remarksOf(item) {
     item.note && make("p.caption", {}, `Not scored: ${item.note}`),
     "chance" in item &&
       !settled &&
-      make("p.caption", {}, `Chance that it is wrong: ${chanceInWords(item.chance)}`),
+      make("p.caption", {}, `Chance of error: ${chanceInWords(item.chance)}`),
     // A label can be surely wrong while the right one is in doubt.
     item.unchecked_changes &&
       item.bestChance < item.chance - 0.05 &&
-      make("p.caption", {}, `That the suggestion is right: ${chanceInWords(item.bestChance)}`),
+      make("p.caption", {}, `Suggestion right: ${chanceInWords(item.bestChance)}`),
     "chance" in item && make("p.caption.reason"),
     "copies" in item && make("p.caption", {}, make("a", { href: set }, item.remark || "copy")),
     item.leaked && make("p.caption", {}, "A copy of a row of the reference"),

@@ -91,12 +91,13 @@ class Offline {
     const seen = this.#audit.map((item) => lookedAt(log.history(item.row)));
     const looks = log.current().filter((entry) => entry.secondLook);
     const changed = looks.filter((entry) => entry.secondLook !== "same").length;
-    // The report's own figures for --best-labels no longer hold once more has been decided.
-    const bestLabels = isAsReported(log) ? given.figures.bestLabels : null;
+    // These figures take a new fit, so they no longer hold once more has been decided.
+    const { bestLabels = null, nearlyCertain = null } = isAsReported(log) ? given.figures : {};
     return {
       ...given.figures,
       ...offlineProgress(decided, seen, bestLabels),
       bestLabels,
+      nearlyCertain,
       consistency: { asked: looks.length, changed },
       tally,
       flagged: given.flagged,

@@ -18,8 +18,14 @@ const overview = {
     showWarnings([...status.notices, ...status.warnings].filter((text) => text !== facts.caution));
     if (this.edition === status.edition && this.step === status.step) return;
     const isNewFit = this.edition !== status.edition;
+    // A decision here outdates the figures above it. Its card stays, so that it can be changed.
+    if (this.edition !== null && this.step !== status.step) review.learn();
+    const isAtWork = this.edition !== null && this.deck.items.some((item) => item.history.length);
     [this.edition, this.step] = [status.edition, status.step];
-    const [groups] = await Promise.all([review.call("groups"), isNewFit && this.showSamples()]);
+    const [groups] = await Promise.all([
+      review.call("groups"),
+      isNewFit && !isAtWork && this.showSamples(),
+    ]);
     // Drawing the same links again could swallow a click on one of them.
     if (JSON.stringify(groups) !== this.groups) showGroups(groups);
     this.groups = JSON.stringify(groups);
