@@ -95,3 +95,22 @@ def test_after_the_audit_check_teaches_asks_twice_and_lists_the_unchecked_change
         assert changed
         assert WRONG[changed].mean() > 0.9
         assert not set(changed) & {*audit, *rows}
+
+
+@in_pairs(served="firefox", offline="chromium")
+def test_copies_are_thinned_to_one_and_a_hidden_id_is_pointed_out(start, tmp_path_factory):
+    frame = shoes()
+    frame.loc[[1, 4, 2], list("abcdef")] = frame.loc[[7, 7, 13], list("abcdef")].to_numpy()
+    review = start(report(scored_table(tmp_path_factory.mktemp("copies"), frame)).parent)
+    page = review.open("browse?view=copies&search=shoe-299")
+    page.shows("#widen", "A filter hides the row with that id")
+    review.open("browse?view=copies")
+    page.click('[data-group="keep_one"]')
+    page.shows("#question", "Drop 2 rows")
+    page.click("#confirm")
+    page.shows("#tally", "2 dropped")
+    page.click(card(13, '[data-action="only"]'))
+    page.shows("#tally", "3 dropped")
+    page.click('nav a[href="#overview"]')
+    page.until(lambda: len(page.all("#copies tr.finished")) == 2)
+    assert review.changes() == {2: None, 4: None, 7: None}

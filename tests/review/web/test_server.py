@@ -3,6 +3,7 @@
 import http.client
 import io
 import json
+import signal
 import socket
 from urllib.parse import urlsplit
 
@@ -14,6 +15,7 @@ from PIL import Image
 from browser import review_command
 from geld.cli import main
 from geld.review.results.folder import read_summary
+from geld.review.web.server import start_server
 from reviews import scored
 from samples import coloured_images, encoded, write_files
 
@@ -120,3 +122,17 @@ def test_a_taken_port_and_a_folder_without_scores_are_explained(server, tmp_path
     assert main(["review", str(tmp_path), "--no-browser"]) == 1
     port, folder = capsys.readouterr().err.splitlines()
     assert ("is taken" in port, "has no summary.json" in folder) == (True, True)
+
+
+def test_an_interrupt_stops_the_command_which_then_names_the_next_one(folder):
+    with review_command(folder) as (process, address):
+        assert Server(process, address, folder).step() == 0
+        process.send_signal(signal.SIGINT)
+        assert f"geld apply {folder} --out " in process.stdout.read()
+        assert process.wait() == 0
+
+
+def test_a_server_that_python_starts_answers_at_once_and_frees_its_port(folder):
+    with start_server(folder) as running:
+        assert Server(None, running.address, folder).step() == 0
+    start_server(folder, urlsplit(running.address).port).stop()
