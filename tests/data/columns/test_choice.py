@@ -5,8 +5,12 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
 from geld.base.errors import GeldError
+from geld.data.backbones.embedding import Decoded
+from geld.data.columns.choice import GROUP, SOURCE
+from geld.data.preparation import prepare
 from geld.data.sources.python import from_arrays
 from hiding import TREES, classes, flipped, left_out, numbers, prepared, tags
 
@@ -233,6 +237,7 @@ DERIVED = {
     "logarithm": lambda y, area: np.log(y).round(3),
     "band": lambda y, area: TREES[np.digitize(y, np.quantile(y, [0.3, 0.6, 0.9]))],
     "rate": lambda y, area: (y / area).round(3),
+    "rounded rate": lambda y, area: (y / area).round(1),
     "rate with gaps": lambda y, area: np.where(area % 1 < 0.3, np.nan, y / area),
     "product": lambda y, area: y * area,
     "margin": lambda y, area: y - area / 10,
@@ -337,3 +342,17 @@ def test_use_overrules_every_reason_to_leave_a_column_out():
 def test_the_only_column_stays_even_if_it_is_a_copy():
     labels = np.arange(90) % 3
     assert left_out(pd.DataFrame({"a": labels, "b": TREES[labels]}), labels) == {}
+
+
+def test_columns_beside_images_are_chosen_by_what_the_images_show():
+    rng = np.random.default_rng(0)
+    vectors, labels, ids = _visits(rng, 250, 3, 0.7)
+    site = rng.integers(6, size=250)[ids]
+    frame = pd.DataFrame({"site": TREES[site], "patient_id": ids, "age": ids * 7 % 50})
+    samples = from_arrays(
+        frame.assign(photo=[Image.new("L", (1, 1))] * len(ids)), (labels + (site == 0)) % 3
+    )
+    embeddings = vectors.to_numpy(np.float32)
+    decoded = Decoded(embeddings, embeddings, np.full(len(ids), ""))
+    uses = prepare(samples, None, 3, decoded).manifest.columns
+    assert uses == {"site": SOURCE, "patient_id": GROUP, "age": "number"}

@@ -20,6 +20,7 @@ _MOST_FORMULAS = 4
 _MOST_WITH_GAPS = 10
 _ROWS_A_COLUMN = 10
 _FEWEST_ERRORS = 3
+_FEWEST_VALUES = 10
 _LEAST_SKILL = 0.1
 
 
@@ -29,6 +30,8 @@ class _Formula:
     """The column that was most likely computed from the label."""
     values: Floats
     """The label that the formula gives each row, or NaN where it does not apply."""
+    within_rounding: bool
+    """Whether it misses by no more than the rounding of the derived column explains."""
 
 
 def find_derived(
@@ -46,14 +49,16 @@ def find_derived(
     if not formulas:
         return []
     predicted = data.fit([*gone, *(each.derived for each in formulas)]).held_out
-    wild, misses = clear_errors(data, predicted), np.abs(data.vectors - predicted)[:, 0]
+    wild = clear_errors(data, predicted)
+    misses = np.abs(target.scale.apply(data.labels) - predicted[:, 0])
     if data.skill(predicted, ~wild) < _LEAST_SKILL:
         return []
     derived = []
     for formula in formulas:
         off = np.abs(target.scale.apply(formula.values) - target.scale.apply(data.labels))
         applies = np.isfinite(off)
-        exact = robust_deviation(off[applies]) < ROUNDING * robust_deviation(misses)
+        is_close = robust_deviation(off[applies]) < ROUNDING * robust_deviation(misses)
+        exact = is_close or formula.within_rounding
         backed = (off < 2 * ROUNDING * misses)[wild & applies]
         if exact and backed.sum() >= _FEWEST_ERRORS and backed.mean() >= 0.75:
             derived.append(formula.derived)
@@ -70,17 +75,27 @@ def _exact_formula(columns: Mapping[str, Column], labels: Floats) -> _Formula | 
             rows = np.isfinite(matrix).all(axis=1) & np.isfinite(wanted)
             if rows.sum() < _ROWS_A_COLUMN * (len(names) + 1):
                 continue
-            fitted, shares = _least_squares(matrix, wanted, rows)
+            fitted, slopes = _least_squares(matrix, wanted, rows)
+            misses = np.abs(wanted - fitted)[rows]
             spread = robust_deviation(wanted[rows] - np.median(wanted[rows]))
-            if np.quantile(np.abs(wanted - fitted)[rows], 0.98) > 2 * ROUNDING * spread:
+            members = np.abs(slopes) * matrix[rows].std(axis=0) > ROUNDING * spread
+            candidates = members & [columns[name].n_values > _FEWEST_VALUES for name in names]
+            if not candidates.any() or np.median(misses) > spread / 2:
                 continue
-            members = shares > ROUNDING * spread
-            varied = np.array([columns[name].n_values > 10 for name in names])
-            if (members & varied).any():
-                wildness = _kurtosis(matrix[rows], members) * (members & varied)
+            at = int((_kurtosis(matrix[rows], members) * candidates).argmax())
+            rounding = abs(slopes[at]) * _rounding(columns[names[at]].keys[rows], logarithmic)
+            within_rounding = bool(np.quantile(misses, 0.9) <= 1.3 * np.quantile(rounding, 0.75))
+            if within_rounding or np.quantile(misses, 0.98) <= 2 * ROUNDING * spread:
                 values = np.exp(fitted.clip(-700, 700)) if logarithmic else fitted
-                return _Formula(names[int(wildness.argmax())], values)
+                return _Formula(names[at], values, within_rounding)
     return None
+
+
+def _rounding(values: Floats, logarithmic: bool) -> Floats:
+    """The most by which rounding to the column's smallest step can have changed each value."""
+    half_step = np.diff(np.unique(values)).min(initial=np.ptp(values)) / 2
+    errors: Floats = half_step / values if logarithmic else np.full(len(values), half_step)
+    return errors
 
 
 def _in_space(values: Floats, logarithmic: bool) -> Floats:
@@ -99,18 +114,20 @@ def _sets_of_terms(terms: Mapping[str, Floats]) -> Iterator[list[str]]:
 
 
 def _least_squares(matrix: Floats, wanted: Floats, rows: Mask) -> tuple[Floats, Floats]:
-    """The fitted values, and the standard deviation that each column contributes to them.
+    """The fitted values, and each column's slope.
 
     The second fit leaves out the worst rows of the first, so that a few slips do not tilt it.
     """
     centred = matrix - matrix[rows].mean(axis=0)
-    scaled = centred / np.maximum(centred[rows].std(axis=0), 1e-300)
+    deviations = centred[rows].std(axis=0)
+    deviations[deviations == 0] = 1
+    scaled = centred / deviations
     design, used = np.column_stack([scaled, np.ones(len(scaled))]), rows
     for _ in range(2):
         weights = np.linalg.lstsq(design[used], wanted[used], rcond=1e-9)[0]
         misses = np.abs(wanted - design @ weights)
         used = rows & (misses <= np.quantile(misses[rows], 0.98))
-    return design @ weights, np.abs(weights[:-1])
+    return design @ weights, weights[:-1] / deviations
 
 
 def _kurtosis(matrix: Floats, members: Mask) -> Floats:
@@ -120,6 +137,6 @@ def _kurtosis(matrix: Floats, members: Mask) -> Floats:
     """
     others = np.column_stack([matrix[:, ~members], np.ones(len(matrix))])
     residuals = matrix - others @ np.linalg.lstsq(others, matrix, rcond=1e-9)[0]
-    residuals /= np.maximum(residuals.std(axis=0), 1e-300)
-    kurtosis: Floats = np.mean(residuals**4, axis=0)
+    squares = np.square(residuals / (np.abs(residuals).max(axis=0) + 1e-300))
+    kurtosis: Floats = np.square(squares).mean(axis=0) / (np.square(squares.mean(axis=0)) + 1e-300)
     return kurtosis

@@ -27,6 +27,8 @@ _GROUPS_A_CLASS = 3
 _GROUPS_A_FOLD = 3
 _LEAST_REPEATED = 0.2
 """The share of the rows whose id must have occurred before."""
+_FEWEST_PAIRS_OF_NUMBERS = 150
+"""With fewer repeats, a measurement's equal values may look alike by chance."""
 _SAME_LABEL = 0.5
 _ALIKE = 0.6
 """Rows of one id count as alike if their squared distance is below this share of other rows'."""
@@ -110,6 +112,8 @@ def _is_identifier(
     agreement = Agreement.of(same, target, labels).overall
     named = _is_named(column)
     if not others or not (named or agreement >= _SAME_LABEL):
+        return False
+    if column.kind == "number" and not named and len(same) < _FEWEST_PAIRS_OF_NUMBERS:
         return False
     features = {name: standardised(each[rows]) for name, each in others.items()}
     strata = Pairs.with_equal_keys(target.strata(labels).astype(np.float64))
