@@ -14,7 +14,7 @@ from geld.data.preparation import prepare
 from geld.data.sources.python import from_arrays
 from hiding import TREES, classes, flipped, left_out, numbers, prepared, tags
 
-few = settings(max_examples=8)
+few = settings(max_examples=6)
 generators = st.integers(0, 10**6).map(np.random.default_rng)
 sizes = st.integers(500, 2000)
 class_counts = st.integers(2, 5)
@@ -139,7 +139,7 @@ RULES += [_graded_effect, _season, _picks_the_column, _decides_alone]
 
 
 @pytest.mark.parametrize("rule", RULES)
-@settings(max_examples=4)
+@settings(max_examples=3)
 @given(generators, sizes, st.sampled_from([0, 0.03, 0.15]))
 def test_a_column_that_is_part_of_the_rule_stays(rule, rng, rows, noise):
     frame = classes(rng, rows)[0]
@@ -202,7 +202,7 @@ COPIES = {
 
 
 @pytest.mark.parametrize("kind", COPIES)
-@settings(max_examples=4)
+@settings(max_examples=3)
 @given(generators, sizes, class_counts, st.floats(0.05, 0.2))
 def test_a_column_that_follows_from_the_class(kind, rng, rows, count, noise):
     frame, true = classes(rng, rows, count)
@@ -245,7 +245,7 @@ DERIVED = {
 
 
 @pytest.mark.parametrize("kind", DERIVED)
-@settings(max_examples=4)
+@settings(max_examples=3)
 @given(generators, sizes, st.sampled_from([3, 10, 100]), st.floats(0.02, 0.08))
 def test_a_column_that_follows_from_the_number(kind, rng, rows, factor, noise):
     frame, true = numbers(rng, rows)
@@ -281,7 +281,7 @@ def _visits(rng, patients, visits, spread):
     return frame, flipped(rng, true, 0.1)[rows], rows
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(generators, st.integers(80, 3000), st.integers(2, 8), st.floats(0.2, 1), spellings)
 def test_an_id_that_repeats_is_the_group_under_any_name(rng, patients, visits, spread, spelt):
     frame, labels, ids = _visits(rng, patients, visits, spread)

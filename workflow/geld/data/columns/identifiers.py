@@ -29,7 +29,7 @@ _LEAST_REPEATED = 0.2
 """The share of the rows whose id must have occurred before."""
 _FEWEST_PAIRS_OF_NUMBERS = 150
 """With fewer repeats, a measurement's equal values may look alike by chance."""
-_SAME_LABEL = 0.5
+_SAME_LABEL, _ONE_LABEL = 0.5, 0.95
 _ALIKE = 0.6
 """Rows of one id count as alike if their squared distance is below this share of other rows'."""
 _LEAST_SKILL = 0.1
@@ -113,7 +113,8 @@ def _is_identifier(
     named = _is_named(column)
     if not others or not (named or agreement >= _SAME_LABEL):
         return False
-    if column.kind == "number" and not named and len(same) < _FEWEST_PAIRS_OF_NUMBERS:
+    is_doubtful = len(same) < _FEWEST_PAIRS_OF_NUMBERS and agreement < _ONE_LABEL
+    if column.kind == "number" and not named and is_doubtful:
         return False
     features = {name: standardised(each[rows]) for name, each in others.items()}
     strata = Pairs.with_equal_keys(target.strata(labels).astype(np.float64))

@@ -256,7 +256,9 @@ def clear_errors(data: PilotData, predicted: Floats) -> Mask:
     else:
         disputed, confidence = np.abs(data.vectors - predicted) > 0.5, np.abs(predicted - 0.5)
     surest = confidence >= np.quantile(confidence, 0.7)
-    is_noisy = disputed[surest].mean() >= 0.4 * disputed.mean()
+    # Classes that merely overlap leave about the square of the overall rate among the surest rows.
+    overall = disputed.mean()
+    is_noisy = disputed[surest].mean() >= max(0.25, 1.5 * overall) * overall
     clear: Mask = (disputed & (confidence >= np.median(confidence))).any(axis=1) & is_noisy
     return clear
 
