@@ -1,1 +1,1 @@
-"""How accurate a model is that trains on the rows which `geld.select` chooses."""
+"""How accurate a model is that trains on the rows which GELD chooses, cleans or weights."""

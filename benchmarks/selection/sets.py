@@ -1,7 +1,7 @@
 """The data sets, each with noisy training labels, clean test labels and a model to train."""
 
 import pickle
-import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,11 +16,13 @@ from sklearn.preprocessing import StandardScaler
 import geld
 from geld.api.run.embedding import Backbones
 from geld.base.arrays import Array, Integers
+from geld.base.files import digest
 from geld.data.backbones.prose import Prose
 from geld.data.backbones.texts import DEFAULT_TEXT_BACKBONE
 from geld.data.sources.python import EMBEDDING_WIDTH, from_arrays
 from geld.paper.evaluation.truth import Truth
 from geld.paper.noise import Cifar10N
+from geld.steps.stages import STAGES
 from geld.steps.survey import Survey
 
 DEVELOPMENT = ("digits", "vowel", "vehicle", "cifar100n-25-classes", "labelme-crowd")
@@ -34,6 +36,7 @@ _MLBENCH = {
     "vehicle": ("Vehicle", "Class", 600),
 }
 """The file, its label and the number of training rows, in Debian's package r-cran-mlbench."""
+_MLBENCH_FOLDER = Path("/usr/lib/R/site-library/mlbench/data")
 _NOISE = 0.1
 """The share of the labels that is made wrong in a set with no wrong labels of its own."""
 
@@ -45,41 +48,46 @@ class Split:
     test_features: Array
     test_labels: Integers
 
-    def accuracy(self, rows: Integers, seed: int = 0, weights: Array | None = None) -> float:
+    def accuracy(self, rows: Integers, seed: int = 0) -> float:
         """In percent, of a logistic regression on embeddings or a forest on a table."""
         if self.features.shape[1] >= EMBEDDING_WIDTH:
             model = LogisticRegression(C=0.01, max_iter=300)
         else:
             model = ExtraTreesClassifier(60, random_state=seed)
         scaler = StandardScaler().fit(self.features)
-        model.fit(scaler.transform(self.features[rows]), self.labels[rows], sample_weight=weights)
+        model.fit(scaler.transform(self.features[rows]), self.labels[rows])
         return 100 * float(model.score(scaler.transform(self.test_features), self.test_labels))
 
 
-def scored(name: str, data: Path, mlbench: Path, cache: Path) -> tuple[Split, pd.DataFrame]:
-    """The set, and the default scores of its training rows. Both are made once."""
-    file = cache / f"{name}.pickle"
+def scored(name: str, data: Path, cache: Path) -> tuple[Split, pd.DataFrame]:
+    """The set, and the default scores of its training rows. Each is made once."""
+    split = _cached(cache / f"{name}.pickle", lambda: _load(name, data))
+    stages = digest([STAGES])[:8]
+    scores = _cached(
+        cache / f"{name}-{stages}.pickle", lambda: geld.score(split.features, split.labels)
+    )
+    return split, scores
+
+
+def _cached(file: Path, make: Callable[[], Any]) -> Any:
     if not file.exists():
-        split = _load(name, data, mlbench)
-        with warnings.catch_warnings(action="ignore"):
-            scores = geld.score(split.features, split.labels)
-        cache.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(pickle.dumps((split, scores)))
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(pickle.dumps(make()))
     return pickle.loads(file.read_bytes())
 
 
-def _load(name: str, data: Path, mlbench: Path) -> Split:
+def _load(name: str, data: Path) -> Split:
     if name == "digits":
         return _split(*load_digits(return_X_y=True), None, 1200)
     if name in _MLBENCH:
         import rdata
 
         file, label, count = _MLBENCH[name]
-        table = rdata.read_rda(mlbench / f"{file}.rda", default_encoding="ascii")[file]
+        table = rdata.read_rda(_MLBENCH_FOLDER / f"{file}.rda", default_encoding="ascii")[file]
         return _split(table.select_dtypes("number"), table[label], None, count)
     if name == "banking77":
         table = pd.read_parquet(data / "text/banking77.parquet")
-        return _split(_embedded(table["text"].tolist()), table["label"], None, 7000)
+        return _split(_embedded(table["text"].tolist()), table["true_label"], None, 7000)
     if name in ("cifar100", "cifar10n"):
         arrays = np.load(data / name.removesuffix("n") / "dinov2-small.npz")
         count, labels = 10_000, arrays["train_labels"]

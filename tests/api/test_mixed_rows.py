@@ -99,7 +99,8 @@ def beside_images(own, trusted=None):
     ]
     rows = np.concatenate([np.arange(len(each.rows)) for each in sets])
     vectors = np.random.default_rng(0).random((90, 30), dtype=np.float32)[rows]
-    decoded = Decoded(vectors, vectors, np.full(len(rows), ""))
+    sketches = np.random.default_rng(1).integers(0, 256, (90, 768), dtype=np.uint8)[rows]
+    decoded = Decoded(vectors, sketches, np.full(len(rows), ""))
     return prepare(sets[0], None if trusted is None else sets[1], 2, decoded), vectors
 
 
