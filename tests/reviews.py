@@ -10,12 +10,12 @@ from geld.data.backbones.embedding import embed_images
 from geld.data.input_files import InputFiles
 from geld.data.preparation import prepare
 from geld.data.settings import Score
-from geld.review.results.opening import Results
-from geld.review.results.scoring import write_scores
-from geld.review.session.answers import RowAnswer
-from geld.review.session.selection import Query
-from geld.review.session.session import ReviewSession
-from geld.review.web.offline import write_report
+from geld.reviewing.results.opening import Results
+from geld.reviewing.results.scoring import write_scores
+from geld.reviewing.session.answers import RowAnswer
+from geld.reviewing.session.selection import Query
+from geld.reviewing.session.session import ReviewSession
+from geld.reviewing.web.offline import write_report
 from samples import blobs, read
 from tasks import as_lists, measurements, tagged, voted
 

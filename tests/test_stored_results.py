@@ -19,9 +19,9 @@ from geld.core.predictions import aggregate
 from geld.core.scores import read_scores
 from geld.data.preparation import prepare
 from geld.data.settings import Score
-from geld.review.results.folder import check_folder, make_way, read_summary
-from geld.review.results.opening import Results
-from geld.review.session.session import ReviewSession
+from geld.reviewing.results.folder import check_folder, make_way, read_summary
+from geld.reviewing.results.opening import Results
+from geld.reviewing.session.session import ReviewSession
 from reviews import scored
 from samples import read
 

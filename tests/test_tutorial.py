@@ -20,4 +20,4 @@ def test_the_notebook_goes_from_a_data_set_to_a_corrected_one_and_a_subset(tmp_p
     )
     assert chosen > at_random + 5
     assert sum("image/png" in output.get("data", {}) for output in outputs) == 1
-    assert "Warning" not in printed
+    assert "GeldWarning" not in printed

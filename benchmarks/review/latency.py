@@ -16,8 +16,8 @@ import pandas as pd
 import psutil
 
 from geld.cli import main as geld
-from geld.review.decisions.store import STORE
-from geld.review.results.folder import read_summary
+from geld.reviewing.decisions.store import STORE
+from geld.reviewing.results.folder import read_summary
 
 _CLASSES = 10
 _WORDS = ("order", "late", "refund", "card", "parcel", "broken", "account", "thanks", "wrong")

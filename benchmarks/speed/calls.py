@@ -57,9 +57,9 @@ def refit_in_python(path: str, count: int) -> list[float]:
 
 def refit_in_review(folder: str) -> float:
     """Wall seconds of the first fit that `geld review` makes, to the decisions of that run."""
-    from geld.review.decisions.gathering import gather_as_scored
-    from geld.review.results.opening import Results
-    from geld.review.session.learning import Learning
+    from geld.reviewing.decisions.gathering import gather_as_scored
+    from geld.reviewing.results.opening import Results
+    from geld.reviewing.session.learning import Learning
 
     results = Results.open(Path(folder))
     record = gather_as_scored(results.folder, results.catalogue, results.summary).record

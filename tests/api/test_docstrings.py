@@ -18,7 +18,7 @@ def test_the_example_gives_what_it_shows(name):
     assert result.failed == 0
 
 
-@pytest.mark.parametrize("name", sorted(set(CALLABLES) - {"fit", "load", "review"}))
+@pytest.mark.parametrize("name", sorted(set(CALLABLES) - {"fit", "load"}))
 def test_every_argument_is_described(name):
     function = getattr(geld, name)
     arguments = inspect.signature(function).parameters

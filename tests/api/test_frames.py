@@ -13,7 +13,6 @@ import pytest
 from PIL import Image
 
 import geld
-from geld.api.folders import review as serve
 from geld.api.messages import in_python
 from geld.cli import main
 from reviews import decide
@@ -165,7 +164,7 @@ def test_a_polars_frame_and_arrays_come_back_as_they_came(tmp_path):
 def test_images_in_memory_are_shown_in_the_review_and_come_back(tmp_path):
     images = list(map(Image.fromarray, coloured_images(TRUE, side=16)))
     scores = geld.score(images, GIVEN, backbone="none", out=tmp_path, **QUICK)
-    with serve(tmp_path, browser=False) as review:
+    with geld.review(tmp_path, browser=False) as review:
         assert review.url in review._repr_html_()
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         shown = Image.open(io.BytesIO(direct.open(f"{review.url}images/7/small").read()))

@@ -8,7 +8,7 @@ from scipy.special import softmax
 
 import geld
 from geld.cli import main
-from geld.review.results.folder import read_summary
+from geld.reviewing.results.folder import read_summary
 from samples import blobs, snakemake
 
 NAMES = np.array(["ant", "bee", "cat"])

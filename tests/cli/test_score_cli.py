@@ -21,8 +21,8 @@ from geld.core.predictions import aggregate
 from geld.data.preparation import prepare
 from geld.data.sources.python import from_arrays
 from geld.pipeline.launch.progress import Tally
-from geld.review.session.answers import RowAnswer
-from geld.review.session.session import ReviewSession
+from geld.reviewing.session.answers import RowAnswer
+from geld.reviewing.session.session import ReviewSession
 from samples import blobs, coloured_images, encoded, snakemake, tiny_backbone, write_files
 
 FEATURES, TRUE = blobs(120)

@@ -11,7 +11,7 @@ from geld.data.settings import Score
 from geld.pipeline.config import Config
 from geld.pipeline.launch.run import run_workflow
 from geld.pipeline.planning.summaries import planned_facts, summarise, summary_name
-from geld.review.results.folder import check_folder, make_way, write_summary
+from geld.reviewing.results.folder import check_folder, make_way, write_summary
 from samples import cifar10_archive, coloured_images
 
 LABELS = np.arange(60) % 3

@@ -4,7 +4,7 @@
 from geld.base.files import digest
 from geld.pipeline.start import predictions_files
 from geld.pipeline.planning.summaries import planned_input_facts
-from geld.review.decisions.gathering import log_stamp
+from geld.reviewing.decisions.gathering import log_stamp
 
 with without_traceback():
     FACTS = planned_input_facts(PLAN)

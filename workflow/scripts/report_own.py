@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from geld.pipeline.job import running
-from geld.review.results.opening import Results
-from geld.review.results.privacy import as_private_as
-from geld.review.web.offline import write_report
+from geld.reviewing.results.opening import Results
+from geld.reviewing.results.privacy import as_private_as
+from geld.reviewing.web.offline import write_report
 
 with running(globals()) as job:
     results = Results.open(Path(job.input.summary).parent)

@@ -6,9 +6,9 @@ from geld.data.input_files import read_shown
 from geld.data.settings import Score
 from geld.learners.storage import load_shared
 from geld.pipeline.job import running
-from geld.review.results.folder import mark_current
-from geld.review.results.judging import NEEDED, OF_REFERENCE
-from geld.review.results.scoring import write_scores
+from geld.reviewing.results.folder import mark_current
+from geld.reviewing.results.judging import NEEDED, OF_REFERENCE
+from geld.reviewing.results.scoring import write_scores
 from geld.steps.stages import package_versions
 from geld.steps.summary import method_facts
 

@@ -2,7 +2,7 @@
 
 from geld.pipeline.job import running
 from geld.pipeline.planning.summaries import summarise
-from geld.review.results.folder import write_summary
+from geld.reviewing.results.folder import write_summary
 
 with running(globals()) as job:
     write_summary(job.output[0], summarise(job.params.facts))

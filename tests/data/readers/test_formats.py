@@ -16,7 +16,7 @@ import pytest
 from geld.base.errors import GeldError
 from geld.data.preparation import prepare
 from geld.data.readers.images import load_images
-from geld.review.writers import Corrections, write_file
+from geld.reviewing.writers import Corrections, write_file
 from samples import blobs, coloured_images, encoded, read, write_files
 
 FEATURES, CODES = blobs(210, width=3)

@@ -14,7 +14,7 @@ from PIL import Image
 from geld.base.errors import GeldError
 from geld.data.input_files import check_as_scored, content_checksum, image_facts
 from geld.data.readers.images import decode, image_or_note, load_images
-from geld.review.writers import Corrections, write_file, write_tree
+from geld.reviewing.writers import Corrections, write_file, write_tree
 from samples import coloured_images, encoded, read, write_files
 
 PIXELS = coloured_images(np.arange(4), side=32)

@@ -28,7 +28,7 @@ from geld.data.readers.regular_text import read_regular
 from geld.data.readers.tables import read_table
 from geld.data.sources.python import from_arrays
 from geld.detect.noise.mixture import Mixture
-from geld.review.decisions.spreadsheet import write_scores_csv
+from geld.reviewing.decisions.spreadsheet import write_scores_csv
 
 PIECES = ["a", "NA", "é", " ", "\u00a0", ",", ",", '"', '""', "\n", "\r", "\r\n", "\\", "\0"]
 

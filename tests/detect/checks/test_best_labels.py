@@ -14,9 +14,9 @@ from geld.detect.checks.outlook import outlook_lines
 from geld.detect.evidence import UNCHECKED, Checks, Evidence
 from geld.detect.noise.estimation import estimate
 from geld.detect.similarity import Similarity
-from geld.review.decisions.records import Decision
-from geld.review.results.judging import latest_scores
-from geld.review.results.opening import Results
+from geld.reviewing.decisions.records import Decision
+from geld.reviewing.results.judging import latest_scores
+from geld.reviewing.results.opening import Results
 
 pytestmark = pytest.mark.filterwarnings("ignore::geld.GeldWarning")
 

@@ -12,8 +12,8 @@ from typing import Any, Self
 from geld.api.messages import in_python, python_errors, warn
 from geld.api.run.stored_input import Form, restore
 from geld.base.errors import GeldError
-from geld.review.results.folder import read_summary
-from geld.review.writers.corrected import Options, Outcome, work_out
+from geld.reviewing.results.folder import read_summary
+from geld.reviewing.writers.corrected import Options, Outcome, work_out
 
 StrPath = str | os.PathLike[str]
 
@@ -22,7 +22,7 @@ class Review:
     """A review page that is being served. It ends with `stop`, or with the process."""
 
     def __init__(self, folder: Path, port: int) -> None:
-        from geld.review.web.server import start_server
+        from geld.reviewing.web.server import start_server
 
         self._server = start_server(folder, port)
         self.url: str = self._server.address

@@ -51,7 +51,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     from geld.data.settings import known_encoding
-    from geld.review.writers.corrected import Options, apply_decisions
+    from geld.reviewing.writers.corrected import Options, apply_decisions
 
     try:
         encoding = options.encoding and known_encoding(options.encoding)

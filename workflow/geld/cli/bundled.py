@@ -19,7 +19,7 @@ from geld.pipeline.config import SECTIONS, load_config
 from geld.pipeline.installation import workflow_root
 from geld.pipeline.launch.run import run_workflow
 from geld.pipeline.planning.exhibits import exhibit_files, files_of
-from geld.review.results.folder import claimed, summary_format
+from geld.reviewing.results.folder import claimed, summary_format
 
 DEFAULT_CONFIG = workflow_root() / "config" / "config.yaml"
 

@@ -14,6 +14,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from geld.review.exports.rows import export
+    from geld.reviewing.exports.rows import export
 
     print(export(results_folder(options), options.to, options.out.expanduser()))

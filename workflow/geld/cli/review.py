@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from geld.review.web.server import start_server
+    from geld.reviewing.web.server import start_server
 
     # Or each of a request's many NumPy calls would wait 5 ms for a fit in the background.
     sys.setswitchinterval(0.0005)

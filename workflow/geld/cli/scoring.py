@@ -16,7 +16,7 @@ from geld.learners.choice import named_learner
 from geld.learners.own import Python
 from geld.pipeline.config import load_config
 from geld.pipeline.launch.run import run_workflow
-from geld.review.results.folder import check_folder, claimed, keep_sheet, read_summary
+from geld.reviewing.results.folder import check_folder, claimed, keep_sheet, read_summary
 from geld.steps.saved_reference import is_saved_reference
 
 TOO_MANY_FLAGS = 3

@@ -19,7 +19,7 @@ def _size(text: str) -> int | float:
 
 
 def run(options: Namespace) -> None:
-    from geld.review.writers.corrected import Options, apply_decisions
+    from geld.reviewing.writers.corrected import Options, apply_decisions
 
     folder, out = results_folder(options), options.out.expanduser()
     done, warnings = apply_decisions(folder, out, Options(size=options.size))

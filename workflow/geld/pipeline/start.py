@@ -7,8 +7,8 @@ from geld.base.errors import NOTE
 from geld.base.limits import check_disk
 from geld.pipeline.planning.paths import Paths
 from geld.pipeline.planning.plan import Plan
-from geld.review.results.folder import keep_private, make_way
-from geld.review.results.sheet_edits import note_sheet
+from geld.reviewing.results.folder import keep_private, make_way
+from geld.reviewing.results.sheet_edits import note_sheet
 
 
 def note(text: str) -> None:

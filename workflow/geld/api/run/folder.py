@@ -24,12 +24,18 @@ from geld.data.input_files import InputFiles, image_facts, read_shown
 from geld.data.samples import Samples
 from geld.data.settings import Options, Score
 from geld.data.sources.files import read_samples
-from geld.review.results.folder import check_folder, claimed, keep_private, make_way, read_summary
-from geld.review.results.opening import Results, read_scores
-from geld.review.results.privacy import as_private_as
-from geld.review.results.scoring import write_scores
-from geld.review.results.sheet_edits import note_sheet
-from geld.review.web.offline import write_report
+from geld.reviewing.results.folder import (
+    check_folder,
+    claimed,
+    keep_private,
+    make_way,
+    read_summary,
+)
+from geld.reviewing.results.opening import Results, read_scores
+from geld.reviewing.results.privacy import as_private_as
+from geld.reviewing.results.scoring import write_scores
+from geld.reviewing.results.sheet_edits import note_sheet
+from geld.reviewing.web.offline import write_report
 from geld.steps.stages import package_versions
 from geld.steps.summary import input_facts
 

@@ -83,8 +83,8 @@ class Prose:
 
     def _declined(self, reason: str) -> Self:
         warning = (
-            f"The text in {listing(self.columns)} was judged by its words alone, because {reason} "
-            "(in Python, backbone=). --text-backbone none ends this warning."
+            f"The text in {listing(self.columns)} was judged by its words alone, because {reason}. "
+            "--text-backbone none ends this warning."
         )
         return type(self)(warnings=[warning])
 

@@ -31,8 +31,8 @@ MODULES = (
     "pyarrow.dataset",
     "pyarrow.pandas_compat",
     "sklearn.tree",
-    "geld.review.results.scoring",
-    "geld.review.web.offline",
+    "geld.reviewing.results.scoring",
+    "geld.reviewing.web.offline",
     "matplotlib.backends.backend_agg",
 )
 """They are in the order of their use. PyTorch is left out: few runs need it, and it may start a

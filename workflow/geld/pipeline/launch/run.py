@@ -13,7 +13,7 @@ from geld.pipeline.installation import profile_folder, workflow_root
 from geld.pipeline.launch.progress import Tally, follow
 from geld.pipeline.launch.recovery import recovered
 from geld.pipeline.launch.supervision import supervised
-from geld.review.results.folder import claimed
+from geld.reviewing.results.folder import claimed
 
 
 def run_workflow(

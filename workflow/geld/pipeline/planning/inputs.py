@@ -22,7 +22,7 @@ from geld.learners.base import Learner
 from geld.learners.choice import named_learner
 from geld.paper.datasets.table import OwnTable
 from geld.pipeline.planning.folders import KEPT, TEXT_BACKBONES, Folders, Keys
-from geld.review.results.folder import check_folder
+from geld.reviewing.results.folder import check_folder
 from geld.steps.learner import wanted_learner
 from geld.steps.saved_reference import is_saved_reference
 from geld.steps.stages import stage

@@ -9,7 +9,7 @@ from geld.paper.experiments.base import Grid
 from geld.paper.remote import Remote
 from geld.pipeline.config import SECTIONS, Config
 from geld.pipeline.planning.plan import Plan
-from geld.review.results.folder import EXPERIMENTS_FORMAT, SECOND_SUMMARY, summary_format
+from geld.reviewing.results.folder import EXPERIMENTS_FORMAT, SECOND_SUMMARY, summary_format
 from geld.steps.stages import package_versions
 from geld.steps.summary import input_facts
 
