@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 LOWEST ?= .venv-lowest
 
-.PHONY: run test test-lowest test-conda test-slurm lint reference install
+.PHONY: run test test-lowest test-conda test-slurm lint config-docs install
 
 run: install  ## The default pipeline. Pass Snakemake flags as ARGS="...".
 	$(BIN)/snakemake --cores all $(ARGS)
@@ -28,8 +28,8 @@ lint: install
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 	$(BIN)/snakemake --lint
 
-reference: install  ## The config's key tables, from the typed settings.
-	$(BIN)/python -m geld.pipeline.reference
+config-docs: install  ## The config's key tables, from the typed settings.
+	$(BIN)/python -m geld.pipeline.config_docs
 
 install: $(VENV)/.installed
 

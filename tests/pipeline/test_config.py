@@ -5,9 +5,9 @@ import yaml
 
 from geld.base.errors import GeldError
 from geld.pipeline.config import load_config
+from geld.pipeline.config_docs import README, readme_text
 from geld.pipeline.installation import check_checkout
 from geld.pipeline.planning.plan import Plan
-from geld.pipeline.reference import README, readme_text
 from samples import ROOT
 
 BASE = {
@@ -174,4 +174,4 @@ def test_an_installed_library_that_differs_from_the_checkout_is_refused(tmp_path
 
 
 def test_the_key_tables_are_in_step_with_the_settings():
-    assert README.read_text("utf-8") == readme_text(), "Run `make reference`."
+    assert README.read_text("utf-8") == readme_text(), "Run `make config-docs`."

@@ -12,7 +12,7 @@ from geld.pipeline.config import EXPERIMENTS, SECTIONS, Config
 from geld.pipeline.installation import workflow_root
 
 README = workflow_root() / "config" / "README.md"
-MARKER = "<!-- `make reference` writes all that follows. -->\n"
+MARKER = "<!-- `make config-docs` writes all that follows. -->\n"
 
 
 def readme_text() -> str:
