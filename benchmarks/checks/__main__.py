@@ -10,7 +10,7 @@ import pandas as pd
 from benchmarks.checks import audits, curves, speed, tasks
 from benchmarks.checks.sets import CIFAR10N, DEVELOPMENT, ELEVEN, HELD_OUT, load_run
 
-_PARTS = ("curves", "random", "clean", "tasks", "speed")
+_PARTS = ("curves", "random", "intervals", "clean", "tasks", "speed")
 _LARGE = 2000
 """On fewer rows, 400 checks are too large a share to say much of what they teach."""
 
@@ -59,11 +59,12 @@ def _on_real_sets(
     sizes = {}
     for name in options.sets:
         seeds, found = 1 if name in CIFAR10N else options.seeds, {}
-        if {"curves", "random"} & set(parts):
+        if {"curves", "random", "intervals"} & set(parts):
             run = load_run(options.data, options.cache, name)
             sizes[name] = len(run.true)
             found["curves"] = curves.curves(name, run, options.cache, seeds)
             found["random"] = audits.random_checks(run, 3 * seeds)
+            found["intervals"] = audits.intervals(run)
         if "clean" in parts and name not in CIFAR10N:
             clean = load_run(options.data, options.cache, name, clean=True)
             found["clean"] = audits.clean_labels(clean, seeds)

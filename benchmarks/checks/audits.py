@@ -8,7 +8,8 @@ from benchmarks.checks.reviewer import first_by, scores_after
 from benchmarks.checks.sets import Run
 from sklearn.metrics import average_precision_score
 
-from geld.detect.checks.audit import FIRST_ROUND, USUAL_ROWS, audit_order
+from geld.detect.checks.audit import FIRST_ROUND, USUAL_ROWS, Audit, audit_order
+from geld.detect.noise.estimation import estimate_noise
 
 
 def random_checks(run: Run, seeds: int) -> Iterator[dict[str, Any]]:
@@ -21,16 +22,27 @@ def random_checks(run: Run, seeds: int) -> Iterator[dict[str, Any]]:
         others, best = ~scores["verified"].to_numpy(), scores["best_label"].to_numpy()
         changed, stated = others & (best != labels), summary["best_labels"]
         right = 100 * np.mean((best == true)[changed]) if changed.any() else np.nan
-        low, high = summary["noise_rate_interval"]
         yield {
             "AP": 100 * average_precision_score(wrong[others], scores["error_probability"][others]),
             "removed": 100 - 100 * np.sum((best != true)[others]) / wrong[others].sum(),
             "changes right": right,
             "stated right, off by": abs(100 * (stated["share_right"] or 0) - right),
             "stated left, off by": abs(100 * stated["errors_left"] / np.sum(best != true) - 100),
-            "covered": 100 * (low <= wrong.mean() <= high),
-            "width": 100 * (high - low),
         }
+
+
+def intervals(run: Run, count: int = 1000) -> Iterator[dict[str, Any]]:
+    """How often the interval of an audit covers the true rate, and its width, in percent."""
+    wrong, rng = run.evidence.labels != run.true, np.random.default_rng(0)
+    chance = estimate_noise(run.evidence).error_probability
+    for _ in range(count):
+        order, line = rng.permutation(len(wrong)), {}
+        for size in (FIRST_ROUND, USUAL_ROWS):
+            answered = order < size
+            low, high = Audit(np.flatnonzero(answered), 0).rate(chance, wrong, answered)[1]
+            line[f"{size} rows, covered"] = 100 * float(low <= wrong.mean() <= high)
+            line[f"{size} rows, width"] = 100 * (high - low)
+        yield line
 
 
 def clean_labels(run: Run, seeds: int) -> Iterator[dict[str, Any]]:

@@ -42,6 +42,8 @@ class Teachers:
     """
 
     audit: Audit | None
+    error_probability: Floats
+    """(N,) the estimate without checks."""
     rows: Integers
     """The audit's rows and then the others, each in random order."""
     by_answer: Mask
@@ -51,14 +53,13 @@ class Teachers:
 
     @classmethod
     def among(cls, checks: Checks, wrong: Mask, error_probability: Floats) -> Self:
-        """`error_probability` is the estimate without checks."""
         audit, rng = Audit.among(checks), np.random.default_rng(0)
         audited = np.arange(0) if audit is None else audit.rows
         others = checks.answered.copy()
         others[audited] = False
         rows = np.r_[rng.permutation(audited), rng.permutation(np.flatnonzero(others))]
         if not others.any():
-            return cls(audit, rows, others, np.arange(0))
+            return cls(audit, error_probability, rows, others, np.arange(0))
         # How many standard errors more suspect the others are than a random sample would be.
         excess = error_probability[others].mean() - error_probability.mean()
         excess *= np.sqrt(others.sum()) / (error_probability.std() + 1e-9)
@@ -67,7 +68,11 @@ class Teachers:
         has_random_rows = audit is not None or (abs(excess) < 3 and not one_sided)
         unchecked = rng.permutation(np.flatnonzero(~checks.answered))
         return cls(
-            audit, rows, others & one_sided, unchecked[: 0 if has_random_rows else _STAND_INS]
+            audit,
+            error_probability,
+            rows,
+            others & one_sided,
+            unchecked[: 0 if has_random_rows else _STAND_INS],
         )
 
     @property

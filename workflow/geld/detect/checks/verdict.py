@@ -84,7 +84,9 @@ def conclude(
 
     rate, interval = max(doubts.least_rate, float(wrong.mean())), None
     if audit is not None:
-        rate, interval = audit.rate(chance, wrong, answered)
+        # The learnt chances would give a narrower interval, but one that misses too often: a row's
+        # fit has not seen its answer, yet it rests on the other rows of the same audit.
+        rate, interval = audit.rate(teachers.error_probability, wrong, answered)
     uncertainty = np.minimum(chance, 1 - other_chance)
     was_right = np.where(changes, outcomes.mended, ~wrong)
     return Verdict(
