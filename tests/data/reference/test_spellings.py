@@ -76,6 +76,11 @@ def test_an_unclear_date_has_the_order_of_the_references(form, meant, written):
     assert (encoded(reference, {"x": [written]}) == encoded(reference, {"x": [meant]})).all()
 
 
+def test_a_spreadsheets_serial_numbers_are_dates_where_the_reference_has_dates():
+    expected = encoded({"x": DAYS}, {"x": ["2024-01-01 00:00", "2024-03-01 12:00"]})
+    assert (encoded({"x": DAYS}, {"x": [45292, 45352.5]}) == expected).all()
+
+
 @pytest.fixture(scope="module")
 def table():
     rng = np.random.default_rng(1)

@@ -108,12 +108,21 @@ class DateReader:
         own = parse_dates(texts)
         if self.form and (ours := parse_dates(texts, self.form).dates).count() >= own.dates.count():
             return ours, False
+        if not own.dates.count():
+            return _from_serial_numbers(texts), False
         if not (own.two_ways and own.form):
             return own.dates, False
         if (self.form or "").startswith("%d"):
             swapped = "%d".join(part.replace("%d", "%m") for part in own.form.split("%m"))
             return parse_dates(texts, swapped).dates, False
         return own.dates, not (self.form or "").startswith("%m")
+
+
+def _from_serial_numbers(texts: "pd.Series[str]") -> "pd.Series[pd.Timestamp]":
+    """A spreadsheet that has lost a date's format saves the days since 1899: 45292 is 2024."""
+    serials = texts.where(texts.str.fullmatch(r"[1-7][0-9]{4}([.,][0-9]+)?"))
+    days = pd.to_numeric(serials.str.replace(",", ".")).astype(float)
+    return pd.to_datetime(days, unit="D", origin="1899-12-30", utc=True).dt.round("s")
 
 
 def month_first_warning(column: object) -> str:
