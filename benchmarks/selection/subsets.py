@@ -65,8 +65,11 @@ def plain_covering(X: Array, y: Integers, flagged: Array, count: int) -> Integer
 
 
 def _without_lean(X: Array, y: Integers, scores: pd.DataFrame, count: int) -> Integers:
-    unfit, zeros = (scores["flagged"] | scores["outlier"]).to_numpy(), np.zeros(len(y))
-    return select_rows(X, y, count, difficulty=zeros, unfit=unfit, doubt=zeros, lean=0)
+    unfit, doubt = (
+        (scores["flagged"] | scores["outlier"]).to_numpy(),
+        scores["error_probability"].to_numpy(),
+    )
+    return select_rows(X, y, count, difficulty=np.zeros(len(y)), unfit=unfit, doubt=doubt, lean=0)
 
 
 def scale(data: Path, cache: Path) -> Iterator[dict[str, Any]]:

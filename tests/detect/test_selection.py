@@ -60,7 +60,7 @@ def test_a_larger_budget_leans_further_towards_hard_rows():
     features, difficulty = rng.normal(size=(1000, 10)), rng.random(1000)
     means = [difficulty[chosen(features, [0] * 1000, n, difficulty)].mean() for n in (100, 500)]
     assert means[0] == pytest.approx(0.5, abs=0.08)
-    assert means[1] > 0.6
+    assert means[1] > 0.55
 
 
 def test_picks_are_shared_in_proportion_and_a_rare_class_gets_one():

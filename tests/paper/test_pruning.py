@@ -9,8 +9,8 @@ SCORES = np.linspace(0, 1, 200) ** 4
 
 
 def kept(pruning):
-    flagged = SCORES > 0.5 if pruning.needs_flags else None
-    return pruning.rows(FEATURES, LABELS, SCORES, flagged, np.random.default_rng(0))
+    doubt = SCORES if pruning.needs_flags else None
+    return pruning.rows(FEATURES, LABELS, SCORES, doubt, np.random.default_rng(0))
 
 
 @pytest.mark.parametrize("way", WITH_FLAGS | BY_SCORE)

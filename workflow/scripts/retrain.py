@@ -19,9 +19,9 @@ with running(globals()) as job, training_job(job) as (learner, task, rows):
     if pruning := Pruning.named(job.wildcards.scheme):
         flagged = None
         if pruning.needs_flags:
-            flagged = Flagged().flags(load_record(files.means, rows), labels)
+            doubt = Flagged().score(load_record(files.means, rows), labels)
         rng = seeds.generator("pruning")
-        kept = pruning.rows(map_array(files.features), labels, scores, flagged, rng)
+        kept = pruning.rows(map_array(files.features), labels, scores, doubt, rng)
         weights = np.isin(np.arange(len(labels)), kept).astype(float)
     else:
         weights = sample_weights(job.wildcards.scheme, scores, labels)

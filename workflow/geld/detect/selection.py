@@ -2,8 +2,9 @@
 
 Wrong labels and outliers are left out. Within each class the other rows are chosen by greedy
 facility location (Mirzasoleiman et al. 2020): each pick is the row that most lowers the sum of
-the distances from all rows to their nearest pick. That sum counts hard rows more as the budget
-grows, since typical rows teach most at first and rows near a boundary later (Sorscher et al. 2022).
+the distances from all rows to their nearest pick. In that sum a row counts by the chance that its
+label is right. Hard rows count a little more as the budget grows, since typical rows teach most at
+first and rows near a boundary later (Sorscher et al. 2022).
 """
 
 import heapq
@@ -13,21 +14,24 @@ from numbers import Integral, Real
 import numpy as np
 import pandas as pd
 
-from geld.base.arrays import Array, Floats, Integers, Mask, blocks
+from geld.base.arrays import Array, Floats, Integers, Mask
 from geld.base.errors import GeldError
 from geld.base.numeric.axes import leading_axes
 from geld.base.numeric.neighbours import squared_norms
-from geld.detect.outliers.space import Space, flat_rows
+from geld.base.numeric.scaling import mean_and_scale
+from geld.detect.outliers.space import flat_rows
 
 _CELL = 1500
 """A larger class is cut into cells of at most this many rows, so that the time is linear."""
 _CANDIDATES = 20
 """For each pick. A class with more rows is sampled, since the rest would hardly move a pick."""
-_SPACE_ROWS = 10_000
-"""The rows from which the features' scales and leading axes are taken."""
-LEAN = 8.0
+_SCALE_ROWS = 10_000
+"""The rows from which the features' means and deviations are taken."""
+_MOST_DEVIATIONS = 8
+"""Features are cut off there, so that a wild value or a rare category does not win a pick."""
+LEAN = 2.0
 """A class's hardest row counts exp(LEAN x share**2) times as much as its easiest, where share is
-the part of the rows that is kept: 1.02 times at 5%, 1.4 at 20% and 7 at 50%."""
+the part of the rows that is kept: 1.08 times at 20%, and 1.6 at 50%. More lost accuracy."""
 
 
 def count_of(size: object, n_rows: int) -> int:
@@ -72,15 +76,18 @@ def select_rows(
     doubt: Floats,
     lean: float = LEAN,
 ) -> Integers:
-    """`count` rows in ascending order. `unfit` ones, by least `doubt`, only fill up the others."""
+    """`count` rows in ascending order. `doubt` is each row's chance of a wrong label.
+
+    `unfit` rows are taken only if the others are too few, and then the least doubtful first.
+    """
     fit = np.flatnonzero(~unfit)
     if not features.size:
         raise GeldError("rows are chosen by their features, and these have none.")
     if count >= len(fit):
         return np.sort(np.lexsort((doubt, unfit))[:count])
     rng = np.random.default_rng(0)
-    sample = np.sort(rng.permutation(fit)[:_SPACE_ROWS])
-    space = Space.fit(flat_rows(features, sample), reduce=True)
+    sample = flat_rows(features, np.sort(rng.permutation(fit)[:_SCALE_ROWS]))
+    mean, scale = mean_and_scale(sample, np.arange(len(sample)))
     steepness = lean * (count / len(strata)) ** 2
     order = fit[np.argsort(strata[fit], kind="stable")]
     classes = np.split(order, np.flatnonzero(np.diff(strata[order])) + 1)
@@ -89,10 +96,11 @@ def select_rows(
         if not quota:
             continue
         rows = np.sort(rng.permutation(rows)[: max(_CANDIDATES * quota, _CELL)])
-        parts = (space.points(features[rows[block]]).along for block in blocks(len(rows), 4096))
+        points = (flat_rows(features, rows) - mean) / scale
+        np.clip(points, -_MOST_DEVIATIONS, _MOST_DEVIATIONS, out=points)
         ranks = (np.argsort(np.argsort(difficulty[rows])) + 0.5) / len(rows)
-        weights = np.exp(steepness * ranks).astype(np.float32)
-        chosen.append(rows[_cover(np.concatenate(list(parts)), weights, quota)])
+        weights = (np.exp(steepness * ranks) * (1 - doubt[rows])).astype(np.float32)
+        chosen.append(rows[_cover(points, weights, quota)])
     return np.sort(np.concatenate(chosen))
 
 

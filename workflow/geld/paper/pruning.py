@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from geld.base.arrays import Array, Floats, Integers, Mask
+from geld.base.arrays import Array, Floats, Integers
 
 _PREFIX = "kept_"
 _BINS = 50
@@ -50,19 +50,25 @@ class Pruning:
         features: Array,
         labels: Integers,
         scores: Floats,
-        flagged: Mask | None,
+        doubt: Floats | None,
         rng: np.random.Generator,
     ) -> Integers:
-        """The rows to keep. Higher `scores` are harder, and nothing here is ground truth."""
+        """The rows to keep.
+
+        Higher `scores` are harder, and `doubt` is the estimated chance of a wrong label.
+        """
         count = max(round(self.share * len(labels)), 1)
         if self.way == "random":
             return rng.permutation(len(labels))[:count]
-        if flagged is not None:
+        if doubt is not None:
+            from geld.detect.checks.verdict import flags
             from geld.detect.selection import LEAN, select_rows
 
-            lean = LEAN if self.way == "select" else 0
+            unfit, lean = flags(doubt), LEAN
+            if self.way == "covering":  # It knows the flags alone.
+                doubt, lean = unfit.astype(float), 0
             return select_rows(
-                features, labels, count, difficulty=scores, unfit=flagged, doubt=scores, lean=lean
+                features, labels, count, difficulty=scores, unfit=unfit, doubt=doubt, lean=lean
             )
         left = max(round((1 - self.drop) * len(labels)), count)
         by_score = np.argsort(scores, kind="stable")[:left]

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from geld.base.arrays import Floats, Integers, Mask
+from geld.base.arrays import Floats, Integers
 from geld.core.ensemble import Means
 from geld.paper.methods.base import FoldMethod, Record
 
@@ -21,8 +21,3 @@ class Flagged(FoldMethod):
 
         evidence = Evidence(labels, labels[:0], Means.from_arrays(record), record.get("groups"))
         return estimate(evidence).error_probability
-
-    def flags(self, record: Record, labels: Integers) -> Mask:
-        from geld.detect.checks.verdict import flags
-
-        return flags(self.score(record, labels))
