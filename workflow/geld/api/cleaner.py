@@ -19,6 +19,11 @@ from geld.base.errors import GeldError, GeldWarning
 
 Method = Callable[..., Any]
 
+_POWER = 4
+"""Labels alone understate the chance of a real error. Of 1, 2 and 4, this did best on five sets."""
+_LEAST_WEIGHT = 0.01
+"""A lighter row is dropped, since a model such as a deep tree fits a row of any weight."""
+
 
 def _estimator_has(method: str) -> Callable[[Method], Method]:
     """A decorator for a method that exists only if the wrapped estimator has it."""
@@ -28,10 +33,10 @@ def _estimator_has(method: str) -> Callable[[Method], Method]:
 
 
 class Cleaner(MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
-    """Fits `estimator` without the rows whose labels are likely to be wrong.
+    """Fits `estimator` with little or no weight on the rows whose labels may be wrong.
 
-    Flagged rows are dropped. If the estimator takes ``sample_weight``, each other row counts by the
-    chance that its label is right. No class loses all its rows.
+    If the estimator takes ``sample_weight``, each row counts by the fourth power of the chance that
+    its label is right. Otherwise the flagged rows are dropped. No class loses all its rows.
 
     Args:
         estimator: A scikit-learn classifier, regressor or pipeline. It gets the rows of `X` as
@@ -88,9 +93,10 @@ class Cleaner(MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
             warnings.warn(f"Every row is learnt from: {refusal}", GeldWarning, stacklevel=2)
             self.weights_: Floats = np.ones(len(y))
             return self
-        self.weights_ = cleaning_weights(self.scores_)
+        name = _weight_parameter(estimator)
+        self.weights_ = _cleaning_weights(self.scores_, graded=name is not None)
         rows, weighting = np.flatnonzero(self.weights_), {}
-        if name := _weight_parameter(estimator):
+        if name:
             # A mean of one keeps the balance between the loss and any penalty.
             weighting[name] = self.weights_[rows] / self.weights_[rows].mean()
         self.estimator_ = estimator.fit(
@@ -161,11 +167,12 @@ class Cleaner(MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
         return score(X, y, task=task, learner=self.learner, progress=False, **splits)  # type: ignore[arg-type]
 
 
-def cleaning_weights(scores: pd.DataFrame) -> Floats:
-    """0 for a flagged row, and else the chance that its label is right. An unscored row gets 1."""
-    weights = (
-        (1 - scores["error_probability"]).fillna(1).mask(scores["flagged"], 0).to_numpy(copy=True)
-    )
+def _cleaning_weights(scores: pd.DataFrame, *, graded: bool) -> Floats:
+    """Each row's weight: if not `graded`, 0 or 1. A row without a score gets 1."""
+    weights = 1 - scores["flagged"].to_numpy(float)
+    if graded:
+        weights = (1 - scores["error_probability"].fillna(0).to_numpy(float)) ** _POWER
+        weights[weights < _LEAST_WEIGHT] = 0
     if scores.attrs.get("task", "classification") == "classification":
         classes = pd.factorize(scores["label"], use_na_sentinel=False)[0]
         weights[np.bincount(classes, weights)[classes] == 0] = 1
