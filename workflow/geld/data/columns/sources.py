@@ -119,7 +119,9 @@ class _Search:
         origins = [name for name, column in columns.items() if column.tells_origin]
         ranked = sorted(set(columns) - set(origins), key=lambda name: (-importance[name], name))
         codes = [name for name in ranked if not columns[name].is_measurement][:_MOST_CODES]
-        singles = dict.fromkeys([*ranked[:_MOST_MEASUREMENTS], *codes])
+        singles = dict.fromkeys(
+            [*self._unrelated_measurements(ranked)[:_MOST_MEASUREMENTS], *codes]
+        )
         # Several columns often record one origin, as a date and a week do, so these go together.
         withheld = [
             [],
@@ -132,6 +134,17 @@ class _Search:
             for name in names or columns:
                 if slices := find_slices([self._facets[name]], disputes):
                     yield name, slices, disputes
+
+    def _unrelated_measurements(self, names: list[str]) -> list[str]:
+        """Those of the measurements that no other one predicts, since only they can be sources."""
+        names = [name for name in names if self._columns[name].is_measurement]
+        if len(names) < 2:
+            return names
+        values = np.column_stack([self._data.features[name][:, 0] for name in names])
+        explained = np.square(values.T @ values / len(values))
+        np.fill_diagonal(explained, 0)
+        most = explained.max(axis=1)
+        return [name for name, share in zip(names, most, strict=True) if share < _MOST_PREDICTABLE]
 
     def _without(self, names: Sequence[str]) -> Floats:
         """The pilot's predictions if it cannot rely on those columns.
