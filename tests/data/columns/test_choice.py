@@ -328,6 +328,13 @@ def test_a_sensors_whole_numbers_are_no_ids_though_equal_readings_are_alike(rows
     assert left_out(frame, level + 0.2 * rng.standard_normal(rows), "regression") == {}
 
 
+def test_copies_of_rows_do_not_make_an_id_of_a_number():
+    rng = np.random.default_rng(0)
+    frame, true = classes(rng, 300)
+    frame = frame.assign(weight=rng.integers(5000, size=300))
+    assert left_out(pd.concat([frame] * 3), np.tile(true, 3)) == {}
+
+
 def test_use_overrules_every_reason_to_leave_a_column_out():
     rng = np.random.default_rng(0)
     frame, labels, ids = _visits(rng, 150, 4, 0.5)

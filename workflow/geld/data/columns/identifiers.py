@@ -14,6 +14,7 @@ from geld.base.text import as_text
 from geld.core.targets.base import Target
 from geld.data.columns.agreement import Agreement, Pairs
 from geld.data.columns.pilot import PilotData, standardised
+from geld.data.duplicates.search import equal_rows
 from geld.data.slices.columns import Column
 
 _NAME = re.compile(
@@ -22,6 +23,7 @@ _NAME = re.compile(
 )
 _SAMPLE = 4000
 _RUN = 5
+_ENOUGH_TO_DIFFER = 40
 _FEWEST_GROUPS = 20
 _GROUPS_A_CLASS = 3
 _GROUPS_A_FOLD = 3
@@ -53,7 +55,15 @@ def find_group_column(
         if not _is_named(column) and _labels_clearly_differ(column, target, labels):
             continue
         rows, ranks = _whole_groups(column.keys)
-        if _repeats_like_ids(ranks, folds) and column.n_values >= fewest:
+        if not _repeats_like_ids(ranks, folds) or column.n_values < fewest:
+            continue
+        # Copies of a row repeat every one of its cells, and stay in one fold anyway.
+        cells = np.column_stack(
+            [ranks, *(each[rows, :_ENOUGH_TO_DIFFER] for each in features.values())]
+        )
+        first = np.unique(equal_rows(cells), return_index=True)[1]
+        rows, ranks = rows[first], ranks[first]
+        if _repeats_like_ids(ranks, folds):
             others = {name: each for name, each in features.items() if name != column.name}
             sample = replace(column.take(rows), keys=ranks)
             if _is_identifier(sample, others, rows, target, labels[rows]):
