@@ -67,7 +67,8 @@ class Parameters:
         # Only labels of a third class show that errors follow resemblance, and only in clusters.
         # Errors that mostly run one way have another cause, and resemblance would blur them.
         room = min((n_classes - 2) / _CLASSES_FOR_RESEMBLANCE, 1) * separation
-        two_way = max(1 - 2 * one_way.sum() / ((confusion * self._off_diagonal).sum() + 1), 0)
+        one_way_share = one_way.sum() / ((confusion * self._off_diagonal).sum() + 1)
+        two_way = float(np.interp(one_way_share, (0.25, 0.5), (1, 0)))
         self._most_resemblance = priors.most_resemblance * room * two_way
         self._cost_of_resemblance = priors.cost_of_resemblance
         self.decisiveness = priors.decisiveness * room
