@@ -161,7 +161,7 @@ class Densities:
 
     def _terms(self, rows: Residuals) -> Floats:
         """A constant, the logarithm of the expected spread, the prediction and its square."""
-        level = np.clip(self._scale.apply(rows.expected), -_PLAUSIBLE, _PLAUSIBLE)
+        level = np.clip(self._scale.apply(rows.expected), -3, 3)
         spreads = np.clip(self._spreads(rows) - self._log_spread, -_PLAUSIBLE, _PLAUSIBLE)
         return np.column_stack([np.ones_like(level), spreads, level, level**2 - 1])
 
