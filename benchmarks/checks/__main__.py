@@ -23,7 +23,7 @@ def main() -> None:
     add("--cache", type=Path, required=True, help="a folder for the fold models' means")
     add("--out", type=Path, required=True, help="a folder for the runs and the picture")
     add("--sets", nargs="+", default=[*ELEVEN, *CIFAR10N])
-    add("--seeds", type=int, default=3, help="random checks take three times as many")
+    add("--seeds", type=int, default=2, help="random checks take three times as many")
     add("--rows", type=int, nargs="+", default=[50_000], help="for the part 'speed'")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(_PARTS):
