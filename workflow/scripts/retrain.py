@@ -17,7 +17,7 @@ with running(globals()) as job, training_job(job) as (learner, task, rows):
     scores = read_scores(files.scores) if files.get("scores") else np.zeros(len(task.data))
     seeds, labels = Seeds(params.seed, int(job.wildcards.trial)), task.data.labels
     if pruning := Pruning.named(job.wildcards.scheme):
-        flagged = None
+        doubt = None
         if pruning.needs_flags:
             doubt = Flagged().score(load_record(files.means, rows), labels)
         rng = seeds.generator("pruning")

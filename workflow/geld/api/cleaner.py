@@ -169,7 +169,7 @@ class Cleaner(MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
 
 def _cleaning_weights(scores: pd.DataFrame, *, graded: bool) -> Floats:
     """Each row's weight: if not `graded`, 0 or 1. A row without a score gets 1."""
-    weights = 1 - scores["flagged"].to_numpy(float)
+    weights: Floats = 1 - scores["flagged"].to_numpy(float)
     if graded:
         weights = (1 - scores["error_probability"].fillna(0).to_numpy(float)) ** _POWER
         weights[weights < _LEAST_WEIGHT] = 0
