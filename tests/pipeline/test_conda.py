@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from geld.cli import main
 from samples import ROOT, coloured_images, encoded, snakemake, tiny_backbone, write_files
 
 pytestmark = pytest.mark.conda
@@ -76,3 +77,25 @@ def test_the_summaries_record_the_environments_versions(finished):
         for package in ("numpy", "pandas", "pyarrow", "scikit-learn"):
             assert f"{package}={packages[package]}" in pins
     assert pd.read_parquet(finished / "results/run/scores.parquet")["geld"].notna().all()
+
+
+def test_the_command_forks_its_jobs_inside_the_environment(finished, tmp_path):
+    (tmp_path / "where.py").write_text(
+        "import os, sys\n"
+        "def where(run):\n"
+        "    places = [sys.prefix, os.environ['CONDA_PREFIX'], sys.orig_argv[-2]]\n"
+        f"    open({str(tmp_path / 'seen')!r}, 'w').write('\\n'.join(places))\n"
+        "    return run.held_out[:, 0]\n"
+    )
+    method = {"kind": "python", "function": f"{tmp_path}/where.py:where", "repeats": 1, "folds": 2}
+    experiment = GRID | {"learners": "numpy_mlp", "methods": "where"}
+    config = {key: CONFIG[key] for key in ("datasets", "noises")}
+    config |= {"methods": {"where": method}, "experiments": {"e": experiment}}
+    (tmp_path / "mine.yaml").write_text(yaml.safe_dump(config))
+    environments = finished / ".snakemake" / "conda"
+    words = ["reproduce", f"{tmp_path}/mine.yaml", "--out", f"{tmp_path}/out"]
+    assert main([*words, "--", "--use-conda", "--conda-prefix", str(environments)]) == 0
+    prefix, activated, program = (tmp_path / "seen").read_text().splitlines()
+    assert Path(prefix).parent == Path(activated).parent == environments
+    assert "fork_server" in program
+    assert "rule train_2_folds:" in (tmp_path / "out/work/logs/snakemake.log").read_text()

@@ -102,8 +102,8 @@ rule train_fold:
         "../scripts/train_fold.py"
 
 
-# With `batch_folds`, one job makes the files of M jobs of `train_fold`.
-for folds, batched in PLAN.repeats_to_batch().items():
+# With `batch_folds`, and for light learners under conda, one job makes the files of M jobs of `train_fold`.
+for folds, batched in PLAN.repeats_to_batch(under_conda=UNDER_CONDA).items():
     stems = [PATHS.fold.replace("{m}", str(m + 1)) for m in range(folds)]
 
     rule:

@@ -23,26 +23,36 @@ _MOST_JOBS = 1024
 
 class Executor(RealExecutor):  # type: ignore[misc]
     def __post_init__(self) -> None:
-        from geld.pipeline.launch.forking import shared_server
-
-        if self.workflow.deployment_settings.deployment_method:
-            raise ValueError("The executor geld runs no job under conda or in a container.")
-        self._server = shared_server()
+        methods = {each.name for each in self.workflow.deployment_settings.deployment_method}
+        if methods - {"CONDA"}:
+            raise ValueError("The executor geld runs no job in a container or with modules.")
+        self._under_conda = bool(methods)
         self._waiting = ThreadPoolExecutor(_MOST_JOBS)
 
     def run_job(self, job: Any) -> None:
         self.workflow.async_run(job.prepare())
         self.report_job_submission(submitted := SubmittedJobInfo(job))
-        self._waiting.submit(self._run, submitted)
+        self._waiting.submit(self._run, submitted, self._server_of(job))
 
-    def _run(self, submitted: SubmittedJobInfo) -> None:
+    def _server_of(self, job: Any) -> Any:
+        """A conda environment is activated once, for its server, and not for each job."""
+        from geld.pipeline.launch.forking import shared_server
+
+        if not (self._under_conda and job.conda_env):
+            return shared_server(None)
+        from snakemake.deployment.conda import Conda
+
+        conda = Conda(prefix_path=self.workflow.conda_base_path)
+        return shared_server(conda.shellcmd(job.conda_env.address, "true"))
+
+    def _run(self, submitted: SubmittedJobInfo, server: Any) -> None:
         from geld.pipeline.job import Job
 
         rule, fault = submitted.job.rule, None
         try:
             if rule.script:
                 script = rule.basedir.join(rule.script).get_path_or_uri(secret_free=True)
-                if status := self._server.run(script, Job.of(submitted.job)):
+                if status := server.run(script, Job.of(submitted.job)):
                     fault = f"The job ended with status {status}."
         except Exception as error:  # In this thread nobody would see it, and the run would hang.
             fault = repr(error)

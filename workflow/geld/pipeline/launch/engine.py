@@ -16,17 +16,22 @@ def main() -> bool:
     # Collecting the libraries' objects on the way out would take a tenth of a short run.
     atexit.register(gc.freeze)
     # The server starts first, to make its imports while Snakemake makes its own.
-    server = shared_server() if CAN_FORK else None
+    server = shared_server(None) if CAN_FORK else None
 
     from snakemake.cli import args_to_api, parse_args
 
     parser, args = parse_args(None)
     if "--max-jobs-per-timespan" in parser.get_source_to_settings_dict().get("defaults", {}):
         args.max_jobs_per_timespan = None
-    if server and not (args.executor or args.dryrun or args.software_deployment_method):
+    deployment = {method.name for method in args.software_deployment_method or ()}
+    if args.use_conda:
+        deployment.add("CONDA")
+    other_software = deployment - {"CONDA"} or args.use_apptainer or args.use_envmodules
+    if server and not (args.executor or args.dryrun or other_software):
         args.executor = "geld"
-    elif server and args.executor != "geld":
+    if server and (args.executor != "geld" or deployment):
         server.stop()
+        shared_server.cache_clear()
     return bool(args_to_api(args, parser))
 
 

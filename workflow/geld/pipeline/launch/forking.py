@@ -11,11 +11,13 @@ import socket
 import subprocess
 import sys
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from geld.base.errors import GeldError
+from geld.pipeline.installation import LIBRARY
 from geld.pipeline.job import Job
 
 CAN_FORK = sys.platform == "linux"
@@ -32,17 +34,27 @@ ONE_THREAD = dict.fromkeys(_THREAD_VARIABLES, "1") | {
     "JE_ARROW_MALLOC_CONF": "background_thread:false"
 }
 """A fork keeps only the thread that asks for it, so the server must have no other."""
+_SERVER_UNDER_CONDA = (
+    f"import sys; sys.path.append({str(LIBRARY.parent)!r}); "
+    "from geld.pipeline.launch.fork_server import main; main()"
+)
+"""The library comes last on the path, so that it brings no other package along."""
 
 
 class ForkServer:
-    def __init__(self) -> None:
+    def __init__(self, activation: str | None = None) -> None:
+        """`activation` is a shell command that enters the conda environment of the jobs."""
         self._requests, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         command = [sys.executable, "-P", "-m", "geld.pipeline.launch.fork_server"]
+        self._variables = None if activation is None else _variables_after(activation)
+        if self._variables is not None:
+            python = str(Path(self._variables["CONDA_PREFIX"], "bin", "python"))
+            command = [python, "-P", "-c", _SERVER_UNDER_CONDA]
         with theirs:
             self.process = subprocess.Popen(
                 [*command, str(theirs.fileno())],
                 pass_fds=[theirs.fileno()],
-                env=os.environ | ONE_THREAD,
+                env=(self._variables or dict(os.environ)) | ONE_THREAD,
             )
 
     def stop(self) -> None:
@@ -65,7 +77,7 @@ class ForkServer:
             if not answers.readline():  # It would have sent the job's process id.
                 return self.process.wait() or 1
             started = time.monotonic()
-            line.sendall(pickle.dumps(_request(script, job)))
+            line.sendall(pickle.dumps(_request(script, job, self._variables or os.environ)))
             # The line stays open until the job has ended, even if the server is lost before.
             usage = json.loads(answers.readline() or '{"status": 1}')
         status: int = usage.pop("status")
@@ -75,17 +87,24 @@ class ForkServer:
 
 
 @cache
-def shared_server() -> ForkServer:
-    """The one server of this process. The first call starts it."""
+def shared_server(activation: str | None) -> ForkServer:
+    """This process's one server for an environment. The first call starts it."""
     if not CAN_FORK:
         raise GeldError("the executor geld needs Linux. Use --executor local.")
-    server = ForkServer()
+    server = ForkServer(activation)
     atexit.register(server.stop)
     return server
 
 
-def _request(script: str, job: Job) -> dict[str, object]:
-    variables = os.environ | dict.fromkeys(_THREAD_VARIABLES, str(job.threads))
+def _variables_after(activation: str) -> dict[str, str]:
+    """The environment variables that a job would have after that shell command."""
+    command = ["bash", "-c", f"{{ {activation}; }} >&2 && env -0"]
+    listed = os.fsdecode(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    return dict(each.split("=", 1) for each in listed.split("\0") if each)
+
+
+def _request(script: str, job: Job, inherited: Mapping[str, str]) -> dict[str, object]:
+    variables = {**inherited, **dict.fromkeys(_THREAD_VARIABLES, str(job.threads))}
     if temporary := job.resources.get("tmpdir"):
         variables |= dict.fromkeys(_TEMPORARY_VARIABLES, temporary)
     script = str(Path(script).absolute())

@@ -10,7 +10,7 @@ from geld.base.files import file_checksum
 from geld.base.seeds import Seeds
 from geld.learners.fine_tune.learner import FineTune
 from geld.learners.forms import Form
-from geld.learners.neural.pytorch import ResNet101
+from geld.learners.neural.pytorch import ResNet101, TorchLearner
 from geld.paper.datasets.base import ArrayDataset
 from geld.paper.datasets.table import OwnTable
 from geld.paper.experiments.base import Grid
@@ -93,12 +93,17 @@ class Plan(Folders):
                 self._data[name] = self.add(dataset.kind, "prepare", dataset)
         return self._data[name]
 
-    def repeats_to_batch(self) -> dict[int, Keys]:
-        """For each number of folds, the splits and models whose repeats are one job each."""
+    def repeats_to_batch(self, *, under_conda: bool) -> dict[int, Keys]:
+        """For each number of folds, the splits and models whose repeats are one job each.
+
+        Under conda a job takes longer to start than most learners without PyTorch take to fit.
+        """
         batched: dict[int, Keys] = {}
-        for keys in self._keys.values() if self.config.batch_folds else ():
+        for keys in self._keys.values():
             form = Form(**self.values(keys["model"]).get("form", {}))
-            if "split" in keys and not form.reuses_weights:
+            is_light = not isinstance(self.component(keys["model"]), TorchLearner)
+            is_wanted = self.config.batch_folds or (under_conda and is_light)
+            if is_wanted and "split" in keys and not form.reuses_weights:
                 folds = self.values(keys["split"])["folds"]
                 for wildcard in ("split", "model"):
                     batched.setdefault(folds, {}).setdefault(wildcard, set()).add(keys[wildcard])
