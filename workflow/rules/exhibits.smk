@@ -138,6 +138,10 @@ rule evaluate_models:
         "../scripts/evaluate_models.py"
 
 
-TARGETS += expand(rules.make_table.output[:3], experiment=STUDIES.tables)
-TARGETS += expand(rules.make_figure.output, experiment=STUDIES.figures)
-TARGETS += expand(rules.evaluate_models.output, experiment=STUDIES.with_models)
+# These are plain paths, because `expand` refuses a rule's outputs once they are in a remote storage.
+for pattern, names, suffixes in (
+    ("tables/{name}.{suffix}", STUDIES.tables, ["csv", "md", "tex"]),
+    ("figures/{name}.{suffix}", STUDIES.figures, ["pdf", "png"]),
+    ("tables/models/{name}.{suffix}", STUDIES.with_models, ["csv", "md", "tex"]),
+):
+    TARGETS += [PATHS.result(file) for file in expand(pattern, name=names, suffix=suffixes)]

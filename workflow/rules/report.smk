@@ -11,7 +11,7 @@ if CONFIG.experiments:
         """One page with every figure and table, and what was left out."""
         input:
             TARGETS.copy(),
-            expand(rules.make_table.output.html, experiment=STUDIES.tables),
+            [TABLE_FILES["html"].format(experiment=name) for name in STUDIES.tables],
         output:
             PATHS.result(PAGE),
         log:
@@ -28,7 +28,7 @@ if CONFIG.experiments:
         script:
             "../scripts/report_experiments.py"
 
-    TARGETS += rules.report_experiments.output
+    TARGETS.append(PATHS.result(PAGE))
     SUMMARISED = list(map(str, TARGETS))
 
     rule summarise:

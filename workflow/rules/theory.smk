@@ -66,4 +66,7 @@ if STUDIES.of_kind("theory"):
         script:
             "../scripts/plot_theory.py"
 
-    TARGETS += [*rules.check_theory.output, *rules.plot_theory.output]
+    TARGETS += [
+        PATHS.result(file)
+        for file in exhibits.exhibit_files(CONFIG)[STUDIES.of_kind("theory")[0]]
+    ]

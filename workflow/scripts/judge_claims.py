@@ -5,7 +5,7 @@ from geld.paper.exhibits.study import Study
 from geld.pipeline.job import running
 
 with running(globals()) as job:
-    studies = {name: Study.restore(each) for name, each in job.params.studies.items()}
+    studies = {name: Study.restore(each, job.input) for name, each in job.params.studies.items()}
     files = job.output
     table = claims_table(studies, measured_only=job.params.measured_only)
     table.write(files.csv, files.md, files.tex, job.params.caption, files.html)

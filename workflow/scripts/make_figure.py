@@ -6,5 +6,5 @@ from geld.paper.figures.exhibits import make_figure
 from geld.pipeline.job import running
 
 with running(globals()) as job, theme():
-    figure = make_figure(Study.restore(job.params.study))
+    figure = make_figure(Study.restore(job.params.study, job.input))
     save_figure(figure, job.output, job.params.caption)

@@ -1,6 +1,6 @@
 """An experiment with its cases and their files: all that a table or a figure is made from."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -33,8 +33,17 @@ class Study(Generic[_Kind]):
     entries: list[Entry]
 
     @staticmethod
-    def restore(values: Mapping[str, Any]) -> "Study[Any]":
-        entries = [Entry(**entry) for entry in values["entries"]]
+    def restore(values: Mapping[str, Any], inputs: Sequence[str]) -> "Study[Any]":
+        """`inputs` are its files as the job has them, which may be copies from a remote storage."""
+        prefix = _common_prefix(values["entries"], inputs)
+
+        def located(files: str | list[Any]) -> str | list[Any]:
+            return prefix + files if isinstance(files, str) else list(map(located, files))
+
+        entries = [
+            Entry(**entry | {"files": {key: located(each) for key, each in entry["files"].items()}})
+            for entry in values["entries"]
+        ]
         return Study(restore(AnyExperiment, values["experiment"]), entries)
 
     def titles(self, section: str) -> dict[str, str]:
@@ -52,3 +61,11 @@ class Study(Generic[_Kind]):
         """The mean and deviation of those columns of each case's measurements."""
         names = [entry.names for entry in self.entries]
         return over_trials(names, map(measure, self.entries), columns)
+
+
+def _common_prefix(entries: list[dict[str, Any]], inputs: Sequence[str]) -> str:
+    """What Snakemake has put before the planned paths: the folder of its local copies, if any."""
+    planned = next(iter(entries[0]["files"].values()))
+    while not isinstance(planned, str):
+        planned = planned[-1]
+    return next(file.removesuffix(planned) for file in inputs if file.endswith(planned))
