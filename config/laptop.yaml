@@ -171,7 +171,7 @@ experiments:
     published: table_6
     caption: >-
       A worker is one core, where the paper's is a GPU. A perceptron on 3,000 vectors stands in for
-      ResNet-34, so starting Python takes much of each job.
+      ResNet-34.
   table_7:
     <<: *noisy
     kind: cleaning
