@@ -76,7 +76,8 @@ def test_an_experiment_gives_the_scores_of_a_local_run(tmp_path):
 def test_a_killed_job_is_retried_with_more_and_a_killed_run_leaves_no_jobs(tmp_path):
     source, out = write_input(tmp_path), tmp_path / "my results"
     words = score_words(source, out, "--learner", "mlp", "--profile", "slurm", "--", *PROMPT)
-    words += ["--until", "score_own"]
+    # On a node with fewer than four cores, the job that prepares the data would wait for ever.
+    words += ["--cores", "2", "--until", "score_own"]
     with gated_run(words, "k1-m2.parquet", tmp_path / "gate") as run:
         first = job_facts(run.held()[1])
         jobs = submitted((out / "work/logs/snakemake.log").read_text())
