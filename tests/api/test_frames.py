@@ -11,6 +11,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from PIL import Image
+from sklearn.linear_model import LogisticRegression
 
 import geld
 from geld.api.messages import in_python
@@ -76,7 +77,7 @@ def test_ignored_split_and_group_columns_are_no_features(apart, expected):
         c["name"]: c["use"] for c in geld.score(X, y, groups="remark", **QUICK).attrs["columns"]
     }
     assert (uses["remark"], uses["Split"]) == ("group", "split")
-    with pytest.raises(geld.GeldError, match="ignore=") as refusal:
+    with pytest.raises(geld.GeldError, match=r"^X has no column .* ignore=") as refusal:
         geld.score(X, y, ignore="remarc", **QUICK)
     assert "--" not in str(refusal.value)
 
@@ -201,3 +202,39 @@ def test_a_plot_shows_users_text_as_text():
     assert figure._repr_png_().startswith(b"\x89PNG")
     titles = [axes.get_title().partition("\n")[0] for axes in figure.axes]
     assert {"Row 179", "Row 177", "Row 175"} < set(titles)
+
+
+def test_select_refuses_shuffled_data_and_ignores_what_the_scores_ignored(expected):
+    shuffled = FRAME.sample(frac=1, random_state=0).reset_index(drop=True)
+    with pytest.raises(geld.GeldError, match="in its order"):
+        geld.select(shuffled, "tree", 9, scores=expected)
+    noisy = FRAME.assign(remark=np.random.default_rng(0).choice(list("pqrs"), 90))
+    scores = geld.score(noisy, "tree", ignore="remark", **QUICK)
+    np.testing.assert_array_equal(
+        geld.select(noisy, "tree", 9, scores=scores), geld.select(FRAME, "tree", 9, scores=scores)
+    )
+
+
+def test_verified_keys_are_not_mistaken_for_a_column_of_ids_or_a_multi_index():
+    frame = FRAME.reset_index(drop=True).assign(id=np.arange(90)[::-1])
+    with pytest.raises(geld.GeldError, match="own column id"):
+        geld.score(frame, "tree", verified={5: "ash"}, **QUICK)
+    answers = pd.Series({5: "ash"}).reindex(range(90))
+    assert geld.score(pl.from_pandas(frame), "tree", verified=answers, **QUICK)["verified"][5]
+    nested = FRAME.set_axis(pd.MultiIndex.from_product([range(45), ["a", "b"]]))
+    for key in (3, (1, "b")):
+        scores = geld.score(nested, "tree", verified={key: "ash"}, **QUICK)
+        assert np.flatnonzero(scores["verified"]).tolist() == [3]
+
+
+def test_lines_of_votes_are_not_taken_for_three_annotators():
+    lines = pd.DataFrame({"task": np.arange(90) // 3, "worker": np.arange(90) % 3, "label": GIVEN})
+    with pytest.raises(geld.GeldError, match="Give that frame as X"):
+        geld.score(None, lines, task="votes")
+    with pytest.raises(geld.GeldError, match="no features for the learner"):
+        geld.score(lines, "label", task="votes", learner="linear")
+
+
+def test_a_cleaner_refuses_a_mistyped_option():
+    with pytest.raises(geld.GeldError, match="Did you mean 'linear'"):
+        geld.Cleaner(LogisticRegression(), learner="lineer").fit(FEATURES, GIVEN)

@@ -29,7 +29,10 @@ from geld.base.errors import GeldError
 from geld.base.hardware.threads import limited_to
 from geld.base.progress import report, showing_progress
 from geld.base.settings import Device
+from geld.base.text import as_text
 from geld.core.targets.tasks import TaskName
+from geld.data.manifest import Manifest
+from geld.data.sources.frames import column_names
 from geld.detect.selection import count_of, select_scored
 
 
@@ -46,7 +49,7 @@ class Model(Protocol):
 
 
 Data = Sized | ArrayLike
-Labels = str | Sized | ArrayLike
+Labels = str | int | Sized | ArrayLike
 Columns = Hashable | Sequence[Hashable] | None
 LearnerChoice = str | Mapping[str, Any] | Model | None
 BackboneChoice = str | os.PathLike[str] | tuple[str | None, str | None] | None
@@ -87,8 +90,8 @@ def score(
             or one-hot, which are matched to the rows by position.
         task: ``"classification"``; ``"regression"``, for a number a row; ``"multilabel"``, for a
             list of tags a row or a table of 0 and 1; or ``"votes"``, for a column for each
-            annotator, with gaps, a list of votes a row, or a frame of ``task``, ``worker`` and
-            ``label``. Votes need no features, so `X` may be None.
+            annotator, with gaps, or a list of votes a row. Votes need no features, so `X` may be
+            None, or a frame of ``task``, ``worker`` and the column that `y` names.
         ignore: Columns of `X` that are not features.
         use: Columns that stay features, even if they look like ids or seem to give the label away.
         groups: A value for each row, or a column's name. Rows with equal values stay in one fold.
@@ -192,7 +195,7 @@ def score(
                 target = training.prepared.rows.target
             else:
                 target = reference._reference.rows.target
-            decided = decisions(verified, index, y, target, len(samples.rows))
+            decided = decisions(verified, index, y, target, samples)
             if reference is None:
                 predicted = predict_rows(training, recall=verified is not None or out is not None)
             else:
@@ -273,7 +276,8 @@ def select(
         X: The data, as `score` takes it.
         y: The labels or the name of their column, as `score` takes them.
         size: The number of rows as an ``int``, or their share as a ``float`` such as 0.2.
-        scores: What `score` returned for this data. Without it, the data is scored first.
+        scores: What `score` returned for this data, whose task and ignored columns then hold.
+            Without it, the data is scored first.
         **options: Those of `fit`, such as ``task`` or ``ignore``.
 
     Returns:
@@ -289,7 +293,7 @@ def select(
     """
     with _running(options.pop("cores", None), options.pop("progress", True)):
         if scores is not None:
-            options.setdefault("task", scores.attrs.get("task", "classification"))
+            options = _options_of(scores, X) | options
         mu, arguments = options.pop("mu", None), Arguments(**options)
         settings = arguments.options(mu)
         samples = read_labelled(X, y, arguments, settings)
@@ -299,7 +303,7 @@ def select(
         if scores is None:
             scores, summary = predict_rows(training, recall=True).scores({})
             warnings = summary["warnings"]
-        elif not _are_scores_of(scores, prepared.manifest.rows["id"], prepared.manifest.scored):
+        elif not _are_scores_of(scores, prepared.manifest, index_of(X, len(samples.rows))):
             raise GeldError("scores must be what geld.score returned for this data, in its order.")
         report("Choosing")
         count = prepared.rows.n_scored
@@ -309,10 +313,30 @@ def select(
     return rows.astype(np.int64)
 
 
-def _are_scores_of(scores: pd.DataFrame, ids: "pd.Series[Any]", scored: ArrayLike) -> bool:
-    if not {"id", "geld", "flagged", "outlier", "error_probability"} <= set(scores.columns):
+def _options_of(scores: pd.DataFrame, X: Any) -> dict[str, Any]:
+    """The task that these scores were made for, and the columns that were no features."""
+    uses = {each["name"]: each["use"] for each in scores.attrs.get("columns", [])}
+    ignored = [name for name in column_names(X) if uses.get(name) in ("ignored", "group")]
+    return {"task": scores.attrs.get("task", "classification"), "ignore": ignored}
+
+
+def _are_scores_of(scores: pd.DataFrame, manifest: Manifest, index: "pd.Index[Any] | None") -> bool:
+    """Ids are only positions, so it takes the labels and the index to notice shuffled data."""
+    if not {"id", "label", "geld", "flagged", "outlier", "error_probability"} <= set(scores):
         return False
-    return np.array_equal(scores["id"], ids) and np.array_equal(scores["geld"].notna(), scored)
+    has_own_index = not scores.index.equals(pd.RangeIndex(len(scores)))
+    if index is not None and has_own_index and not index.equals(scores.index):
+        return False
+    return (
+        np.array_equal(scores["id"], manifest.rows["id"])
+        and np.array_equal(scores["geld"].notna(), manifest.scored)
+        and np.array_equal(_label_codes(scores), _label_codes(manifest.rows))
+    )
+
+
+def _label_codes(rows: pd.DataFrame) -> NDArray[np.intp]:
+    """Numbers the labels in the order of their first rows, however they are spelt."""
+    return pd.factorize(as_text(rows["label"]))[0]
 
 
 @contextmanager

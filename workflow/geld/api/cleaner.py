@@ -14,8 +14,11 @@ from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from geld.api.calls import score
+from geld.api.messages import python_errors
+from geld.api.run.arguments import Arguments
 from geld.base.arrays import Floats
 from geld.base.errors import GeldError, GeldWarning
+from geld.learners.choice import given_learner
 
 Method = Callable[..., Any]
 
@@ -79,6 +82,9 @@ class Cleaner(MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any) -> Self:
         """Scores the rows, and fits a copy of the estimator to those that remain."""
+        with python_errors():  # Odd data may go uncleaned, but a mistyped option must not.
+            given_learner(self.learner)
+            Arguments(repeats=self.repeats, folds=self.folds, seed=self.seed).options(None)
         estimator, refusal = clone(self.estimator), None
         try:
             X, y = self._indexable(X, y)

@@ -69,7 +69,10 @@ def python_errors() -> Iterator[None]:
     try:
         yield
     except GeldError as error:
-        error.args = (in_python(str(error)),)
+        message = str(error)
+        if message.startswith("has "):  # The command puts the file's name before it.
+            message = f"X {message}"
+        error.args = (in_python(message),)
         raise
 
 

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from geld.api.run.frames import brief_text
 from geld.base.errors import GeldError
-from geld.base.text import as_text
 from geld.base.theme import GUIDE, PALETTE, literal, theme
 
 _MOST_POINTS = 20_000
@@ -123,7 +123,7 @@ def _examples(part: SubFigure, errors: pd.DataFrame, contents: dict[Any, Any]) -
     grid = part.subplots(-(-len(errors) // _EXAMPLES_A_ROW), _EXAMPLES_A_ROW, squeeze=False)
     for axes in grid.flat:
         axes.set_axis_off()
-    labels, suggested = (as_text(errors[name]) for name in ("label", "suggested_label"))
+    labels, suggested = (brief_text(errors[name]) for name in ("label", "suggested_label"))
     rows = zip(grid.flat, errors.index, errors["id"], labels, suggested, strict=False)
     for axes, name, row_id, label, suggestion in rows:
         title = f"Row {_short(name, 24)}\n{_short(label, 18)} → {_short(suggestion, 18)}"

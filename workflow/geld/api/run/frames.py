@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from geld.base.text import as_text
@@ -33,6 +34,9 @@ def finished(
     scores: pd.DataFrame, summary: dict[str, Any], index: "pd.Index[Any] | None", samples: Samples
 ) -> pd.DataFrame:
     """The scores with the caller's index, and what `plot` needs to show the likeliest errors."""
+    if summary["task"] == "multilabel":  # With out=, Parquet has turned lists of tags into arrays.
+        for name in ("label", "suggested_label", "best_label"):
+            scores[name] = scores[name].map(_as_list)
     rows = scores.loc[scores["flagged"], "error_probability"].nlargest(_MOST_EXAMPLES).index
     errors = SharedList(scores["id"][rows].tolist())
     uses = {column["name"]: column["use"] for column in summary["columns"]}
@@ -47,6 +51,17 @@ def finished(
     if index is not None:
         scores.index = index
     return scores
+
+
+def brief_text(cells: "pd.Series[Any]") -> "pd.Series[str]":
+    """The cells as text, with fractions rounded to five digits."""
+    if cells.dtype.kind == "f":
+        cells = cells.map(lambda number: float(f"{number:.5g}") if number % 1 else number, "ignore")
+    return as_text(cells)
+
+
+def _as_list(cell: Any) -> Any:
+    return cell.tolist() if isinstance(cell, np.ndarray) else cell
 
 
 def _content(samples: Samples, row: int, uses: dict[str, str]) -> Any:
@@ -65,7 +80,7 @@ def _content(samples: Samples, row: int, uses: dict[str, str]) -> Any:
         return image
     texts = [name for name in samples.cells if uses.get(str(name), "").startswith("text")]
     cells = samples.cells[texts or samples.cells.columns[:_MOST_CELLS]].iloc[[row]]
-    shown = {name: as_text(column).iloc[0] for name, column in cells.items()}
+    shown = {name: brief_text(column).iloc[0] for name, column in cells.items()}
     if texts:
         return " | ".join(shown.values())[:_MOST_CHARACTERS]
-    return ", ".join(f"{name}: {text[:12]}" for name, text in shown.items())[:_MOST_CHARACTERS]
+    return ", ".join(f"{name}: {text[:20]}" for name, text in shown.items())[:_MOST_CHARACTERS]

@@ -13,7 +13,7 @@ from geld.data.readers.grid import Table
 from geld.data.readers.tables import find_column
 from geld.data.samples import Samples
 from geld.data.settings import Options
-from geld.data.sources.frames import from_frame, names_columns, table_of
+from geld.data.sources.frames import from_frame, label_columns, table_of
 from geld.data.sources.python import from_arrays, plain
 
 
@@ -24,13 +24,17 @@ def read_rows(
 
     A batch or a trusted set may lack the columns that only training needs.
     """
-    if names_columns(X, y):
-        label = y if isinstance(y, str) else tuple(y)
+    if names := label_columns(X, y):
+        label = tuple(names) if isinstance(y, list | tuple) else names[0]
         samples = from_frame(X, options.model_copy(update={"label": label}), is_batch=is_batch)
         if groups is not None and options.group is None:
             rows = from_arrays(None, np.zeros(len(samples.rows)), groups=groups).rows
             samples.rows["group"] = rows["group"]
         return samples
+    if options.target.several_lines and {"task", "worker"} <= set(getattr(y, "columns", ())):
+        raise GeldError(
+            "y has a line for each vote. Give that frame as X, and the name of its votes as y."
+        )
     if not (options.ignore or options.use or options.group):
         return from_arrays(X, y, groups=groups, target=options.target)
     if not isinstance(plain(X), pd.DataFrame):

@@ -1,5 +1,6 @@
 """Samples from a frame or a Hugging Face `Dataset` whose labels are among its columns."""
 
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -21,16 +22,20 @@ def is_dataset(data: Any) -> bool:
     return hasattr(data, "features") and hasattr(data, "column_names")
 
 
-def names_columns(data: Any, labels: Any) -> bool:
-    """Whether `labels` are the names of columns of `data`, and not a label for each row."""
-    if isinstance(labels, str):
-        return True
-    if not (
-        isinstance(labels, list | tuple) and labels and all(isinstance(n, str) for n in labels)
-    ):
-        return False
-    columns = data.column_names if hasattr(data, "column_names") else getattr(data, "columns", ())
-    return len(set(labels)) == len(labels) and set(labels) <= set(columns)
+def column_names(data: Any) -> list[str]:
+    """Those of a frame of any library, or of a `Dataset`. Other data has none."""
+    names = data.column_names if hasattr(data, "column_names") else getattr(data, "columns", ())
+    return [] if names is None else list(map(str, names))
+
+
+def label_columns(data: Any, labels: Any) -> list[str]:
+    """The columns of `data` that `labels` names. There are none if it has a label for each row."""
+    if isinstance(labels, str | Integral):
+        return [str(labels)]
+    if not (isinstance(labels, list | tuple) and all(isinstance(name, str) for name in labels)):
+        return []
+    are_names = len(set(labels)) == len(labels) and set(labels) <= set(column_names(data))
+    return list(labels) if are_names else []
 
 
 def table_of(data: Any) -> Table:
