@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from PIL import Image
 
 import geld
-from samples import blobs
+from samples import blobs, coloured_images
 
 FEATURES, TRUE = blobs(60)
 GIVEN = (TRUE + (np.arange(60) < 2)) % 3
@@ -78,3 +79,18 @@ def test_the_consensus_comes_back_with_the_votes_and_not_among_the_features(thro
     assert back is None if X is None else back.shape == (kept.sum(), 6)
     assert y["consensus_label"].tolist() == TRUE[kept].tolist()
     np.testing.assert_array_equal(y.iloc[:, :3], VOTES[kept])
+
+
+def test_paths_of_images_start_from_the_working_folder_and_not_its_parent(
+    through, tmp_path_factory, monkeypatch
+):
+    parent = tmp_path_factory.mktemp("images")
+    (here := parent / "here").mkdir()
+    monkeypatch.chdir(here)
+    names = [f"{row}.png" for row in range(60)]
+    for name, pixels in zip(names, coloured_images(TRUE, side=16), strict=True):
+        Image.fromarray(pixels).save(here / name)
+        Image.new("RGB", (16, 16)).save(parent / name)
+    back, kept = through(pd.DataFrame({"file": names, "tree": NAMES}), "tree", backbone="none")
+    assert np.flatnonzero(~kept).tolist() == [0, 1]
+    assert back["file"].tolist() == [str(here / name) for name in names[2:]]

@@ -61,7 +61,8 @@ def from_frame(data: Any, options: Options, *, is_batch: bool = False) -> Sample
     """Reads it as the command reads a file in the working folder. A batch may lack its labels."""
     table, here = table_of(data), Path.cwd()
     settings = Score(**options.model_dump(), input=here, reference=here if is_batch else None)
-    samples = from_table(table, settings, here)
+    file = here / "<frame>"  # Images are sought beside the input, so it must lie in this folder.
+    samples = from_table(table, settings.model_copy(update={"input": file}), file)
     if samples.kind == "table" and (found := held_images(samples.cells)):
         name, images = found
         samples.content, samples.beside = images, samples.cells.drop(columns=name)
