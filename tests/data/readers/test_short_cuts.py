@@ -148,14 +148,16 @@ def test_single_precision_gives_the_gradient_of_double_and_survives_a_wild_step(
     rng = np.random.default_rng(0)
     mixing, bias, odds = rng.normal(0, 0.1, (6, 6)), rng.normal(size=6), rng.normal(size=(6, 6))
     scores, rows = rng.normal(size=(6, 500)), (np.sort(rng.integers(6, size=500)), np.ones(500))
-    mixture = Mixture(2.0, mixing, bias, odds, resemblance, unseen=1e-5)
+    mixture = Mixture(2.0, mixing, bias, odds, resemblance)
     single, double = (mixture.of_given(scores.astype(kind), *rows, 0.1) for kind in "fd")
     assert single.value == pytest.approx(double.value, rel=1e-6)
     np.testing.assert_allclose(single.mixing, double.mixing, atol=1e-3)
-    np.testing.assert_allclose(mixture.by_odds([single]), mixture.by_odds([double]), atol=1e-3)
-    wild = Mixture(1e4, mixing, bias, 50 * np.sign(odds), resemblance, unseen=1e-5)
+    np.testing.assert_allclose(
+        mixture.odds_gradient([single]), mixture.odds_gradient([double]), atol=1e-3
+    )
+    wild = Mixture(1e4, mixing, bias, 50 * np.sign(odds), resemblance)
     found = wild.of_given(16 * np.sign(scores).astype(np.float32), *rows, 0.1)
-    assert np.isfinite([found.value, found.resemblance, *wild.by_odds([found]).ravel()]).all()
+    assert np.isfinite([found.value, found.resemblance, *wild.odds_gradient([found]).ravel()]).all()
 
 
 def test_threads_keep_the_order_run_little_ahead_and_give_blas_its_cores_back():
