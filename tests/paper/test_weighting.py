@@ -138,20 +138,15 @@ def test_accuracy_gain_and_worst_class():
     assert table.loc["uniform"].tolist() == [5, 60, 0, 50]
 
 
-def test_the_recipe_runs_and_gives_the_experiments_weights(tmp_path, monkeypatch):
+def test_the_manuals_recipe_learns_past_wrong_and_unscored_rows(tmp_path, monkeypatch):
     page = (Path(__file__).parents[2] / "docs/weighting.md").read_text(encoding="utf-8")
     recipe = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
-    rng = np.random.default_rng(0)
-    scores, labels = rng.exponential(size=41).round(1), np.arange(41) % 2
-    scores[7] = np.nan
+    true, wrong = np.arange(41) % 2, np.arange(41) < 26
+    features = np.random.default_rng(0).normal(size=(41, 2)) + 9 * true[:, None]
+    chances = np.where(wrong, 0.99, 0.01)
+    features[7], chances[7] = np.nan, np.nan
     (tmp_path / "scored").mkdir()
-    pd.DataFrame({"label": labels, "geld": scores}).to_parquet(tmp_path / "scored/scores.parquet")
+    pd.DataFrame({"error_probability": chances}).to_parquet(tmp_path / "scored/scores.parquet")
     monkeypatch.chdir(tmp_path)
-    names = {"X": rng.normal(size=(41, 2)) + 9 * labels[:, None], "y": labels}
-    names["X"][7] = np.nan
-    exec(recipe, names)
+    exec(recipe, names := {"X": features, "y": true ^ wrong})
     assert names["model"].predict([[0, 0], [9, 9]]).tolist() == [0, 1]
-    for scheme in ("easy_first", "hard_first", "hardest_dropped-0.1"):
-        expected = sample_weights(scheme, np.delete(scores, 7), np.delete(labels, 7))
-        found = names[scheme.partition("-")[0]].to_numpy()
-        np.testing.assert_allclose(found / found.max(), np.insert(expected, 7, 0))
