@@ -9,7 +9,7 @@ import traceback
 from pathlib import Path
 
 from benchmarks.speed.cases import CASES, TARGETS
-from benchmarks.speed.runs import FittedReference
+from benchmarks.speed.runs import Harness
 from benchmarks.wrong_labels.cases import EMBEDDING_CASES
 
 from geld.pipeline.installation import LIBRARY
@@ -47,7 +47,7 @@ def main() -> int:
     ):
         compileall.compile_dir(library, quiet=1)
     with tempfile.TemporaryDirectory(prefix="geld-speed-") as scratch:
-        bench = FittedReference(scratch=Path(scratch), **options)
+        bench = Harness(scratch=Path(scratch), **options)
         if bench.scale < 1:
             print(f"At {bench.scale:g} of the size. The targets are for the full size.")
         for name in names:

@@ -7,7 +7,7 @@ import numpy as np
 from benchmarks.speed import commands, inputs
 from benchmarks.speed.growth import WORK
 from benchmarks.speed.precision import precision
-from benchmarks.speed.runs import FittedReference
+from benchmarks.speed.runs import Harness
 from benchmarks.speed.usage import Usage, run_call, run_python
 from benchmarks.speed.verdicts import NO_EARLIER, Lines, at_least, at_most
 
@@ -25,7 +25,7 @@ _FETCH_EARLIER = (
 )
 
 
-def _against_peer(bench: FittedReference, learner: str | None, limit: float) -> Lines:
+def _against_peer(bench: Harness, learner: str | None, limit: float) -> Lines:
     yield f"logistic regression and cleanlab: {bench.peer}"
     ours = bench.call("ours", learner)
     yield f"geld.score: {ours}"
@@ -34,7 +34,7 @@ def _against_peer(bench: FittedReference, learner: str | None, limit: float) -> 
     yield at_least("F1", ours.f1, bench.peer.f1)
 
 
-def _aggregation(bench: FittedReference) -> Lines:
+def _aggregation(bench: Harness) -> Lines:
     rng, n_rows, n_classes = np.random.default_rng(bench.seed), bench.rows(50_000), 30
     rows = Rows(np.arange(n_rows), ClassificationTarget.numbered(n_classes))
     rows.save(bench.scratch / "rows.npz")
@@ -48,7 +48,7 @@ def _aggregation(bench: FittedReference) -> Lines:
     yield at_most("ratio of peak memory", many.peak / few.peak, 1.05)
 
 
-def _decompose(bench: FittedReference) -> Lines:
+def _decompose(bench: Harness) -> Lines:
     n_rows = bench.rows(200_000)
     usage, each = run_call("decomposition", n_rows, 5000, bench.seed)
     yield f"three models of {n_rows:,} x 5,000: {usage}"
@@ -56,7 +56,7 @@ def _decompose(bench: FittedReference) -> Lines:
     yield at_most("GB", usage.peak, 16)
 
 
-def _embedding(bench: FittedReference, *, small: bool) -> Lines:
+def _embedding(bench: Harness, *, small: bool) -> Lines:
     from geld.data.backbones.images import fetch_backbone
 
     side, count = CPU_SIZES[small], max(bench.rows(256 if small else 128), 32)
@@ -88,7 +88,7 @@ def _embedding(bench: FittedReference, *, small: bool) -> Lines:
     yield at_least("ratio of the rates", wall / ours.wall, 2)
 
 
-def _growth(bench: FittedReference) -> Lines:
+def _growth(bench: Harness) -> Lines:
     for name, (full, _) in WORK.items():
         n_rows = max(bench.rows(full), 200)
         small, large = (
@@ -99,7 +99,7 @@ def _growth(bench: FittedReference) -> Lines:
         yield at_most("  ratio of memory", large.peak / max(small.peak, 1e-3), 11)
 
 
-TARGETS: dict[str, Callable[[FittedReference], Lines]] = {
+TARGETS: dict[str, Callable[[Harness], Lines]] = {
     "default": partial(_against_peer, learner=None, limit=1),
     "linear": partial(_against_peer, learner="linear", limit=0.4),
     "npz": commands.npz,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from benchmarks.speed.runs import FittedReference, Run, by_rule, score, stages_of
+from benchmarks.speed.runs import Harness, Run, by_rule, score, stages_of
 from benchmarks.speed.usage import run_call, run_python
 from benchmarks.speed.verdicts import F1_LOSS, NO_EARLIER, Lines, at_least, at_most
 
@@ -14,7 +14,7 @@ from geld.base.arrays import Mask
 _DECISIONS = 200
 
 
-def _earlier(bench: FittedReference, data: tuple[Path, Mask], learner: str | None) -> Run | None:
+def _earlier(bench: Harness, data: tuple[Path, Mask], learner: str | None) -> Run | None:
     return bench.earlier and bench.command(*data, learner, checkout=bench.earlier)
 
 
@@ -29,11 +29,11 @@ def _compared(now: Run, earlier: Run | None, limit: float) -> Lines:
     yield at_least("F1", now.f1, earlier.f1 - F1_LOSS)
 
 
-def npz(bench: FittedReference) -> Lines:
+def npz(bench: Harness) -> Lines:
     yield from _compared(bench.npz, _earlier(bench, bench.cifar, "linear"), 0.55)
 
 
-def small_table(bench: FittedReference) -> Lines:
+def small_table(bench: Harness) -> Lines:
     """The earlier release embeds no text, so the same work is that without a text backbone."""
     data = bench.table_of(None)
     earlier = _earlier(bench, data, bench.learner)
@@ -44,12 +44,12 @@ def small_table(bench: FittedReference) -> Lines:
         yield at_most("ratio of wall time", bench.small_table.usage.wall / earlier.usage.wall, 0.5)
 
 
-def table(bench: FittedReference) -> Lines:
+def table(bench: Harness) -> Lines:
     yield from _compared(bench.table, _earlier(bench, bench.table_of(200_000), bench.learner), 0.6)
     yield at_most("GB of the largest job", bench.table.usage.peak, 4)
 
 
-def classes(bench: FittedReference) -> Lines:
+def classes(bench: Harness) -> Lines:
     data = bench.gaussians(50_000, min(1000, bench.rows(50_000) // 10))
     now, earlier = bench.command(*data, bench.learner), _earlier(bench, data, bench.learner)
     yield from _compared(now, earlier, 0.5)
@@ -59,7 +59,7 @@ def classes(bench: FittedReference) -> Lines:
     yield at_most("GB of the largest job", now.usage.peak, 8)
 
 
-def refit(bench: FittedReference) -> Lines:
+def refit(bench: Harness) -> Lines:
     """A reviewer agrees with the run on the first rows of its audit."""
     first, out = bench.command(*bench.cifar, None), bench.scratch / "out"
     rows = pd.read_parquet(out / "scores.parquet").nsmallest(_DECISIONS, "audit_order")
@@ -77,7 +77,7 @@ def refit(bench: FittedReference) -> Lines:
     yield at_most(f"in Python, {after:.1f} s after {before:.1f} s; ratio", after / before, 0.2)
 
 
-def start(bench: FittedReference) -> Lines:
+def start(bench: Harness) -> Lines:
     times = [run_python("-m", "geld", "--help")[0].wall for _ in range(5)]
     yield at_most("seconds of geld --help", float(np.median(times)), 0.3)
     runs = {"embeddings": bench.npz, "a small table": bench.small_table, "a large one": bench.table}
@@ -86,7 +86,7 @@ def start(bench: FittedReference) -> Lines:
         yield at_most(f"seconds of a rerun with nothing to do, for {name}", run.again.wall, 4)
 
 
-def fold_job(bench: FittedReference) -> Lines:
+def fold_job(bench: Harness) -> Lines:
     """The CPU time of a run of nothing but fold jobs, less that of its plan and of the fits."""
     path, out = bench.cifar[0], bench.scratch / "folds"
     linear = partial(score, path, out, "--learner", "linear")
@@ -107,9 +107,9 @@ def _ten_times(small: Run, large: Run) -> Lines:
     yield at_most("GB of the largest job", large.usage.peak, 8)
 
 
-def npz_x10(bench: FittedReference) -> Lines:
+def npz_x10(bench: Harness) -> Lines:
     yield from _ten_times(bench.npz, bench.command(*bench.gaussians(500_000, 10), "linear"))
 
 
-def table_x10(bench: FittedReference) -> Lines:
+def table_x10(bench: Harness) -> Lines:
     yield from _ten_times(bench.table, bench.command(*bench.table_of(2_000_000), bench.learner))

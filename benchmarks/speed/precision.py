@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 import pyarrow.parquet as pq
-from benchmarks.speed.runs import FittedReference
+from benchmarks.speed.runs import Harness
 from benchmarks.speed.verdicts import F1_LOSS, Lines, at_least
 from benchmarks.wrong_labels.cases import embedding_case
 from sklearn.metrics import f1_score
@@ -18,7 +18,7 @@ from geld.data.readers.images import decode
 from geld.steps.survey import CPU_SIZES
 
 
-def _vectors(bench: FittedReference, n_rows: int, *, quantise: bool) -> Floats:
+def _vectors(bench: Harness, n_rows: int, *, quantise: bool) -> Floats:
     from geld.data.backbones.images import fetch_backbone
 
     fetch_backbone(DEFAULT_BACKBONE, CPU_SIZES[True], folder := bench.scratch / "precision")
@@ -33,7 +33,7 @@ def _has_near_copy(vectors: Floats) -> Mask:
     return np.bincount(sets)[sets] > 1
 
 
-def precision(bench: FittedReference) -> Lines:
+def precision(bench: Harness) -> Lines:
     """The stored vectors were resized in another way, so both kinds are made here."""
     n_rows = bench.rows(50_000)
     both = [_vectors(bench, n_rows, quantise=each) for each in (False, True)]

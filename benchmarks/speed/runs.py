@@ -41,7 +41,7 @@ def by_rule(stages: dict[str, float]) -> str:
 
 
 @dataclass
-class FittedReference:
+class Harness:
     data: Path
     scratch: Path
     scale: float
