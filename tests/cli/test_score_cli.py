@@ -123,10 +123,13 @@ def test_a_dry_run_prints_the_plan_and_a_new_mu_trains_nothing(finished, copy, c
     assert "rule train_fold" not in plan
 
 
-def test_a_changed_input_leaves_no_stale_scores_and_loses_no_review(finished, copy, capsys):
+def test_a_run_that_fails_on_a_changed_input_leaves_the_results_and_the_review(
+    finished, copy, capsys
+):
     reviewed = (copy / "scores.csv").read_text("utf-8").replace(",,,0,", ",drop,,0,")
     (copy / "scores.csv").write_text(reviewed, "utf-8")
-    source = finished / "t.csv"
+    results = [copy / name for name in ("scores.parquet", "summary.json", "report.html")]
+    before, source = [file.read_bytes() for file in results], finished / "t.csv"
     original, stat = source.read_bytes(), source.stat()
     try:
         source.write_bytes(original.replace(b",001,", b",002,"))
@@ -137,8 +140,8 @@ def test_a_changed_input_leaves_no_stale_scores_and_loses_no_review(finished, co
     (line,) = capsys.readouterr().err.splitlines()
     assert "repeated: '002'" in line
     assert Path(line.rpartition("(log: ")[2].rstrip(")")).parent.name == "prepare"
-    assert not list(copy.glob("*.parquet")) + list(copy.glob("*.html"))
-    assert [file.read_text("utf-8") for file in copy.glob("scores*.csv")] == [reviewed]
+    assert [file.read_bytes() for file in results] == before
+    assert (copy / "scores.csv").read_text("utf-8") == reviewed
 
 
 FACTORY = """

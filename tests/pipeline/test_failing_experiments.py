@@ -68,7 +68,7 @@ def test_a_local_source_is_checksummed_and_neither_summary_replaces_the_other(tm
 
     write_summary(out / summary_name(values), summary)
     check_folder(out, Score(input=archive))
-    make_way(out, "any state")
+    make_way(out)
     assert [file.name for file in out.iterdir()] == ["experiments.json"]
     write_summary(out / "summary.json", {"format": "summary", "version": 1})
     assert summary_name(values) == "experiments.json"

@@ -73,7 +73,7 @@ def test_a_fault_opens_its_rows_which_keep_it_when_they_are_mended_at_once(folde
     assert groups["confusions"] == []
     assert sum(each["count"] for each in groups["faults"]) == groups["views"]["flagged"]["count"]
     rows = [item["row"] for item in listed(session, fault=fault)]
-    assert {"fault": fault, "count": len(rows)} in groups["faults"]
+    assert {"fault": fault, "count": len(rows), "open": len(rows)} in groups["faults"]
     session.decide_group("ann", Query(fault=fault), "", len(rows), GroupAnswer(decision="relabel"))
     labels = applied(folder)
     assert [set(labels[f"row-{row:03}"].removesuffix(".0").split("|")) for row in rows] == [

@@ -1,15 +1,6 @@
 # The prose of a user's table, from the sentence encoder's files to its vectors.
 
 
-from geld.data.backbones.texts import DEFAULT_TEXT_BACKBONE
-
-
-def text_threads(wildcards):
-    """Any encoder but the default one has last digits that depend on its threads."""
-    backbone = PLAN.values(PLAN.values(wildcards.shard)["backbone"])["name"]
-    return SOLE_THREADS if backbone == DEFAULT_TEXT_BACKBONE else CONFIG.threads
-
-
 rule fetch_text_backbone:
     """Download the sentence encoder once, at the revision that its folder names."""
     output:
@@ -26,6 +17,7 @@ rule fetch_text_backbone:
         "../scripts/fetch_text_backbone.py"
 
 
+# Any encoder but the default one has last digits that depend on its threads.
 rule embed_texts:
     """Run the frozen sentence encoder on a shard of the distinct texts."""
     input:
@@ -36,7 +28,7 @@ rule embed_texts:
         f"{LOGS}/embed_texts/{{shard}}.log",
     conda:
         ENV
-    threads: text_threads
+    threads: lambda wildcards: SOLE_THREADS if PATHS.uses_default_encoder(wildcards) else CONFIG.threads
     resources:
         **needs("embed_texts"),
     params:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from geld.base.files import map_array, save_array, save_arrays
+from geld.base.files import map_array, save_array
 from geld.base.limits import check_disk
 from geld.base.settings import restore
 from geld.core.prepared import save_extras, save_features
@@ -42,7 +42,7 @@ with running(globals()) as job:
         save_extras(output.terms, prepared.data)
         prepared.manifest.save(output.manifest)
         if prepared.means is not None:
-            save_arrays(output.means, vars(prepared.means))
+            prepared.means.save(output.means)
         if prepared.encoding is not None:
             from geld.base.objects import save_object
 

@@ -120,5 +120,5 @@ def test_a_backbone_gives_the_class_token_of_normalised_pixels(tmp_path):
 def test_a_backbone_with_only_pickled_weights_is_not_loaded(tmp_path):
     source = tiny_backbone(tmp_path / "source")
     (source / "model.safetensors").rename(source / "pytorch_model.bin")
-    with pytest.raises(GeldError, match="could not be fetched"):
+    with pytest.raises(GeldError, match="could not be loaded"):
         fetch_backbone(str(source), 28, tmp_path / "fetched")

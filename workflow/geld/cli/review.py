@@ -1,5 +1,6 @@
 """Check the scored rows in your browser. Every decision is saved in DIR as you make it."""
 
+import signal
 import sys
 import threading
 import webbrowser
@@ -23,6 +24,9 @@ def run(options: Namespace) -> None:
     # Or each of a request's many NumPy calls would wait 5 ms for a fit in the background.
     sys.setswitchinterval(0.0005)
     with start_server(results_folder(options), options.port) as server, suppress(KeyboardInterrupt):
+        # A shell starts a background job with interrupts ignored, and `kill` should be clean too.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.default_int_handler)
         lines = [f"Review at {server.address}", *(NOTE + notice for notice in server.notices)]
         print(*lines, "Decisions are saved as you make them. Ctrl+C stops.", sep="\n", flush=True)
         if not options.no_browser:

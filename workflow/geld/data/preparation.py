@@ -107,7 +107,7 @@ def prepare(
         manifest.warnings += target.warnings(labels[:n_rows])
     data = Examples(features.values, labels, features.terms, features.embedded, features.topics)
     encoding = Encoding.of(samples, features, strata, copies) if as_reference else None
-    if data.features.size and not as_reference and samples.unlabelled().usable.any():
+    if 0 not in data.features.shape and not as_reference and samples.unlabelled().usable.any():
         parts = (Encoding.of(samples, features, strata, copies), decoded, sentences or Sentences())
         data = replace(data, unlabelled=unlabelled_examples(samples, *parts))
     return Preparation(rows, data, manifest, means, encoding)

@@ -103,6 +103,12 @@ class Paths:
     def shard_text_backbone(self, wildcards: Wildcards) -> str:
         return self.text_backbone.format(backbone=self._plan.values(wildcards["shard"])["backbone"])
 
+    def uses_default_encoder(self, wildcards: Wildcards) -> bool:
+        from geld.data.backbones.texts import DEFAULT_TEXT_BACKBONE
+
+        backbone = self._plan.values(self._plan.values(wildcards["shard"])["backbone"])
+        return bool(backbone["name"] == DEFAULT_TEXT_BACKBONE)
+
     def shard_backbone(self, wildcards: Wildcards) -> Files:
         key = self._plan.values(wildcards["shard"])["backbone"]
         return {"backbone": self.backbone.format(backbone=key)} if key else {}

@@ -109,7 +109,8 @@ class Estimates:
     def gpus(self, cost: Cost, wildcards: Mapping[str, str]) -> int:
         if not (self._gpus and self._runs_torch(cost, wildcards)):
             return 0
-        if cost.work == "training" and not count_gpus():
+        keyed_by_device = cost.work == "embedding" and cost is not COSTS["run_frozen"]
+        if not (keyed_by_device or count_gpus()):
             return 1  # A cluster's nodes may have the GPUs that its login node lacks.
         return int(self._plan.pinned.device == "cuda")
 
