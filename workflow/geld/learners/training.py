@@ -20,6 +20,7 @@ from geld.core.prepared import Examples, Rows
 from geld.core.targets.base import Target
 from geld.learners.base import Learner, Model, TrainingSet
 from geld.learners.forms import Form, Keep, discard
+from geld.learners.shares import ClassShares
 
 
 def training_set_of(
@@ -39,13 +40,21 @@ def precompute(
     terms: Any = None,
     embedded: tuple[int, ...] = (),
 ) -> dict[str, Array]:
+    _check_features(learner, features)
     return learner.precompute_table(features, terms, embedded, seeds)
+
+
+def _check_features(learner: Learner, features: Array) -> None:
+    """Votes may come without any features, which only one learner can do without."""
+    if 0 in features.shape and not isinstance(learner, ClassShares):
+        raise GeldError("there are no features for the learner. Give some, or leave --learner out.")
 
 
 def with_shared(
     train_set: TrainingSet, learner: Learner, shared: Mapping[str, Array]
 ) -> TrainingSet:
     """The training set, with the features and arrays that the learner has precomputed."""
+    _check_features(learner, train_set.data.features)
     validation = train_set.validation
     if validation:
         validation = replace(validation, features=learner.transform(validation.features, shared))

@@ -9,7 +9,6 @@ from geld.api.run.embedding import Backbones
 from geld.api.run.inputs import read_rows
 from geld.api.run.memory import arrays_key, last_means, learner_key
 from geld.base.arrays import Array
-from geld.base.errors import GeldError
 from geld.base.hardware.threads import available_cores
 from geld.base.progress import report
 from geld.base.seeds import Seeds
@@ -71,8 +70,6 @@ class Training:
             samples, trusted, options.folds, decoded, sentences, given=given, as_reference=keeps
         )
         inputs, raw = prepared.data, None
-        if wanted and not inputs.features.size:
-            raise GeldError("there are no features for the learner. Give some, or leave it out.")
         learner = wanted or default_for(samples.kind, inputs, prepared.rows.target)
         learner = with_backbone(
             learner, backbones.image_folder, arguments.device, available_cores()
