@@ -8,22 +8,19 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from benchmarks.embedding import sentence_vectors
 from sklearn.datasets import load_digits
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 import geld
-from geld.api.run.embedding import Backbones
 from geld.base.arrays import Array, Integers
 from geld.base.files import digest
-from geld.data.backbones.prose import Prose
-from geld.data.backbones.texts import DEFAULT_TEXT_BACKBONE
-from geld.data.sources.python import EMBEDDING_WIDTH, from_arrays
+from geld.data.sources.python import EMBEDDING_WIDTH
 from geld.paper.evaluation.truth import Truth
 from geld.paper.noise import Cifar10N
 from geld.steps.stages import STAGES
-from geld.steps.survey import Survey
 
 DEVELOPMENT = ("digits", "vowel", "vehicle", "cifar100n-25-classes", "labelme-crowd")
 """The constants of the selection were chosen on these alone."""
@@ -87,7 +84,7 @@ def _load(name: str, data: Path) -> Split:
         return _split(table.select_dtypes("number"), table[label], None, count)
     if name == "banking77":
         table = pd.read_parquet(data / "text/banking77.parquet")
-        return _split(_embedded(table["text"].tolist()), table["true_label"], None, 7000)
+        return _split(sentence_vectors(table["text"].tolist()), table["true_label"], None, 7000)
     if name in ("cifar100", "cifar10n"):
         arrays = np.load(data / name.removesuffix("n") / "dinov2-small.npz")
         count, labels = 10_000, arrays["train_labels"]
@@ -112,9 +109,3 @@ def _split(features: Any, true: Any, given: Any, count: int) -> Split:
         given = np.searchsorted(classes, np.asarray(given))
     train, test = np.split(rng.permutation(len(true)), [count])
     return Split(features[train], given[train], features[test], true[test])
-
-
-def _embedded(texts: list[str]) -> Array:
-    samples = from_arrays(texts, [0] * len(texts))
-    survey = Survey(Prose.of([samples], DEFAULT_TEXT_BACKBONE), may_use_words=False)
-    return Backbones.fetch(survey, "auto").embed(survey)[1].of(samples.cells["text"])

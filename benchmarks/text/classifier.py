@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from benchmarks.embedding import sentence_vectors
 from benchmarks.text.cases import Case
 from sklearn.base import clone
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -11,12 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
-from geld.api.run.embedding import Backbones
 from geld.base.arrays import Floats, Integers, Mask
-from geld.data.backbones.prose import Prose
-from geld.data.backbones.texts import DEFAULT_TEXT_BACKBONE
-from geld.data.sources.python import from_arrays
-from geld.steps.survey import Survey
 
 
 @dataclass(frozen=True)
@@ -49,7 +45,4 @@ def best_classifier(case: Case, seed: int) -> Classifier:
 
 @cache
 def _embedded(texts: tuple[str, ...]) -> Floats:
-    """The same vectors as `geld.score` has."""
-    samples = from_arrays(texts, [0] * len(texts))
-    survey = Survey(Prose.of([samples], DEFAULT_TEXT_BACKBONE), may_use_words=False)
-    return Backbones.fetch(survey, "auto").embed(survey)[1].of(samples.cells["text"])
+    return sentence_vectors(texts)
