@@ -9,7 +9,7 @@ from samples import ROOT
 
 
 def test_the_notebook_goes_from_a_data_set_to_a_corrected_one_and_a_subset(tmp_path):
-    notebook = nbformat.read(ROOT / "docs/tutorial.ipynb", as_version=4)
+    notebook = nbformat.read(ROOT / "docs/tutorials/python.ipynb", as_version=4)
     NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     printed = "".join(output.get("text", "") for output in outputs)

@@ -1,4 +1,4 @@
-# One machine with one GPU or several. docs/clusters.md describes it.
+# One machine with one GPU or several. docs/how-to/clusters.md describes it.
 __use_yte__: true
 __definitions__:
   - from geld.base.hardware.gpu_slots import count_gpus

@@ -1,4 +1,4 @@
-# A SLURM cluster with a shared file system. docs/clusters.md describes it.
+# A SLURM cluster with a shared file system. docs/how-to/clusters.md describes it.
 executor: slurm
 jobs: 100
 # Enough waiting jobs in view to fill the queue at once.

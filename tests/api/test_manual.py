@@ -1,4 +1,4 @@
-"""The snippets of docs/python.md run as they are written, one after another."""
+"""The snippets of docs/how-to/python.md run as they are written, one after another."""
 
 import re
 
@@ -34,7 +34,7 @@ def test_every_snippet_runs_and_puts_the_wrong_labels_first(tmp_path, monkeypatc
         "train": train,
     }
     variables |= {"X": torch.tensor(features, dtype=torch.float32), "y": torch.tensor(given)}
-    page = (ROOT / "docs/python.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/how-to/python.md").read_text(encoding="utf-8")
     for snippet in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(snippet, variables)
         assert sorted(variables["scores"].nlargest(3, "geld")["id"]) == [0, 1, 2], snippet

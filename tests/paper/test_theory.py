@@ -21,7 +21,7 @@ from geld.paper.theory.ridge import fit_ridge
 from geld.paper.theory.terms import classification_terms, regression_terms
 from geld.pipeline.config import load_config
 
-PAGE = Path(__file__).parents[2] / "docs/theory.md"
+PAGE = Path(__file__).parents[2] / "docs/explanation/theory.md"
 
 
 @pytest.fixture

@@ -139,7 +139,7 @@ def test_accuracy_gain_and_worst_class():
 
 
 def test_the_manuals_recipe_learns_past_wrong_and_unscored_rows(tmp_path, monkeypatch):
-    page = (Path(__file__).parents[2] / "docs/weighting.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/how-to/weighting.md").read_text(encoding="utf-8")
     recipe = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
     true, wrong = np.arange(41) % 2, np.arange(41) < 26
     features = np.random.default_rng(0).normal(size=(41, 2)) + 9 * true[:, None]

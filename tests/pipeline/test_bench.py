@@ -1,4 +1,4 @@
-"""The how-to of docs/bench.md as it is written, and exhibits by name."""
+"""The how-to of docs/how-to/bench.md as it is written, and exhibits by name."""
 
 import json
 import re
@@ -15,7 +15,9 @@ from geld.pipeline.config import load_config
 from geld.pipeline.planning.exhibits import exhibit_files, needs_paper_data
 from samples import ROOT, blobs, snakemake
 
-HOW_TO = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/bench.md").read_text("utf-8"), re.DOTALL)
+HOW_TO = re.findall(
+    r"```(\w+)\n(.*?)```", (ROOT / "docs/how-to/bench.md").read_text("utf-8"), re.DOTALL
+)
 WRONG = np.arange(120) % 11 == 0
 
 

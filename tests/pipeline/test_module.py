@@ -1,4 +1,4 @@
-"""The workflow as a module of another one, as docs/clusters.md shows it."""
+"""The workflow as a module of another one, as docs/how-to/clusters.md shows it."""
 
 import re
 import subprocess
@@ -9,7 +9,7 @@ import pandas as pd
 from samples import ROOT, blobs
 
 (SNAKEFILE,) = re.findall(
-    r"```python\n(.*?)```", (ROOT / "docs/clusters.md").read_text(), re.DOTALL
+    r"```python\n(.*?)```", (ROOT / "docs/how-to/clusters.md").read_text(), re.DOTALL
 )
 
 

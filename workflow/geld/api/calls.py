@@ -145,7 +145,7 @@ def score(
         - ``duplicate_group``: a number that copies of one row share.
         - ``verified``: whether a person has checked the row. ``note``: why it has no score.
 
-        ``attrs`` holds the summary. docs/formats.md describes it, and every column.
+        ``attrs`` holds the summary. docs/reference/formats.md describes it, and every column.
 
     Raises:
         GeldError: If the data or an argument cannot be used. It is a ``ValueError``.

@@ -58,7 +58,8 @@ class Run:
 
 
 class OwnMethod(FoldMethod):
-    """A function of yours, as [the how-to](../docs/bench.md) shows. With the same `repeats` and
+    """A function of yours, as [the how-to](../docs/how-to/bench.md) shows.
+    With the same `repeats` and
     `folds` as `geld`, it shares that method's models. If no experiment names it, it joins every
     experiment that compares methods."""
 

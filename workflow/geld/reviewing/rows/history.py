@@ -34,7 +34,9 @@ class Delivery:
     number: int
     """Higher for a version that was scored later."""
     rows: pd.DataFrame
-    """The columns that docs/formats.md lists. The hash of the n-th of `parts` and `hints` is in
+    """The columns that docs/reference/formats.md lists.
+
+    The hash of the n-th of `parts` and `hints` is in
     the column that `hash_column` names."""
     numbered: bool
     """Whether the ids are only the rows' numbers."""

@@ -10,7 +10,7 @@ from PIL import Image
 from geld.cli import main
 from geld.paper.datasets import Digits
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+sys.path.append(str(Path(__file__).parents[2] / "tests"))
 from browser import browser, review_command
 
 with TemporaryDirectory() as scratch:
