@@ -1,0 +1,54 @@
+"""The parts of the benchmarks, and what each of them is given and has to provide."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Protocol, cast
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+ROOT = Path(__file__).resolve().parent.parent
+
+PARTS: dict[str, str] = {}
+"""The module of each part, in the order in which they run if none is named."""
+
+ON_REQUEST: set[str] = set()
+"""These parts run only if they are named, because they need idle cores, a GPU or hours."""
+
+
+@dataclass(frozen=True)
+class Bench:
+    """The options of the command."""
+
+    data: Path
+    """The folder of data sets."""
+    out: Path
+    """The folder for each part's measurements, and for the cached fold models."""
+    quick: bool = False
+    """Whether to measure only a few small cases, to see that the part works."""
+    results: Path | None = None
+    """The folder of a finished `geld reproduce`, for the parts that only report on one."""
+
+
+Rows = Iterable[dict[str, Any]]
+Tables = Mapping[str, pd.DataFrame | str | Figure]
+
+
+class Part(Protocol):
+    """A module that measures something.
+
+    It may also define `stamp(bench) -> str`, which replaces the usual sentence on the commit, the
+    hardware and the processor time.
+    """
+
+    def measure(self, bench: Bench) -> Rows:
+        """Yields a row of numbers and names for each measurement."""
+
+    def tables(self, rows: pd.DataFrame) -> Tables:
+        """Makes the tables, texts and pictures of the docs from those rows, by their names."""
+
+
+def load_part(name: str) -> Part:
+    return cast(Part, import_module(f"benchmarks.{PARTS[name]}"))
