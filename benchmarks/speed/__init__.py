@@ -1,1 +1,1 @@
-"""Times the pipeline against its peers, and at ten times the size."""
+"""Times every task and kind of input beside its peer, at two sizes."""

@@ -2,66 +2,61 @@
 
 import argparse
 import compileall
-import sys
 import tempfile
-import time
-import traceback
+from contextlib import chdir
+from dataclasses import asdict
 from pathlib import Path
 
-from benchmarks.speed.cases import CASES, TARGETS
-from benchmarks.speed.runs import Harness
-from benchmarks.wrong_labels.cases import EMBEDDING_CASES
+import pandas as pd
+from benchmarks.speed import grid, later_steps
 
 from geld.pipeline.installation import LIBRARY
 
+_WAYS = ("python", "command")
+_LATER_STEPS = "later-steps"
+_NAMES = (*grid.ROWS, _LATER_STEPS)
+
 
 def _options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description="Measures time and memory against the targets.")
+    parser = argparse.ArgumentParser(description="Measures time and memory beside the peers.")
     add = parser.add_argument
-    add("names", nargs="*", metavar="CASE", help=f"{', '.join(CASES)} (default: up to start)")
-    add("--earlier", type=Path, metavar="DIR", help="a checkout of c6b8ceb, to compare with")
+    add("names", nargs="*", metavar="ROW", help=f"default: all of {', '.join(_NAMES)}")
+    add("--only", choices=_WAYS, help="default: both through Python and through the command")
     add("--data", type=Path, default=Path("data"), help="the folder of data sets")
-    add("--scale", type=float, default=1, help="the share of the rows, such as 0.02 for a trial")
-    add("--runs", type=int, default=3, help="of `linear` and `default`; the median counts")
-    add("--labels", choices=EMBEDDING_CASES, default="random1", metavar="NAME", help="of CIFAR")
-    add("--seed", type=int, default=0, help="of the synthetic inputs")
-    add("--learner", help="for the tables and `classes`, in place of the default")
+    add("--out", type=Path, help="a CSV file for the measurements")
     options = parser.parse_args()
-    if unknown := set(options.names) - set(CASES):
-        parser.error(f"unknown cases: {', '.join(sorted(unknown))}")
-    if not 0.02 <= options.scale <= 1 or options.runs < 1:
-        parser.error("--scale goes from 0.02 to 1, and --runs from 1")
-    if options.earlier:
-        options.earlier = options.earlier.resolve()
-        if not (options.earlier / "workflow" / "geld").is_dir():
-            parser.error(f"{options.earlier} is no checkout: git worktree add DIR c6b8ceb")
+    if unknown := set(options.names) - set(_NAMES):
+        parser.error(f"unknown rows: {', '.join(sorted(unknown))}")
     return options
 
 
-def main() -> int:
-    options, failed = vars(_options()), False
-    names = options.pop("names") or TARGETS
-    # As pip leaves a package. Otherwise each process might compile all that it imports.
-    for library in filter(
-        None, (LIBRARY, options["earlier"] and options["earlier"] / "workflow/geld")
-    ):
-        compileall.compile_dir(library, quiet=1)
-    with tempfile.TemporaryDirectory(prefix="geld-speed-") as scratch:
-        bench = Harness(scratch=Path(scratch), **options)
-        if bench.scale < 1:
-            print(f"At {bench.scale:g} of the size. The targets are for the full size.")
-        for name in names:
-            print(f"\n{name}", flush=True)
-            start = time.perf_counter()
-            try:
-                for line in CASES[name](bench):
-                    print(f"  {line}", flush=True)
-            except Exception:  # The cases that follow are still worth their minutes.
-                traceback.print_exc()
-                failed = True
-            print(f"  (the case took {time.perf_counter() - start:.0f} s)", flush=True)
-    return int(failed)
+def _line(cell: grid.Cell) -> str:
+    line = f"{cell.name}, {cell.way}, {cell.rows:,} rows:"
+    for side, usage in (("GELD", cell.ours), ("peer", cell.peer)):
+        if usage:
+            line += f" {side} {usage.wall:.2f} s, {usage.processor:.2f} s processor,"
+            line += f" {usage.megabytes:.0f} MB;"
+    if cell.peer:
+        line += f" ratio {cell.ours.wall / cell.peer.wall:.2f}"
+    return f"{line} (target {cell.target})" if cell.target else line
+
+
+def main() -> None:
+    options, cells = _options(), []
+    data, out = options.data.resolve(), options.out and options.out.resolve()
+    ways = [options.only] if options.only else _WAYS
+    compileall.compile_dir(LIBRARY, quiet=1)  # As pip leaves it, whatever Python's settings are.
+    with tempfile.TemporaryDirectory(prefix="geld-speed-") as scratch, chdir(scratch):
+        for name in options.names or _NAMES:
+            is_later = name == _LATER_STEPS
+            for cell in (
+                later_steps.measure(data, ways) if is_later else grid.measure(name, data, ways)
+            ):
+                print(_line(cell), flush=True)
+                cells.append(asdict(cell))
+            if out:
+                pd.json_normalize(cells).to_csv(out, index=False)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -1,52 +1,92 @@
-"""What a command costs. As a script, it runs one and prints that as its last line."""
+"""Measures what a call or a command costs, each time in a process of its own."""
 
 import json
+import multiprocessing
 import os
 import resource
 import subprocess
 import sys
 import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from importlib import import_module
 from typing import Any
 
+Setup = Callable[[], Callable[[], Any]]
+"""It loads an input, and returns the work that is to be timed."""
 
-@dataclass(frozen=True)
+_MOST_RUNS = 5
+_PRELOADED = ["cleanlab.filter", "geld.api.calls", "sklearn.ensemble"]
+
+
+@dataclass(frozen=True, order=True)
 class Usage:
     wall: float
-    cpu: float
-    peak: float
-    """Resident gigabytes of the largest process, with the pages of the files that it maps."""
-
-    def __str__(self) -> str:
-        return f"{self.wall:.1f} s wall, {self.cpu:.1f} s CPU, peak {self.peak:.2f} GB"
+    processor: float
+    megabytes: float
+    """A command's is the peak of its largest process. A call's is its input and what it adds."""
 
 
-def run_python(*arguments: object, checkout: Path | None = None) -> tuple[Usage, list[str]]:
-    """The cost of a new Python, and the lines that it printed. It may run another `checkout`."""
+def _peak_megabytes(whose: int) -> float:
+    return resource.getrusage(whose).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+
+
+def _processor_seconds() -> float:
+    return time.process_time() + os.times().children_user + os.times().children_system
+
+
+def median_run(measure: Callable[[], Usage], seconds: float) -> Usage:
+    """Measures up to five times, until that many seconds are spent."""
+    runs = [measure()]
+    while len(runs) < _MOST_RUNS and sum(run.wall for run in runs) < seconds:
+        runs.append(measure())
+    return sorted(runs)[(len(runs) - 1) // 2]
+
+
+def run_python(*arguments: object) -> Usage:
+    """The cost of a new Python with these arguments, from its start to its end."""
     # A process starts with its parent's peak memory, so a small one stands in between.
-    command = [sys.executable, __file__, sys.executable, *map(str, arguments)]
-    variables = checkout and os.environ | {"PYTHONPATH": str(checkout / "workflow")}
-    printed = subprocess.check_output(command, text=True, cwd=checkout, env=variables)
-    *lines, last = printed.splitlines()
-    return Usage(*json.loads(last)), lines
+    command = [sys.executable, "-I", __file__, sys.executable, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise RuntimeError(f"{command[3:]} failed:\n{done.stderr}")
+    return Usage(*json.loads(done.stdout.splitlines()[-1]))
 
 
-def run_call(name: str, *arguments: object, checkout: Path | None = None) -> tuple[Usage, Any]:
-    """A function of `calls` in a process of its own, and what it returned."""
-    words = ("-m", "benchmarks.speed.calls", name, json.dumps(arguments, default=str))
-    usage, lines = run_python(*words, checkout=checkout)
-    return usage, json.loads(lines[-1])
+def run_call(setup: Setup, modules: Sequence[str] = ()) -> tuple[Usage, list[str]]:
+    """The cost of the work after importing the `modules`, and the modules that it has imported.
+
+    A new process remembers nothing of an earlier call, and has its own peak of memory.
+    """
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(_PRELOADED)
+    with ProcessPoolExecutor(1, context) as process:
+        return process.submit(_timed, setup, modules).result()
 
 
-def peak_bytes(whose: int = resource.RUSAGE_SELF) -> int:
-    return resource.getrusage(whose).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+def _timed(setup: Setup, modules: Sequence[str]) -> tuple[Usage, list[str]]:
+    multiprocessing.set_start_method(None, force=True)  # cleanlab's workers start as usual.
+    for name in modules:
+        with suppress(ImportError):  # Some modules are made by others, and have no file.
+            import_module(name)
+    memory, known = _peak_megabytes(resource.RUSAGE_SELF), set(sys.modules)
+    work = setup()
+    wall, processor = time.perf_counter(), _processor_seconds()
+    work()
+    usage = Usage(
+        time.perf_counter() - wall,
+        _processor_seconds() - processor,
+        _peak_megabytes(resource.RUSAGE_SELF) - memory,
+    )
+    return usage, [name for name in sys.modules if name not in known]
 
 
 if __name__ == "__main__":
     start = time.perf_counter()
-    code = subprocess.call(sys.argv[1:])
-    wall, used = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
-    peak = peak_bytes(resource.RUSAGE_CHILDREN) / 1e9
-    print(json.dumps([wall, used.ru_utime + used.ru_stime, peak]))
-    sys.exit(code)
+    status = subprocess.call(sys.argv[1:])
+    seconds = time.perf_counter() - start
+    used = os.times().children_user + os.times().children_system
+    print(json.dumps([seconds, used, _peak_megabytes(resource.RUSAGE_CHILDREN)]))
+    sys.exit(status)

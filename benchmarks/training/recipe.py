@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import torch
 import yaml
-from benchmarks.speed.runs import score
+from benchmarks.speed.usage import run_python
 from PIL import Image
 from sklearn.metrics import f1_score
 
@@ -58,6 +58,13 @@ def judge_one_fold(learner: Learner, data: Examples, folds: int) -> None:
     print(f"One {learner.kind} on {np.sum(~unseen):,} images: {minutes:.1f} min")
     print(f"  on the other {unseen.sum():,}: {accuracy:.1%} of the true labels predicted")
     print(f"  F1 of their flags: {100 * f1_score(wrong[unseen], verdict.flagged):.1f}")
+
+
+def score(images: Path, wrong: Mask, out: Path, flags: list[object]) -> str:
+    """Runs `geld score`, and says how long it took and how good its flags are."""
+    usage = run_python("-m", "geld", "score", images, "--out", out, *flags)
+    flagged = pd.read_parquet(out / "scores.parquet")["flagged"]
+    return f"{usage.wall / 60:.1f} min, F1 {100 * f1_score(wrong, flagged):.1f}"
 
 
 def write_images(path: Path, pixels: Array, labels: Integers) -> None:

@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from benchmarks.speed.runs import score
-from benchmarks.training.recipe import write_images
+from benchmarks.training.recipe import score, write_images
 
 from geld.base.arrays import Integers
 from geld.core.prepared import Examples

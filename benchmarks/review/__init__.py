@@ -1,1 +1,0 @@
-"""The latency of `geld review` at a million rows. See `docs/review.md`."""
