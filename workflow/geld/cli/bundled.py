@@ -14,6 +14,7 @@ from geld.base.errors import GeldError, suggest
 from geld.base.files import save_text
 from geld.base.hardware.devices import gpu_name
 from geld.cli.options import read_config, running_flags
+from geld.paper.datasets.table import OwnTable
 from geld.paper.methods.own import OwnMethod
 from geld.pipeline.config import SECTIONS, load_config
 from geld.pipeline.installation import workflow_root
@@ -58,6 +59,8 @@ def run_config(file: Path, command: str, options: Namespace, exhibits: Sequence[
         for file in filter(Path.exists, (out / "report.html", out / "summary.json")):
             raise GeldError(f"{file} is not from geld, and would be lost. Choose another folder.")
     values, flags = _values(file, options) | {"output": "."}, running_flags(options)
+    if not {"--dry-run", "--dryrun", "-n"} & set(options.passed_on):
+        values = _with_downloaded_tables(values, out)
     checked = load_config(values)
     targets = files_of(exhibits, checked)
     for method in checked.methods.values():
@@ -83,6 +86,20 @@ def _values(file: Path, options: Namespace) -> dict[str, Any]:
     if device := getattr(options, "device", None):
         values["device"] = device
     return _anchored({"name": load_config(values, [file]).name} | values)
+
+
+def _with_downloaded_tables(values: dict[str, Any], out: Path) -> dict[str, Any]:
+    """Downloads each table that an experiment uses and that has no path, and gives it one."""
+    config = load_config(values)
+    used = {name for each in config.experiments.values() for name in getattr(each, "datasets", ())}
+    for name, dataset in config.datasets.items():
+        if name in used and isinstance(dataset, OwnTable) and dataset.url and not dataset.path:
+            try:
+                path = dataset.fetch(out.resolve() / "work" / "downloads")
+            except GeldError as error:
+                raise GeldError(f"datasets.{name}: {error}") from None
+            values = _merged(values, {"datasets": {name: {"path": str(path)}}})
+    return values
 
 
 def _check_gpu() -> None:

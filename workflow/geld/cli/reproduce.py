@@ -15,8 +15,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "name",
         metavar="CONFIG",
-        help="laptop (two cores), trial (minutes of one GPU), gpu (hours of one), paper (weeks of "
-        "GPUs), real-noise (a leaderboard on real wrong labels), or a YAML file of your own",
+        help="laptop (two cores), pixels (a convnet on two cores), trial (minutes of one GPU), gpu "
+        "(hours of one), paper (weeks of GPUs), "
+        "real-noise (a leaderboard on real wrong labels), or a YAML file of your own",
     )
     add(
         "exhibits",

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 class TorchLearner(EpochLearner):
     augment: bool = False
     """Shift each image by up to 4 pixels, and mirror half of them."""
+    cpu_bfloat16: bool = False
+    """Train in bfloat16 on a CPU that has instructions for it, as is always done on such a GPU.
+    That about halves the time of convolutions. Predictions stay in single precision."""
 
     shift: ClassVar[int] = 4
 

@@ -33,6 +33,11 @@ def trains_in_mixed_precision(device: torch.device) -> bool:
     return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
 
 
+def cpu_has_bfloat16() -> bool:
+    """Without these instructions PyTorch emulates bfloat16, and single precision is faster."""
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 @contextmanager
 def seeded(rng: np.random.Generator, device: torch.device) -> Iterator[None]:
     """Seeds torch's global generators, which layers draw from, and restores them afterwards."""
@@ -50,6 +55,8 @@ class TorchNetwork(Network):
         self._recipe, self._settings, features = recipe, recipe.dump(), train_set.data.features
         self._device = choose_device(train_set.device)
         self._mixed = trains_in_mixed_precision(self._device)
+        if self._device.type == "cpu" and self._settings["cpu_bfloat16"]:
+            self._mixed = cpu_has_bfloat16()
         torch.set_num_threads(train_set.threads)
         if self._device.type == "cuda":
             torch.backends.cudnn.benchmark = True

@@ -1,8 +1,8 @@
 """What section 6 of the paper claims, and whether a run's figures bear each claim out."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, Self
 
@@ -75,6 +75,15 @@ class Claim:
     published: str = ""
     """The same figure from the paper's tables. It is empty where the paper has only a plot."""
     decimals: int = 1
+
+    def among(self, experiments: Container[str]) -> Self:
+        """The claim as a run with these experiments tests it.
+
+        Several experiments of one claim differ only in their data set, so a run with fewer data
+        sets tests the claim on those that it has.
+        """
+        present = [name for name in self.experiments.split() if name in experiments]
+        return replace(self, experiments=" ".join(present)) if present else self
 
 
 _LOSSES = ("loss", "ave_loss", "o2u_net")

@@ -9,6 +9,7 @@ from geld.paper.datasets.cifar import Cifar10, Cifar100
 from geld.paper.datasets.clothing1m import Clothing1M
 from geld.paper.datasets.digits import Digits
 from geld.paper.datasets.embeddings import Embeddings
+from geld.paper.datasets.fashion_mnist import FashionMnist
 from geld.paper.datasets.parquet_images import ParquetImages
 from geld.paper.datasets.table import OwnTable
 from geld.paper.datasets.uci import Abalone, Haberman, Iris, Mammographic
@@ -17,6 +18,7 @@ AnyDataset = Annotated[
     Digits
     | Cifar10
     | Cifar100
+    | FashionMnist
     | Iris
     | Mammographic
     | Haberman

@@ -2,20 +2,22 @@
 
 import logging
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Annotated, Literal
+from urllib.parse import urlsplit
 
 import numpy as np
 from pydantic import ConfigDict, Field
 
 from geld.base.arrays import Integers
 from geld.base.errors import GeldError
-from geld.base.files import reading
+from geld.base.files import digest, reading
 from geld.base.settings import Count, LocalPath
 from geld.core.prepared import Examples, Rows
 from geld.core.targets.classification.target import ClassificationTarget
 from geld.paper.datasets.base import Dataset, Extent
 from geld.paper.evaluation.truth import Truth
+from geld.paper.remote import Address, Sha256, download
 
 if TYPE_CHECKING:
     from geld.data.backbones.embedding import Decoded
@@ -36,8 +38,13 @@ class OwnTable(Dataset):
 
     kind: Literal["table"] = "table"
     path: LocalPath | None
-    """A table, an export, a folder of images or texts, or a `.npz` file. With `null`, what needs
-    this data set is left out."""
+    """A table, an export, a folder of images or texts, or a `.npz` file. With `null` and no
+    `url`, what needs this data set is left out."""
+    url: Address | None = None
+    """Where `geld reproduce` downloads the file if `path` is null. The address must end in the
+    file's suffix, such as `.csv`. Plain `snakemake` does not download it."""
+    sha256: Sha256 | None = None
+    """The checksum that the download must have."""
     label: str | None = None
     """The column or array of the labels that methods are given. By default `label`."""
     true_label: str | None = None
@@ -72,7 +79,7 @@ class OwnTable(Dataset):
     source: str = ""
     """Where to get the data. It is printed if `path` is null."""
 
-    unhashed = ("title", "source")
+    unhashed = ("title", "source", "url", "sha256")
 
     @property
     def has_pixels(self) -> bool:
@@ -81,7 +88,20 @@ class OwnTable(Dataset):
     def unavailable(self) -> str | None:
         if self.path is not None:
             return None
+        if self.url is not None:
+            return f"A run of `geld reproduce` downloads it. For any other, save {self.url}."
         return f"Get it from {self.source}." if self.source else "It has no path."
+
+    def fetch(self, folder: Path) -> Path:
+        """Downloads the file into `folder`, unless an earlier run has, and returns its path.
+
+        This cannot be a job, because the jobs on a table are planned from what it holds.
+        """
+        assert self.url is not None
+        name = PurePosixPath(urlsplit(self.url).path).name
+        target = folder / f"{digest([self.url])[:16]}-{name}"
+        download(self.url, self.sha256, target)
+        return target
 
     def local_files(self) -> dict[str, list[Path]]:
         """A folder is keyed by its content alone, since it may hold a million files."""

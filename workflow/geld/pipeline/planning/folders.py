@@ -15,7 +15,7 @@ from geld.core.settings import Splits
 from geld.learners.base import Learner
 from geld.learners.neural.pytorch import TorchLearner
 from geld.learners.own import Python
-from geld.paper.remote import Remote
+from geld.paper.remote import downloads_of
 from geld.pipeline.config import Config
 from geld.pipeline.planning.pinned import Pinned
 from geld.steps.stages import stage
@@ -67,8 +67,7 @@ class Folders:
         values["stage"] = stage(of, *(["torch"] if isinstance(component, TorchLearner) else []))
         if component is not None:
             values["settings"] = component.dump()
-        if isinstance(component, Remote) and component.path is None:
-            self.urls[component.sha256.lower()] = component.url
+        self.urls |= downloads_of(component)
         key = f"{readable}-{digest([values])[:10]}"
         self._folders[key] = Folder(component, values)
         return key

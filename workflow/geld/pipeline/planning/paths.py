@@ -6,7 +6,7 @@ from typing import Any
 
 from geld.learners.forms import Form
 from geld.paper.pruning import Pruning
-from geld.paper.remote import Remote
+from geld.paper.remote import downloads_of
 from geld.paper.weighting import needs_scores
 from geld.pipeline.planning.folders import TEXT_BACKBONES
 from geld.pipeline.planning.plan import Case, Plan
@@ -86,10 +86,9 @@ class Paths:
         return lambda wildcards: self._plan.values(wildcards[wildcard])
 
     def sources(self, key: str, mark: Callable[[str], str]) -> list[str]:
-        """The download of a data set or noise, with its `mark`, or its local files."""
-        component = self._plan.component(key)
-        if isinstance(component, Remote) and component.path is None:
-            return [mark(self.download.format(sha256=component.sha256.lower()))]
+        """The downloads of a data set or noise, each with its `mark`, or its local files."""
+        if downloads := downloads_of(self._plan.component(key)):
+            return [mark(self.download.format(sha256=sha256)) for sha256 in downloads]
         return self._plan.local_files(key)
 
     def shards(self, wildcards: Wildcards) -> Files:

@@ -6,7 +6,7 @@ from typing import Any
 from geld.base.files import file_checksum
 from geld.base.version import __version__
 from geld.paper.experiments.base import Grid
-from geld.paper.remote import Remote
+from geld.paper.remote import downloads_of
 from geld.pipeline.config import SECTIONS, Config
 from geld.pipeline.planning.plan import Plan
 from geld.reviewing.results.folder import EXPERIMENTS_FORMAT, SECOND_SUMMARY, summary_format
@@ -43,8 +43,8 @@ def planned_facts(config: Config, results: list[str]) -> dict[str, Any]:
     for section in SECTIONS:
         for name in sorted(_used(config, experiments, section)):
             component, user = getattr(config, section)[name], {"used_by": f"{section}.{name}"}
-            if isinstance(component, Remote) and component.path is None:
-                inputs.append(user | {"url": component.url, "sha256": component.sha256.lower()})
+            for sha256, url in downloads_of(component).items():
+                inputs.append(user | {"url": url, "sha256": sha256})
             for files in component.local_files().values():
                 inputs += [user | {"path": str(file)} for file in files]
     trials = max((getattr(each, "trials", 1) for each in experiments), default=0)
