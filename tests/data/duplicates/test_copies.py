@@ -3,7 +3,8 @@ import pytest
 from PIL import Image
 
 from geld.data.backbones.embedding import embed_images
-from geld.data.duplicates.search import equal_rows, join, near_copies
+from geld.data.duplicates.numbering import join
+from geld.data.duplicates.search import equal_rows, near_copies
 from geld.data.preparation import prepare
 from geld.data.sources.python import from_arrays
 from samples import encoded, read, write_files

@@ -38,6 +38,9 @@ def as_text(values: "pd.Series[Any]") -> "pd.Series[str]":
 
 
 def cell_text(cell: object) -> str:
+    """One value as its owner would write it."""
+    if type(cell) is str or type(cell) is int or (type(cell) is float and not cell.is_integer()):
+        return str(cell)  # Most cells are such, and the tests below take longer than this.
     if isinstance(cell, list) or (isinstance(cell, np.ndarray) and cell.ndim == 1):
         return tags_text(cell)
     if isinstance(cell, bytes):

@@ -7,10 +7,11 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from geld.base.arrays import Integers, Mask
+from geld.base.arrays import Array, Integers, Mask
 from geld.base.errors import GeldError
 from geld.base.files import StrPath, atomic
 from geld.base.text import as_text, listing
+from geld.data.duplicates.numbering import first_rows
 from geld.data.samples import Samples
 from geld.data.slices.facets import Facet
 
@@ -100,24 +101,33 @@ class Manifest:
         self, twins: Integers, labels: Integers, splits: "pd.Series[str] | None", *, coarse: bool
     ) -> None:
         """Numbers the sets of copies from 1, and says of each what a reviewer should know."""
-        table = pd.DataFrame({"twins": twins, "label": labels})
-        table["split"] = "" if splits is None else splits.to_numpy()
-        table = table[table.duplicated("twins", keep=False)]
-        numbers = pd.Series(pd.factorize(table["twins"])[0] + 1, index=table.index)
-        differ = table.groupby("twins")[["label", "split"]].transform("nunique") > 1
-        remarks = pd.Series("equal to other rows" if coarse else "copy", index=table.index)
-        remarks[differ["label"]] += (
-            ", which have other labels too" if coarse else " with another label"
-        )
-        remarks[differ["split"]] += ", across splits"
-        positions = range(len(twins))
-        self.rows["duplicate_group"] = self.spread(numbers.reindex(positions), "Int64")
-        self.rows["copies"] = self.spread(remarks.reindex(positions), str).fillna("")
+        copies = np.flatnonzero(np.bincount(twins)[twins] > 1)
+        sets = pd.factorize(twins[copies])[0]
+        originals = first_rows(sets)[sets]
+
+        def vary(values: Array) -> Mask:
+            """For each set, whether its rows differ in these values."""
+            return np.bincount(sets, values != values[originals]) > 0
+
+        conflicting = vary(labels[copies])
+        across = np.zeros_like(conflicting)
+        if splits is not None:
+            across = vary(pd.factorize(splits.iloc[copies])[0])
+        plain = "equal to other rows" if coarse else "copy"
+        other = plain + (", which have other labels too" if coarse else " with another label")
+        remarks = ["", plain, other, f"{plain}, across splits", f"{other}, across splits"]
+        places = np.flatnonzero(self.scored)[copies]
+        numbers = np.zeros(len(self.rows), dtype=np.int64)
+        numbers[places] = sets + 1
+        remark = np.zeros(len(self.rows), dtype=np.int8)
+        remark[places] = (1 + conflicting + 2 * across)[sets]
+        self.rows["duplicate_group"] = pd.arrays.IntegerArray(numbers, numbers == 0)
+        self.rows["copies"] = pd.Series(remarks, dtype=str).array.take(remark)
         self.duplicates = {
-            "groups": numbers.nunique(),
-            "rows": len(table),
-            "conflicting_groups": numbers[differ["label"]].nunique(),
-            "cross_split_groups": numbers[differ["split"]].nunique(),
+            "groups": len(conflicting),
+            "rows": len(copies),
+            "conflicting_groups": int(conflicting.sum()),
+            "cross_split_groups": int(across.sum()),
         }
         if count := self.duplicates["conflicting_groups"]:
             self.warnings.append(

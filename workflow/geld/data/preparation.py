@@ -16,6 +16,7 @@ from geld.data.backbones.embedding import Decoded
 from geld.data.backbones.prose import Sentences
 from geld.data.columns.choice import Labelled
 from geld.data.duplicates import search
+from geld.data.duplicates.numbering import join
 from geld.data.encoders.sparse import Reduction, is_sparse, stacked
 from geld.data.features.copies import Copies, find_copies
 from geld.data.features.regions import find_regions
@@ -144,10 +145,12 @@ def _record_copies(
     n_rows = int(manifest.scored.sum())
     equal, near, together, coarse = found
     manifest.record_copies(near[:n_rows], labels[:n_rows], splits, coarse=coarse)
-    if features.image is not None:  # One image may have another true label beside other cells.
+    has_trusted = len(labels) > n_rows
+    # One image may have another true label beside other cells.
+    if has_trusted and features.image is not None:
         plain = features.values[:, : -sum(features.embedded)]
         manifest.record_verified(search.equal_rows(np.column_stack([equal, plain])), labels, n_rows)
-    elif not coarse:
+    elif has_trusted and not coarse:
         manifest.record_verified(equal, labels, n_rows)
     # Where a few patterns make up the table, a model that never saw a pattern knows nothing of it.
     return None if coarse and 3 * (int(equal.max()) + 1) < len(equal) else together
@@ -186,13 +189,14 @@ def _named_groups(sets: list[Samples]) -> Integers | None:
 
 
 def _fold_groups(links: list[Integers | None], n_rows: int, folds: int) -> Integers | None:
-    numberings = [each for each in links if each is not None]
+    """The sets of rows that must stay in one fold, or None if every row is alone."""
+    numberings = [each for each in links if each is not None and np.bincount(each).max() > 1]
     if not numberings:
         return None
-    groups = search.join(*numberings)
-    if (count := len(np.unique(groups[:n_rows]))) < folds:
+    groups = join(*numberings)
+    if (count := int(groups[:n_rows].max()) + 1) < folds:
         raise GeldError(
             f"the rows form {count} groups or sets of copies, which cannot fill {folds} folds. "
             "Lower --folds, or choose another --group."
         )
-    return None if int(groups.max()) + 1 == len(groups) else groups
+    return groups

@@ -53,24 +53,24 @@ def total_rows(columns: list["pd.Series[Any]"]) -> Mask:
         odd[edges] |= glance.odd
         gaps[edges] |= glance.gaps
         # Names of subtotals stand in columns of names. Those of numbers would be slow to search.
-        rows = np.arange(count) if has_numbers and not glance.is_numeric else edges
+        rows = slice(None) if has_numbers and not glance.is_numeric else edges
         named[rows] |= _is_named(column.iloc[rows], count)
     if not (candidates := np.flatnonzero(named | odd)).size:
         return totals
 
     numbers = [_numbers(c) for c, each in zip(columns, glances, strict=True) if each.is_numeric]
-    values = np.column_stack([*numbers, np.full(count, np.nan)])
-    sums = _RunningSums(values)
+    sums = _RunningSums(numbers, candidates, count)
     start = 0
     for row in sorted(candidates.tolist(), key=lambda row: row or count):  # The first comes last.
+        values = np.array([each[row] for each in numbers])
         others = (
             [sums.between(0, row), sums.between(start, row)] if row else [sums.between(1, count)]
         )
-        is_total = any(each.is_summed_by(values[row], named=named[row]) for each in others)
+        is_total = any(each.is_summed_by(values, named=named[row]) for each in others)
         if named[row] and row in edges and not is_total and _has_only_words(columns, row):
             # Its numbers may be out of date, or be another statistic, or the table may have none.
             follows_total = row > 0 and totals[row - 1] and odd[row]
-            is_total = gaps[row] or follows_total or others[0].is_dwarfed_by(values[row])
+            is_total = gaps[row] or follows_total or others[0].is_dwarfed_by(values)
         if is_total:
             totals[row], start = True, row + 1
             sums.leave_out(row)
@@ -89,8 +89,8 @@ class _Glance:
 
     @classmethod
     def of(cls, column: "pd.Series[Any]", edges: Integers) -> Self:
-        inner = np.arange(1, len(column) - _LAST_ROWS)
-        cells = column.iloc[np.r_[edges, inner[:: max(len(inner) // _SAMPLE, 1)]]]
+        end = len(column) - _LAST_ROWS
+        cells = column.take(np.append(edges, np.arange(1, end, max((end - 1) // _SAMPLE, 1))))
         numbers, sampled = np.split(_numbers(cells), [len(edges)])
         if np.isfinite(sampled).mean() > 0.5:
             gaps = np.isnan(numbers) & (np.isnan(sampled).mean() < 0.02)
@@ -138,13 +138,19 @@ class _Sums:
 
 
 class _RunningSums:
-    """Gives the sums over any run of rows at once, without the totals that were found in it."""
+    """Gives the sums over a run of rows at once, without the totals that were found in it.
 
-    def __init__(self, values: Floats) -> None:
-        filled = np.nan_to_num(values)
-        self._running = np.zeros((len(values) + 1, 3, values.shape[1]))
-        for at, part in enumerate((np.isfinite(values), filled, np.square(filled))):
-            np.cumsum(part, axis=0, out=self._running[1:, at])
+    A run starts and ends beside one of the `candidates`, or at an end of the table.
+    """
+
+    def __init__(self, columns: list[Floats], candidates: Integers, n_rows: int) -> None:
+        self._cuts = np.unique(np.r_[0, candidates, candidates + 1, n_rows])
+        self._running = np.zeros((len(self._cuts), 3, len(columns)))
+        for number, values in enumerate(columns):
+            filled = np.nan_to_num(values)
+            for at, part in enumerate((np.isfinite(values), filled, np.square(filled))):
+                runs = np.add.reduceat(part, self._cuts[:-1], dtype=np.float64)
+                self._running[1:, at, number] = runs.cumsum()
         self._left_out: list[int] = []
 
     def leave_out(self, row: int) -> None:
@@ -153,8 +159,12 @@ class _RunningSums:
     def between(self, start: int, end: int) -> _Sums:
         rows = np.array(self._left_out, dtype=np.int64)
         rows = rows[(rows >= start) & (rows < end)]
-        left_out = (self._running[rows + 1] - self._running[rows]).sum(axis=0)
-        return _Sums(*(self._running[end] - self._running[start] - left_out))
+        left_out = (self._before(rows + 1) - self._before(rows)).sum(axis=0)
+        return _Sums(*(self._before(end) - self._before(start) - left_out))
+
+    def _before(self, rows: Integers | int) -> Floats:
+        before: Floats = self._running[np.searchsorted(self._cuts, rows)]
+        return before
 
 
 def _is_plain(column: "pd.Series[Any]") -> bool:
@@ -170,11 +180,12 @@ def _is_named(cells: "pd.Series[Any]", n_rows: int) -> Mask:
     if cells.dtype.kind != "O":
         return named
     texts = as_text(cells)
-    short = np.flatnonzero(texts.str.len() <= _LONGEST_NAME)
-    codes, distinct = pd.factorize(texts.iloc[short])
+    short = (texts.str.len() <= _LONGEST_NAME).to_numpy()
+    codes, distinct = pd.factorize(texts[short])
     # Of very many different names, such as ids, only the last are read.
     has_word = np.zeros(len(distinct), dtype=bool)
-    has_word[-_MOST_NAMES:] = [bool(_HAS_WORD.search(text)) for text in distinct[-_MOST_NAMES:]]
+    last = distinct[-_MOST_NAMES:].tolist()
+    has_word[-_MOST_NAMES:] = [bool(_HAS_WORD.search(text)) for text in last]
     named[short] = has_word[codes]
     if named.sum() > min(_MOST_NAMED_SHARE * n_rows, _MOST_NAMES):
         named[:] = False

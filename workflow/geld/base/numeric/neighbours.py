@@ -8,6 +8,7 @@ from geld.base.arrays import Floats, Integers, blocks
 
 _FEW = 16
 """Up to this many neighbours, taking the minimum again and again is quicker than a partition."""
+_FEW_POINTS = 2048
 _CACHED_CELLS, _MOST_CELLS = 2**17, 2**21
 """How many distances are held at once. Those that are scanned repeatedly must stay in the cache."""
 _SAME_GROUP = np.float32(1e30)
@@ -35,7 +36,8 @@ class NeighbourIndex:
     def __init__(
         self, points: Floats, squared_lengths: Floats | None = None, groups: Integers | None = None
     ) -> None:
-        self._across = np.multiply(points.T, -2, order="C")
+        # A product with few points is quicker once they are transposed. Of many, that takes longer.
+        self._across = np.multiply(points.T, -2, order="C" if len(points) <= _FEW_POINTS else "K")
         self._lengths = squared_norms(points) if squared_lengths is None else squared_lengths
         self._groups = groups
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from geld.base.arrays import Array, Floats, Mask
 from geld.base.text import as_text
@@ -108,17 +109,20 @@ def _value_for_gaps(keys: Floats, data: PilotData) -> float | None:
 
 def _telling_tokens(column: Column, data: PilotData) -> Floats:
     """For each path or code, the one of its words, numbers or folders that best tells the label."""
-    cells, strata = as_text(column.cells).str.lower().tolist(), data.target.strata(data.labels)
-    tokens = [_tokens(cell[:300]) for cell in cells]
+    codes, cells = pd.factorize(as_text(column.cells).str.lower())
+    tokens = [_tokens(cell[:300]) for cell in cells.tolist()]
     seen: dict[str, Counter[int]] = defaultdict(Counter)
-    for own, stratum in zip(tokens, strata.tolist(), strict=True):
-        for token in own:
-            seen[token][stratum] += 1
+    strata = data.target.strata(data.labels)
+    for (code, stratum), count in Counter(
+        zip(codes.tolist(), strata.tolist(), strict=True)
+    ).items():
+        for token in tokens[code]:
+            seen[token][stratum] += count
     purity = {token: max(counts.values()) / (counts.total() + 3) for token, counts in seen.items()}
     chosen = [max(own, key=lambda token: (purity[token], token), default="") for own in tokens]
-    common = Counter(chosen).most_common(_most_codes(data.target))
+    common = Counter(chosen[code] for code in codes.tolist()).most_common(_most_codes(data.target))
     numbers = {token: number for number, (token, count) in enumerate(common) if token and count > 2}
-    keys = np.array([numbers.get(token, np.nan) for token in chosen], dtype=np.float64)
+    keys = np.array([numbers.get(token, np.nan) for token in chosen], dtype=np.float64)[codes]
     # Any long list of names has a few that happen to go with one label.
     return keys if np.isfinite(keys).sum() >= 0.8 * column.present.sum() else keys * np.nan
 

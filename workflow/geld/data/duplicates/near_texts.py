@@ -5,7 +5,7 @@ import pandas as pd
 
 from geld.base.arrays import Array, Integers, blocks
 from geld.base.hardware.threads import in_parallel
-from geld.data.duplicates.search import components
+from geld.data.duplicates.numbering import components
 
 _CHARACTERS_AN_EDIT, _SHORTEST = 20, 12
 """The shortest texts may differ by one edit, and each further 20 characters allow another."""

@@ -1,5 +1,6 @@
 """Chosen rows of some vectors, centred and scaled for a search by distance."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -11,9 +12,10 @@ from geld.base.hardware.threads import for_each, in_parallel, serial_blas
 from geld.base.numeric.neighbour_graph import neighbour_graph
 from geld.base.numeric.neighbours import NearestRows, NeighbourIndex
 from geld.base.numeric.scaling import mean_and_scale
+from geld.data.duplicates.numbering import first_rows
 
 _BLOCK = 2048
-_CELLS_A_BLOCK = 2**22
+_CELLS_A_BLOCK = 2**21
 _MOST_QUERIES = 2000
 """For more rows than this, the graph of all costs less than an exact search."""
 
@@ -30,7 +32,7 @@ class Points:
     @classmethod
     def of(cls, vectors: Array, numbers: Integers, *, standardise: bool) -> Self:
         """A point for the first row that has each of the `numbers`, which count from zero."""
-        rows = np.unique(numbers, return_index=True)[1]
+        rows = first_rows(numbers)
         # One scale for all columns changes no result, and a rough centre is as good as the mean.
         step = 1 if standardise else max(len(rows) // _BLOCK, 1)
         mean, scale = mean_and_scale(vectors, rows[::step])
@@ -45,8 +47,16 @@ class Points:
         points /= self.scale
         return points
 
+    @property
+    def width(self) -> int:
+        return int(self.vectors.shape[1])
+
+    def blocks(self) -> Iterable[slice]:
+        """Blocks of points for a search. Long ones are quicker, but must fit in the cache."""
+        return blocks(len(self), max(_CELLS_A_BLOCK // max(self.width, 64), 256))
+
     def all(self) -> Floats:
-        points = np.empty((len(self), self.vectors.shape[1]), dtype=np.float32)
+        points = np.empty((len(self), self.width), dtype=np.float32)
 
         def fill(block: slice) -> None:
             points[block] = self[block]
@@ -74,9 +84,8 @@ class Points:
             found = index.nearest(queries, self.n_neighbours, groups=chosen)
             return NearestRows(found.rows + block.start, found.squared_distances)
 
-        size = max(_CELLS_A_BLOCK // max(self.vectors.shape[1], 64), 256)
         with serial_blas() as cores:
-            parts = list(in_parallel(nearest_in, blocks(len(self), size), cores))
+            parts = list(in_parallel(nearest_in, self.blocks(), cores))
         rows, squares = (np.hstack(each) for each in zip(*parts, strict=True))
         order = np.argsort(squares, axis=1, kind="stable")[:, : self.n_neighbours]
         return NearestRows(*(np.take_along_axis(each, order, axis=1) for each in (rows, squares)))

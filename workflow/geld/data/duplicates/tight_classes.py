@@ -30,7 +30,9 @@ def in_tight_class(
         neighbours: Gives the nearest rows of the chosen ones.
     """
     known, n_classes = labels >= 0, int(labels.max()) + 1
-    pairs, counts = np.unique(sets[known] * n_classes + labels[known], return_counts=True)
+    set_sizes = np.bincount(sets)[sets]
+    large = known & (set_sizes >= _FEWEST_ROWS)
+    pairs, counts = np.unique(sets[large] * n_classes + labels[large], return_counts=True)
     order = np.argsort(-counts, kind="stable")
     commonest = order[np.unique(pairs[order] // n_classes, return_index=True)[1]]
     (numbers, classes), sizes = np.divmod(pairs[commonest], n_classes), counts[commonest]
@@ -41,8 +43,7 @@ def in_tight_class(
 
     found = shares(known)
     unclear = (found > _SHARE_WORTH_A_LOOK) & (found <= SHARE_OF_CLASS)
-    alone = np.bincount(sets)[sets] == 1
-    if len(rows := np.flatnonzero(alone & np.isin(labels, classes[unclear]))):
+    if len(rows := np.flatnonzero((set_sizes == 1) & np.isin(labels, classes[unclear]))):
         counted = known.copy()
         counted[rows] = ~_contradicted(labels[rows], labels[neighbours(rows)[:, :_VOTERS]])
         found = shares(counted)

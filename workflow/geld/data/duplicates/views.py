@@ -16,8 +16,8 @@ from geld.base.arrays import Array, Floats, Integers, Mask
 from geld.base.numeric.neighbour_graph import MOST_EXACT
 from geld.base.numeric.neighbours import NearestRows
 from geld.data.duplicates.alignment import aligned_distances
+from geld.data.duplicates.numbering import components
 from geld.data.duplicates.points import Points
-from geld.data.duplicates.search import components
 from geld.data.duplicates.tight_classes import SHARE_OF_CLASS
 
 MOST_VIEWS = 56

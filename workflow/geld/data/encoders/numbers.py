@@ -41,7 +41,9 @@ def fit_numbers(read: Read, values: Floats, use: str) -> Encoded:
         return Encoded("left out: it is empty")
     if missing := int(gaps.any(axis=1).sum()):
         use += f", {missing:,} missing"
-    medians = np.nanmedian(np.where(gaps.all(axis=0), 0, values), axis=0)
+        medians = np.nanmedian(np.where(gaps.all(axis=0), 0, values), axis=0)
+    else:
+        medians = np.median(values, axis=0)
     coder = _Filled(medians, np.flatnonzero(gaps.any(axis=0)))
     filled = coder.unshifted(values) if missing else values
     # Single precision cannot tell large, close values such as time stamps apart unless shifted.

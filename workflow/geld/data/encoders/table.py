@@ -152,10 +152,12 @@ def _is_id(name: str, column: "pd.Series[Any]", names: list[str]) -> bool:
         return False
     if _ID_NAME.fullmatch(name.strip()):
         return column.is_unique
-    head = as_text(column.head(200))
-    unnamed = name.isdecimal() and not all(map(str.isdecimal, names))
-    if len(head) < 20:
+    first = column.iloc[:200]
+    has_fractions = first.dtype.kind == "f" and np.modf(read_typed(first))[0].any()
+    if len(first) < 20 or has_fractions or not first.is_unique:
         return False
+    head = as_text(first)
+    unnamed = name.isdecimal() and not all(map(str.isdecimal, names))
     if not head.str.fullmatch("[0-9]{1,18}").all():
         # R's row names are words, unlike the numbers, times and prose of an unnamed index.
         worded = head.str.fullmatch(r"[A-Za-z]\S*( \S+){0,2}").mean() > 0.9

@@ -6,6 +6,7 @@ import numpy as np
 
 from geld.base.arrays import Array, Integers
 from geld.data.duplicates import search
+from geld.data.duplicates.numbering import join
 from geld.data.duplicates.points import Points
 from geld.data.duplicates.tight_classes import in_tight_class
 from geld.data.duplicates.views import ViewSearch
@@ -57,7 +58,8 @@ def find_copies(features: Features, strata: Integers, *, with_views: bool = True
         """The rows of a set that is a class keep the `smaller` sets that lie within it."""
         if sets.max() == smaller.max():
             return smaller
-        tight = in_tight_class(sets, labels, neighbours)
+        if not (tight := in_tight_class(sets, labels, neighbours)).any():
+            return sets
         return np.unique(np.where(tight, len(sets) + smaller, sets), return_inverse=True)[1]
 
     reported = together = without_classes(near, equal)
@@ -79,7 +81,7 @@ def _near_copies(features: Features, equal: Integers) -> Integers:
     if features.views is None:
         return near
     wider = search.near_copies(features.views, equal, standardise=False, near=search.NEAR_EMBEDDING)
-    return wider if near is equal else search.join(near, wider)
+    return wider if near is equal else join(near, wider)
 
 
 def _view_vectors(features: Features) -> tuple[Array | None, bool]:

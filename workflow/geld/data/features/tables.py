@@ -201,8 +201,13 @@ def _joined(
 ) -> Features:
     pairs = related_pairs(frame, columns)
     embeddings = [*image, *text_embeddings(frame[list(columns)], sentences, pairs)]
+    values = side_by_side([*(np.asarray(each.values) for each in columns.values()), *embeddings])
+    start = 0
+    for each in columns.values():  # Each column gives up its own copy of its features.
+        end = start + np.asarray(each.values).shape[1]
+        each.values, start = values[:, start:end], end
     return Features(
-        side_by_side([*(np.asarray(each.values) for each in columns.values()), *embeddings]),
+        values,
         terms=joined_terms(column.terms for column in columns.values()),
         embedded=tuple(each.shape[1] for each in embeddings),
         encoded=columns,

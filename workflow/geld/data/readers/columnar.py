@@ -59,8 +59,10 @@ def _table(data: Any, sizes: dict[str, int], path: Path, most_rows: int | None) 
             exact = pa.types.is_integer(field.type) and column.null_count
             columns[field.name] = column.to_pandas(types_mapper=pd.ArrowDtype if exact else None)
     names = {part: split_in(os.path.relpath(part, path)) for part in sizes}
-    splits = [names[part] for part, size in sizes.items() for _ in range(size)[:most_rows]]
-    table = Table(pd.DataFrame(columns), splits=splits[:most_rows] if all(names.values()) else None)
+    table = Table(pd.DataFrame(columns, copy=False))
+    if all(names.values()):
+        splits = [names[part] for part, size in sizes.items() for _ in range(size)[:most_rows]]
+        table.splits = splits[:most_rows]
     table.class_names = class_names_in(data.schema)
     return table
 

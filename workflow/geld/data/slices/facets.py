@@ -9,6 +9,7 @@ import pandas as pd
 
 from geld.base.arrays import Integers
 from geld.base.text import as_text, cell_text, normalise
+from geld.data.duplicates.numbering import first_rows
 from geld.data.slices.columns import Column
 
 FEWEST_ROWS = 10
@@ -58,13 +59,19 @@ def facet_of(column: Column) -> Facet | None:
         count = min(len(column.keys) // _ROWS_A_PART, _MOST_PARTS)
     else:
         count = _PARTS_OF_A_MEASUREMENT if column.is_measurement else _MOST_CODES
-    return _by_range("range", column, max(count, 2))
+    return _by_range(column, max(count, 2))
 
 
 def order_facet(ids: "pd.Series[Any]") -> Facet | None:
     """Runs of rows in the order of the input, named by their ids."""
-    positions = Column("", "date", np.arange(len(ids), dtype=np.float64), ids)
-    return _by_range("rows", positions, min(len(ids) // _ROWS_A_PART + 1, _MOST_PARTS))
+    count = min(len(ids) // _ROWS_A_PART + 1, _MOST_PARTS)
+    if count < 2:
+        return None
+    starts = np.linspace(0, len(ids), count, endpoint=False).astype(np.int64)
+    ends = np.append(starts[1:], len(ids))
+    parts = np.repeat(np.arange(count, dtype=np.int16), ends - starts)
+    firsts, lasts = _written(ids, starts), _written(ids, ends - 1)
+    return Facet("rows", None, parts, firsts, lasts, tells_origin=True)
 
 
 def cluster_facet(regions: Integers) -> Facet:
@@ -99,9 +106,8 @@ def _by_value(
     cells: "pd.Series[Any]",
     tells_origin: bool,
 ) -> Facet | None:
-    _, first, values, counts = np.unique(
-        keys, return_index=True, return_inverse=True, return_counts=True
-    )
+    values = pd.factorize(keys, sort=True, use_na_sentinel=False)[0]
+    first, counts = first_rows(values), np.bincount(values)
     kept = np.argsort(-counts, kind="stable")[:_MOST_PARTS]
     kept = np.sort(kept[counts[kept] >= FEWEST_ROWS])
     if len(counts) < 2 or not len(kept):
@@ -111,7 +117,7 @@ def _by_value(
     return Facet(kind, column, numbers[values], _written(cells, first[kept]), [], tells_origin)
 
 
-def _by_range(kind: Literal["range", "rows"], column: Column, most_parts: int) -> Facet | None:
+def _by_range(column: Column, most_parts: int) -> Facet | None:
     """Parts of about equal size, which never split a value. Missing cells are one more part."""
     rows = np.flatnonzero(column.present)
     rows = rows[np.argsort(column.keys[rows])]
@@ -128,12 +134,15 @@ def _by_range(kind: Literal["range", "rows"], column: Column, most_parts: int) -
     firsts, lasts = _written(column.cells, rows[starts]), _written(column.cells, rows[ends - 1])
     if has_gaps:
         firsts.append("")
-    return Facet(kind, column.name or None, parts, firsts, lasts, column.tells_origin)
+    return Facet("range", column.name or None, parts, firsts, lasts, column.tells_origin)
 
 
 def _written(cells: "pd.Series[Any]", rows: Integers) -> list[str]:
+    """The cells of those rows as the user wrote them."""
     chosen = cells.array[rows]
-    texts = (
-        "" if gap else cell_text(cell) for cell, gap in zip(chosen, chosen.isna(), strict=True)
-    )
-    return [text.strip()[:_LONGEST_NAME] for text in texts]
+    # A list is much quicker to walk through, but it would add digits to single precision.
+    values = chosen if cells.dtype == "float32" else chosen.tolist()
+    return [
+        "" if gap else cell_text(cell).strip()[:_LONGEST_NAME]
+        for cell, gap in zip(values, chosen.isna().tolist(), strict=True)
+    ]
