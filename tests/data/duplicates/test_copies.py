@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from geld.data.backbones.embedding import embed_images
-from geld.data.duplicates.numbering import join
+from geld.data.duplicates.numbering import components, join
 from geld.data.duplicates.search import equal_rows, near_copies
 from geld.data.preparation import prepare
 from geld.data.sources.python import from_arrays
@@ -62,3 +62,18 @@ def test_repeated_texts_are_copies_and_texts_of_one_topic_are_not():
     texts = [" ".join(rng.choice(words, 12)) for _ in range(60)]
     result = prepare(from_arrays(np.repeat(texts, 4), np.arange(240) // 120), None, 6)
     assert result.rows.groups.tolist() == np.repeat(np.arange(60), 4).tolist()
+
+
+@pytest.mark.parametrize("n_links", [0, 40, 150, 600])
+def test_sets_are_the_connected_components_that_scipy_finds(n_links):
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    pairs = np.random.default_rng(n_links).integers(300, size=(2, n_links))
+    graph = coo_array((np.ones(n_links), tuple(pairs)), shape=(300, 300))
+    assert np.array_equal(components(300, pairs), connected_components(graph, directed=False)[1])
+
+
+def test_a_long_chain_in_any_order_is_one_set():
+    chain = np.random.default_rng(0).permutation(5000)
+    assert not components(5000, np.stack([chain[:-1], chain[1:]])).any()

@@ -72,6 +72,11 @@ def plain_numbers(texts: "pd.Series[str]") -> Floats | None:
 
 
 def parse_numbers(texts: "pd.Series[str]", unit: str | None = None) -> Numbers:
+    # Most columns hold words or whole numbers. One pattern tells that, where the rest takes twenty.
+    if not texts.str.contains("^[^a-z0-9]*[0-9]").any():
+        return Numbers(np.full(len(texts), np.nan), np.full(len(texts), np.nan), unit or "")
+    if not unit and texts.str.fullmatch("-?[0-9]+").all():
+        return Numbers(_floats(texts), _floats(texts), "")
     signed = texts.str.replace("\u2212", "-")
     if signed.str.endswith((")", "-")).any():
         signed = signed.str.replace(rf"^\(({_AMOUNT})\)$", r"-\1", regex=True)

@@ -37,12 +37,10 @@ def check_samples(samples: Samples, trusted: Samples | None, folds: int) -> tupl
 
 
 def check_ids(rows: pd.DataFrame) -> None:
-    if (
-        isinstance(rows["id"].dtype, np.dtype)
-        and rows["id"].dtype.kind in "iu"
-        and rows["id"].is_unique
-    ):
-        return
+    if isinstance(rows["id"].dtype, np.dtype) and rows["id"].dtype.kind in "iu":
+        numbers = rows["id"].to_numpy()
+        if (numbers[1:] > numbers[:-1]).all() or rows["id"].is_unique:
+            return
     ids = as_text(rows["id"])
     blank = is_blank(ids)
     if (unnamed := blank & (rows["note"] == "")).any():

@@ -81,15 +81,18 @@ class Samples:
 
     def unlabelled(self) -> "Samples":
         """These samples, with only those usable that have features and lack a label."""
-        notes = np.where(self.rows["note"] == NO_LABEL, "", "has a label, or no features")
+        either = pd.Series(["", "has a label, or no features"], dtype=str).array
+        notes = either.take((self.rows["note"] != NO_LABEL).to_numpy(np.int8))
         return replace(self, rows=self.rows.assign(note=notes))
 
     def leave_out(self, rows: Any, note: str) -> None:
-        self.rows.loc[np.asarray(rows) & self.usable, "note"] = note
+        if np.any(rows):
+            self.rows.loc[np.asarray(rows) & self.usable, "note"] = note
 
     def lack_features(self, rows: Any, note: str) -> None:
         """Leaves these rows out. The note replaces that of a missing label, which matters less."""
-        self.rows.loc[np.asarray(rows) & self.rows["note"].isin(["", NO_LABEL]), "note"] = note
+        if np.any(rows):
+            self.rows.loc[np.asarray(rows) & self.rows["note"].isin(["", NO_LABEL]), "note"] = note
 
     def note_images(self, notes: Array) -> None:
         for note in set(notes.tolist()) - {""}:
@@ -132,7 +135,7 @@ def labelled(
     if groups is not None:
         samples.rows["group"] = as_text(groups)
     samples.written_labels = labels.iloc[:, 0] if labels.shape[1] == 1 else None
-    if totals.any():
-        samples.leave_out(totals, TOTAL)
-    samples.leave_out(is_blank(as_text(cells)), NO_LABEL)
+    samples.leave_out(totals, TOTAL)
+    is_numeric = cells.dtype.kind in "biuf"
+    samples.leave_out(cells.isna() if is_numeric else is_blank(as_text(cells)), NO_LABEL)
     return samples

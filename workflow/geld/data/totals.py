@@ -96,11 +96,12 @@ class _Glance:
             gaps = np.isnan(numbers) & (np.isnan(sampled).mean() < 0.02)
             least_sum = max(2 * np.nanmax(np.abs(sampled)), len(column) * np.nanmedian(sampled) / 4)
             return cls(True, gaps, gaps | (np.abs(numbers) > least_sum))
-        texts = as_text(cells).str.strip()
-        own, others = texts.iloc[: len(edges)], texts.iloc[len(edges) :]
-        gaps = (own == "").to_numpy() & ((others == "").mean() < 0.02)
-        is_category = others.nunique() <= len(others) / 4
-        return cls(False, gaps, gaps | (~own.isin(others).to_numpy() & is_category))
+        texts = [text.strip() for text in as_text(cells).tolist()]
+        own, others = texts[: len(edges)], texts[len(edges) :]
+        gaps = np.array([not text for text in own]) & (others.count("") < 0.02 * len(others))
+        known = set(others)
+        is_new = np.array([text not in known for text in own])
+        return cls(False, gaps, gaps | (is_new & (len(known) <= len(others) / 4)))
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from geld.core.targets.base import Target
 from geld.core.targets.regression.target import RegressionTarget
 from geld.data.columns.agreement import Agreement, Pairs
 from geld.data.columns.pilot import PilotData
+from geld.data.duplicates.numbering import first_rows
 from geld.data.slices.columns import Column
 from geld.data.slices.disputes import Disputes, far_off, robust_deviation
 
@@ -149,20 +150,27 @@ def _tested(column: Column, keys: Floats, data: PilotData) -> Suspect:
 
 
 def follows_from_label(keys: Floats, target: Target, labels: Array) -> bool:
-    """Whether the filled cells are a function of the label without exception, and not by chance."""
+    """Whether the filled cells are a function of the label without exception, and not by chance.
+
+    `labels` are as `_single_values` gives them.
+    """
     rows = np.flatnonzero(np.isfinite(keys))
     if len(rows) < _LEAST_COVERED * len(keys):
         return False
     keys = keys[rows]
     if not target.classes:
         return len(rows) >= 3 * _FEWEST_BY_CHANCE and _rises_or_falls(keys, labels[rows])
-    _, first, classes = np.unique(
-        target.coded(labels[rows])[0], return_index=True, return_inverse=True
-    )
-    if (keys != keys[first][classes]).any():
+    classes = labels[rows]
+    first = first_rows(classes)
+    if (keys != keys[first[classes]]).any():
         return False
     shuffled = np.random.default_rng(0).permutation(keys)
-    return bool((shuffled != shuffled[first][classes]).sum() >= _FEWEST_BY_CHANCE)
+    return bool((shuffled != shuffled[first[classes]]).sum() >= _FEWEST_BY_CHANCE)
+
+
+def _single_values(target: Target, labels: Array) -> Array:
+    """Each label as one value: the number itself, or a code for its class or its set of tags."""
+    return target.coded(labels)[0] if target.classes else labels
 
 
 def _rises_or_falls(keys: Floats, numbers: Floats) -> bool:
@@ -190,9 +198,10 @@ def find_copies(
     With `can_spare`, as beside images, nothing is lost by leaving out a true measurement.
     """
     target, exact = data.target, {}
+    sampled = _single_values(target, data.labels)
     for name, column in sample.items():
-        if follows_from_label(column.keys, target, data.labels):
-            if follows_from_label(columns[name].keys, target, labels):
+        if follows_from_label(column.keys, target, sampled):
+            if follows_from_label(columns[name].keys, target, _single_values(target, labels)):
                 exact[name] = column.keys
         elif name in suspects and _is_exact_in_part(suspects[name], data, can_spare=can_spare):
             exact[name] = suspects[name].keys
@@ -210,7 +219,7 @@ def _is_exact_in_part(suspect: Suspect, data: PilotData, *, can_spare: bool) -> 
     if suspect.keys is suspect.column.keys or suspect.agreement.overall < 1:
         return False
     return suspect.column.kind == "path" or follows_from_label(
-        suspect.keys, data.target, data.labels
+        suspect.keys, data.target, _single_values(data.target, data.labels)
     )
 
 

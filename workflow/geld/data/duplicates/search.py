@@ -22,6 +22,8 @@ _BLOCK = 2048
 _CACHED_CELLS = 2**18
 _FEWEST_ROWS = 20
 _PROBES = 64
+_RESOLVED = 1e-3
+"""Single precision resolves a squared distance that is this share of the rows' squared lengths."""
 
 
 def equal_rows(vectors: Array) -> Integers:
@@ -99,17 +101,24 @@ def near_copies(
 def _radius(points: Points, share: float, rng: np.random.Generator) -> float:
     """That `share` of the usual distance to the tenth neighbour, or less in few dimensions."""
     near = min(10, len(points) // 5)
-    probes = points[rng.permutation(len(points))[:_PROBES]].astype(np.float64)
-
-    def nearest_in(block: slice) -> Floats:
-        index = NeighbourIndex(points[block].astype(np.float64))
-        return index.nearest(probes, 4 * near + 1).squared_distances
-
-    nearest = np.hstack(list(in_parallel(nearest_in, points.blocks())))
-    distances = np.sqrt(np.maximum(np.sort(nearest, axis=1), 1e-30))
+    probes = points[rng.permutation(len(points))[:_PROBES]]
+    squares = _nearest_squares(points, probes, 4 * near + 1)
+    if np.median(squares[:, near]) < _RESOLVED * squared_norms(probes).mean():
+        squares = _nearest_squares(points, probes.astype(np.float64), 4 * near + 1)
+    distances = np.sqrt(np.maximum(squares, 1e-30), dtype=np.float64)
     # In d dimensions four times the neighbours lie within 4 ** (1 / d) times the distance.
     per_dimension = np.median(np.log(distances[:, 4 * near] / distances[:, near])) / np.log(4)
     return float(np.median(distances[:, near]) * min(share, (_BY_CHANCE / near) ** per_dimension))
+
+
+def _nearest_squares(points: Points, probes: Floats, count: int) -> Floats:
+    """The squared distances from each probe to its nearest points, in the probes' precision."""
+
+    def nearest_in(block: slice) -> Floats:
+        index = NeighbourIndex(points[block].astype(probes.dtype, copy=False))
+        return index.nearest(probes, count).squared_distances
+
+    return np.sort(np.hstack(list(in_parallel(nearest_in, points.blocks()))), axis=1)
 
 
 def _hashes(points: Points, rng: np.random.Generator) -> tuple[Floats, Floats]:

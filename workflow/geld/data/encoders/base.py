@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from geld.base.arrays import Floats, Integers
+from geld.data.encoders.cells import Cells
 
 
 @dataclass(frozen=True)
@@ -45,3 +46,7 @@ class Encoded:
     """For a text, a sparse row of its words and runs of characters. `values` keep only its gist."""
     detailed: bool = False
     """Whether the column is too detailed for two rows to be equal in it by chance."""
+    shifted: bool = False
+    """Whether a constant was taken from its numbers, which are too large for single precision."""
+    words: Cells | None = None
+    """Its cells, if they were found to be neither numbers nor dates."""

@@ -55,7 +55,8 @@ def fit_numbers(read: Read, values: Floats, use: str) -> Encoded:
         varying = np.flatnonzero(np.ptp(features, axis=0) > 0)
         kept = varying[_distinct_columns(features[:, varying])].tolist()
         features = features[:, kept]
-    return Encoded(use, Encoder(read, replace(coder, shift=shift, kept=kept)), features)
+    encoder = Encoder(read, replace(coder, shift=shift, kept=kept))
+    return Encoded(use, encoder, features, shifted=bool(shift.any()))
 
 
 def _in_range(values: Floats) -> Floats:

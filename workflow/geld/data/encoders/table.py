@@ -59,10 +59,12 @@ class TableEncoder:
         votes = sum(vote for _, vote in readings)
         columns = {}
         for name, (read, _) in zip(names, readings, strict=True):
-            column = read
-            if isinstance(column, Cells):
-                parsed = None if name in text else _parsed(column, votes)
-                column = parsed or fit_words(column, named=name in text)
+            if not isinstance(read, Cells):
+                column = read
+            elif name in text:
+                column = fit_words(read, named=True)
+            else:
+                column = _parsed(read, votes) or replace(fit_words(read), words=read)
             constant = column.values is not None and (column.values == column.values[:1]).all()
             columns[name] = Encoded("left out: it never varies") if constant else column
         return cls({name: each.encoder for name, each in columns.items() if each.encoder}), columns
@@ -99,8 +101,12 @@ def may_be_prose(head: "pd.Series[Any]") -> bool:
     """Whether a column may hold prose, judged by its first rows, which may all be blank."""
     if not _is_text(head):
         return False
-    texts = as_text(head).drop_duplicates()
-    return bool(is_blank(texts).all()) or is_wordy(texts[~is_blank(texts)])
+    texts = as_text(head)
+    whole = "".join(texts.tolist())
+    if whole.isascii() and " " not in whole:  # Numbers and codes need no closer look.
+        return not whole.strip()
+    filled = texts[~is_blank(texts)].drop_duplicates()
+    return filled.empty or is_wordy(filled)
 
 
 def prose_columns(frame: pd.DataFrame, candidates: list[str]) -> list[str]:
@@ -167,7 +173,9 @@ def _is_id(name: str, column: "pd.Series[Any]", names: list[str]) -> bool:
 
 
 def _is_scalar(column: "pd.Series[Any]") -> bool:
-    return column.dtype.kind != "O" or all(map(pd.api.types.is_scalar, column.dropna().head(100)))
+    if column.dtype.kind != "O" or isinstance(column.dtype, pd.StringDtype):
+        return True
+    return all(map(pd.api.types.is_scalar, column.dropna().head(100)))
 
 
 def _is_text(column: "pd.Series[Any]") -> bool:
@@ -196,6 +204,8 @@ def _parsed(text: Cells, comma_votes: int) -> Encoded | None:
             )
         return encoded
     dates, form, two_ways = parse_dates(text.values[text.present])
+    if form is None:
+        return None
     # pandas 2 cannot hold the years of placeholders, which count as missing anyway.
     placeholders = text.values[text.present].str.contains(_PLACEHOLDER) & bool(dates.notna().any())
     if text.mostly(parsed := (dates.notna() | placeholders).to_numpy()):

@@ -28,10 +28,11 @@ _LONG = 16
 def fit_vectors(column: "pd.Series[Any]") -> Encoded | None:
     """The column as vectors, or None if its text is anything else."""
     texts = as_text(column)
-    sample = texts.iloc[:: max(len(texts) // 100, 1)]
-    sample = sample[~sample.str.lower().isin(MISSING)]
-    if not any(map(_TWO_NUMBERS.search, sample.head(10))):
+    some = texts.iloc[:: max(len(texts) // 100, 1)].tolist()
+    filled = [text for text in some if text.lower() not in MISSING]
+    if not any(map(_TWO_NUMBERS.search, filled[:10])):
         return None
+    sample = pd.Series(filled, dtype=str)
     lengths, _ = _parse(sample.str.replace("...", " ", regex=False))
     width = int(pd.Series(lengths).mode().iloc[-1])
     bracketed = sample.str.fullmatch(r"(?s)\s*\w*[\[({].*[\])}]\s*").mean() > 0.5

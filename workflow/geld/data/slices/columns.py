@@ -51,6 +51,8 @@ class Column:
         if cells.dtype.kind in "biufmM":
             values = read_typed(cells)[:, 0]  # For a date that is its number of days.
             return cls(name, "date" if cells.dtype.kind == "M" else "number", values, cells)
+        if encoded is not None and encoded.words is not None:
+            return cls._of_words(name, cells, encoded.words)
         if not all(map(pd.api.types.is_scalar, cells.head(_HEAD))):
             return None
         if encoded is not None and encoded.use.startswith("vector"):
@@ -62,9 +64,7 @@ class Column:
         texts = as_text(cells)
         if (numbers := plain_numbers(texts)) is not None:
             return cls(name, "number", numbers, cells)
-        head = texts.head(_HEAD)
-        is_path = are_paths(head)
-        if not is_path and is_prose(Cells(head)) and head.str.len().mean() > 40:
+        if _are_prose(texts.head(_HEAD)):
             return None
         distinct = Cells(texts)
         found = distinct.numbers
@@ -74,8 +74,16 @@ class Column:
         dates = parse_dates(distinct.values[distinct.present]).dates
         if distinct.mostly(dates.notna().to_numpy()):
             return cls(name, "date", distinct.spread(calendar(dates)[:, 0]), cells)
-        keys = distinct.spread(np.arange(distinct.present.sum(), dtype=np.float64))
-        return cls(name, "path" if is_path else "category", keys, cells)
+        return cls._of_words(name, cells, distinct)
+
+    @classmethod
+    def _of_words(cls, name: str, cells: "pd.Series[Any]", distinct: Cells) -> Self | None:
+        """`distinct` may go on after the `cells`, with those of a trusted set."""
+        head = as_text(cells.iloc[:_HEAD])
+        if _are_prose(head):
+            return None
+        keys = distinct.spread(np.arange(distinct.present.sum(), dtype=np.float64))[: len(cells)]
+        return cls(name, "path" if are_paths(head) else "category", keys, cells)
 
     def take(self, rows: Integers) -> Self:
         return replace(self, keys=self.keys[rows].astype(np.float64), cells=self.cells.iloc[rows])
@@ -96,7 +104,8 @@ class Column:
     @cached_property
     def is_measurement(self) -> bool:
         """Whether it holds numbers with fractions, which cannot be codes for anything."""
-        return self.kind == "number" and bool((self.keys[self.present][:10_000] % 1).any())
+        first = self.keys[self.present][:10_000]
+        return self.kind == "number" and bool((first != np.floor(first)).any())
 
     @cached_property
     def words(self) -> str:
@@ -132,22 +141,21 @@ class Column:
 
 def _encoded_numbers(cells: "pd.Series[Any]", encoded: Encoded) -> Floats | None:
     """The encoder's features without a copy, if they are the column's numbers as written."""
-    if encoded.use != "number" or cells.dtype.kind == "m":
+    if encoded.use != "number" or encoded.shifted or cells.dtype.kind == "m":
         return None
     values: Floats = np.asarray(encoded.values)[: len(cells), 0]
-    if np.abs(values).max() >= 2**24:  # Single precision would merge whole numbers.
-        return None
-    # The encoder shifts numbers that are large and close. The first value shows if it has.
-    if cells.dtype.kind in "biuf":
-        first = [float(cells.iloc[0])]
-    else:
-        parsed = Cells(cells.head(1)).numbers
-        first = [*parsed.with_point, *parsed.with_comma]
-    return values if np.isclose(values[0], first).any() else None
+    # Single precision would merge larger whole numbers.
+    return values if np.abs(values).max() < 2**24 else None
+
+
+def _are_prose(texts: "pd.Series[str]") -> bool:
+    return texts.str.len().mean() > 40 and not are_paths(texts) and is_prose(Cells(texts))
 
 
 def are_paths(texts: "pd.Series[str]") -> bool:
     """Whether nearly all of the filled cells are paths or addresses, and most of them differ."""
+    if not texts.str.contains(r"[/\\]").any():
+        return False
     filled = texts[texts.str.strip() != ""]
     paths = filled.str.fullmatch(r"\S*[/\\]\S+|[^\n]{0,250}[/\\][^\n]{1,100}\.\w{2,5}")
     return bool(len(filled) and paths.mean() > 0.9 and 2 * filled.nunique() > len(filled))
