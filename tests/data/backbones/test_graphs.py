@@ -53,10 +53,12 @@ def test_the_image_graph_is_the_makers_network_but_for_its_rounding(nets, side):
     assert 1e-3 < np.linalg.norm(rounded - expected) / np.linalg.norm(expected) < 0.1
 
 
-def test_the_text_graph_is_the_makers_encoder(nets):
+def test_the_text_graph_is_the_makers_encoder_but_for_its_rounding(nets):
     texts = TEXTS + sentences(np.arange(200) % 3)
     expected = TextBackbone(nets / "text", "cpu").embed(texts)
-    np.testing.assert_allclose(MiniLm(nets / "text", 1).embed(texts), expected, atol=1e-5)
+    exact, rounded = (MiniLm(nets / "text", 1, kind).embed(texts) for kind in KINDS)
+    np.testing.assert_allclose(exact, expected, atol=1e-5)
+    assert 1e-4 < np.linalg.norm(rounded - expected) / np.linalg.norm(expected) < 0.1
 
 
 def test_the_largest_inputs_and_weights_do_not_overflow(nets):

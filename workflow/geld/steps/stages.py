@@ -16,7 +16,7 @@ STAGES: dict[str, tuple[int, tuple[str, ...]]] = {
     "prepare": (13, (*_NUMERIC, "pandas", "pillow")),
     "embed": (3, ("onnxruntime", "pillow", "pillow-heif", "pydicom")),
     "backbone": (3, ("timm", "torch", "transformers")),
-    "text": (3, ("onnxruntime", "sentence-transformers", "torch", "transformers")),
+    "text": (4, ("onnxruntime", "sentence-transformers", "torch", "transformers")),
     "corrupt": (1, ("numpy",)),
     "split": (2, ("numpy",)),
     "train": (6, _NUMERIC),

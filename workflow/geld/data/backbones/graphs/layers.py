@@ -54,10 +54,15 @@ class Graph:
     def gelu(self, values: str) -> str:
         return self.add("Gelu", values)
 
-    def attention(self, queries: str, values: str, name: str) -> str:
+    def attention(self, queries: str, tokens: str, name: str, *, exact_values: bool = False) -> str:
+        """With `exact_values`, the product that gives the values is never rounded."""
         layers = (self.layer(f"{name}.{part}") for part in ("query", "key", "value"))
-        weights, biases = zip(*layers, strict=True)
-        parts = map(self.product, (queries, values, values), (each.T for each in weights))
+        (query, key, value), biases = zip(*layers, strict=True)
+        parts = (
+            self.product(queries, query.T),
+            self.product(tokens, key.T),
+            self.add("MatMul", tokens, value.T) if exact_values else self.product(tokens, value.T),
+        )
         options = {"num_heads": self.config["num_attention_heads"], "domain": RUNTIME}
         return self.add("MultiHeadAttention", *parts, np.concatenate(biases), **options)
 
@@ -93,6 +98,7 @@ class OnnxSession:
         self._threads = threads
 
     def vectors(self, batches: Iterable[Array]) -> Floats:
+        """The output for each sample of these batches, which are read only as they are needed."""
         return np.concatenate(list(in_parallel(self._run, batches, self._threads)))
 
     def _run(self, batch: Array) -> Floats:
