@@ -32,7 +32,7 @@ def test_the_gradient_is_that_of_the_log_posterior(n_classes, priors):
     rng = np.random.default_rng(0)
     confusion = rng.integers(9, size=(n_classes, n_classes)) + 40.0 * np.eye(n_classes)
     scaler = LogitScaler(confusion.sum(axis=0) / confusion.sum(), np.zeros(n_classes), 2.0)
-    logits = Logits(np.empty((0, n_classes)), scaler, separation=0.6, gap=0, ordered=False)
+    logits = Logits(scaler, separation=0.6, gap=0, ordered=False)
     parameters = Parameters(confusion, logits, priors)
     rows = (
         rng.normal(size=(n_classes, 60)),

@@ -10,7 +10,7 @@ from geld.base.arrays import (
     Floats,
     Integers,
     at_labels,
-    log_softmax,
+    for_row_sums,
     log_sum_exp,
     small_blocks,
 )
@@ -26,12 +26,17 @@ SUM_TOLERANCE = 0.02
 
 def log_of(probabilities: Floats) -> Floats:
     """The logarithm of probabilities, floored and renormalised."""
-    return log_softmax(np.log(np.maximum(probabilities, PROBABILITY_FLOOR, dtype=np.float64)))
+    values: Floats = np.maximum(probabilities, PROBABILITY_FLOOR, dtype=np.float64)
+    values /= np.einsum("ij->i", values)[:, None]
+    return np.log(values, out=values)
 
 
 def check_distributions(values: Floats, first: int = 0) -> None:
     """Refuses rows that are not probability distributions. Messages count rows from `first`."""
-    sound = (values >= 0).all(axis=1) & (np.abs(values.sum(axis=1) - 1) <= SUM_TOLERANCE)
+    values = for_row_sums(values)
+    sound = (values >= 0).all(axis=1) & (
+        np.abs(values.sum(axis=1, dtype=float) - 1) <= SUM_TOLERANCE
+    )
     if not sound.all():
         row = int(sound.argmin())
         raise GeldError(
@@ -77,10 +82,10 @@ def bias_and_variance(mean_log_probs: Floats, labels: Integers, variant: Variant
     minus the log of its normaliser. `cross_entropy` leaves it unnormalised, as the paper prints it.
     """
     check_variant(variant)
-    mean_loss = cross_entropy(mean_log_probs, labels)
+    mean_loss = cross_entropy(mean_log_probs, labels).astype(np.float64, copy=False)
     variance = np.empty(len(labels))
     for block in small_blocks(mean_log_probs.shape):
-        logs = mean_log_probs[block]
+        logs = for_row_sums(mean_log_probs[block])
         if variant == "cross_entropy":
             variance[block] = -(np.exp(logs) * logs).sum(axis=1)
         else:  # The normaliser is at most one (Hoelder's inequality), but for rounding.
@@ -95,7 +100,12 @@ HARD_ABOVE = 2.0
 
 def trichotomy(coefficients: Floats, easy_up_to: float, hard_above: float) -> Array:
     """Definition 5: the name of each sample's band."""
-    return np.array(BANDS)[np.searchsorted([easy_up_to, hard_above], coefficients)]
+    return np.array(BANDS)[band_numbers(coefficients, easy_up_to, hard_above)]
+
+
+def band_numbers(coefficients: Floats, easy_up_to: float, hard_above: float) -> Integers:
+    """The position in `BANDS` of each sample's band."""
+    return np.searchsorted([easy_up_to, hard_above], coefficients)
 
 
 def band_limits(geld: Floats) -> tuple[float, float]:

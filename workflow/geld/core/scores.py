@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from geld.base.arrays import Floats, Integers
+from geld.base.arrays import Floats, Integers, descending_order
 from geld.base.files import StrPath, atomic, reading
 from geld.core.prepared import Rows
 
@@ -14,7 +14,7 @@ FORMAT_VERSION = 1
 def ranks(scores: Floats) -> Integers:
     """1 for the highest score. Equal scores are ranked in row order."""
     rank = np.empty(len(scores), dtype=np.int64)
-    rank[np.argsort(-scores, kind="stable")] = np.arange(1, len(scores) + 1)
+    rank[descending_order(scores)] = np.arange(1, len(scores) + 1)
     return rank
 
 

@@ -34,6 +34,7 @@ def means_of(
 ) -> tuple[Target, Array, Means]:
     """Reads one model at a time. A class that has a column but no row is added to the target."""
     ensemble = None
+    waiting: list[tuple[Floats, Mask]] = []
     for model in models:
         try:
             if target.classes or isinstance(model.outputs, Probabilities):
@@ -42,14 +43,20 @@ def means_of(
                 target, labels, values = given.as_predictions(samples, manifest, target, labels)
             else:
                 values = _numbers(model.outputs, manifest, target)
-            ensemble = ensemble or Ensemble(len(labels), target)
-            ensemble.add(values, _held_out(model.held_out, manifest))
+            waiting.append((values, _held_out(model.held_out, manifest)))
+            # One out-of-sample matrix of classes is its own mean, so it waits for a second.
+            if ensemble or len(waiting) > 1 or not (target.exclusive and waiting[0][1].all()):
+                ensemble = ensemble or Ensemble(len(labels), target)
+                while waiting:
+                    ensemble.add(*waiting.pop(0))
         except GeldError as error:
             raise GeldError(f"{model.name}: {error}") from None
-    if ensemble is None:
+    manifest.one_model = ensemble is None or ensemble.n_models == 1
+    if ensemble is not None:
+        return target, labels, ensemble.means()
+    if not waiting:
         raise GeldError("predictions is empty. Give each model's outputs.")
-    manifest.one_model = ensemble.n_models == 1
-    return target, labels, ensemble.means()
+    return target, labels, Means(waiting[0][0], waiting[0][0])
 
 
 def _numbers(outputs: Any, manifest: Manifest, target: Target) -> Floats:

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -49,8 +50,9 @@ class Manifest:
         manifest.source = {"layout": samples.layout} if samples.layout else {}
         return manifest
 
-    @property
+    @cached_property
     def scored(self) -> Mask:
+        """The rows without a note. The notes are final once a manifest has been made."""
         return (self.rows["note"] == "").to_numpy()
 
     @property
@@ -60,12 +62,16 @@ class Manifest:
 
     def spread(self, values: Any, dtype: Any = None) -> "pd.Series[Any]":
         """Turns a value for each scored row into one for each row, missing where unscored."""
-        series = pd.Series(values, dtype=dtype).set_axis(self.rows.index[self.scored])
-        return series.reindex(self.rows.index)
+        series: pd.Series[Any] = pd.Series(values, dtype=dtype)
+        if self.scored.all():
+            return series.set_axis(self.rows.index)
+        return series.set_axis(self.rows.index[self.scored]).reindex(self.rows.index)
 
     def marks(self, chosen: Mask) -> "pd.Series[bool]":
         """Turns a mask of the scored rows into one of all rows, false where there is no score."""
-        return self.spread(chosen, "boolean").fillna(False).astype(bool)
+        marks = np.zeros(len(self.rows), dtype=bool)
+        marks[self.scored] = chosen
+        return pd.Series(marks, self.rows.index)
 
     def locate(self, ids: "pd.Series[Any]") -> Integers:
         """Where each scored row stands among these ids, which may include unscored rows too."""

@@ -34,6 +34,8 @@ class Probabilities:
         """Takes an array or a frame. Headings that only count the columns are no class names."""
         if isinstance(values, pd.DataFrame) and list(values) != list(range(values.shape[1])):
             return cls(values.rename(columns=cell_text).reset_index(drop=True))
+        if isinstance(values, np.ndarray) and values.dtype == np.float32:
+            return cls(np.asarray(values))
         try:
             return cls(np.asarray(values, dtype=np.float64))
         except (ValueError, TypeError):
@@ -65,7 +67,9 @@ class Probabilities:
             names, values = _by_heading(self.columns, samples, manifest, target.classes)
         else:
             names, values = _by_position(self.columns, samples, target.classes)
-            values = values[scored_among(len(values), manifest)]
+            rows = scored_among(len(values), manifest)
+            if len(rows) < len(values):
+                values = values[rows]
         others = sorted(set(names) - set(target.classes))
         if others and target.exclusive:
             target, labels = target.widened(others, labels)
@@ -73,9 +77,9 @@ class Probabilities:
             manifest.warnings.append(
                 f"No row has the tags {listing(others)}, so their probabilities are not used."
             )
-        order = pd.Index(names).get_indexer(pd.Index(target.classes))
-        predictions = target.from_probabilities(values[:, order])
-        return target, labels, predictions
+        if names != target.classes:
+            values = values.take(pd.Index(names).get_indexer(pd.Index(target.classes)), axis=1)
+        return target, labels, target.from_probabilities(values)
 
 
 def _numbers(frame: pd.DataFrame) -> Floats:
@@ -102,7 +106,8 @@ def _by_position(values: Floats, samples: Samples, classes: list[str]) -> tuple[
     if values.ndim != 2:
         raise GeldError(f"has shape {values.shape}, not (N, C) with a column for each class.")
     width, numbers = values.shape[1], pd.to_numeric(pd.Series(classes, dtype=str), errors="coerce")
-    first = samples.rows.loc[samples.usable, "label"].explode().dropna().iloc[0]
+    cells = samples.rows["label"][samples.usable]
+    first = (cells.explode().dropna() if cells.dtype == object else cells).iloc[0]
     numeric = numbers.notna().all() and (samples.table is not None or not isinstance(first, str))
     if len(samples.class_codes) == width:
         return list(samples.class_codes.values()), values

@@ -10,7 +10,7 @@ from geld.base.arrays import Array, Integers
 from geld.base.text import as_text
 from geld.base.version import SUMMARY_VERSION, __version__
 from geld.core.ensemble import Means
-from geld.core.measure import band_limits, trichotomy
+from geld.core.measure import BANDS, band_limits, band_numbers
 from geld.core.prepared import Examples
 from geld.core.scores import ranks
 from geld.core.settings import Ensembling
@@ -109,7 +109,8 @@ def assemble(
     found = judge(target, case) if len(labels) else Judgement(no_verdict(labels), [])
     measures, limits = _measures(manifest, target, evidence, settings)
     scores = manifest.rows[["id", "label"]].assign(**measures, **_verdicts(manifest, case, found))
-    scores.loc[scores.index[list(decided)], "verified"] = True
+    if decided:
+        scores.loc[scores.index[list(decided)], "verified"] = True
     verdict = found.verdict
     best = best_label_columns(manifest, target, judged, answers, verdict, decided, written)
     scores = scores.assign(**best)
@@ -163,7 +164,9 @@ def _measures(
         "variance": np.nan if manifest.one_model else manifest.spread(parts.variance),
         "geld": manifest.spread(geld),
         "rank": manifest.spread(ranks(geld), "Int64"),
-        "band": manifest.spread(trichotomy(geld, *limits), str),
+        "band": manifest.spread(
+            pd.Series(BANDS, dtype=str).array.take(band_numbers(geld, *limits))
+        ),
     }, limits
 
 

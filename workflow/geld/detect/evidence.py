@@ -6,13 +6,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from geld.base.arrays import Array, Floats, Integers, Mask, at_labels
+from geld.base.arrays import Array, Floats, Integers, Mask, at_labels, best_and_lead
 from geld.core.ensemble import Means
 from geld.detect.similarity import Similarity, UnlabelledRows
 
 UNCHECKED, SET_ASIDE, OTHER_CLASS = -1, -2, -3
 """In place of a true class: nobody has settled the row; it was dropped, which says nothing of its
 label; or it belongs to a class that the data does not have."""
+
+_CELLS_A_SAMPLE, _FEWEST_ROWS_A_SAMPLE = 2**21, 2000
 
 
 @dataclass(frozen=True)
@@ -58,14 +60,40 @@ class Evidence:
         return np.bincount(self.labels, self.weights, self.held_out.shape[1]).astype(float)
 
     @property
+    def predicted(self) -> Integers:
+        """(N,) the class that the held-out models find likeliest."""
+        return self._best_and_lead[0]
+
+    @property
+    def lead(self) -> Floats:
+        """(N,) the log-odds of that class against the second likeliest."""
+        return self._best_and_lead[1]
+
+    @cached_property
+    def _best_and_lead(self) -> tuple[Integers, Floats]:
+        return best_and_lead(self.held_out)
+
+    @property
     def held_out(self) -> Floats:
         """(N, C) mean log-probabilities from the models that did not see each row."""
         return self.means.out_of_fold[: len(self.labels)]
+
+    def random_rows(self, most: int) -> Integers:
+        """So many rows in random order, and always the same ones. Wide rows are fewer."""
+        n_rows, width = self.held_out.shape
+        count = min(n_rows, most, max(_CELLS_A_SAMPLE // width, _FEWEST_ROWS_A_SAMPLE))
+        return np.random.default_rng(0).choice(n_rows, count, replace=False)
 
     @classmethod
     def of(cls, labels: Integers, n_rows: int, means: Means) -> Self:
         """From the labels of all rows, of which those after the first `n_rows` are trusted."""
         return cls(labels[:n_rows], labels[n_rows:], means)
+
+
+def error_chance(posterior: Floats, labels: Integers) -> Floats:
+    """The probability that each label is wrong, from the (N, C) ones of the true classes."""
+    chance: Floats = np.subtract(1, at_labels(posterior, labels), dtype=np.float64)
+    return chance.clip(0, 1, out=chance)
 
 
 @dataclass(frozen=True)

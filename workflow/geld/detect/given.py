@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from geld.base.arrays import Floats, Integers
+from geld.base.arrays import Integers, at_labels
+from geld.detect.evidence import Evidence
 
 NO_VARIANCE = (
     "One matrix of probabilities has no variance, so that column is empty and geld is the bias. "
@@ -11,11 +12,12 @@ NO_VARIANCE = (
 _FEWEST_ROWS = 50
 
 
-def given_warnings(log_probs: Floats, labels: Integers, names: list[str]) -> list[str]:
+def given_warnings(evidence: Evidence, names: list[str]) -> list[str]:
+    labels, predicted = evidence.labels, evidence.predicted
     if len(labels) < _FEWEST_ROWS:
         return []
-    predicted = log_probs.argmax(axis=1)
-    agreement, confidence = np.mean(predicted == labels), np.exp(log_probs.max(axis=1)).mean()
+    agreement = np.mean(predicted == labels)
+    confidence = np.exp(at_labels(evidence.held_out, predicted)).mean()
     # Real labels are seldom 98% predictable. And a model that has learnt a row agrees with its
     # label more often than it is sure of it.
     if agreement >= 0.98 or (agreement >= 0.95 and agreement - confidence > 0.15):
@@ -30,10 +32,10 @@ def given_warnings(log_probs: Floats, labels: Integers, names: list[str]) -> lis
 def _permuted(predicted: Integers, labels: Integers, names: list[str]) -> list[str]:
     from scipy.optimize import linear_sum_assignment
 
-    counts = np.zeros((len(names), len(names)))
-    np.add.at(counts, (labels, predicted), 1)
-    columns = linear_sum_assignment(counts + 0.5 * np.eye(len(names)), maximize=True)[1]
-    moved = np.flatnonzero(columns != np.arange(len(names)))
+    width = len(names)
+    counts = np.bincount(labels * width + predicted, minlength=width**2).reshape(width, width)
+    columns = linear_sum_assignment(counts + 0.5 * np.eye(width), maximize=True)[1]
+    moved = np.flatnonzero(columns != np.arange(width))
     after, before = counts[moved, columns[moved]], counts[moved, moved]
     # The best of very many orders gains something by chance.
     if after.sum() < 2 * before.sum() + 10 or 3 * after.sum() < counts[moved].sum():

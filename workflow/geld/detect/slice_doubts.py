@@ -9,6 +9,8 @@ from geld.detect.evidence import Evidence
 def with_least_error(posterior: Floats, evidence: Evidence) -> Floats:
     """The (N, C) probabilities of the true classes, moved towards the predicted class until the
     label is wrong with at least the chance that its slice establishes."""
+    if not np.any(evidence.least_error):
+        return posterior
     right = at_labels(posterior, evidence.labels)
     rows = np.flatnonzero(np.asarray(evidence.least_error) > np.maximum(1 - right, 0))
     if not len(rows):
@@ -16,7 +18,7 @@ def with_least_error(posterior: Floats, evidence: Evidence) -> Floats:
     kept = (1 - np.asarray(evidence.least_error)[rows]) / right[rows]
     moved = posterior.copy()
     moved[rows] *= kept[:, None]
-    moved[rows, evidence.held_out[rows].argmax(axis=1)] += 1 - kept
+    moved[rows, evidence.predicted[rows]] += 1 - kept
     return moved
 
 

@@ -120,7 +120,10 @@ def _rare_classes(
 ) -> list[str]:
     """At most one warning, on the classes that are not judged and those judged on few rows."""
     labels, groups, width = evidence.labels, evidence.groups, len(names)
-    units = labels if groups is None else np.unique(groups * width + labels) % width
+    units = labels
+    if groups is not None:
+        cells = np.sort(groups * width + labels)
+        units = cells[np.diff(cells, prepend=-1) != 0] % width
     small = (sizes := np.bincount(units, minlength=width)) < folds
     small &= sizes > 0
     what = "rows" if (np.bincount(labels, minlength=width)[small] < folds).all() else "groups"
@@ -182,12 +185,8 @@ def _heavy_pairs(evidence: Evidence, found: Verdict) -> list[tuple[int, int]]:
     ratios = found.transition / np.maximum(found.transition.diagonal(), 1e-9)[:, None]
     # The rows that are likelier wrong than right, so that mere overlap does not count.
     sure = found.flagged & (found.error_probability > 0.5)
-    pairs, counts = np.unique(
-        np.column_stack([found.suggested[sure], evidence.labels[sure]]), axis=0, return_counts=True
-    )
-    heavy = [
-        (true, given)
-        for true, given in pairs[counts >= _FEWEST_ROWS].tolist()
-        if ratios[true, given] >= _HEAVY
-    ]
+    cells = found.suggested[sure] * len(ratios) + evidence.labels[sure]
+    cells, counts = np.unique(cells, return_counts=True)
+    pairs = [divmod(cell, len(ratios)) for cell in cells[counts >= _FEWEST_ROWS].tolist()]
+    heavy = [pair for pair in pairs if ratios[pair] >= _HEAVY]
     return sorted(heavy, key=lambda pair: -ratios[pair])

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -55,17 +55,15 @@ def serial_blas() -> Iterator[int]:
 
     It reaches only the libraries that are already imported, and SciPy brings its own BLAS.
     """
-    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
-
     cores = available_cores()
-    with threadpool_limits(1, "blas"):
+    with _blas_after(len(sys.modules)).limit(limits=1):
         yield cores
 
 
 @contextmanager
 def limited_to(cores: int) -> Iterator[None]:
     """Keeps this thread's work, and that of the libraries already imported, to so many cores."""
-    from threadpoolctl import threadpool_limits
+    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
     before = getattr(_allowance, "cores", sys.maxsize)
     _allowance.cores = cores
@@ -89,6 +87,12 @@ def available_cores() -> int:
 
 @cache
 def _blas() -> Any:
+    return _blas_after(len(sys.modules))
+
+
+@lru_cache(maxsize=1)
+def _blas_after(n_modules: int) -> Any:
+    """The search for the loaded libraries is slow, and only an import can have added one."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")

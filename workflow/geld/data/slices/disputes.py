@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from geld.base.arrays import Array, Floats, Integers, Mask
+from geld.base.arrays import Array, Floats, Integers, Mask, best_and_lead
 from geld.core.targets.base import Target
 from geld.core.targets.multilabel.target import MultilabelTarget
 from geld.core.targets.regression.target import RegressionTarget
@@ -66,9 +66,8 @@ class Disputes:
 
     @classmethod
     def _of_classes(cls, labels: Integers, scores: Floats) -> Self:
-        predicted = scores.argmax(axis=1)
-        second, best = np.partition(scores, -2, axis=1)[:, -2:].T
-        return cls(predicted != labels, best - second, predicted, np.asarray(labels))
+        predicted, lead = best_and_lead(scores)
+        return cls(predicted != labels, lead, predicted, np.asarray(labels))
 
     @classmethod
     def _of_tags(cls, target: Target, marks: Mask, chances: Floats) -> Self:
@@ -100,15 +99,23 @@ class Disputes:
         """The same among rows with the same given label."""
         return self._chance_by(self.given)
 
+    @cached_property
+    def _confidence_levels(self) -> Integers:
+        return _levels(self.confidence)
+
     def _chance_by(self, strata: Integers) -> Floats:
-        levels = _levels(self.confidence)
-        overall = (self.disputed.sum() + 0.5) / (len(levels) + 1)
-        rates = (np.bincount(levels, self.disputed) + overall) / (np.bincount(levels) + 1)
-        odds = (rates / (1 - rates))[levels]
-        seen = np.bincount(strata, self.disputed) + _PRIOR_DISPUTES
+        """Fits odds that are the product of a factor for the stratum and one for the confidence."""
+        cells, n_cells = strata * _LEVELS + self._confidence_levels, (strata.max() + 1) * _LEVELS
+        sizes = np.bincount(cells, minlength=n_cells).reshape(-1, _LEVELS)
+        disputes = np.bincount(cells[self.disputed], minlength=n_cells).reshape(-1, _LEVELS)
+        overall = (disputes.sum() + 0.5) / (len(cells) + 1)
+        rates = (disputes.sum(axis=0) + overall) / (sizes.sum(axis=0) + 1)
+        odds = np.tile(rates / (1 - rates), (len(sizes), 1))
+        seen = disputes.sum(axis=1, keepdims=True) + _PRIOR_DISPUTES
         for _ in range(12):  # Scales each stratum's odds until they give its number of disputes.
-            odds *= (seen / (np.bincount(strata, odds / (1 + odds)) + _PRIOR_DISPUTES))[strata]
-        chances: Floats = odds / (1 + odds)
+            expected = (sizes * odds / (1 + odds)).sum(axis=1, keepdims=True)
+            odds *= seen / (expected + _PRIOR_DISPUTES)
+        chances: Floats = (odds / (1 + odds)).take(cells)
         return chances
 
 
@@ -133,4 +140,8 @@ def robust_deviation(errors: Floats) -> float:
 def _levels(values: Floats) -> Integers:
     """Numbers from 0 for parts of about equal size, from the lowest values to the highest."""
     count = int(np.clip(len(values) // _ROWS_A_LEVEL, 2, _LEVELS))
-    return np.searchsorted(np.quantile(values, np.arange(1, count) / count), values)
+    levels = np.zeros(len(values), dtype=np.int8)
+    # Both the sort and these comparisons are quicker than NumPy's partition and binary search.
+    for cut in np.quantile(np.sort(values), np.arange(1, count) / count):
+        levels += values > cut
+    return levels.astype(np.intp)

@@ -50,7 +50,8 @@ def find_slices(
     left = np.ones(len(weights), dtype=bool)
     while facets and len(slices) < most and left.mean() >= _MOST_SHARE:
         rest = disputes.take(left) if slices else disputes
-        found = [_best_of(facet, left, rest, weights[left], budget) for facet in facets]
+        their_weights = weights[left]
+        found = [_best_of(facet, left, rest, their_weights, budget) for facet in facets]
         if not (candidates := [each for each in found if each is not None]):
             break
         slices.append(_most_telling(candidates))
@@ -81,13 +82,14 @@ def _best_of(
     facet: Facet, left: Mask, disputes: Disputes, weights: Floats, budget: float
 ) -> Slice | None:
     """The facet's best slice among the rows that are `left`, if it has one."""
-    parts = facet.parts[left].astype(np.int64) + 1  # Part 0 gathers the rows that are in none.
+    parts = facet.parts[left].astype(np.int64)
+    parts += 1  # Part 0 gathers the rows that are in none.
     n_parts = len(facet.firsts) + 1
 
-    def summed(values: Array | int) -> Array:
+    def summed(values: Array) -> Array:
         return np.bincount(parts, weights * values, n_parts)
 
-    sizes, seen = summed(1), summed(disputes.disputed)
+    sizes, seen = np.bincount(parts, weights, n_parts), summed(disputes.disputed)
     by_prediction = np.array([sizes, seen, summed(disputes.chance_by_prediction)])
     by_label = np.array([sizes, seen, summed(disputes.chance_by_label)])
     follows_label = _explained_share(parts, disputes.given) > _SORTED_BY_LABEL
@@ -130,7 +132,8 @@ def _in_single_classes(
 def _explained_share(parts: Integers, strata: Integers) -> float:
     """How much more often than chance two rows of one part have the same stratum, from 0 to 1."""
     step = max(len(parts) // 20_000, 1)
-    parts, strata = parts[::step], strata[::step]
+    # NumPy sorts 16-bit numbers by their digits, in linear time.
+    parts, strata = parts[::step].astype(np.uint16), strata[::step]
     in_order = strata[np.argsort(parts, kind="stable")]
     by_chance = np.square(np.bincount(strata) / len(strata)).sum()
     return float(((in_order[1:] == in_order[:-1]).mean() - by_chance) / max(1 - by_chance, 1e-9))
@@ -174,14 +177,17 @@ class _Scan:
         return np.concatenate(firsts), np.concatenate(lasts)
 
     def _evidence(self, firsts: Integers, lasts: Integers) -> Floats:
-        least: Floats = np.min([self._under(null, firsts, lasts) for null in self.nulls], axis=0)
+        least = self._under(self.nulls[0], firsts, lasts)
+        for null in self.nulls[1:]:
+            if least.any():
+                least = np.minimum(least, self._under(null, firsts, lasts))
         return least
 
     def _under(self, null: Array, firsts: Integers, lasts: Integers) -> Floats:
         """It is 0 for a candidate that is too small, too large, or too much like the rest."""
         firsts, lasts = np.broadcast_arrays(firsts, lasts)
         sums = null.cumsum(axis=1)
-        inside = sums[:, lasts] - sums[:, firsts - 1]
+        inside = sums.take(lasts, axis=1) - sums.take(firsts - 1, axis=1)
         outside = sums[:, -1:] - inside
         seen, expected = _rates(inside)
         seen_outside, expected_outside = _rates(outside)
@@ -191,6 +197,8 @@ class _Scan:
         stands_out = (_odds(seen) >= _LEAST_ODDS_RATIO * _odds(usual)) & (seen > expected)
         stands_out &= seen - usual >= self.least_excess
         stands_out &= (inside[0] >= FEWEST_ROWS) & (inside[0] <= _MOST_SHARE * sums[0, -1])
+        if not stands_out.any():
+            return np.zeros(stands_out.shape)
         evidence = inside[0] * _divergence(seen, expected)
         evidence += (
             (seen_outside < expected_outside)

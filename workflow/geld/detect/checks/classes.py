@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from geld.base.arrays import Floats, Integers, Mask, at_labels, log_softmax
+from geld.base.arrays import Floats, Integers, Mask, blocks, log_softmax, small_blocks
+from geld.base.hardware.threads import for_each
 from geld.detect.checks.learning import Teachers, learn
 from geld.detect.checks.verdict import Doubts, Outcomes, conclude
-from geld.detect.evidence import Checks, Evidence, Verdict
+from geld.detect.evidence import Checks, Evidence, Verdict, error_chance
 from geld.detect.slice_doubts import with_least_error
 
 
@@ -29,21 +30,32 @@ def settle_classes(
     labels, truth = evidence.labels, checks.truth
     posterior = with_least_error(posterior, evidence)
     wrong, known = checks.answered & (truth != labels), truth >= 0
-    teachers = Teachers.among(checks, wrong, 1 - at_labels(posterior, labels))
+    chance = error_chance(posterior, labels)
+    teachers = Teachers.among(checks, wrong, chance)
     if len(teachers.rows):
         predicted = evidence.held_out if log_probs is None else log_probs
         posterior = _learnt(evidence, truth, posterior, predicted, teachers)
-    others = posterior.copy()
-    others[np.arange(len(labels)), labels] = -1
-    alternative = others.argmax(axis=1)
-    chance = np.clip(1 - at_labels(posterior, labels), 0, 1)
-    doubts = Doubts(chance, alternative, at_labels(posterior, alternative), certain, least_rate)
+        chance = error_chance(posterior, labels)
+    alternative, other_chance = _alternatives(posterior, labels)
+    doubts = Doubts(chance, alternative, other_chance, certain, least_rate)
     outcomes = Outcomes(checks, labels, np.where(known, truth, labels), wrong, truth == alternative)
     verdict = conclude(doubts, outcomes, teachers, takes_likeliest=takes_likeliest)
+    return replace(verdict, transition=_transition(posterior, labels, truth))
 
-    np.copyto(others, posterior)
-    others[known] = np.equal.outer(truth[known], np.arange(posterior.shape[1]))
-    return replace(verdict, transition=_transition(others, labels))
+
+def _alternatives(posterior: Floats, labels: Integers) -> tuple[Integers, Floats]:
+    """Each row's likeliest class other than its label, and that class's probability."""
+    classes, chances = np.empty(len(labels), dtype=np.intp), np.empty(len(labels))
+
+    def fill(block: slice) -> None:
+        others = np.array(posterior[block], order="C")
+        starts = np.arange(0, others.size, others.shape[1])
+        others.put(starts + labels[block], -1)
+        classes[block] = others.argmax(axis=1)
+        chances[block] = others.take(starts + classes[block])
+
+    for_each(fill, small_blocks(posterior.shape))
+    return classes, chances
 
 
 def _learnt(
@@ -64,8 +76,16 @@ def _learnt(
     return learn(start, given, answers, teachers, evidence, inputs=inputs, context=context)
 
 
-def _transition(posterior: Floats, labels: Integers) -> Floats:
+def _transition(posterior: Floats, labels: Integers, truth: Integers) -> Floats:
+    """The share of each true class that has each label. A checked row counts by its answer."""
+    from scipy.sparse import csc_array
+
+    width, known = posterior.shape[1], truth >= 0
     # The speck on the diagonal gives a class that no row belongs to a row that sums to one.
-    joint = 1e-3 * np.eye(posterior.shape[1])
-    np.add.at(joint, labels, posterior)
+    joint = 1e-3 * np.eye(width)
+    np.add.at(joint, (labels[known], truth[known]), 1)
+    for block in blocks(len(labels), max(2**14, 8 * width)):  # Single precision needs short sums.
+        weights = (~known[block]).astype(posterior.dtype)
+        parts = weights, labels[block], np.arange(len(weights) + 1)
+        joint += csc_array(parts, shape=(width, len(weights))) @ posterior[block]
     return np.asarray(joint.T / joint.sum(axis=0)[:, None])

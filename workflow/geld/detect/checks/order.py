@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from geld.base.arrays import Floats, Integers
+from geld.base.arrays import Floats, Integers, descending_order
 from geld.detect.checks.audit import FIRST_ROUND, Audit
 from geld.detect.evidence import Checks
 from geld.detect.similarity import Similarity
@@ -50,6 +50,6 @@ def check_order(doubts: Floats, pending: Integers, labelled_share: float) -> Int
     is_open = ~np.isnan(doubts)
     is_open[pending] = False
     rest = np.flatnonzero(is_open)
-    rest = rest[np.argsort(-doubts[rest], kind="stable")]
+    rest = rest[descending_order(doubts[rest])]
     others_before = np.arange(len(pending)) * (1 / max(labelled_share, 1e-9) - 1)
     return np.insert(rest, np.minimum(others_before, len(rest)).astype(int), pending)

@@ -46,9 +46,11 @@ def flags(error_probability: Floats) -> Mask:
 
     On clean data that rule would still flag the least unlikely rows, hence the least chance.
     """
-    ordered = np.sort(error_probability)[::-1]
-    expected = 2 * ordered.cumsum() / (np.arange(1, len(ordered) + 1) + ordered.sum() + 1e-12)
-    flagged: Mask = error_probability >= max(ordered[expected.argmax()], LEAST_FLAGGED_CHANCE)
+    ordered = np.sort(error_probability[error_probability >= LEAST_FLAGGED_CHANCE])[::-1]
+    if not len(ordered):
+        return np.zeros(len(error_probability), dtype=bool)
+    expected = 2 * ordered.cumsum() / (np.arange(1, len(ordered) + 1) + error_probability.sum())
+    flagged: Mask = error_probability >= ordered[expected.argmax()]
     return flagged
 
 

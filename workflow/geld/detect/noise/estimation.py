@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from geld.base.arrays import Floats, Integers, Mask, at_labels, small_blocks
-from geld.base.hardware.threads import in_parallel
+from geld.base.hardware.threads import for_each
 from geld.detect.checks.audit import Audit
 from geld.detect.checks.classes import settle_classes
-from geld.detect.evidence import UNCHECKED, Checks, Evidence, Verdict
-from geld.detect.noise.fitting import Fit, fit_mixture
+from geld.detect.evidence import UNCHECKED, Checks, Evidence, Verdict, error_chance
+from geld.detect.noise.fitting import Fit, fit_mixture, precision_for
 from geld.detect.noise.limits import (
     Proof,
     ambiguous_rows,
@@ -17,8 +17,7 @@ from geld.detect.noise.limits import (
     may_be_chance,
     unlearnt_classes,
 )
-from geld.detect.noise.logits import Logits
-from geld.detect.noise.mixture import by_class
+from geld.detect.noise.logits import Logits, LogitScaler
 from geld.detect.noise.patterns import add_patterned_errors
 from geld.detect.noise.priors import DEFAULT_PRIORS, Priors
 from geld.detect.noise.split_clusters import SplitCluster, find_split_clusters
@@ -28,6 +27,7 @@ _LEAST_MAJORITY = 0.8
 rows. Errors from so large a class can outnumber a rare one's members, and drown what marks them."""
 _MOST_UNJUDGED = 0.2
 """The weight that a row which cannot be judged leaves to the models. It gives no flag."""
+_ROWS_FOR_ACCURACY = 10_000
 
 
 @dataclass(frozen=True)
@@ -78,23 +78,24 @@ def estimate_noise(
     unlearnt = unlearnt_classes(evidence.means, labels)
     ambiguous = ambiguous_rows(evidence.means, labels)
     unjudged = unlearnt[labels] | ambiguous
-    cells = np.arange(len(labels)), labels
-    posterior, certain = np.zeros(evidence.held_out.shape), np.zeros(len(labels), dtype=bool)
+    posterior = np.zeros(evidence.held_out.shape, precision_for(evidence.held_out.size))
+    certain = np.zeros(len(labels), dtype=bool)
     accuracy, rate, splits = None, 0.0, list[SplitCluster]()
     if beats_chance(evidence):
         logits = Logits.of(evidence, audited_rows, audited_truth, priors)
         fit = fit_mixture(evidence, logits, priors)
-        accuracy = _fill_posterior(posterior, fit, logits, labels)
+        _fill_posterior(posterior, fit, logits.scaler, evidence)
+        accuracy = _accuracy(fit, logits.scaler, evidence)
         if priors.split_clusters:
             splits = find_split_clusters(evidence, posterior)
         posterior[unjudged] = 0
         posterior[unjudged, labels[unjudged]] = 1
-        if not may_be_chance(fit.confusion, 1 - float(posterior[cells].mean())):
+        if not may_be_chance(fit.confusion, float(error_chance(posterior, labels).mean())):
             certain, rate = Proof.of_classes(
                 posterior, labels, fit.confusion, ordered=logits.ordered
             )
     else:
-        posterior[cells] = 1
+        posterior[np.arange(len(labels)), labels] = 1
         unjudged |= sizes.max() < _LEAST_MAJORITY * sizes.sum()
 
     add_patterned_errors(posterior, evidence, priors)
@@ -103,21 +104,27 @@ def estimate_noise(
     for split in splits:
         posterior[split.rows], certain[split.rows] = 0, False
         posterior[split.rows[:, None], list(split.classes)] = 1 / 2
-    wrong = np.clip(1 - posterior[cells], 0, 1)
+    wrong = error_chance(posterior, labels)
     return NoiseEstimate(posterior, wrong, certain, rate, accuracy, unlearnt, ambiguous, splits)
 
 
-def _fill_posterior(posterior: Floats, fit: Fit, logits: Logits, labels: Integers) -> float:
-    """Fills in the mixture's posterior, averaged with the fit that has no noise. Returns how often
-    the features alone should give the true class."""
-    values = logits.values[: len(labels)]
+def _fill_posterior(posterior: Floats, fit: Fit, scaler: LogitScaler, evidence: Evidence) -> None:
+    """Fills in the mixture's posterior, averaged with the fit that has no noise."""
 
-    def fill(block: slice) -> float:
-        columns = by_class(values[block])
-        found = fit.mixture.posterior(columns, labels[block]).T
-        likeliest = fit.mixture.true_classes(columns).argmax(axis=0)
-        posterior[block] = fit.noise_probability * found
-        posterior[block][np.arange(len(found)), labels[block]] += 1 - fit.noise_probability
-        return float(at_labels(found, likeliest).sum())
+    def fill(block: slice) -> None:
+        logits = scaler.transform(evidence.held_out[block]).astype(posterior.dtype, copy=False)
+        labels = evidence.labels[block]
+        posterior[block] = fit.mixture.posterior(logits.T, labels).T
+        if fit.noise_probability < 1:
+            posterior[block] *= fit.noise_probability
+            posterior[block][np.arange(len(labels)), labels] += 1 - fit.noise_probability
 
-    return sum(in_parallel(fill, small_blocks(posterior.shape))) / len(labels)
+    for_each(fill, small_blocks(posterior.shape))
+
+
+def _accuracy(fit: Fit, scaler: LogitScaler, evidence: Evidence) -> float:
+    """How often the features alone should give the true class."""
+    rows = evidence.random_rows(_ROWS_FOR_ACCURACY)
+    logits = scaler.transform(evidence.held_out[rows]).T
+    posterior = fit.mixture.posterior(logits, evidence.labels[rows]).T
+    return float(at_labels(posterior, fit.mixture.true_classes(logits).argmax(axis=0)).mean())

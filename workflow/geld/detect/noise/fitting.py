@@ -1,7 +1,8 @@
 """The most probable `Mixture`, and the classifier that it gives once the noise is undone."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -9,24 +10,37 @@ from geld.base.arrays import Floats, Integers, blocks, small_blocks
 from geld.base.hardware.threads import in_parallel, serial_blas
 from geld.detect.evidence import Evidence
 from geld.detect.noise.logits import Logits, LogitScaler
-from geld.detect.noise.mixture import MOST_CLASSES_IN_FULL, Mixture, by_class
+from geld.detect.noise.mixture import MOST_CLASSES_IN_FULL, Gradient, Mixture
 from geld.detect.noise.parameters import Parameters
 from geld.detect.noise.priors import DEFAULT_PRIORS, Priors
+from geld.detect.noise.sampling import Sample, sample_given, sample_trusted
+from geld.detect.noise.shortlists import Shortlists
 
 _MOST_ROWS_IN_DOUBT = 10_000
 """With more rows, the noise that a fit finds is beyond chance, and the second fit is saved."""
-_ITERATIONS = 50
-_MOST_ROWS = 60_000
-_FEWEST_OF_A_CLASS = 50
-_CELLS_A_BLOCK = 2**18
-"""A block fits the processor's cache. Data of several blocks is fitted in single precision, which
-halves the time, and whose rounding then averages out."""
+_ITERATIONS = (50, 400)
+_CELLS_IN_ALL_ITERATIONS = 2**24
+"""Small data affords the iterations to converge. On large data, those after the fiftieth change the
+posterior by less than the sample's chance does."""
+_CELLS_A_BLOCK = 2**16
+"""A block fits the processor's cache."""
+_MOST_CELLS_IN_DOUBLE = 2**18
+"""More are computed in single precision, which halves the time."""
+_SHORTLISTS_A_BLOCK = 4096
+
+
+def precision_for(n_cells: int) -> type[np.floating[Any]]:
+    return np.float32 if n_cells > _MOST_CELLS_IN_DOUBLE else np.float64
 
 
 class _Block(NamedTuple):
     logits: Floats
+    """(C, rows)."""
     labels: Integers
     weights: Floats
+
+    def log_likelihood(self, mixture: Mixture, decisiveness: float) -> Gradient:
+        return mixture.of_given(*self, decisiveness)
 
 
 class Fit(NamedTuple):
@@ -56,23 +70,20 @@ class DenoisedClassifier:
 
     def predict(self, log_probs: Floats) -> Floats:
         """(N, C) probabilities, from the means of models that did not learn from these rows."""
-        logits, probabilities = self.scaler.transform(log_probs), np.empty(log_probs.shape)
-        for block in small_blocks(logits.shape):
-            probabilities[block] = self.mixture.true_classes(by_class(logits[block])).T
+        probabilities = np.empty(log_probs.shape)
+        for block in small_blocks(log_probs.shape):
+            logits = self.scaler.transform(log_probs[block]).astype(np.float64)
+            probabilities[block] = self.mixture.true_classes(logits.T).T
         return probabilities
 
 
 def fit_mixture(evidence: Evidence, logits: Logits, priors: Priors = DEFAULT_PRIORS) -> Fit:
     """Fits the given labels and the trusted ones."""
-    from scipy.special import expit
-
-    n_rows, scaler, known = len(evidence.labels), logits.scaler, evidence.trusted_labels
-    given = _sample(logits.values[:n_rows], evidence.labels, evidence.weights)
-    trusted = _sample(logits.values[n_rows:], known, np.ones(len(known)))
-    confusion = np.zeros((len(scaler.shares),) * 2)
-    for block in given:
-        sharpened = 2 * scaler.unit * block.logits + np.log(scaler.shares)[:, None]
-        np.add.at(confusion, (sharpened.argmax(axis=0), block.labels), block.weights)
+    given, confusion = _given_blocks(evidence, logits.scaler)
+    trusted: list[_Block] = []
+    if len(known := evidence.trusted_labels):
+        log_probs = evidence.means.out_of_fold[len(evidence.labels) :]
+        trusted = list(_blocks(log_probs, known, sample_trusted(known), logits.scaler))
     parameters, separation = Parameters(confusion, logits, priors), logits.separation
     # Where rows fall into plain clusters both fits are alike, and a cluster is one class.
     settled = separation == 1 or trusted or evidence.weights.sum() > _MOST_ROWS_IN_DOUBT
@@ -82,43 +93,74 @@ def fit_mixture(evidence: Evidence, logits: Logits, priors: Priors = DEFAULT_PRI
             return Fit(mixture, 1.0, confusion)
         clean = _maximise(Parameters(confusion, logits, priors, noisy=False), given, [], cores)
         gain = sum(
-            mixture.of_given(*block, 0).value - clean.of_given(*block, 0).value for block in given
+            block.log_likelihood(mixture, 0).value - block.log_likelihood(clean, 0).value
+            for block in given
         )
     by_chance = priors.clean_prior * (2 + parameters.has_pair_term.sum())
-    return Fit(mixture, separation + (1 - separation) * float(expit(gain - by_chance)), confusion)
+    is_real = float(1 + np.tanh((gain - by_chance) / 2)) / 2
+    return Fit(mixture, separation + (1 - separation) * is_real, confusion)
 
 
 def _maximise(
-    parameters: Parameters, given: list[_Block], trusted: list[_Block], cores: int
+    parameters: Parameters, given: Sequence[_Block | Shortlists], trusted: list[_Block], cores: int
 ) -> Mixture:
     from scipy.optimize import minimize
+
+    cores = min(cores, len(given))
 
     def loss(vector: Floats) -> tuple[float, Floats]:
         mixture = parameters.mixture(vector)
         reward = parameters.decisiveness
-        parts = list(in_parallel(lambda block: mixture.of_given(*block, reward), given, cores))
+        parts = list(in_parallel(lambda block: block.log_likelihood(mixture, reward), given, cores))
         parts += [mixture.of_trusted(*block) for block in trusted]
         value, gradient = parameters.log_posterior(vector, mixture, parts)
         return -value, -gradient
 
-    options = {"maxiter": _ITERATIONS, "ftol": 1e-7}
-    if len(given[0].logits) <= MOST_CLASSES_IN_FULL:
-        options["maxcor"] = 30  # Each remembered step holds two copies of the C x C parameters.
+    n_cells = sum(block.logits.size for block in given)
+    options = {
+        "maxiter": int(np.clip(_CELLS_IN_ALL_ITERATIONS // n_cells, *_ITERATIONS)),
+        "ftol": 1e-11 if given[0].logits.dtype == np.float64 else 1e-7,
+        "gtol": 1e-4,
+        "maxcor": 30,
+    }
     best = minimize(loss, parameters.start(), method="L-BFGS-B", jac=True, options=options)
     return parameters.mixture(best.x)
 
 
-def _sample(logits: Floats, labels: Integers, weights: Floats) -> list[_Block]:
-    """Enough rows of each class, weighted to stand for all of it, in the order of their labels."""
-    n_classes = logits.shape[1]
-    sizes = np.bincount(labels, minlength=n_classes)
-    quotas = np.clip(sizes * _MOST_ROWS // max(len(labels), 1), _FEWEST_OF_A_CLASS, sizes)
-    members = np.split(np.argsort(labels, kind="stable"), sizes.cumsum()[:-1])
-    rng = np.random.default_rng(0)  # The same evidence must give the same estimate.
-    rows = np.concatenate([rng.permutation(m)[:q] for m, q in zip(members, quotas, strict=True)])
-    weights = weights[rows] * sizes[labels[rows]] / quotas[labels[rows]]
-    dtype = np.float32 if len(rows) * n_classes > _CELLS_A_BLOCK else np.float64
-    return [
-        _Block(by_class(logits[rows[block]], dtype), labels[rows[block]], weights[block])
-        for block in blocks(len(rows), max(_CELLS_A_BLOCK // n_classes, MOST_CLASSES_IN_FULL))
-    ]
+def _given_blocks(
+    evidence: Evidence, scaler: LogitScaler
+) -> tuple[Sequence[_Block | Shortlists], Floats]:
+    """A sample of the rows, and `Fit.confusion`."""
+    width, rng = len(scaler.shares), np.random.default_rng(0)
+    confusion, offsets = np.zeros((width, width)), np.log(scaler.shares) / (2 * scaler.unit)
+    whole, shortened = [], []
+    for block in _blocks(evidence.held_out, evidence.labels, sample_given(evidence), scaler):
+        logits = block.logits.T
+        looks_like = (logits + offsets.astype(logits.dtype)).argmax(axis=1)
+        np.add.at(confusion, (looks_like, block.labels), block.weights)
+        if width <= MOST_CLASSES_IN_FULL:
+            whole.append(block)
+        else:
+            shortened.append(Shortlists.of(logits, block.labels, block.weights, rng))
+    if whole:
+        return whole, confusion
+    together = _SHORTLISTS_A_BLOCK // len(shortened[0].weights)
+    return [Shortlists.joined(shortened[at]) for at in blocks(len(shortened), together)], confusion
+
+
+def _blocks(
+    log_probs: Floats, labels: Integers, sample: Sample, scaler: LogitScaler
+) -> Iterator[_Block]:
+    width = log_probs.shape[1]
+    dtype = precision_for(len(log_probs) * width)
+    # Products with (C, C) matrices need long blocks, in which each class's logits lie together.
+    in_full = width <= MOST_CLASSES_IN_FULL
+    size = max(_CELLS_A_BLOCK // width, 4 * width if in_full else 128)
+
+    def block_of(block: slice) -> _Block:
+        rows = sample.rows[block]
+        logits = scaler.transform(log_probs.take(rows, axis=0)).T
+        logits = logits.astype(dtype, order="C" if in_full else "K", copy=False)
+        return _Block(logits, labels[rows], sample.weights[block])
+
+    return in_parallel(block_of, blocks(len(sample.rows), size))

@@ -1,13 +1,13 @@
 """What the fold models cannot judge or prove, whatever a fitted mixture says."""
 
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from geld.base.arrays import Floats, Integers, Mask, at_labels, log_softmax, small_blocks
+from geld.base.arrays import Floats, Integers, Mask, at_labels, small_blocks, softmax
 from geld.base.hardware.threads import in_parallel
 from geld.core.ensemble import Means
-from geld.detect.evidence import Evidence
+from geld.detect.evidence import Evidence, error_chance
 from geld.detect.noise.logits import class_shares
 
 _NEARLY_CERTAIN = 0.95
@@ -15,6 +15,7 @@ _NEARLY_CERTAIN = 0.95
 _MOST_EXTRAPOLATION = 3
 """The rate counts at most this many errors for each one that is proved."""
 _STANDARD_ERRORS = 2.5
+_ROWS_FOR_A_GLANCE = 2000
 _FEWEST_COPIES, _LEAST_SHARE_OF_COPIES = 5, 0.25
 _RARE = 0.2
 """A label is rare beside a class if it has less than this share of that class's rows."""
@@ -27,21 +28,30 @@ _NEIGHBOURS = 3
 
 def beats_chance(evidence: Evidence) -> bool:
     """Whether held-out rows give their own label a higher probability than a random row's."""
-    log_probs, labels = evidence.held_out, evidence.labels
+    worth = float(evidence.weights.sum())
+    if worth > 2 * _ROWS_FOR_A_GLANCE:  # Most models are so much better that a few rows show it.
+        rows = evidence.random_rows(_ROWS_FOR_A_GLANCE)
+        mean, deviation = _gain(evidence.held_out[rows], evidence.labels[rows])
+        if mean > 3 * _STANDARD_ERRORS * deviation / len(rows) ** 0.5 + 1e-6:
+            return True
+    mean, deviation = _gain(evidence.held_out, evidence.labels)
+    return bool(mean > _STANDARD_ERRORS * deviation / worth**0.5 + 1e-12)
+
+
+def _gain(log_probs: Floats, labels: Integers) -> tuple[float, float]:
+    """The mean and the deviation of what a row's own label gains over those of random rows."""
     shares = np.bincount(labels, minlength=log_probs.shape[1]) / len(labels)
-    own, on_others = np.zeros((2, len(labels)))
+    gains = np.empty(len(labels))
 
     def survey(block: slice) -> Floats:
-        probs = np.exp(log_softmax(log_probs[block]))
-        own[block], on_others[block] = at_labels(probs, labels[block]), probs @ shares
+        probs = softmax(log_probs[block].astype(np.float64))
+        gains[block] = at_labels(probs, labels[block]) - probs @ shares
         part: Floats = probs.sum(axis=0) / len(labels)
         return part
 
-    usual: Any = sum(in_parallel(survey, small_blocks(log_probs.shape)))
-    gains = own - usual[labels] - on_others + usual @ shares
-    return bool(
-        gains.mean() > _STANDARD_ERRORS * gains.std() / evidence.weights.sum() ** 0.5 + 1e-12
-    )
+    usual = np.asarray(sum(in_parallel(survey, small_blocks(log_probs.shape))))
+    gains += usual @ shares - usual[labels]
+    return float(gains.mean()), float(gains.std())
 
 
 class Proof(NamedTuple):
@@ -69,16 +79,18 @@ class Proof(NamedTuple):
         A rare label is never proved wrong, since its class's members may just look ordinary. Nor
         is the neighbour of the true grade, if the classes are `ordered` along a line.
         """
-        sizes, likeliest = confusion.sum(axis=0) + 1, posterior.argmax(axis=1)
-        common = sizes[labels] >= _RARE * sizes[likeliest]
-        certain, rate = cls.of(1 - at_labels(posterior, labels), common)
+        sizes, chance = confusion.sum(axis=0) + 1, error_chance(posterior, labels)
+        rows = np.flatnonzero(chance >= _NEARLY_CERTAIN)
+        likeliest, common = posterior[rows].argmax(axis=1), np.zeros(len(labels), dtype=bool)
+        common[rows] = sizes[labels[rows]] >= _RARE * sizes[likeliest]
+        certain, rate = cls.of(chance, common)
         if ordered:
             scale = np.sqrt(np.outer(sizes, sizes))
             both_ways = np.minimum(confusion, confusion.T)
             pairs = (both_ways / scale)[np.triu_indices(len(sizes), 1)]
             distant = scale * np.quantile(pairs, 1 / _NEIGHBOURS, method="lower")
             neighbours = both_ways > _NEIGHBOURS * (distant + 1)
-            certain &= ~neighbours[likeliest, labels]
+            certain[rows] &= ~neighbours[likeliest, labels[rows]]
         return cls(certain, rate)
 
 
@@ -96,7 +108,7 @@ def unlearnt_classes(means: Means, labels: Integers) -> Mask:
     n_classes = means.out_of_fold.shape[1]
     sizes = np.bincount(labels, minlength=n_classes)
     best = np.full(n_classes, -np.inf)
-    np.maximum.at(best, labels, at_labels(means.out_of_fold, labels))
+    np.maximum.at(best, labels, at_labels(means.out_of_fold, labels).astype(float, copy=False))
     unseen = best < np.log(class_shares(labels, n_classes) / 2)
     unlearnt: Mask = (sizes > 0) & ((sizes <= 2) | unseen)
     return unlearnt
@@ -107,23 +119,35 @@ def ambiguous_rows(means: Means, labels: Integers) -> Mask:
 
     Their features do not decide their class. Copies that all share a label are judged as usual.
     """
-    log_probs = means.all_models[: len(labels)]
-    copies = _copies(log_probs)
+    log_probs, ambiguous = means.all_models[: len(labels)], np.zeros(len(labels), dtype=bool)
+    rows, copies = _frequent_copies(log_probs)
+    labels = labels[rows]
     _, cells, counts = np.unique(
         copies * log_probs.shape[1] + labels, return_inverse=True, return_counts=True
     )
     share = counts[cells] / np.bincount(copies)[copies]
     # Different rows can also get the same prediction. If it rules their label out, they differ.
-    expected = np.exp(at_labels(log_probs, labels)) >= share / 2
+    expected = np.exp(log_probs[rows, labels]) >= share / 2
     common = (counts[cells] >= _FEWEST_COPIES) & (share >= _LEAST_SHARE_OF_COPIES) & expected
     n_common_labels = np.bincount(copies, common / counts[cells]).round()
-    ambiguous: Mask = common & (n_common_labels[copies] > 1)
+    ambiguous[rows] = common & (n_common_labels[copies] > 1)
     return ambiguous
 
 
-def _copies(log_probs: Floats) -> Integers:
-    """A number shared by the rows that every model scores alike, whichever folds they fell into."""
-    angles = np.arange(log_probs.shape[1])
-    first, second = ((log_probs @ wave(angles)).round(6) for wave in (np.sin, np.cos))
-    numbers: Integers = np.unique(first + 1j * second, return_inverse=True)[1]
-    return numbers
+def _frequent_copies(log_probs: Floats) -> tuple[Integers, Integers]:
+    """The rows that may have enough copies for two labels, and a number that copies share.
+
+    Copies are the rows that every model scores alike, whichever folds they fell into.
+    """
+    angles = 1 + np.arange(log_probs.shape[1])
+
+    def projected(values: Floats, direction: Floats) -> Floats:
+        parts = [values[block] @ direction for block in small_blocks(values.shape)]
+        return np.concatenate([np.zeros(0), *parts]).round(6)
+
+    first = projected(log_probs, np.sin(angles))
+    ordered, span = np.sort(first), 2 * _FEWEST_COPIES - 1
+    frequent = np.unique(ordered[span:][ordered[span:] == ordered[:-span]])
+    rows = np.flatnonzero(np.isin(first, frequent))
+    second = projected(log_probs[rows], np.cos(angles))
+    return rows, np.unique(first[rows] + 1j * second, return_inverse=True)[1]

@@ -5,8 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from geld.base.arrays import Floats, Integers, log_softmax, small_blocks
-from geld.base.hardware.threads import for_each
+from geld.base.arrays import Floats, Integers, best_and_lead, softmax
 from geld.detect.evidence import Evidence
 from geld.detect.noise.priors import DEFAULT_PRIORS, Priors
 
@@ -35,22 +34,24 @@ class LogitScaler:
     """The models' column for each true class, if known rows have shown which that is."""
 
     def transform(self, log_probs: Floats) -> Floats:
-        logits = np.empty(log_probs.shape, dtype=np.float32)
-
-        def fill(block: slice) -> None:
-            above = np.maximum(np.exp(log_softmax(log_probs[block])) - self.floor, 0)
-            ratios = np.log((above + self.floor / 30) / self.shares + _LEAST_RATIO)
-            logits[block] = (ratios - ratios.mean(axis=1, keepdims=True)) / self.unit
-
-        for_each(fill, small_blocks(logits.shape))
-        np.clip(logits, -_MOST_LOGIT, _MOST_LOGIT, out=logits)
+        """(N, C) logits in single precision. It is quickest on a small block of rows."""
+        floor, shares = self.floor.astype(np.float32), self.shares.astype(np.float32)
+        logits = softmax(log_probs.astype(np.float32))
+        logits -= floor
+        logits.clip(0, 1, out=logits)
+        logits /= shares
+        logits += floor / 30 / shares + _LEAST_RATIO
+        np.log(logits, out=logits)
+        logits -= logits.mean(axis=1, keepdims=True)
+        logits /= self.unit
+        logits.clip(-_MOST_LOGIT, _MOST_LOGIT, out=logits)
         return logits if self.columns is None else logits[:, self.columns]
 
 
 @dataclass(frozen=True)
 class Logits:
-    values: Floats
-    """(N + T, C), for the rows to judge and then the trusted ones."""
+    """How the held-out predictions are turned into logits, and how those are distributed."""
+
     scaler: LogitScaler
     separation: float
     """From 0 to 1: how plainly the rows fall into clusters, one for each class."""
@@ -70,26 +71,26 @@ class Logits:
         """`truth` has the true classes of the `audited` rows, which are a random sample."""
         log_probs, n_rows = evidence.means.out_of_fold, len(evidence.labels)
         n_classes = log_probs.shape[1]
-        surveyed = np.random.default_rng(0).permutation(n_rows)[:_MOST_SURVEYED]
+        surveyed = evidence.random_rows(_MOST_SURVEYED)
+        sample = log_probs.take(surveyed, axis=0)
         shares = class_shares(evidence.labels, n_classes)
-        if (unused := np.bincount(evidence.labels, minlength=n_classes) == 0).any():
+        if (unused := evidence.class_sizes == 0).any():
             # Models that were trained elsewhere can know a class that no label names.
-            expected = np.exp(log_softmax(log_probs[surveyed])).mean(axis=0)
-            shares = np.maximum(shares, expected * unused)
-        floor = _floor(log_probs[surveyed]) if priors.removes_floor else np.zeros(n_classes)
-        unit = LogitScaler(shares, floor).transform(log_probs[surveyed]).max(axis=1).mean()
-        scaler = LogitScaler(shares, floor, max(float(unit), _LEAST_RATIO))
-        values = scaler.transform(log_probs)
+            shares = np.maximum(shares, softmax(sample).mean(axis=0) * unused)
+        floor = _floor(sample) if priors.removes_floor else np.zeros(n_classes)
+        values = LogitScaler(shares, floor).transform(sample)
+        unit = max(float(values.max(axis=1).mean(dtype=np.float64)), _LEAST_RATIO)
+        scaler, values = LogitScaler(shares, floor, unit), values / unit
 
-        known, classes = values[n_rows:], evidence.trusted_labels
+        known, classes = np.arange(n_rows, len(log_probs)), evidence.trusted_labels
         if audited is not None and truth is not None:
-            known, classes = np.vstack([values[audited], known]), np.r_[truth, classes]
+            known, classes = np.r_[audited, known], np.r_[truth, classes]
         if len(classes):
-            columns = _alignment(known, classes.astype(np.int64))
-            values, scaler = values[:, columns], replace(scaler, columns=columns)
-        depth = _valley_depth(values[surveyed], evidence.weights[surveyed])
+            columns = _alignment(scaler.transform(log_probs[known]), classes.astype(np.int64))
+            scaler = replace(scaler, columns=columns)
+        depth = _valley_depth(values, evidence.weights[surveyed])
         separation, gap = (np.interp(depth, each, (0, 1)) for each in (_VALLEY_DEPTHS, _GAP_DEPTHS))
-        return cls(values, scaler, float(separation), float(gap), _is_ordered(values[surveyed]))
+        return cls(scaler, float(separation), float(gap), _is_ordered(values))
 
 
 def class_shares(labels: Integers, n_classes: int) -> Floats:
@@ -102,7 +103,10 @@ def class_shares(labels: Integers, n_classes: int) -> Floats:
 def _floor(log_probs: Floats) -> Floats:
     """A flexible model learns random errors as a floor under each class's probability, which would
     flatten the logits of unlikely classes. It counts only as far as rows pile up on it."""
-    lowest, low = np.quantile(np.exp(log_softmax(log_probs)), (0.005, 0.2), axis=0)
+    ordered = np.sort(np.ascontiguousarray(softmax(log_probs).T))  # Quicker than a partition.
+    places = np.multiply((0.005, 0.2), len(log_probs) - 1)
+    below, above = (ordered[:, end(places).astype(int)] for end in (np.floor, np.ceil))
+    lowest, low = (below + (above - below) * (places % 1)).T
     floor: Floats = np.maximum(2 * lowest - low, 0)
     return floor
 
@@ -122,8 +126,8 @@ def _alignment(logits: Floats, classes: Integers) -> Integers:
 
 
 def _is_ordered(logits: Floats) -> bool:
-    """Whether one direction has half of the logits' variance. A thousand rows are enough."""
-    sample = logits[:1000].astype(np.float64)
+    """Whether one direction has half of the logits' variance. A few rows are enough to tell."""
+    sample = logits[: 1000 if logits.shape[1] <= 256 else 200].astype(np.float64)
     variances = np.linalg.svd(sample - sample.mean(axis=0), compute_uv=False) ** 2
     return bool(2 * variances[0] >= variances.sum())
 
@@ -134,11 +138,11 @@ def _valley_depth(logits: Floats, weights: Floats) -> float:
     A folded normal distribution is fitted to the best class's lead. Its mean is near zero where
     classes run into each other, and several deviations where a valley parts them.
     """
-    second, best = np.partition(logits, -2, axis=1)[:, -2:].T.astype(np.float64)
-    lead = best - second
-    weights = weights / weights.sum()
+    lead, weights = best_and_lead(logits)[1], weights / weights.sum()
     mean, square = weights @ lead, weights @ np.square(lead)
     for _ in range(50):
         variance = max(square - mean**2, 1e-9)
-        mean = weights @ (lead * np.tanh(mean * lead / variance))
+        last, mean = mean, weights @ (lead * np.tanh(mean / variance * lead))
+        if last - mean < 1e-7 * mean:
+            break
     return float(mean / variance**0.5)

@@ -13,27 +13,30 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike
 
-from geld.base.arrays import Floats, Integers, log_softmax
+from geld.base.arrays import Floats, Integers, softmax
 
 MOST_CLASSES_IN_FULL = 256
 """Above it, the parts of the model that cost C x C steps for each row are left out."""
-_LEAST_PROBABILITY = 1e-25
+LEAST_PROBABILITY = 1e-25
 """It keeps the wild steps of a line search within the range of single precision."""
 _LEAST_LOGIT = -40
 """Lower ones would give subnormal numbers, which are many times slower."""
 
 
-def by_class(logits: Floats, dtype: DTypeLike = np.float64) -> Floats:
-    """(N, C) logits in the layout that `Mixture` takes. It computes in their precision."""
-    return np.array(logits.T, dtype=dtype, order="C")
+def normalised(logits: Floats) -> Floats:
+    """Turns each column of logits into probabilities, in place."""
+    logits -= logits.max(axis=0)
+    np.exp(logits.clip(_LEAST_LOGIT, 0, out=logits), out=logits)
+    logits /= logits.sum(axis=0)
+    return logits
 
 
 class Counts(NamedTuple):
-    """The expected number of rows of each true class, for each of these given labels."""
+    """The expected numbers of rows with a true class and a given label."""
 
-    labels: Integers
+    cells: Integers
+    """Flat positions in a (C, C) matrix. One may come several times."""
     rows: Floats
 
 
@@ -66,16 +69,25 @@ class Mixture:
     @cached_property
     def transition(self) -> Floats:
         """P(y | z) for a row that resembles all classes alike."""
-        return np.exp(log_softmax(self.odds))
+        return softmax(self.odds)
+
+    @cached_property
+    def _by_label(self) -> Floats:
+        """The transposed transition matrix, whose rows are quicker to gather than its columns."""
+        return np.ascontiguousarray(self.transition.T)
 
     def odds_gradient(self, parts: Sequence[Gradient]) -> Floats:
         """The sum of the parts' derivatives by the odds."""
-        total = np.zeros_like(self.odds)
+        total = np.zeros(self.odds.shape)
         for part in parts:
-            if part.counts is not None:
-                total[:, part.counts.labels] += part.counts.rows
+            if part.counts is None:
+                total += part.odds
+            else:
+                cells, rows = part.counts
+                np.add.at(total.ravel(), cells.ravel(), rows.ravel().astype(np.float64))
+        # What the parts' own derivatives add to a row sums to zero, so this acts on the counts.
         total -= self.transition * total.sum(axis=1, keepdims=True)
-        return total + sum(part.odds for part in parts)
+        return total
 
     def true_classes(self, logits: Floats) -> Floats:
         """P(z | x): the verdict without the given label."""
@@ -83,9 +95,10 @@ class Mixture:
 
     def posterior(self, logits: Floats, labels: Integers) -> Floats:
         """P(z | x, y)."""
-        joint = self.true_classes(logits) * self._channel(logits, labels)[0]
-        posterior: Floats = joint / joint.sum(axis=0)
-        return posterior
+        joint = self.true_classes(logits)
+        joint *= self._channel(logits, labels)[0]
+        joint /= joint.sum(axis=0)
+        return joint
 
     def of_given(
         self, logits: Floats, labels: Integers, weights: Floats, decisiveness: float
@@ -98,12 +111,12 @@ class Mixture:
         prior = self._softmax(mixed)
         channel, transition, pull, normaliser = self._channel(logits, labels)
         posterior = prior * channel
-        likelihood = posterior.sum(axis=0) + _LEAST_PROBABILITY
+        likelihood = posterior.sum(axis=0) + LEAST_PROBABILITY
         gains = (weights / likelihood).astype(logits.dtype, copy=False)
         posterior *= gains
 
-        starts = np.flatnonzero(np.diff(labels, prepend=-1))
-        counts = Counts(labels[starts], np.add.reduceat(posterior, starts, axis=1))
+        starts = np.append(0, 1 + np.flatnonzero(labels[1:] != labels[:-1]))
+        counts = np.add.reduceat(posterior, starts, axis=1)
         by_prior = channel
         by_prior *= gains
         value = weights @ np.log(likelihood)
@@ -113,11 +126,12 @@ class Mixture:
             by_prior += 2 * weighted
         head = self._through_softmax(logits, mixed, prior, by_prior)
         if pull is None or normaliser is None:
-            return Gradient(float(value), *head, counts=counts)
+            cells = len(logits) * np.arange(len(logits))[:, None] + labels[starts]
+            return Gradient(float(value), *head, counts=Counts(cells, counts))
 
         posterior /= normaliser
         by_odds = -transition * (posterior @ pull.T)
-        by_odds[:, counts.labels] += counts.rows
+        by_odds[:, labels[starts]] += counts
         pull *= logits
         expected = _dot(transition.T @ posterior, pull)
         by_resemblance = float(weights @ _at_labels(logits, labels) - expected)
@@ -142,22 +156,18 @@ class Mixture:
     def _softmax(self, mixed: Floats) -> Floats:
         values = float(self.sharpness) * mixed
         values += self.bias[:, None].astype(mixed.dtype, copy=False)
-        values -= values.max(axis=0)
-        np.maximum(values, _LEAST_LOGIT, out=values)
-        np.exp(values, out=values)
-        values /= values.sum(axis=0)
-        return values
+        return normalised(values)
 
     def _channel(
         self, logits: Floats, labels: Integers
     ) -> tuple[Floats, Floats, Floats | None, Floats | None]:
         """P(y | z, x) for every z, and then its factors: the transition matrix, each label's pull
         by resemblance, and the normaliser."""
+        if len(logits) > MOST_CLASSES_IN_FULL and not self.resemblance:
+            return self._by_label.take(labels, axis=0).T, self.transition, None, None
+        transition = np.maximum(self.transition, LEAST_PROBABILITY).astype(logits.dtype)
         if not self.resemblance:
-            present, places = np.unique(labels, return_inverse=True)
-            columns = self.transition.take(present, axis=1).astype(logits.dtype)
-            return columns.take(places, axis=1), self.transition, None, None
-        transition = np.maximum(self.transition, _LEAST_PROBABILITY).astype(logits.dtype)
+            return transition.take(labels, axis=1), transition, None, None
         pull = logits - logits.max(axis=0)
         pull *= self.resemblance
         np.exp(pull, out=pull)

@@ -3,6 +3,10 @@
 The log-odds of a wrong label are a sum of terms: a common level, one for the true class, one for
 the given label and one for the pair. Their priors have narrow peaks and long tails, so a term is
 near zero unless the rows insist on it, and is then hardly shrunk.
+
+Where a pair has many rows, they fix that sum and not its terms. The vector then holds the sum in
+place of the pair's term (partial centring, Papaspiliopoulos et al. 2007). The maximum is the same,
+and the optimiser needs fewer steps to reach it.
 """
 
 from collections.abc import Sequence
@@ -55,7 +59,7 @@ class Parameters:
         """
         shares, separation = logits.scaler.shares, logits.separation if noisy else 0
         n_classes, n_rows = len(shares), float(confusion.sum())
-        self._log_shares, self._off_diagonal = np.log(shares), 1 - np.eye(n_classes)
+        self._log_shares, off_diagonal = np.log(shares), 1 - np.eye(n_classes)
         self._usual_sharpness = priors.sharpening * logits.scaler.unit
         self._reach = float(np.log(priors.most_sharpening))
         self._most_log_odds = _MOST_LOG_ODDS if noisy else -_MOST_LOG_ODDS
@@ -67,7 +71,7 @@ class Parameters:
         # Only labels of a third class show that errors follow resemblance, and only in clusters.
         # Errors that mostly run one way have another cause, and resemblance would blur them.
         room = min((n_classes - 2) / _CLASSES_FOR_RESEMBLANCE, 1) * separation
-        one_way_share = one_way.sum() / ((confusion * self._off_diagonal).sum() + 1)
+        one_way_share = one_way.sum() / ((confusion * off_diagonal).sum() + 1)
         two_way = float(np.interp(one_way_share, (0.25, 0.5), (1, 0)))
         self._most_resemblance = priors.most_resemblance * room * two_way
         self._cost_of_resemblance = priors.cost_of_resemblance
@@ -76,16 +80,20 @@ class Parameters:
             self.decisiveness += priors.decisiveness_if_apart * logits.gap
 
         counts = confusion + np.eye(n_classes) + shares
-        errors, sizes = counts * self._off_diagonal, n_rows * shares
+        errors, sizes = counts * off_diagonal, n_rows * shares
         level, pairs = _starting_odds(counts, shares)
+        self._pairs = np.nonzero(self.has_pair_term)
         zeros, pair_width = np.zeros(n_classes), max(priors.pair_width, 2 / n_classes)
+        of_pairs, of_shared = errors[self._pairs] / 2, errors / 2
+        self._centring = of_pairs / (of_pairs + pair_width**-2)
+        of_shared[self._pairs] *= 1 - self._centring
         terms = {
             "sharpness": _Term(np.array([separation / 2]), n_rows / 50, 1),
             "bias": _Term(zeros, sizes / 10, 1),
-            "level": _Term(np.array([level]), errors.sum() / 2, _MOST_LOG_ODDS**0.5),
-            "true": _Term(zeros, errors.sum(axis=1) / 2, priors.class_width),
-            "given": _Term(zeros, errors.sum(axis=0) / 2, priors.class_width),
-            "pair": _Term(pairs * self.has_pair_term, errors / 2, pair_width),
+            "level": _Term(np.array([level]), of_shared.sum(), _MOST_LOG_ODDS**0.5),
+            "true": _Term(zeros, of_shared.sum(axis=1), priors.class_width),
+            "given": _Term(zeros, of_shared.sum(axis=0), priors.class_width),
+            "pair": _Term(pairs[self._pairs] + self._centring * level, of_pairs, pair_width),
         }
         if n_classes <= MOST_CLASSES_IN_FULL:
             flow = one_way / counts.sum(axis=1, keepdims=True)
@@ -98,6 +106,8 @@ class Parameters:
                 terms["mixing"] = _Term(np.zeros_like(pairs), of_mixing, priors.mixing_width, 1)
         self._terms = {name: term for name, term in terms.items() if term.width}
         self._scale = np.concatenate([term.scale() for term in self._terms.values()])
+        ends = np.cumsum([term.start.size for term in self._terms.values()]).tolist()
+        self._places = dict(zip(self._terms, map(slice, [0, *ends], ends), strict=False))
 
     def start(self) -> Floats:
         starts: Floats = np.concatenate([term.start.ravel() for term in self._terms.values()])
@@ -112,16 +122,16 @@ class Parameters:
         if "resemblance" in terms:  # A squared sine keeps it in its limits without constraints.
             resemblance = self._most_resemblance * float(np.sin(terms["resemblance"][0])) ** 2
         # With half the resemblance added, the level is that of a row of middling difficulty.
-        odds = terms["pair"] * self.has_pair_term + terms["level"] + resemblance / 2
-        odds += self._log_shares
-        if "true" in terms:
-            odds += terms["true"][:, None] + terms["given"]
+        by_label = terms["level"] + resemblance / 2 + self._log_shares + terms.get("given", 0)
+        odds = terms.get("true", np.zeros(len(by_label)))[:, None] + by_label
+        odds[self._pairs] += terms["pair"]
+        np.fill_diagonal(odds.clip(-_MOST_LOG_ODDS, self._most_log_odds, out=odds), 0)
         stretch = np.exp(self._reach * np.tanh(terms["sharpness"][0] / self._reach))
         return Mixture(
             sharpness=self._usual_sharpness * float(stretch),
             mixing=mixing,
             bias=self._log_shares + terms["bias"],
-            odds=np.clip(odds, -_MOST_LOG_ODDS, self._most_log_odds) * self._off_diagonal,
+            odds=odds,
             resemblance=resemblance,
         )
 
@@ -132,7 +142,8 @@ class Parameters:
         terms = self._unpack(vector)
         value, by_odds = self._rate_prior(mixture.transition)
         value += sum(part.value for part in parts) - self._cost_of_resemblance * mixture.resemblance
-        by_odds = self._off_diagonal * (by_odds + mixture.odds_gradient(parts))
+        by_odds += mixture.odds_gradient(parts)
+        np.fill_diagonal(by_odds, 0)
         by_sharpness = mixture.sharpness * sum(part.sharpness for part in parts)
         slopes: dict[str, Floats | float] = {
             "sharpness": by_sharpness * (1 - np.tanh(terms["sharpness"] / self._reach) ** 2),
@@ -140,7 +151,7 @@ class Parameters:
             "level": float(by_odds.sum()),
             "true": by_odds.sum(axis=1),
             "given": by_odds.sum(axis=0),
-            "pair": by_odds * self.has_pair_term,
+            "pair": by_odds[self._pairs],
             "mixing": sum(part.mixing for part in parts),
         }
         if "flows" in terms:
@@ -151,12 +162,17 @@ class Parameters:
             slopes["resemblance"] = (
                 slope * self._most_resemblance * np.sin(2 * terms["resemblance"])
             )
-        gradient = []
+        gradient = {}
         for name, term in self._terms.items():
             prior, by_term = term.log_prior(terms[name])
             value += prior
-            gradient.append((slopes[name] + by_term).ravel())
-        return value, np.concatenate(gradient) / self._scale
+            gradient[name] = (slopes[name] + by_term).ravel()
+        by_shared = self._centring * gradient["pair"]
+        gradient["level"] -= by_shared.sum()
+        if "true" in terms:
+            for name, classes in zip(("true", "given"), self._pairs, strict=True):
+                gradient[name] -= np.bincount(classes, by_shared, len(by_odds))
+        return value, np.concatenate(list(gradient.values())) / self._scale
 
     def _rate_prior(self, transition: Floats) -> tuple[float, Floats]:
         """The log-prior that prefers equal error rates, and its derivative by the odds."""
@@ -164,16 +180,20 @@ class Parameters:
         gaps = rates - rates.mean()
         distances = np.hypot(gaps, _EQUAL_WITHIN)
         by_rates = -self._cost_of_unequal_rates * (gaps / distances - (gaps / distances).mean())
-        by_odds = transition * (by_rates * (1 - rates))[:, None] / len(rates)
+        by_odds = transition * (by_rates * (1 - rates) / len(rates))[:, None]
         return -self._cost_of_unequal_rates * float(distances.mean()), by_odds
 
     def _unpack(self, vector: Floats) -> dict[str, Floats]:
-        ends = np.cumsum([term.start.size for term in self._terms.values()])
-        pieces = np.split(vector / self._scale, ends[:-1])
-        return {
-            name: piece.reshape(term.start.shape)
-            for (name, term), piece in zip(self._terms.items(), pieces, strict=True)
+        values = vector / self._scale
+        terms = {
+            name: values[self._places[name]].reshape(term.start.shape)
+            for name, term in self._terms.items()
         }
+        shared = terms["level"]
+        if "true" in terms:
+            shared = shared + terms["true"][self._pairs[0]] + terms["given"][self._pairs[1]]
+        terms["pair"] -= self._centring * shared
+        return terms
 
 
 def _pairs(confusion: Floats, one_way: Floats, priors: Priors) -> Mask:

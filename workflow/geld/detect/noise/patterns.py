@@ -8,9 +8,9 @@ more. The posterior averages the two readings, with less than half of the weight
 
 import numpy as np
 
-from geld.base.arrays import Floats, at_labels, log_softmax, small_blocks
-from geld.base.hardware.threads import for_each
-from geld.detect.evidence import Evidence
+from geld.base.arrays import Floats, at_labels, small_blocks, softmax
+from geld.base.hardware.threads import for_each, in_parallel
+from geld.detect.evidence import Evidence, error_chance
 from geld.detect.noise.logits import class_shares
 from geld.detect.noise.priors import Priors
 
@@ -19,9 +19,9 @@ def add_patterned_errors(posterior: Floats, evidence: Evidence, priors: Priors) 
     """Averages the second reading into the (N, C) posterior of the mixture, in place."""
     labels, log_probs = evidence.labels, evidence.held_out
     n_classes = np.count_nonzero(evidence.class_sizes)
-    disputed = max(float(np.mean(log_probs.argmax(axis=1) != labels)), 1 / len(labels))
+    disputed = max(float(np.mean(evidence.predicted != labels)), 1 / len(labels))
     # A labeller whose random errors explain half of the disputes needs no other explanation.
-    explained = (1 - at_labels(posterior, labels).mean()) / disputed
+    explained = error_chance(posterior, labels).mean() / disputed
     rate = min(priors.pattern_share * disputed, priors.most_pattern_rate) * (1 - 2 * explained)
     if rate <= 0:
         return
@@ -31,16 +31,18 @@ def add_patterned_errors(posterior: Floats, evidence: Evidence, priors: Priors) 
 
     def by_features(block: slice) -> Floats:
         """The true classes under the second reading: the models' verdict, twice as sharp."""
-        return np.exp(log_softmax(2 * (log_probs[block] - offsets)))
+        return softmax(2 * np.subtract(log_probs[block], offsets, dtype=posterior.dtype))
 
     parts = list(small_blocks(posterior.shape))
-    wrong = 1 - sum(at_labels(by_features(b), labels[b]).sum() for b in parts) / len(labels)
+    right = in_parallel(lambda b: float(at_labels(by_features(b), labels[b]).sum()), parts)
+    wrong = 1 - sum(right) / len(labels)
     needed = priors.rows_a_bit * max(np.log2(n_classes), 1)
-    weights = rate / max(disputed, wrong) / (1 + (needed / evidence.class_sizes[labels]) ** 4)
+    sizes = np.maximum(evidence.class_sizes, 1e-9)
+    weights = (rate / max(disputed, wrong) / (1 + (needed / sizes) ** 4)).astype(posterior.dtype)
 
     def add(block: slice) -> None:
         cells = np.arange(len(labels[block])), labels[block]
-        moved = weights[block] * posterior[block][cells]
+        moved = weights[labels[block]] * posterior[block][cells]
         posterior[block][cells] -= moved
         posterior[block] += moved[:, None] * by_features(block)
 

@@ -35,7 +35,7 @@ def find_split_clusters(evidence: Evidence, posterior: Floats) -> list[SplitClus
     labels, regions = evidence.labels, evidence.regions
     if regions is None:
         return []
-    predicted = evidence.held_out.argmax(axis=1)
+    predicted = evidence.predicted
     counts = np.zeros((regions.max() + 1, evidence.held_out.shape[1]))
     np.add.at(counts, (regions, labels), evidence.weights)
     pairs = np.sort(np.argsort(-counts, axis=1, kind="stable")[:, :2], axis=1)

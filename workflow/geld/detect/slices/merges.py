@@ -21,7 +21,7 @@ def find_merges(target: Target, evidence: Evidence) -> list[dict[str, Any]]:
     if not target.exclusive or target.width < 3 or not len(evidence.labels):
         return []
     labels, held_out, width = evidence.labels, evidence.held_out, target.width
-    predicted, sizes = held_out.argmax(axis=1), np.bincount(labels, minlength=width)
+    predicted, sizes = evidence.predicted, np.bincount(labels, minlength=width)
     cells, counts = np.unique(labels * width + predicted, return_counts=True)
     confusions = dict(zip(cells.tolist(), counts.tolist(), strict=True))
     crossed = cells[(cells // width != cells % width) & (4 * counts >= sizes[cells // width])]

@@ -64,5 +64,7 @@ def likeliest(target: Target, background: Background, means: Floats) -> Guess:
 
 def brier_skill(probabilities: Floats, marks: Array) -> float:
     """The share of a featureless guess's squared error that (N, C) probabilities remove."""
-    guessing = float(marks.var(axis=0, dtype=np.float64).sum())
-    return 1 - float(np.square(probabilities - marks).sum(axis=1).mean()) / max(guessing, 1e-12)
+    shares = np.einsum("ij->j", marks, dtype=np.float64) / len(marks)
+    errors = probabilities - marks
+    error = float(np.einsum("ij,ij->", errors, errors, dtype=np.float64)) / len(marks)
+    return 1 - error / max(float(shares @ (1 - shares)), 1e-12)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from geld.base.arrays import Floats, at_labels, log_softmax
+from geld.base.arrays import Floats, at_labels, log_softmax, softmax
 from geld.core.targets.classification.target import ClassificationTarget
 from geld.core.targets.votes.dawid_skene import DawidSkene
 from geld.core.targets.votes.target import VotesTarget
@@ -19,6 +19,8 @@ from geld.detect.noise.estimation import estimate_with_checks
 from geld.detect.noise.limits import Proof
 from geld.detect.tasks.case import Case, brier_skill, judge, likeliest
 from geld.detect.warnings import UNLEARNT_REFERENCE, class_warnings, vote_warnings, weak_models
+
+_ROWS_FOR_SKILL = 50_000
 
 
 @judge.register
@@ -87,16 +89,15 @@ def _likeliest(target: ClassificationTarget, background: Background, means: Floa
 
 
 def _skill(target: ClassificationTarget, evidence: Evidence) -> float:
-    """Measured on a sample of the rows, to bound the memory."""
-    rows = np.random.default_rng(0).permutation(len(evidence.labels))[: 2**22 // target.width]
-    probabilities = np.exp(log_softmax(evidence.held_out[rows]))
-    return brier_skill(probabilities, target.vectors(evidence.labels[rows]))
+    """Of very many rows, a sample gives it to two digits."""
+    rows = np.sort(evidence.random_rows(_ROWS_FOR_SKILL))
+    return brier_skill(softmax(evidence.held_out[rows]), target.vectors(evidence.labels[rows]))
 
 
 def _given_warnings(target: ClassificationTarget, case: Case) -> list[str]:
     if not case.one_model:
         return []
-    return given_warnings(case.evidence.held_out, case.evidence.labels, target.classes)
+    return given_warnings(case.evidence, target.classes)
 
 
 def _transition(chances: Floats) -> dict[str, Any]:

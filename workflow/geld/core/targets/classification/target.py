@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from geld.base.arrays import Array, Floats, Integers, Mask, blocks
+from geld.base.arrays import Array, Floats, Integers, Mask, blocks, small_blocks
 from geld.base.errors import GeldError
 from geld.base.files import natural_order
+from geld.base.hardware.threads import for_each
 from geld.core.measure import (
     Decomposition,
     Variant,
@@ -66,9 +67,11 @@ class ClassificationTarget(Target):
         import pandas as pd
 
         # A class is written as its first row has it, which keeps the type of the user's labels.
-        present, first = np.unique(labels, return_index=True)
-        written = cells.iloc[first]
-        if len(present) < self.width:  # Votes and probabilities can name a class that no row has.
+        first = np.full(self.width, len(labels))
+        np.minimum.at(first, labels, np.arange(len(labels)))
+        if (first < len(labels)).all():
+            written = cells.iloc[first]
+        else:  # Votes and probabilities can name a class that no row has.
             names = pd.Series(self.names, dtype=str)
             numbers = pd.to_numeric(names, errors="coerce")
             is_numeric = cells.dtype.kind in "iuf" and numbers.notna().all()
@@ -120,8 +123,14 @@ class ClassificationTarget(Target):
             )
 
     def from_probabilities(self, probabilities: Floats) -> Floats:
-        check_distributions(probabilities)
-        return log_of(probabilities)
+        logs = np.empty(probabilities.shape, np.float32 if self.is_coarse else np.float64)
+
+        def fill(block: slice) -> None:
+            check_distributions(probabilities[block], first=block.start)
+            logs[block] = log_of(probabilities[block])
+
+        for_each(fill, small_blocks(logs.shape))
+        return logs
 
     def widened(self, names: list[str], labels: Array) -> tuple[Self, Array]:
         whole = sorted([*self.classes, *names], key=natural_order)
@@ -140,13 +149,14 @@ class ClassificationTarget(Target):
 
     def describe(self, held_out_means: Floats, labels: Array) -> dict[str, Any]:
         predicted, names = held_out_means.argmax(axis=1), self.names.tolist()
-        pairs = (labels * self.width + predicted)[labels != predicted]
+        disputed = np.flatnonzero(labels != predicted)
+        pairs = labels[disputed] * self.width + predicted[disputed]
         pairs, counts = np.unique(pairs, return_counts=True)
         order = np.argsort(-counts, kind="stable")[:_MOST_CONFUSIONS]
         return {
             "labels": f"in {self.width:,} classes",
             "accuracy": float((predicted == labels).mean()),
-            "disputed": int((predicted != labels).sum()),
+            "disputed": len(disputed),
             "class_counts": np.bincount(labels, minlength=self.width).tolist(),
             "confusions": [
                 {

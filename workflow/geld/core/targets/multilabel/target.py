@@ -131,6 +131,7 @@ class MultilabelTarget(Target):
     def from_probabilities(self, probabilities: Floats) -> Floats:
         if len(rows := np.flatnonzero(~((probabilities >= 0) & (probabilities <= 1)).all(axis=1))):
             raise GeldError(f"row {rows[0]} has a value outside 0 to 1. Apply a sigmoid to logits.")
+        probabilities = probabilities.astype(np.float64, copy=False)
         logits: Floats = np.log((probabilities + 1e-12) / (1 - probabilities + 1e-12))
         return logits
 
