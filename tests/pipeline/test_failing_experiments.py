@@ -9,6 +9,7 @@ import pytest
 from geld.base.errors import GeldError
 from geld.data.settings import Score
 from geld.pipeline.config import Config
+from geld.pipeline.launch.engine import start_engine
 from geld.pipeline.launch.run import run_workflow
 from geld.pipeline.planning.summaries import planned_facts, summarise, summary_name
 from geld.reviewing.results.folder import check_folder, make_way, write_summary
@@ -35,7 +36,7 @@ def test_each_fault_is_one_clear_line_and_only_a_whole_run_has_a_summary(site, t
     def run(learning_rate):
         values = config({"url": site.url, "sha256": CHECKSUM}, learning_rate)
         (tmp_path / "run.json").write_text(json.dumps(values))
-        run_workflow(tmp_path / "run.json", tmp_path / "out", [], [])
+        run_workflow(start_engine(), tmp_path / "run.json", tmp_path / "out", [], [])
 
     out = tmp_path / "out"
     cut, corrupt = (ARCHIVE[:1000], len(ARCHIVE)), ARCHIVE[:-1] + b"?"

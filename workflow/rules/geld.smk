@@ -102,7 +102,7 @@ rule train_fold:
         "../scripts/train_fold.py"
 
 
-# With `batch_folds`, and for light learners under conda, one job makes the files of M jobs of `train_fold`.
+# Where fits are short, one job makes the files of M jobs of `train_fold`.
 for folds, batched in PLAN.repeats_to_batch(under_conda=UNDER_CONDA).items():
     stems = [PATHS.fold.replace("{m}", str(m + 1)) for m in range(folds)]
 
@@ -113,7 +113,7 @@ for folds, batched in PLAN.repeats_to_batch(under_conda=UNDER_CONDA).items():
             unpack(PATHS.repeat_training),
         output:
             predictions=[f"{stem}.parquet" for stem in stems],
-            seconds=[f"{stem}.seconds" for stem in stems],
+            seconds=[f"{stem}.seconds" for stem in stems] if CONFIG.experiments else [],
         log:
             f"{LOGS}/train_fold/{{data}}/{{labels}}/{{split}}/{{model}}/k{{k}}.log",
         wildcard_constraints:

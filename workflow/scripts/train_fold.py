@@ -1,6 +1,7 @@
 """Writes the predictions of one fold model, or of each model of one repeat."""
 
 from functools import partial
+from itertools import zip_longest
 
 from geld.base.files import map_array
 from geld.base.seeds import Seeds
@@ -17,7 +18,7 @@ with running(globals()) as job:
     if m := job.wildcards.get("m"):
         fits = {int(m): (output[0], output.get("seconds"))}
     else:
-        fits = dict(enumerate(zip(output.predictions, output.seconds, strict=True), start=1))
+        fits = dict(enumerate(zip_longest(output.predictions, output.seconds), start=1))
     keep: Keep = discard
     if output.get("model"):
         from geld.learners.storage import keep_model

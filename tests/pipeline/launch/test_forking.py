@@ -37,7 +37,7 @@ np.left_by_a_job = True
 @pytest.fixture
 def server(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    server = ForkServer()
+    server = ForkServer.start()
     yield server
     server.stop()
 
@@ -123,7 +123,7 @@ def test_jobs_that_keep_a_model_share_one_import_of_skops(server, tmp_path, monk
     monkeypatch.setattr("geld.base.hardware.devices.may_have_gpu", lambda: False)
     has_it = "import sys; sys.exit('skops.io' in sys.modules)"
     assert [run(server, has_it, rule=rule) for rule in ("train_fold", "train_kept")] == [0, 1]
-    assert psutil.Process(server.process.pid).num_threads() == 1
+    assert psutil.Process(server.pid).num_threads() == 1
     draws = "import torch; print(torch.rand(4), file=open('draws', 'a'))"
     assert [run(server, draws) for _ in range(2)] == [0, 0]
     assert len(set((tmp_path / "draws").read_text().splitlines())) == 2

@@ -12,10 +12,10 @@ from faults import is_dead, wait_until
 CHILD = "import os, time; print(os.getpid(), flush=True); time.sleep(3600)"
 PARENT = f"""
 import signal, sys
-from geld.pipeline.launch.supervision import supervised
+from geld.pipeline.launch.supervision import Supervised
 
 signal.signal(signal.SIGHUP, getattr(signal, sys.argv[1]))
-with supervised([sys.executable, "-c", {CHILD!r}]) as process:
+with Supervised([sys.executable, "-c", {CHILD!r}]).running("") as process:
     for line in process.stdout:
         print(line, end="", flush=True)
 """

@@ -30,7 +30,7 @@ from geld.base.hardware.threads import limited_to
 from geld.base.progress import report, showing_progress
 from geld.base.settings import Device
 from geld.base.text import as_text
-from geld.core.targets.tasks import TaskName
+from geld.core.targets import TaskName
 from geld.data.manifest import Manifest
 from geld.data.sources.frames import column_names
 from geld.detect.selection import count_of, select_scored

@@ -151,3 +151,12 @@ def natural(text: str) -> str:
 def natural_order(name: str) -> tuple[str, str]:
     """The sort key of `natural`, with ties such as 7 and 07 broken by their spelling."""
     return natural(name), name
+
+
+def megabytes(file: StrPath) -> float:
+    """The size of a file or of all that a folder holds. It is zero until the file is made."""
+    path = Path(file)
+    try:
+        return sum(map(megabytes, path.iterdir())) if path.is_dir() else path.stat().st_size / 1e6
+    except OSError:
+        return 0

@@ -27,13 +27,7 @@ class Settings(BaseModel):
     """Frozen, typed values that refuse unknown keys. Attribute docstrings document the config."""
 
     # A job validates one section, so the validators of the others are never built.
-    model_config = ConfigDict(
-        frozen=True,
-        extra="forbid",
-        allow_inf_nan=False,
-        defer_build=True,
-        use_attribute_docstrings=True,
-    )
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     @model_validator(mode="before")
     @classmethod

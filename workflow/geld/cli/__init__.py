@@ -4,6 +4,8 @@ They import the library only then, so that `geld --help` answers at once.
 """
 
 import argparse
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -15,6 +17,10 @@ from geld.cli import apply, demo, export, reproduce, review, score, select
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:  # The process is ours.
+        # Otherwise a fifth of a short command goes into searching the libraries for garbage.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     words = list(sys.argv[1:] if argv is None else argv)
     cut = words.index("--") if "--" in words else len(words)
     options = _parsed(words[:cut])

@@ -18,6 +18,7 @@ from geld.paper.datasets.table import OwnTable
 from geld.paper.methods.own import OwnMethod
 from geld.pipeline.config import SECTIONS, load_config
 from geld.pipeline.installation import workflow_root
+from geld.pipeline.launch.engine import start_engine
 from geld.pipeline.launch.run import run_workflow
 from geld.pipeline.planning.exhibits import exhibit_files, files_of
 from geld.reviewing.results.folder import claimed, summary_format
@@ -69,9 +70,9 @@ def run_config(file: Path, command: str, options: Namespace, exhibits: Sequence[
     may_run_elsewhere = options.profile or options.passed_on or "SNAKEMAKE_PROFILE" in os.environ
     if checked.device == "cuda" and not may_run_elsewhere:
         _check_gpu()
-    with claimed(out):
+    with start_engine() as engine, claimed(out):
         save_text(config, header + yaml.safe_dump(values, sort_keys=False))
-        has_run = run_workflow(config, out, flags, options.passed_on, targets)
+        has_run = run_workflow(engine, config, out, flags, options.passed_on, targets)
     if has_run:
         files = exhibit_files(checked)
         first = ", ".join(files[name][0] for name in exhibits) or "report.html"

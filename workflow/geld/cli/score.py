@@ -2,18 +2,18 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import get_args
 
 from geld.cli.options import add_running_arguments, share
+from geld.core.targets import TaskName
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    from geld.core.targets.tasks import TARGETS
-
     parser.epilog = "What follows -- goes to Snakemake: geld score INPUT --out DIR -- --dry-run"
     add = parser.add_argument
     add("input", metavar="INPUT", help="a table, an export, class folders or a .npz file")
     add("--out", type=Path, required=True, metavar="DIR", help="folder for results")
-    add("--task", choices=list(TARGETS), help="what a label is (default: classification)")
+    add("--task", choices=get_args(TaskName), help="what a label is (default: classification)")
     add("--decisions", action="append", metavar="FILE", help="rows that people checked; repeatable")
     add(
         "--fail-above",
@@ -71,6 +71,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int | None:
-    from geld.cli import scoring
+    from geld.pipeline.launch.engine import start_engine
 
-    return scoring.run(options)
+    with start_engine() as engine:  # It makes its imports while this process makes its own.
+        from geld.cli import scoring
+
+        return scoring.run(options, engine)

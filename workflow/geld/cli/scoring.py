@@ -16,19 +16,20 @@ from geld.learners.choice import named_learner
 from geld.learners.own import Python
 from geld.pipeline.config import load_config
 from geld.pipeline.launch.run import run_workflow
+from geld.pipeline.launch.supervision import Supervised
 from geld.reviewing.results.folder import check_folder, claimed, keep_sheet, read_summary
 from geld.steps.saved_reference import is_saved_reference
 
 TOO_MANY_FLAGS = 3
 
 
-def run(options: Namespace) -> int | None:
+def run(options: Namespace, engine: Supervised) -> int | None:
     out: Path = options.out.expanduser()
     running_flags(options)  # A fault in them is reported before the folder is touched.
     values = _config(options, out)
     limit = values["score"].pop("fail_above")  # A failed job could not give its own status.
     with claimed(out):
-        if not _made_results(values, out, options):
+        if not _made_results(values, out, options, engine):
             return None
         if options.passed_on and not (out / "summary.json").exists():
             print("Done, without scores. Run again without the options after -- to get them.")
@@ -40,7 +41,9 @@ def run(options: Namespace) -> int | None:
     return None
 
 
-def _made_results(values: dict[str, Any], out: Path, options: Namespace) -> bool:
+def _made_results(
+    values: dict[str, Any], out: Path, options: Namespace, engine: Supervised
+) -> bool:
     """False if Snakemake was asked for something else than a run."""
     reference = values["score"]["reference"]
     if reference and is_saved_reference(Path(reference)):
@@ -51,7 +54,7 @@ def _made_results(values: dict[str, Any], out: Path, options: Namespace) -> bool
         score_with_saved_reference(Score(**values["score"]), out, values["device"], options.mu)
         return True
     save_text(config := out / "work" / "config.json", json.dumps(values, indent=2))
-    return run_workflow(config, out, running_flags(options), options.passed_on)
+    return run_workflow(engine, config, out, running_flags(options), options.passed_on)
 
 
 def _config(options: Namespace, out: Path) -> dict[str, Any]:

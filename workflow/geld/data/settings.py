@@ -8,8 +8,9 @@ from pydantic import AfterValidator, ConfigDict, Field, model_validator
 from geld.base.errors import USUAL_ENCODINGS, GeldError
 from geld.base.settings import Count, LocalPath, SettingError
 from geld.core.settings import Ensembling
+from geld.core.targets import TaskName
 from geld.core.targets.base import Target
-from geld.core.targets.tasks import TARGETS, TaskName
+from geld.core.targets.tasks import TARGETS
 
 
 def _existing(path: Path) -> Path:

@@ -1,6 +1,9 @@
 """Writes the key tables of config/README.md from the settings."""
 
+import ast
+import inspect
 import json
+from itertools import pairwise
 
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
@@ -44,8 +47,20 @@ def _default(field: FieldInfo) -> str:
 
 def _description(settings: type[Settings], key: str) -> str:
     """That of the nearest class to describe the key: a new default needs no new description."""
-    fields = (each.model_fields.get(key) for each in settings.mro() if issubclass(each, Settings))
-    return _one_line(next(field.description for field in fields if field and field.description))
+    described = (_docstrings(each) for each in settings.mro() if issubclass(each, Settings))
+    return _one_line(next(texts[key] for texts in described if key in texts))
+
+
+def _docstrings(settings: type[Settings]) -> dict[str, str]:
+    """The docstring under each field. Pydantic would read them at every import, which is slow."""
+    (definition,) = ast.parse(inspect.getsource(settings)).body
+    assert isinstance(definition, ast.ClassDef)
+    texts = {}
+    for pair in pairwise(definition.body):
+        match pair:
+            case ast.AnnAssign(ast.Name(key)), ast.Expr(ast.Constant(str(text))):
+                texts[key] = text
+    return texts
 
 
 def _one_line(text: str | None) -> str:

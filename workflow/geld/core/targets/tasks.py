@@ -1,7 +1,5 @@
 """The target of each task."""
 
-from typing import Literal
-
 from geld.base.errors import GeldError, suggest
 from geld.core.targets.base import Target
 from geld.core.targets.classification.target import ClassificationTarget
@@ -9,7 +7,6 @@ from geld.core.targets.multilabel.target import MultilabelTarget
 from geld.core.targets.regression.target import RegressionTarget
 from geld.core.targets.votes.target import VotesTarget
 
-TaskName = Literal["classification", "regression", "multilabel", "votes"]
 TARGETS: dict[str, type[Target]] = {
     each.task: each
     for each in (ClassificationTarget, RegressionTarget, MultilabelTarget, VotesTarget)

@@ -20,6 +20,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
+from typing import NoReturn
 
 from geld.pipeline.job import Job
 
@@ -122,27 +123,45 @@ def run(script: str, folder: str, variables: dict[str, str], job: Job) -> None:
     runpy.run_path(script, {"snakemake": job}, run_name="__main__")
 
 
-def main() -> None:
-    succeeded = False
+class QuickEnding:
+    """Spares a process that has succeeded from freeing every module, which takes as long as a fit.
 
-    @atexit.register  # Before any library's, so it runs after them.
-    def leave() -> None:
-        """Python would go on to free every module, which takes as long as a small fit."""
-        if succeeded:
+    Make it before importing any library, so that their exit handlers run before its own.
+    """
+
+    def __init__(self) -> None:
+        self._is_allowed = False
+        atexit.register(self._leave)
+
+    def allow(self) -> None:
+        for each in gc.get_objects():
+            if type(each) in (
+                io.TextIOWrapper,
+                io.BufferedWriter,
+            ):  # Left open by a user's learner.
+                with suppress(ValueError):
+                    each.flush()
+        self._is_allowed = True
+
+    def _leave(self) -> None:
+        if self._is_allowed:
             sys.stdout.flush()
             sys.stderr.flush()
             os._exit(0)
 
+
+def serve(requests: socket.socket, ending: QuickEnding) -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.disable()
     # Open until the job ends, which is how Snakemake can tell even if the server is gone.
-    with next_job(socket.socket(fileno=int(sys.argv[1]))) as line, line.makefile("rb") as request:
+    with next_job(requests) as line, line.makefile("rb") as request:
         run(**pickle.load(request))  # Only the process that started the server can write here.
-    for each in gc.get_objects():
-        if type(each) in (io.TextIOWrapper, io.BufferedWriter):  # Left open by a user's learner.
-            with suppress(ValueError):
-                each.flush()
-    succeeded = True
+    ending.allow()
+    sys.exit()
+
+
+def main() -> None:
+    serve(socket.socket(fileno=int(sys.argv[1])), QuickEnding())
 
 
 if __name__ == "__main__":

@@ -7,18 +7,21 @@ import atexit
 import json
 import os
 import pickle
+import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
+from typing import Self
 
 from geld.base.errors import GeldError
 from geld.pipeline.installation import LIBRARY
 from geld.pipeline.job import Job
+from geld.pipeline.launch.fork_server import QuickEnding, serve
 
 CAN_FORK = sys.platform == "linux"
 """Elsewhere a system's libraries may not survive a fork."""
@@ -42,25 +45,40 @@ _SERVER_UNDER_CONDA = (
 
 
 class ForkServer:
-    def __init__(self, activation: str | None = None) -> None:
-        """`activation` is a shell command that enters the conda environment of the jobs."""
-        self._requests, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    def __init__(
+        self, pid: int, requests: socket.socket, variables: dict[str, str] | None = None
+    ) -> None:
+        """`variables` are those of the jobs' conda environment, if they have one."""
+        self.pid, self._requests, self._variables = pid, requests, variables
+        self._status: int | None = None
+        self._waiting = threading.Lock()
+
+    @classmethod
+    def start(cls, activation: str | None = None) -> Self:
+        """A server in a new Python. The shell command `activation` enters a conda environment."""
+        requests, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         command = [sys.executable, "-P", "-m", "geld.pipeline.launch.fork_server"]
-        self._variables = None if activation is None else _variables_after(activation)
-        if self._variables is not None:
-            python = str(Path(self._variables["CONDA_PREFIX"], "bin", "python"))
+        variables = None if activation is None else _variables_after(activation)
+        if variables is not None:
+            python = str(Path(variables["CONDA_PREFIX"], "bin", "python"))
             command = [python, "-P", "-c", _SERVER_UNDER_CONDA]
         with theirs:
-            self.process = subprocess.Popen(
-                [*command, str(theirs.fileno())],
-                pass_fds=[theirs.fileno()],
-                env=(self._variables or dict(os.environ)) | ONE_THREAD,
-            )
+            theirs.set_inheritable(True)
+            command.append(str(theirs.fileno()))
+            pid = os.posix_spawn(command[0], command, {**(variables or os.environ), **ONE_THREAD})
+        return cls(pid, requests, variables)
 
     def stop(self) -> None:
-        self.process.kill()
-        self.process.wait()
+        if self._status is None:
+            os.kill(self.pid, signal.SIGKILL)
+        self._wait()
         self._requests.close()
+
+    def _wait(self) -> int:
+        with self._waiting:
+            if self._status is None:
+                self._status = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+            return self._status
 
     def run(self, script: str, job: Job) -> int:
         """Runs the job's script, writes its benchmark file, and returns its exit status."""
@@ -75,7 +93,7 @@ class ForkServer:
             with theirs, suppress(OSError):
                 socket.send_fds(self._requests, [f"import {module}".encode()], [theirs.fileno()])
             if not answers.readline():  # It would have sent the job's process id.
-                return self.process.wait() or 1
+                return self._wait() or 1
             started = time.monotonic()
             line.sendall(pickle.dumps(_request(script, job, self._variables or os.environ)))
             # The line stays open until the job has ended, even if the server is lost before.
@@ -86,13 +104,37 @@ class ForkServer:
         return status
 
 
-@cache
+_servers: dict[str | None, ForkServer] = {}
+"""This process's one server for each conda environment, and under None for its own."""
+
+
 def shared_server(activation: str | None) -> ForkServer:
-    """This process's one server for an environment. The first call starts it."""
     if not CAN_FORK:
         raise GeldError("the executor geld needs Linux. Use --executor local.")
-    server = ForkServer(activation)
-    atexit.register(server.stop)
+    if activation not in _servers:
+        _share(activation, ForkServer.start(activation))
+    return _servers[activation]
+
+
+def fork_shared_server(ending: QuickEnding) -> ForkServer:
+    """Makes the server a copy of this process, which must have imported under `ONE_THREAD`."""
+    requests, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    if not (pid := os.fork()):
+        requests.close()
+        os.environ.update(ONE_THREAD)
+        serve(theirs, ending)
+    theirs.close()
+    return _share(None, ForkServer(pid, requests))
+
+
+def stop_shared_servers() -> None:
+    while _servers:
+        _servers.popitem()[1].stop()
+
+
+def _share(activation: str | None, server: ForkServer) -> ForkServer:
+    atexit.register(stop_shared_servers)
+    _servers[activation] = server
     return server
 
 

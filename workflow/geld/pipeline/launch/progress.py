@@ -59,7 +59,8 @@ class Tally:
                 self._last = now
             case "job_info":
                 rule = self._rules[event["jobid"]] = event["rule_name"]
-                usual = "Scoring" if self.finished["train_fold"] else self.stage
+                has_trained = any(each.startswith("train_") for each in self.finished)
+                usual = "Scoring" if has_trained else self.stage
                 self.stage = _STAGES.get(rule, "Training" if rule.startswith("train_") else usual)
             case "job_finished":
                 self.finished[rule := self._rules.get(event["job_id"], "")] += 1

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -10,13 +9,15 @@ from geld.base.errors import GeldError
 from geld.base.files import atomic
 from geld.base.home import redirect_caches
 from geld.pipeline.installation import profile_folder, workflow_root
+from geld.pipeline.launch.engine import request
 from geld.pipeline.launch.progress import Tally, follow
 from geld.pipeline.launch.recovery import recovered
-from geld.pipeline.launch.supervision import supervised
+from geld.pipeline.launch.supervision import Supervised
 from geld.reviewing.results.folder import claimed
 
 
 def run_workflow(
+    engine: Supervised,
     config: Path,
     folder: Path,
     options: Sequence[str],
@@ -30,8 +31,8 @@ def run_workflow(
     """
     log, tally = folder / "work" / "logs" / "snakemake.log", Tally()
     with claimed(folder), recovered(folder, log):
-        command = [
-            *(sys.executable, "-m", "geld.pipeline.launch.engine", *targets),
+        arguments = [
+            *targets,
             *("--nocolor", "--logger", "geld"),
             *("--configfile", _own_copy(config, folder)),
             *("--snakefile", workflow_root() / "Snakefile"),
@@ -44,7 +45,7 @@ def run_workflow(
         redirect_caches(folder / "work" / "home")
         shows_log = False
         try:
-            with log.open("wb", buffering=0) as copy, supervised(list(map(str, command))) as run:
+            with log.open("wb", buffering=0) as copy, engine.running(request(arguments)) as run:
                 follow(run.stdout or (), tally, copy)
             if run.returncode:
                 raise GeldError(tally.failure(folder, log, killed=run.returncode < 0))

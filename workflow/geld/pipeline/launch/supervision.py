@@ -6,76 +6,85 @@ import subprocess
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any
+from typing import Any, Self
 
 # Its input ends when this process does, even by `kill -9`. It then kills its own process group.
 _LIFELINE = "trap '' INT TERM HUP TSTP; read _; kill -s KILL 0"
-_STREAMS: dict[str, Any] = {
-    "stdin": subprocess.DEVNULL,
-    "stdout": subprocess.PIPE,
-    "stderr": subprocess.STDOUT,
-    "encoding": "utf-8",
-    "errors": "replace",
-}
 
 
-@contextmanager
-def supervised(command: Sequence[str]) -> Iterator["subprocess.Popen[str]"]:
-    """The process, with its output piped. Read that to its end.
+class Supervised:
+    """A command that starts at once in a process group of its own, and waits for its input.
 
-    Ctrl-C, `kill` and a lost terminal all reach it as Ctrl-C, on which Snakemake stops its jobs and
-    releases its lock. `KeyboardInterrupt` is raised once it has.
+    It is killed, with all its children, when the `with` block ends.
     """
-    requests: list[int] = []
-    with ExitStack() as stack:
-        if os.name == "posix":
-            yield _in_own_group(command, stack, requests)
-        else:
-            _handle(stack, signal.SIGINT, lambda number, _: requests.append(number))
-            yield stack.enter_context(subprocess.Popen(command, **_STREAMS))
-    if requests:
-        raise KeyboardInterrupt
 
+    def __init__(self, command: Sequence[str]) -> None:
+        self._lifeline = subprocess.Popen(
+            ["/bin/sh", "-c", _LIFELINE], stdin=subprocess.PIPE, process_group=0
+        )
+        self._process = subprocess.Popen(
+            command,
+            process_group=self._lifeline.pid,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+        )
 
-def _in_own_group(
-    command: Sequence[str], stack: ExitStack, requests: list[int]
-) -> "subprocess.Popen[str]":
-    lifeline = subprocess.Popen(
-        ["/bin/sh", "-c", _LIFELINE], stdin=subprocess.PIPE, process_group=0
-    )
-    stack.enter_context(lifeline)
-    assert lifeline.stdin is not None
-    cut = lifeline.stdin.close
+    def __enter__(self) -> Self:
+        return self
 
-    def send(number: int) -> None:
+    def __exit__(self, *_: object) -> None:
+        with self._process, self._lifeline:
+            self._cut_lifeline()
+
+    @contextmanager
+    def running(self, text: str) -> Iterator["subprocess.Popen[str]"]:
+        """Gives the process its input. Read its output to the end.
+
+        Ctrl-C, `kill` and a lost terminal all reach it as Ctrl-C, on which Snakemake stops its jobs
+        and releases its lock. `KeyboardInterrupt` is raised once it has.
+        """
+        interrupted = threading.Event()
+
+        def interrupt(*_: object) -> None:
+            interrupted.set()
+            self._send(signal.SIGINT)
+
+        with ExitStack() as stack:
+            _handle(stack, signal.SIGINT, interrupt)
+            _handle(stack, signal.SIGTERM, interrupt)
+            _handle(stack, signal.SIGTSTP, self._suspend)
+            if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As it is under nohup.
+                _handle(stack, signal.SIGHUP, interrupt)
+            stack.enter_context(self)
+            threading.Thread(target=self._end_orphans, daemon=True).start()
+            assert self._process.stdin is not None
+            with suppress(BrokenPipeError), self._process.stdin as pipe:  # Its output says why.
+                pipe.write(text)
+            yield self._process
+            self._process.wait()
+        if interrupted.is_set():
+            raise KeyboardInterrupt
+
+    def _send(self, number: int) -> None:
         with suppress(ProcessLookupError, PermissionError):
-            os.killpg(lifeline.pid, number)
+            os.killpg(self._lifeline.pid, number)
 
-    def interrupt(number: int, _: object) -> None:
-        requests.append(number)
-        send(signal.SIGINT)
-
-    def suspend(*_: object) -> None:
-        send(signal.SIGTSTP)
+    def _suspend(self, *_: object) -> None:
+        self._send(signal.SIGTSTP)
         os.kill(os.getpid(), signal.SIGSTOP)
-        send(signal.SIGCONT)
+        self._send(signal.SIGCONT)
 
-    _handle(stack, signal.SIGINT, interrupt)
-    _handle(stack, signal.SIGTERM, interrupt)
-    _handle(stack, signal.SIGTSTP, suspend)
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As it is under nohup.
-        _handle(stack, signal.SIGHUP, interrupt)
-    process = subprocess.Popen(command, process_group=lifeline.pid, **_STREAMS)
-    stack.enter_context(process)
+    def _end_orphans(self) -> None:
+        """If Snakemake alone is killed, its jobs would run on and keep its output open."""
+        self._process.wait()
+        self._cut_lifeline()
 
-    def end_orphans() -> None:
-        """If Snakemake alone is killed, its jobs run on and keep its output open."""
-        process.wait()
-        cut()
-
-    threading.Thread(target=end_orphans, daemon=True).start()
-    stack.push(lambda error, *_: cut() if error else None)
-    return process
+    def _cut_lifeline(self) -> None:
+        assert self._lifeline.stdin is not None
+        self._lifeline.stdin.close()
 
 
 def _handle(stack: ExitStack, number: int, handler: Callable[[int, Any], None]) -> None:

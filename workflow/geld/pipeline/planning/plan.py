@@ -6,11 +6,12 @@ from itertools import product
 from typing import TYPE_CHECKING, Self
 
 from geld.base.errors import GeldError
-from geld.base.files import file_checksum
+from geld.base.files import file_checksum, megabytes
 from geld.base.seeds import Seeds
 from geld.learners.fine_tune.learner import FineTune
 from geld.learners.forms import Form
 from geld.learners.neural.pytorch import ResNet101, TorchLearner
+from geld.learners.own import Python
 from geld.paper.datasets.base import ArrayDataset
 from geld.paper.datasets.table import OwnTable
 from geld.paper.experiments.base import Grid
@@ -23,6 +24,8 @@ from geld.pipeline.planning.folders import Folders, Keys
 
 if TYPE_CHECKING:
     from geld.pipeline.planning.inputs import Surveyed
+
+_SMALL_MEGABYTES, _FEW_IMAGES = 2, 5000
 
 
 @dataclass(frozen=True)
@@ -97,17 +100,31 @@ class Plan(Folders):
         """For each number of folds, the splits and models whose repeats are one job each.
 
         Under conda a job takes longer to start than most learners without PyTorch take to fit.
+        So does any job on a small input of the user's.
         """
-        batched: dict[int, Keys] = {}
+        runs = [self.own] if self.own and self._has_short_fits() else []
         for keys in self._keys.values():
             form = Form(**self.values(keys["model"]).get("form", {}))
             is_light = not isinstance(self.component(keys["model"]), TorchLearner)
             is_wanted = self.config.batch_folds or (under_conda and is_light)
             if is_wanted and "split" in keys and not form.reuses_weights:
-                folds = self.values(keys["split"])["folds"]
-                for wildcard in ("split", "model"):
-                    batched.setdefault(folds, {}).setdefault(wildcard, set()).add(keys[wildcard])
+                runs.append(keys)
+        batched: dict[int, Keys] = {}
+        for keys in runs:
+            folds = self.values(keys["split"])["folds"]
+            for wildcard in ("split", "model"):
+                batched.setdefault(folds, {}).setdefault(wildcard, set()).add(keys[wildcard])
         return batched
+
+    def _has_short_fits(self) -> bool:
+        """Whether a fit on the user's input takes about as long as starting a job for it."""
+        settings, images = self.input.learnt.files.settings, self.input.learnt.survey.images
+        learner = self.component(self.own["model"])
+        if isinstance(learner, TorchLearner | Python) or self.own.get("batch"):
+            return False
+        if images:
+            return len(images) <= _FEW_IMAGES
+        return megabytes(settings.input) <= _SMALL_MEGABYTES
 
     def model_of(self, case: Case, learner: str, form: Form | None = None) -> str:
         """The model of any learner on the data of a case."""

@@ -4,10 +4,9 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from pathlib import Path
 from typing import Any, Literal
 
-from geld.base.files import StrPath
+from geld.base.files import StrPath, megabytes
 from geld.base.hardware.gpu_slots import count_gpus
 from geld.learners.base import Learner
 from geld.learners.neural.pytorch import TorchLearner
@@ -142,7 +141,7 @@ class Estimates:
     ) -> list[float]:
         if cost.reads_table:
             files = [*files, *self._plan.local_files(wildcards["data"])]
-        return [*map(_megabytes, files), self._own_mb if cost.reads_own_input else 0]
+        return [*map(megabytes, files), self._own_mb if cost.reads_own_input else 0]
 
     @cached_property
     def _own_mb(self) -> float:
@@ -155,7 +154,7 @@ class Estimates:
         tables = filter(None, (self._own.input, self._own.trusted, self._own.reference))
         files = [file for path in tables for file in shards(path) or parts(path)]
         files += parts(self._own.predictions)[:1] if self._own.predictions else []
-        return sum(map(_megabytes, files))
+        return sum(map(megabytes, files))
 
     def _runs_torch(self, cost: Cost, wildcards: Mapping[str, str]) -> bool:
         if cost.work == "embedding":
@@ -175,12 +174,3 @@ class Estimates:
         images = _IMAGES_ON_GPU if self._gpus else _IMAGES_ON_CORE
         epochs: int = getattr(learner, "epochs", 10)
         return epochs * (images if learner.needs_images else _VECTORS)
-
-
-def _megabytes(file: StrPath) -> float:
-    """Zero until the file is made. Snakemake asks again when the job is ready to run."""
-    path = Path(file)
-    try:
-        return sum(map(_megabytes, path.iterdir())) if path.is_dir() else path.stat().st_size / 1e6
-    except OSError:
-        return 0
