@@ -1,4 +1,4 @@
-# Files under data/ in place of the downloads of `laptop` and `gpu`. docs/benchmarks.md lists them.
+# Files under data/ in place of the downloads of `laptop` and `gpu`. docs/results/README.md lists them.
 # geld reproduce laptop --out results --config benchmarks/local_data.yaml
 datasets:
   cifar10: &cifar10

@@ -1,5 +1,5 @@
 # Test accuracy against the share of the rows kept, on 10,000 embeddings of CIFAR-10.
-# docs/selection.md has the results, and docs/benchmarks.md says what goes into data/.
+# docs/results/training.md has the results.
 datasets:
   # 1,000 of CIFAR-10's test images select epochs, and the other 9,000 are the test rows.
   cifar10:

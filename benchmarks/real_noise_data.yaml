@@ -1,4 +1,4 @@
-# Files under data/ for the leaderboard. docs/benchmarks.md lists them.
+# Files under data/ for the leaderboard. docs/results/README.md lists them.
 # geld reproduce real-noise --out results --config benchmarks/real_noise_data.yaml
 datasets:
   cifar10n:

@@ -20,6 +20,7 @@ from geld.base.hardware.threads import available_cores
 @dataclass(frozen=True)
 class Record:
     rows: pd.DataFrame
+    commit: str
     stamp: str
     """A sentence that says how and where the rows were measured."""
 
@@ -28,22 +29,23 @@ class Record:
         commit, start = current_commit(), _processor_seconds()
         rows = pd.DataFrame(part.measure(bench))
         if hasattr(part, "stamp"):
-            return cls(rows, part.stamp(bench))
+            return cls(rows, commit, part.stamp(bench))
         minutes = (_processor_seconds() - start) / 60
         return cls(
             rows,
+            commit,
             f"Measured by `python -m benchmarks {name}` at commit {commit}, on {hardware()}, "
             f"in {minutes:.1f} processor minutes.",
         )
 
     def save(self, path: Path) -> None:
         rows = json.loads(self.rows.to_json(orient="records"))
-        save_text(path, json.dumps({"stamp": self.stamp, "rows": rows}, indent=1))
+        save_text(path, json.dumps(vars(self) | {"rows": rows}, indent=1))
 
     @classmethod
     def load(cls, path: Path) -> Self:
         kept = json.loads(path.read_text(encoding="utf-8"))
-        return cls(pd.DataFrame(kept["rows"]), kept["stamp"])
+        return cls(pd.DataFrame(kept["rows"]), kept["commit"], kept["stamp"])
 
 
 def record_path(bench: Bench, name: str) -> Path:

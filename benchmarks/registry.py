@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, Protocol, cast
 
 import pandas as pd
@@ -11,10 +11,34 @@ from matplotlib.figure import Figure
 
 ROOT = Path(__file__).resolve().parent.parent
 
-PARTS: dict[str, str] = {}
-"""The module of each part, in the order in which they run if none is named."""
+PARTS = {
+    "flags": "flags.real",
+    "battery": "flags.battery",
+    "cifar": "flags.cifar",
+    "text": "flags.text",
+    "checks": "checks.curves",
+    "audits": "checks.audits",
+    "other-checks": "checks.tasks",
+    "headline": "headline",
+    "leaderboard": "experiments:leaderboard",
+    "variance": "experiments:variance",
+    "numbers": "tasks.numbers",
+    "tags": "tasks.tags",
+    "votes": "tasks.votes",
+    "hidden": "hidden_errors.planted",
+    "augmented": "hidden_errors.pretrained",
+    "outliers": "outliers",
+    "select": "selection.subsets",
+    "cleaner": "selection.cleaning",
+    "weighting": "experiments:weighting",
+    "pruning": "experiments:pruning",
+    "networks": "training.networks",
+    "fine-tuning": "training.tuning",
+    "precision": "training.precision",
+}
+"""The module or object of each part, in the order in which they run if none is named."""
 
-ON_REQUEST: set[str] = set()
+ON_REQUEST = {"networks", "fine-tuning", "precision"}
 """These parts run only if they are named, because they need idle cores, a GPU or hours."""
 
 
@@ -51,4 +75,4 @@ class Part(Protocol):
 
 
 def load_part(name: str) -> Part:
-    return cast(Part, import_module(f"benchmarks.{PARTS[name]}"))
+    return cast(Part, resolve_name(f"benchmarks.{PARTS[name]}"))

@@ -1,5 +1,5 @@
-# Retraining with weights from GELD, on 10,000 embeddings of CIFAR-10. docs/weighting.md has the
-# results, and docs/benchmarks.md says what goes into data/.
+# Retraining with weights from GELD, on 10,000 embeddings of CIFAR-10.
+# docs/results/training.md has the results.
 datasets:
   # 1,000 of CIFAR-10's test images select epochs, and the other 9,000 are the test rows.
   cifar10: &cifar10
@@ -25,17 +25,17 @@ methods:
   geld: { repeats: 2, folds: 4 }
 
 experiments:
-  noisy:
+  weighting_noisy:
     kind: weighting
     datasets: [cifar10]
     noises: [symmetric-40, worse_label]
     learners: [mlp-64]
     drop: [0.1, 0.4]
-    trials: 5
-  long_tail:
+    trials: 3
+  weighting_long_tail:
     kind: weighting
     datasets: [cifar10-long-tail]
     noises: [clean, worse_label]
     learners: [mlp-64]
     drop: [0.1, 0.4]
-    trials: 5
+    trials: 3

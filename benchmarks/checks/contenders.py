@@ -1,15 +1,16 @@
 """Ways to spend checks. Each yields all rows' labels before any check, and after every `STEP`."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from benchmarks.checks.reviewer import first_by, scores_after
-from benchmarks.checks.sets import Run
+from benchmarks.peer import cleanlab_answer
+from benchmarks.runs import NO_ROWS, Run
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold
 
-from geld.base.arrays import Floats, Integers, log_softmax
+from geld.base.arrays import Floats, Integers
 
 STEP = 100
 Contender = Callable[[Run, Integers, int], Iterator[Integers]]
@@ -17,19 +18,19 @@ Contender = Callable[[Run, Integers, int], Iterator[Integers]]
 
 def geld(run: Run, answers: Integers, seed: int) -> Iterator[Integers]:
     """Checks by `check_order`, which starts with the audit, and takes `best_label`."""
-    rows = np.arange(0)
+    rows = NO_ROWS
     while True:
-        scores, _ = scores_after(run, rows, answers, seed)
-        yield scores["best_label"].to_numpy()
+        scores = run.scores(rows, answers, seed)
+        yield scores["best_label"].to_numpy(int)
         rows = np.r_[rows, first_by(scores["check_order"], STEP)]
 
 
-def geld_by_hand(run: Run, answers: Integers, seed: int) -> Iterator[Integers]:
+def geld_answers_only(run: Run, answers: Integers, seed: int) -> Iterator[Integers]:
     """Checks the likeliest errors after the audit, and changes no unchecked label."""
-    rows = np.arange(0)
+    rows = NO_ROWS
     while True:
         yield _with_answers(run.evidence.labels, rows, answers)
-        scores, _ = scores_after(run, rows, answers, seed)
+        scores = run.scores(rows, answers, seed)
         suspects = -scores["error_probability"].mask(scores["verified"])
         rows = np.r_[rows, first_by(suspects if len(rows) else scores["check_order"], STEP)]
 
@@ -40,11 +41,9 @@ def cleanlab_order(run: Run, answers: Integers, seed: int) -> Iterator[Integers]
 
 
 def cleanlab_suggestions(run: Run, answers: Integers, seed: int) -> Iterator[Integers]:
-    """The same, and every unchecked row that cleanlab flags takes its predicted class."""
-    from cleanlab.filter import find_label_issues
-
-    labels, probabilities = run.evidence.labels, _probabilities(run)
-    flagged = find_label_issues(labels, probabilities, n_jobs=1)
+    """Checks in cleanlab's order, and every unchecked row that it flags takes its prediction."""
+    labels, probabilities = run.evidence.labels, run.probabilities
+    flagged = cleanlab_answer(labels, probabilities).flagged
     yield from _down_the_list(run, np.where(flagged, probabilities.argmax(axis=1), labels), answers)
 
 
@@ -56,7 +55,7 @@ def activelab(run: Run, answers: Integers, seed: int) -> Iterator[Integers]:
     """
     from cleanlab.multiannotator import get_active_learning_scores, get_label_quality_multiannotator
 
-    given, rows, probabilities = run.evidence.labels, np.arange(0), _probabilities(run)
+    given, rows, probabilities = run.evidence.labels, NO_ROWS, run.probabilities
     labels = given
     while True:
         yield labels
@@ -69,7 +68,7 @@ def activelab(run: Run, answers: Integers, seed: int) -> Iterator[Integers]:
         rows = np.r_[rows, np.argsort(priority, kind="stable")[:STEP]]
         votes[rows, 1] = answers[rows]
         relearnt = _held_out(run, _with_answers(given, rows, answers))
-        probabilities = (_probabilities(run) + relearnt) / 2
+        probabilities = (run.probabilities + relearnt) / 2
         found = get_label_quality_multiannotator(
             pd.DataFrame(votes),
             probabilities,
@@ -84,7 +83,7 @@ def activelab(run: Run, answers: Integers, seed: int) -> Iterator[Integers]:
 def plain_classifier(run: Run, answers: Integers, seed: int) -> Iterator[Integers]:
     """Logistic regression on random checked rows, from their features and their given label."""
     given, order = run.evidence.labels, np.random.default_rng(seed).permutation(len(answers))
-    features = np.hstack([_features(run), run.target.vectors(given)])
+    features = np.hstack([_features(run), run.predicted.rows.target.vectors(given)])
     yield given
     for count in range(STEP, len(order), STEP):
         rows = order[:count]
@@ -92,26 +91,33 @@ def plain_classifier(run: Run, answers: Integers, seed: int) -> Iterator[Integer
         yield _with_answers(model.predict(features), rows, answers)
 
 
-OURS: dict[str, Contender] = {"GELD": geld, "GELD, by hand": geld_by_hand}
-PEERS: dict[str, Contender] = {
-    "cleanlab's order": cleanlab_order,
+CONTENDERS: dict[str, Contender] = {
+    "GELD": geld,
+    "GELD, answers only": geld_answers_only,
+    "cleanlab": cleanlab_order,
     "cleanlab with its suggestions": cleanlab_suggestions,
     "ActiveLab": activelab,
     "Plain classifier": plain_classifier,
 }
 
 
-def _down_the_list(run: Run, labels: Integers, answers: Integers) -> Iterator[Integers]:
-    from cleanlab.rank import get_label_quality_scores
+def first_by(places: "pd.Series[Any]", count: int) -> Integers:
+    """The rows that come first in an order, in which a missing place comes last."""
+    return np.argsort(places.to_numpy(float, na_value=np.inf), kind="stable")[:count]
 
-    quality = get_label_quality_scores(run.evidence.labels, _probabilities(run))
-    order = np.argsort(quality, kind="stable")
+
+def _down_the_list(run: Run, labels: Integers, answers: Integers) -> Iterator[Integers]:
+    suspicion = cleanlab_answer(run.evidence.labels, run.probabilities).suspicion
+    order = np.argsort(-suspicion, kind="stable")
     for count in range(0, len(order), STEP):
         yield _with_answers(labels, order[:count], answers)
 
 
 def _held_out(run: Run, labels: Integers) -> Floats:
-    features, found = _features(run)[:, :256], np.zeros((len(labels), run.target.width))
+    features, found = (
+        _features(run)[:, :256],
+        np.zeros((len(labels), run.predicted.rows.target.width)),
+    )
     for train, test in KFold(3, shuffle=True, random_state=0).split(features):
         model = LogisticRegression(max_iter=50, tol=1e-3).fit(features[train], labels[train])
         found[np.ix_(test, model.classes_)] = model.predict_proba(features[test])
@@ -122,10 +128,6 @@ def _features(run: Run) -> Floats:
     """The peers get the very features that GELD's checks teach through."""
     assert run.evidence.similarity is not None
     return run.evidence.similarity.coordinates
-
-
-def _probabilities(run: Run) -> Floats:
-    return np.exp(log_softmax(run.evidence.held_out))
 
 
 def _with_answers(labels: Integers, rows: Integers, answers: Integers) -> Integers:

@@ -1,36 +1,34 @@
 """Views of each row, and text that all rows share, planted in tables, texts and embeddings."""
 
+from dataclasses import replace
+
 import numpy as np
-import pandas as pd
-from benchmarks.hidden_errors.sets import Base
-from benchmarks.hidden_errors.trials import Labelled, Plant, Trial, at_random, differs
+from benchmarks.hidden_errors.trials import Plant, Trial
+from benchmarks.sets import DataSet
+
+from geld.base.arrays import Array
 
 _RATE = 0.1
 _MOST_ORIGINALS = 600
 
 
-def _originals(base: Base, rng: np.random.Generator) -> Labelled:
-    labels = at_random(base, rng, _RATE)
-    rows = slice(_MOST_ORIGINALS)
-    return Labelled(base.frame[rows], labels[rows], differs(labels, base.true)[rows])
+def _originals(base: DataSet, rng: np.random.Generator) -> DataSet:
+    return base.with_random_errors(_RATE, rng).take(slice(_MOST_ORIGINALS))
 
 
 def _views(strength: float) -> Plant:
-    """Three views of each row. Numbers get noise of that many deviations, and a text loses half
-    that share of its words."""
+    """Each row is replaced by three views. Numbers get noise of `strength` standard deviations,
+    and a text loses half that share of its words."""
 
-    def plant(base: Base, rng: np.random.Generator) -> Trial:
+    def plant(base: DataSet, rng: np.random.Generator) -> Trial:
         plain = _originals(base, rng)
-        rows = rng.permutation(np.repeat(np.arange(len(plain.labels)), 3))
-        views = plain.features.iloc[rows].reset_index(drop=True)
+        views = plain.take(rng.permutation(np.repeat(np.arange(len(plain)), 3)))
         if base.kind == "text":
-            views["text"] = [_shortened(text, strength / 2, rng) for text in views["text"]]
+            changed = np.array([_shortened(t, strength / 2, rng) for t in views.features], object)
         else:
-            values = np.vstack(views["embedding"]) if base.kind == "images" else views.to_numpy()
-            values = values + strength * values.std(axis=0) * rng.standard_normal(values.shape)
-            columns = {"embedding": list(values)} if base.kind == "images" else values
-            views = pd.DataFrame(columns, columns=views.columns)
-        return Trial(plain, Labelled(views, plain.labels[rows], plain.wrong[rows]))
+            spread = np.asarray(views.features).std(axis=0)
+            changed = views.features + strength * spread * rng.standard_normal(views.features.shape)
+        return Trial(plain, replace(views, features=changed))
 
     return plant
 
@@ -40,29 +38,23 @@ def _shortened(text: str, share: float, rng: np.random.Generator) -> str:
     return " ".join(words[rng.random(len(words)) >= share]) or text
 
 
-def with_boilerplate(texts: "pd.Series[str]", shared: str, *, around: bool) -> "pd.Series[str]":
+def with_boilerplate(texts: Array, shared: str, *, around: bool) -> Array:
     """Puts 6,000 characters of the `shared` text before each text, and perhaps 2,000 after it."""
     after = f"\n\n{shared[6000:8000]}" if around else ""
     return f"{shared[:6000]}\n\n" + texts + after
 
 
-def _boilerplate(*, around: bool) -> Plant:
+def _boilerplate(base: DataSet, rng: np.random.Generator) -> Trial | None:
     """The shared text is made of other rows, so it has words of every class."""
-
-    def plant(base: Base, rng: np.random.Generator) -> Trial | None:
-        if base.kind != "text":
-            return None
-        plain = _originals(base, rng)
-        shared = " ".join(base.frame["text"][::-1])
-        texts = with_boilerplate(plain.features["text"], shared, around=around)
-        return Trial(plain, Labelled(texts.to_frame(), plain.labels, plain.wrong))
-
-    return plant
+    if base.kind != "text":
+        return None
+    plain = _originals(base, rng)
+    texts = with_boilerplate(plain.features, " ".join(base.features[::-1]), around=True)
+    return Trial(plain, replace(plain, features=texts))
 
 
 KINDS: dict[str, Plant] = {
-    "near views": _views(0.1),
-    "far views": _views(0.3),
-    "long preamble": _boilerplate(around=False),
-    "preamble and footer": _boilerplate(around=True),
+    "Near views": _views(0.1),
+    "Far views": _views(0.3),
+    "Preamble and footer": _boilerplate,
 }

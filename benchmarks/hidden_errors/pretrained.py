@@ -1,24 +1,24 @@
-"""Augmented images and long texts under the default backbones, which it downloads.
+"""Augmented images and long texts, scored with the default backbones."""
 
-Run from the root of the repository: `python -m benchmarks.hidden_errors.pretrained --help`.
-"""
-
-import argparse
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from benchmarks.hidden_errors.copies import with_boilerplate
-from benchmarks.hidden_errors.sets import Base
-from benchmarks.hidden_errors.trials import Labelled, Trial, at_random, f1
+from benchmarks.hidden_errors.trials import Trial
+from benchmarks.measures import f1
+from benchmarks.registry import Bench, Rows, Tables
+from benchmarks.sets import DataSet, load
 from PIL import Image, ImageEnhance, ImageOps
-from sklearn.datasets import load_digits
 
 import geld
 from geld.base.arrays import Integers
 from geld.base.seeds import Seeds
+
+_ORIGINALS, _TRIALS, _RATE = 500, 2, 0.1
 
 Change = Callable[[Image.Image, np.random.Generator], Image.Image]
 
@@ -44,17 +44,15 @@ def _recolour(image: Image.Image, rng: np.random.Generator) -> Image.Image:
     return image
 
 
-def _labelled(features: object, true: Integers, rng: np.random.Generator) -> Labelled:
-    labels = at_random(Base("", "classification", pd.DataFrame(), true), rng, 0.1)
-    return Labelled(features, labels, labels != true)
-
-
 def _augmented(
     images: list[Image.Image], true: Integers, changes: list[Change], rng: np.random.Generator
 ) -> Trial:
-    plain, count = _labelled(images, true, rng), 1 + len(changes)
+    plain = DataSet("images", images, true, true).with_random_errors(_RATE, rng)
     views = images + [change(image, rng) for change in changes for image in images]
-    return Trial(plain, Labelled(views, np.tile(plain.labels, count), np.tile(plain.wrong, count)))
+    count = 1 + len(changes)
+    return Trial(
+        plain, DataSet("images", views, np.tile(true, count), np.tile(plain.labels, count))
+    )
 
 
 def _photographs(folder: Path, rows: int, rng: np.random.Generator) -> Trial:
@@ -65,7 +63,8 @@ def _photographs(folder: Path, rows: int, rng: np.random.Generator) -> Trial:
 
 
 def _digits(folder: Path, rows: int, rng: np.random.Generator) -> Trial:
-    pixels, true = load_digits(return_X_y=True)
+    digits = load(folder, "digits").as_matrix()
+    pixels, true = digits.features, digits.true
     chosen = 500 + rng.permutation(len(true) - 500)[:rows]  # The constants were set on the first.
     small = (Image.fromarray((15.9 * pixels[row]).astype("u1").reshape(8, 8)) for row in chosen)
     images = [each.resize((32, 32)).convert("RGB") for each in small]
@@ -73,44 +72,33 @@ def _digits(folder: Path, rows: int, rng: np.random.Generator) -> Trial:
 
 
 def _news(folder: Path, rows: int, rng: np.random.Generator) -> Trial:
-    table = pd.read_parquet(folder / "text/noisy-ag-news-test.parquet")
-    table = table.sample(rows + 100, random_state=rng)
-    texts, shared = table["text"][:rows], " ".join(table["text"][rows:])
-    plain = _labelled(texts.tolist(), pd.factorize(table["true_label"][:rows])[0], rng)
-    long = with_boilerplate(texts, shared, around=False).tolist()
-    return Trial(plain, Labelled(long, plain.labels, plain.wrong))
+    news = load(folder, "noisy-ag-news-test")
+    order = rng.permutation(len(news))
+    plain = news.take(order[:rows]).with_random_errors(_RATE, rng)
+    shared = " ".join(news.features[order[-100:]])
+    long = with_boilerplate(plain.features, shared, around=False)
+    return Trial(plain, replace(plain, features=long))
 
 
-_SETS = {"photographs": _photographs, "digits": _digits, "news": _news}
+_SETS = {
+    "CIFAR-10: a flip, a crop, a shift and a change of colour": _photographs,
+    "Digits at 32 pixels: two shifts and a crop": _digits,
+    "AG News: a long preamble": _news,
+}
 
 
-def _results(options: argparse.Namespace) -> Iterator[dict[str, object]]:
-    for name in options.names or _SETS:
-        for seed in range(options.trials):
-            trial = _SETS[name](options.data, options.rows, Seeds(seed).generator(name))
-            row: dict[str, object] = {"data": name, "seed": seed}
-            for column, data in (("F1 plain", trial.plain), ("F1 hidden", trial.hidden)):
+def measure(bench: Bench) -> Rows:
+    for title, plant in _SETS.items():
+        for seed in range(1 if bench.quick or plant is _news else _TRIALS):
+            trial = plant(
+                bench.data, 40 if bench.quick else _ORIGINALS, Seeds(seed).generator(title)
+            )
+            row = {"Data, and what is added": title}
+            for column, data in (("F1 without", trial.plain), ("F1 with", trial.hidden)):
                 scores = geld.score(data.features, data.labels, repeats=1, folds=4, seed=seed)
-                row[column] = f1(scores, data.wrong)
-            yield row | {"share with a copy": scores["duplicate_group"].notna().mean()}
+                row[column] = f1(data.wrong, scores["flagged"])
+            yield row | {"Rows called copies": 100 * scores["duplicate_group"].notna().mean()}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    add = parser.add_argument
-    add("names", nargs="*", help=f"some of {', '.join(_SETS)} (default: all)")
-    add("--data", type=Path, required=True, help="the folder of data sets")
-    add("--out", type=Path, required=True, help="a CSV file for every trial")
-    add("--rows", type=int, default=500, help="the originals of each trial")
-    add("--trials", type=int, default=3, help="in each data set")
-    options = parser.parse_args()
-    if unknown := set(options.names) - set(_SETS):
-        parser.error(f"unknown names: {', '.join(sorted(unknown))}")
-    results = pd.DataFrame(_results(options))
-    options.out.parent.mkdir(parents=True, exist_ok=True)
-    results.to_csv(options.out, index=False)
-    print(results.drop(columns="seed").groupby("data", sort=False).mean().round(2).to_string())
-
-
-if __name__ == "__main__":
-    main()
+def tables(rows: pd.DataFrame) -> Tables:
+    return {"hidden-pretrained": rows.groupby("Data, and what is added", sort=False).mean()}

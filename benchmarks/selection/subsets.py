@@ -1,56 +1,78 @@
-"""`geld.select` against random rows, middle difficulty and plain covering."""
-
-import resource
-import time
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
+"""`geld.select` against random rows, rows of middle difficulty, and plain covering."""
 
 import numpy as np
 import pandas as pd
-from benchmarks.selection.sets import REPORTED, scored
+from benchmarks.registry import Bench, Rows, Tables
+from benchmarks.runs import sentence_vectors
+from benchmarks.sets import DataSet, cifar, load
+from scipy.spatial.distance import cdist
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
 
 import geld
 from geld.base.arrays import Array, Integers
-from geld.detect.selection import select_rows
+from geld.detect.selection import share_out
 
-SHARES = (0.05, 0.2, 0.5)
-_TRIALS = 3
+TRAINING_ROWS = {
+    "cifar100": 10_000,
+    "cifar10": 6000,
+    "letter": 10_000,
+    "satellite": 4435,
+    "banking77": 7000,
+}
+_SHARES, _DRAWS = (0.05, 0.2, 0.5), 3
+_NOISE = 0.1
+"""The share of the labels that is made wrong in the tables and the texts."""
 
 
-def subsets(data: Path, cache: Path) -> Iterator[dict[str, Any]]:
-    for name in REPORTED:
-        split, scores = scored(name, data, cache)
-        X, y, everything = split.features, split.labels, np.arange(len(scores))
-        whole = split.accuracy(everything)
-        for share in SHARES:
-            count = round(share * len(y))
-            draws = [np.random.default_rng(n).permutation(len(y))[:count] for n in range(_TRIALS)]
-            at_random = [split.accuracy(rows, n) for n, rows in enumerate(draws)]
+def measure(bench: Bench) -> Rows:
+    for name, count in ({"satellite": 400} if bench.quick else TRAINING_ROWS).items():
+        train, test = _split(bench, name, count)
+        X, y = train.features, train.labels
+        scores, whole = geld.score(X, y), _accuracy(train, test, np.arange(count))
+        middling = np.argsort(abs(scores["rank"].to_numpy(float) - count / 2))
+        for share in _SHARES:
+            size = round(share * count)
+            draws = [np.random.default_rng(n).permutation(count)[:size] for n in range(_DRAWS)]
             chosen = {
-                "middle difficulty": np.argsort(abs(scores["rank"].to_numpy(float) - len(y) / 2))[
-                    :count
-                ],
-                "plain covering": plain_covering(X, y, scores["flagged"].to_numpy(), count),
-                "select, no lean": _without_lean(X, y, scores, count),
-                "select": geld.select(X, y, count, scores=scores),
+                "Middle difficulty": middling[:size],
+                "Plain covering": _plain_covering(X, y, scores["flagged"].to_numpy(), size),
+                "`select`": geld.select(X, y, size, scores=scores),
             }
             yield {
-                "set": name,
-                "kept": share,
-                "random": np.mean(at_random),
-                "its deviation": np.std(at_random, ddof=1),
-                **{way: split.accuracy(rows) for way, rows in chosen.items()},
-                "all rows": whole,
+                "Set": name,
+                "Kept": f"{share:.0%}",
+                "Random": np.mean([_accuracy(train, test, rows) for rows in draws]),
+                **{way: _accuracy(train, test, rows) for way, rows in chosen.items()},
+                "All rows": whole,
             }
 
 
-def plain_covering(X: Array, y: Integers, flagged: Array, count: int) -> Integers:
+def _split(bench: Bench, name: str, count: int) -> tuple[DataSet, DataSet]:
+    if name.startswith("cifar"):
+        train = cifar(bench.data, name, "random_label1" if name == "cifar10" else None)
+        return train.take(slice(count)), load(bench.data, f"{name}-test")
+    data, rng = load(bench.data, name).as_matrix(), np.random.default_rng(0)
+    if data.kind == "text":
+        data = DataSet("embeddings", sentence_vectors(data.features, bench), data.true, data.true)
+    data, order = data.with_random_errors(_NOISE, rng), rng.permutation(len(data))
+    return data.take(order[:count]), data.take(order[count:])
+
+
+def _accuracy(train: DataSet, test: DataSet, rows: Integers) -> float:
+    """Of a forest on a table, and else of a logistic regression, after learning from the rows."""
+    if train.kind == "table":
+        model = ExtraTreesClassifier(60, random_state=0)
+    else:
+        model = LogisticRegression(C=0.01, max_iter=300)
+    scaler = StandardScaler().fit(train.features)
+    model.fit(scaler.transform(train.features[rows]), train.labels[rows])
+    return 100 * float(model.score(scaler.transform(test.features), test.true))
+
+
+def _plain_covering(X: Array, y: Integers, flagged: Array, count: int) -> Integers:
     """Exact greedy facility location on standardised features, over each class's unflagged rows."""
-    from scipy.spatial.distance import cdist
-
-    from geld.detect.selection import share_out
-
     points = (X - X.mean(axis=0)) / np.maximum(X.std(axis=0), 1e-9)
     classes = [np.flatnonzero((y == each) & ~flagged) for each in np.unique(y[~flagged])]
     chosen = []
@@ -64,29 +86,6 @@ def plain_covering(X: Array, y: Integers, flagged: Array, count: int) -> Integer
     return np.array(chosen)
 
 
-def _without_lean(X: Array, y: Integers, scores: pd.DataFrame, count: int) -> Integers:
-    unfit, doubt = (
-        (scores["flagged"] | scores["outlier"]).to_numpy(),
-        scores["error_probability"].to_numpy(),
-    )
-    return select_rows(X, y, count, difficulty=np.zeros(len(y)), unfit=unfit, doubt=doubt, lean=0)
-
-
-def scale(data: Path, cache: Path) -> Iterator[dict[str, Any]]:
-    """The whole call, on made-up embeddings in ten classes whose probabilities are given."""
-    for n_rows in (100_000, 1_000_000):
-        rng = np.random.default_rng(0)
-        y = rng.integers(0, 10, n_rows)
-        X = rng.standard_normal((n_rows, 128), dtype=np.float32)
-        X[np.arange(n_rows), y] += 3
-        odds = np.exp(3 * X[:, :10])
-        scores = geld.score(None, y, probabilities=odds / odds.sum(axis=1, keepdims=True))
-        for share in (0.05, 0.5):
-            started = time.perf_counter()
-            geld.select(X, y, share, scores=scores)
-            yield {
-                "rows": n_rows,
-                "kept": share,
-                "seconds": time.perf_counter() - started,
-                "peak GB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6,
-            }
+def tables(rows: pd.DataFrame) -> Tables:
+    mean = {"Set": "**Mean**", **rows.mean(numeric_only=True)}
+    return {"select": pd.concat([rows, pd.DataFrame([mean])])}

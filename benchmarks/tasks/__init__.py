@@ -1,1 +1,1 @@
-"""Numbers, tags, votes, given probabilities and batches, beside cleanlab."""
+"""Numbers, tags and votes, beside cleanlab."""

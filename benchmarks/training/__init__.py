@@ -1,1 +1,1 @@
-"""The shared training loop against a plain one, K x M models from scratch, and fine-tuning."""
+"""Networks and backbones. These parts need a GPU or much time, so they run only if named."""

@@ -24,7 +24,8 @@ EPOCHS = 4
 """The first warms up, and the median of the others counts."""
 
 
-def compare_epochs(learner: TorchLearner, data: Examples) -> None:
+def compare_epochs(learner: TorchLearner, data: Examples) -> dict[str, float]:
+    """The seconds of an epoch. The plain loop gets the better of two numbers of workers."""
     learner = learner.model_copy(update={"epochs": EPOCHS, "select": "last"})
     train_set = TrainingSet(
         data,
@@ -35,14 +36,8 @@ def compare_epochs(learner: TorchLearner, data: Examples) -> None:
     )
     clock = _Clock()
     learner.fit(train_set, np.random.default_rng(0), clock)
-    ours = _typical(clock.ends)
-    print(f"An epoch of {learner.kind} on {len(data):,} images: shared loop {ours:.2f} s")
-    plain = {
-        workers: _plain(learner, train_set, workers) for workers in (0, min(os.cpu_count() or 1, 8))
-    }
-    for workers, seconds in plain.items():
-        print(f"  plain loop with {workers} loader processes {seconds:.2f} s")
-    print(f"  the shared loop is {min(plain.values()) / ours:.2f} x as fast as the better")
+    plain = (_plain(learner, train_set, workers) for workers in (0, min(os.cpu_count() or 1, 8)))
+    return {"GELD's loop, s": _typical(clock.ends), "DataLoader, s": min(plain)}
 
 
 class _Clock(Callback):

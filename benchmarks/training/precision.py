@@ -1,60 +1,40 @@
-"""What the default backbone's 8 bits cost, on CIFAR-10N."""
+"""What rounding the default image backbone to 8 bits costs, on CIFAR-10N."""
 
-import argparse
-import os
 import tempfile
 from pathlib import Path
 
 import numpy as np
-import pyarrow.parquet as pq
-from benchmarks.wrong_labels.cases import embedding_case
-from sklearn.metrics import f1_score
+import pandas as pd
+from benchmarks.measures import f1
+from benchmarks.registry import Bench, Rows, Tables
+from benchmarks.sets import noisy_labels
 
 import geld
-from geld.base.arrays import Floats, Mask
+from geld.base.hardware.threads import available_cores
 from geld.data.backbones.embedding import embed_images
+from geld.data.backbones.images import fetch_backbone
 from geld.data.backbones.runners import DEFAULT_BACKBONE, image_runner
-from geld.data.duplicates.search import NEAR_EMBEDDING, equal_rows, near_copies
-from geld.data.readers.images import decode
+from geld.paper.datasets import ParquetImages
 from geld.steps.survey import CPU_SIZES
 
 
-def _vectors(data: Path, folder: Path, n_rows: int, *, quantise: bool) -> Floats:
-    from geld.data.backbones.images import fetch_backbone
-
-    fetch_backbone(DEFAULT_BACKBONE, CPU_SIZES[True], folder)
-    runner = image_runner(folder, "cpu", os.cpu_count() or 1, quantise=quantise)
-    cells = pq.read_table(data / "cifar10/train", columns=["image"])["image"][:n_rows]
-    images = [np.asarray(decode(cell)) for cell in cells.to_pylist()]
-    return embed_images(images, runner.image_size, runner.embed, runner.resample).features
-
-
-def _has_near_copy(vectors: Floats) -> Mask:
-    sets = near_copies(vectors, equal_rows(vectors), standardise=False, near=NEAR_EMBEDDING)
-    return np.bincount(sets)[sets] > 1
-
-
-def main() -> None:
-    """The stored vectors were resized in another way, so both kinds are made here."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("data"), help="the folder of data sets")
-    parser.add_argument("--rows", type=int, default=50_000)
-    options = parser.parse_args()
-    data, n_rows = options.data, options.rows
+def measure(bench: Bench) -> Rows:
+    """The stored embeddings were resized in another way, so both kinds are made here."""
+    source = ParquetImages(path=bench.data / "cifar10/train", limit=100 if bench.quick else None)
+    chosen = source.select([])
+    images, true = list(chosen.train.features), np.asarray(chosen.train.labels)
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch, "backbone")
-        both = [_vectors(data, folder, n_rows, quantise=each) for each in (False, True)]
-    before, after = map(_has_near_copy, both)
-    print(
-        f"images with a near copy: {before.sum()} in single precision; ours: {after.sum()}, "
-        f"of which {(before & after).sum()} are among those"
-    )
-    for name in ("aggre", "random1", "worse"):
-        case = embedding_case(data, name)
-        labels, wrong = case.problem.labels[:n_rows], case.wrong[:n_rows]
-        exact, ours = (100 * f1_score(wrong, geld.score(each, labels)["flagged"]) for each in both)
-        print(f"{name}: F1 {exact:.2f} in single precision; ours {ours:.2f}")
+        fetch_backbone(DEFAULT_BACKBONE, CPU_SIZES[True], folder := Path(scratch, "backbone"))
+        for title, quantise in {"Single precision": False, "8 bits": True}.items():
+            runner = image_runner(folder, "cpu", available_cores(), quantise=quantise)
+            embedded = embed_images(images, runner.image_size, runner.embed, runner.resample)
+            row = {"Backbone": title}
+            for name in ("aggre_label", "random_label1", "worse_label"):
+                labels = noisy_labels(bench.data, true, chosen.positions, name)
+                scores = geld.score(embedded.features, labels)
+                row[f"F1 on `{name}`"] = f1(labels != true, scores["flagged"])
+            yield row | {"Images with a near copy": int(scores["duplicate_group"].notna().sum())}
 
 
-if __name__ == "__main__":
-    main()
+def tables(rows: pd.DataFrame) -> Tables:
+    return {"precision": rows}

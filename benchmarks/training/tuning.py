@@ -1,25 +1,22 @@
 """A fine-tuned backbone against the same one frozen, on CIFAR-10N's crowd labels."""
 
-import tempfile
-from pathlib import Path
-from typing import Any
+import pandas as pd
+import torch
+from benchmarks.registry import Bench, Rows, Tables
+from benchmarks.training.images import load_images, timed_score
 
-import numpy as np
-from benchmarks.training.recipe import score, write_images
-
-from geld.base.arrays import Integers
-from geld.core.prepared import Examples
-from geld.paper.evaluation.truth import Truth
-from geld.paper.noise import Cifar10N
+_LEARNERS = {"Frozen": None, "Last two blocks tuned": {"kind": "fine_tune"}}
+_WHOLE_NETWORK = {"All blocks tuned": {"kind": "fine_tune", "blocks": "all", "augment": True}}
 
 
-def compare_tuning(data: Examples, rows: Integers, crowd: Cifar10N, flags: list[Any]) -> None:
-    """`rows` are the images' places in CIFAR-10's training set."""
-    clean = Truth(data.labels, np.zeros(len(data), dtype=bool), rows)
-    labels, truth = crowd.inject(clean, 10, np.random.default_rng(0), [str(crowd.path)])
-    print(f"{len(data):,} images with {crowd.labels}, of which {truth.corrupted.mean():.1%} wrong")
-    with tempfile.TemporaryDirectory() as scratch:
-        write_images(images := Path(scratch, "in.parquet"), data.features, labels)
-        for name, learner in {"frozen": [], "fine_tune": ["--learner", "fine_tune"]}.items():
-            run = score(images, truth.corrupted, Path(scratch, "out"), [*learner, *flags])
-            print(f"  {name}: {run}", flush=True)
+def measure(bench: Bench) -> Rows:
+    """A CPU takes 4,000 images, and leaves out the tuning of the whole network."""
+    on_gpu = torch.cuda.is_available() and not bench.quick
+    count = 60 if bench.quick else 4000
+    data = load_images(bench.data, "random_label1", None if on_gpu else count)
+    for title, learner in (_LEARNERS | _WHOLE_NETWORK if on_gpu else _LEARNERS).items():
+        yield {"Backbone": title, **timed_score(data, learner, repeats=1, folds=3)}
+
+
+def tables(rows: pd.DataFrame) -> Tables:
+    return {"fine-tuning": rows}

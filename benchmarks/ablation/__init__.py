@@ -1,1 +1,0 @@
-"""Switches off each term and guard of the noise model in turn. See `docs/wrong-labels.md`."""

@@ -1,1 +1,0 @@
-"""Wrong labels in text, and what cleaning them does for a classifier."""

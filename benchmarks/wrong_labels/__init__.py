@@ -1,1 +1,0 @@
-"""The flags for wrong labels beside cleanlab's. `docs/wrong-labels.md` has the results."""
