@@ -9,7 +9,7 @@ import pandas as pd
 from samples import ROOT, blobs
 
 (SNAKEFILE,) = re.findall(
-    r"```python\n(.*?)```", (ROOT / "docs/how-to/clusters.md").read_text(), re.DOTALL
+    r"```snakemake\n(.*?)```", (ROOT / "docs/how-to/clusters.md").read_text(), re.DOTALL
 )
 
 
