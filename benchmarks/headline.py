@@ -1,4 +1,4 @@
-"""The README's table. It measures nothing, and quotes the kept measurements of three other parts."""
+"""The README's table. It measures nothing, and quotes the measurements of three other parts."""
 
 import pandas as pd
 from benchmarks.checks.curves import CHECKS, LARGE, removed

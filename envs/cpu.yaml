@@ -6,6 +6,7 @@ dependencies:
   - filelock=4.2.0
   - jinja2=3.1.6
   - liac-arff=2.5.0
+  - lightgbm=4.7.0
   - lxml=6.1.3
   - matplotlib-base=3.11.2
   - numpy=2.4.6

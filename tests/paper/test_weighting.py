@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -138,15 +139,13 @@ def test_accuracy_gain_and_worst_class():
     assert table.loc["uniform"].tolist() == [5, 60, 0, 50]
 
 
-def test_the_manuals_recipe_learns_past_wrong_and_unscored_rows(tmp_path, monkeypatch):
+def test_the_manuals_recipe_learns_past_wrong_and_unscored_rows():
     page = (Path(__file__).parents[2] / "docs/how-to/weighting.md").read_text(encoding="utf-8")
-    recipe = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
+    recipe = re.findall(r"```python\n(.*?)```", page, re.DOTALL)[1]
     true, wrong = np.arange(41) % 2, np.arange(41) < 26
     features = np.random.default_rng(0).normal(size=(41, 2)) + 9 * true[:, None]
     chances = np.where(wrong, 0.99, 0.01)
     features[7], chances[7] = np.nan, np.nan
-    (tmp_path / "scored").mkdir()
-    pd.DataFrame({"error_probability": chances}).to_parquet(tmp_path / "scored/scores.parquet")
-    monkeypatch.chdir(tmp_path)
-    exec(recipe, names := {"X": features, "y": true ^ wrong})
+    scored = SimpleNamespace(score=lambda X, y: pd.DataFrame({"error_probability": chances}))
+    exec(recipe, names := {"X": features, "y": true ^ wrong, "geld": scored})
     assert names["model"].predict([[0, 0], [9, 9]]).tolist() == [0, 1]

@@ -4,10 +4,14 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
+from geld.core.ensemble import Means
+from geld.detect.evidence import Evidence
 from geld.detect.noise.logits import Logits, LogitScaler
 from geld.detect.noise.mixture import Mixture
 from geld.detect.noise.parameters import Parameters
 from geld.detect.noise.priors import Priors
+from geld.detect.noise.sampling import sample_given
+from geld.detect.noise.shortlists import Shortlists
 
 
 def test_the_posterior_is_bayes_rule_on_the_stated_model():
@@ -50,3 +54,26 @@ def test_the_gradient_is_that_of_the_log_posterior(n_classes, priors):
     for step in 1e-4 * rng.normal(size=(5, len(point))):
         change = (log_posterior(point + step)[0] - log_posterior(point - step)[0]) / 2
         assert gradient @ step == pytest.approx(change, rel=1e-4)
+
+
+def test_shortlists_give_nearly_the_likelihood_of_all_classes_and_its_slope():
+    rng, width = np.random.default_rng(0), 300
+    labels = np.sort(rng.integers(width, size=2000))
+    logits = rng.normal(size=(2000, width)).astype(np.float32)
+    logits[np.arange(2000), (labels + (rng.random(2000) < 0.2)) % width] += 8
+    mixture = Mixture(1.2, None, np.zeros(width), 7.0 * (np.eye(width) - 1), resemblance=0)
+    whole = mixture.of_given(logits.T.copy(), labels, np.ones(2000), 0)
+    short = Shortlists.of(logits, labels, np.ones(2000), rng).log_likelihood(mixture, 0)
+    assert short.value == pytest.approx(whole.value, rel=0.02)
+    assert short.sharpness == pytest.approx(whole.sharpness, rel=0.1)
+
+
+def test_the_sample_of_many_rows_stands_for_each_pair_of_label_and_prediction():
+    rng = np.random.default_rng(0)
+    true = rng.choice(3, 200_000, p=[0.9, 0.0995, 0.0005])
+    log_probs = np.log(softmax(rng.normal(size=(len(true), 3)) + 3 * np.eye(3)[true], axis=1))
+    labels = np.where(rng.random(len(true)) < 0.01, 1, true)
+    sample = sample_given(Evidence.of(labels, len(labels), Means(log_probs, log_probs)))
+    cells = 3 * labels + log_probs.argmax(axis=1)
+    assert len(sample.rows) < 70_000
+    np.testing.assert_allclose(np.bincount(cells[sample.rows], sample.weights), np.bincount(cells))

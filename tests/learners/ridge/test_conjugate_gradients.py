@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
-from geld.base.numeric.ridge import gcv_penalty
+from geld.base.numeric.ridge import RidgeSolver, Scatter, gcv_level
 from geld.core.prepared import Examples
 from geld.core.targets.classification.target import ClassificationTarget
 from geld.learners.base import TrainingSet
-from geld.learners.ridge.classes import class_path
 from geld.learners.ridge.conjugate_gradients import IterativeFit, can_iterate
 from geld.learners.ridge.linear import Linear
 from geld.learners.training import with_shared
@@ -35,15 +34,13 @@ def test_the_steps_reach_the_solution(train_set):
     np.testing.assert_allclose(
         design @ fit.coefficients(), solved.predict(design[:, 1:]), atol=2e-3
     )
-    exact = class_path(
-        train_set, np.ones(len(train_set.rows)), train_set.shared["moments"], slice(0, 201)
-    )
-    n_rows, eigenvalues = len(train_set.rows), exact.spectrum.eigenvalues
-    variation = n_rows * (1 - exact.mean @ exact.mean)
-    assert 0.5 < fit.penalty / gcv_penalty(eigenvalues, exact.rotated_cross, variation, n_rows) < 2
+    own, targets = design[train_set.rows].astype(float), train_set.targets(train_set.rows)
+    scatter, variation = Scatter(own.T @ own), len(own) * targets.var(axis=0).sum()
+    exact = scatter.solver(gcv_level(scatter, own.T @ targets, variation, len(own)))
+    assert 0.5 < fit.penalty / exact.penalty < 2
     probes = design[train_set.rows[:200]]
     np.testing.assert_allclose(
-        fit.leverage(probes), exact.spectrum.leverage(probes, fit.penalty), atol=0.025
+        fit.leverage(probes), RidgeSolver(scatter, fit.penalty).leverage(probes), atol=0.025
     )
 
 

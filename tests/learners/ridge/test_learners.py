@@ -15,7 +15,6 @@ from geld.core.targets.classification.target import ClassificationTarget
 from geld.learners import AnyLearner
 from geld.learners.base import TrainingSet
 from geld.learners.choice import default_learner
-from geld.learners.forest import blend
 from geld.learners.forest.blend import Blend
 from geld.learners.ridge.kernel import Kernel
 from geld.learners.ridge.linear import Linear
@@ -163,16 +162,16 @@ def test_the_blend_learns_a_threshold_among_useless_columns():
     assert held_out_accuracy(LEARNERS[1], features, labels) < 0.8
 
 
-def test_screening_keeps_a_useful_column_and_sees_no_held_out_label(monkeypatch):
-    monkeypatch.setattr(blend, "_MOST_ROWS_UNSCREENED", 100)
-    monkeypatch.setattr(blend, "_SCREENED_COLUMNS", 3)
-    features = np.random.default_rng(0).normal(size=(1500, 30)).astype(np.float32)
-    labels = (np.abs(features[:, 20]) > 0.7).astype(int)
+@pytest.mark.parametrize(("n_rows", "n_classes"), [(1500, 2), (12_000, 2), (12_000, 5), (6000, 12)])
+def test_the_default_trees_find_one_useful_column_and_see_no_held_out_label(n_rows, n_classes):
+    features = np.random.default_rng(0).uniform(size=(n_rows, 30)).astype(np.float32)
+    labels, end = (2 * n_classes * features[:, 20]).astype(int) % n_classes, 2 * n_rows // 3
+    learner = default_learner("table", n_rows, ClassificationTarget.numbered(n_classes))
     first, second = (
-        probabilities(LEARNERS[2], prepared(LEARNERS[2], features, given, 2))
-        for given in (labels, np.r_[labels[:1000], features[1000:, 5] > 0])
+        probabilities(learner, prepared(learner, features, given, n_classes))
+        for given in (labels, np.r_[labels[:end], features[end:, 5] > 0.5])
     )
-    assert np.mean((first.argmax(axis=1) == labels)[1000:]) > 0.9
+    assert np.mean((first.argmax(axis=1) == labels)[end:]) > 0.75
     np.testing.assert_array_equal(first, second)
 
 
@@ -186,7 +185,7 @@ def test_initial_weights_are_refused(learner):
 @pytest.mark.parametrize("kind", ["embeddings", "table"])
 @pytest.mark.parametrize("n_rows", [10, 50_000, 2_000_000])
 def test_defaults_can_be_named_in_a_config_and_fit_in_memory(kind, n_rows):
-    learner = default_learner(kind, n_rows, 1000)
+    learner = default_learner(kind, n_rows, ClassificationTarget.numbered(1000))
     assert restore(AnyLearner, learner.dump()) == learner
     assert 4 * n_rows * learner.landmarks <= 2**31
 
@@ -202,5 +201,8 @@ def test_a_fit_is_not_made_confident_by_the_copies_of_its_rows(learner):
     features, labels = gaussians(300, distance=0, width=60)
     rows = np.r_[np.tile(np.arange(200), 3), 200:300]
     train_set = replace(prepared(learner, features[rows], labels[rows]), rows=np.arange(600))
-    found = probabilities(learner, replace(train_set, groups=rows))
-    assert found[600:].max(axis=1).mean() < 0.45
+    fits = (
+        learner.fit(replace(train_set, groups=rows), np.random.default_rng(n)) for n in range(8)
+    )
+    found = np.vstack([np.exp(each.predict(train_set.data.features[600:])) for each in fits])
+    assert found.max(axis=1).mean() < 0.45

@@ -255,7 +255,8 @@ def fit(
 def load(path: str | os.PathLike[str], *, device: Device = "auto") -> Fitted:
     """Reads the file that `Fitted.save` wrote.
 
-    Nothing is unpickled: the file can hold only arrays, and objects of geld and scikit-learn.
+    Nothing is unpickled. The file can hold only arrays, and objects of geld, scikit-learn and
+    LightGBM.
 
     Raises:
         GeldError: If it is another file, or from a version of geld that trains in another way.

@@ -5,7 +5,7 @@ from typing import Any
 from geld.base.errors import GeldError
 from geld.base.files import StrPath, atomic, reading
 
-_KNOWN = ("geld.", "sklearn.")
+_KNOWN = ("geld.", "sklearn.", "lightgbm.basic.Booster")
 
 
 def save_object(path: StrPath, fitted: object) -> None:

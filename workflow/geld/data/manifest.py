@@ -1,7 +1,7 @@
 """All that preparation knows of an input and the fold jobs do not need."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, Literal, Self
 
@@ -154,7 +154,8 @@ class Manifest:
 
     def save(self, path: StrPath) -> None:
         rows = self.rows.copy(deep=False)
-        rows.attrs["facts"] = json.dumps({k: v for k, v in vars(self).items() if k != "rows"})
+        facts = [each.name for each in fields(self) if each.name != "rows"]
+        rows.attrs["facts"] = json.dumps({name: getattr(self, name) for name in facts})
         with atomic(path) as scratch:
             rows.to_parquet(scratch)
 

@@ -13,6 +13,7 @@ from geld.base.seeds import Seeds
 from geld.base.settings import kinds_of, restore
 from geld.base.validation import load_settings
 from geld.core.measure import cross_entropy
+from geld.core.targets.base import Target
 from geld.learners import AnyLearner
 from geld.learners.base import Learner, TrainingSet
 from geld.learners.forest.blend import Blend
@@ -21,9 +22,7 @@ from geld.learners.ridge.kernel import Kernel
 
 _MOST_SIMILARITIES = 2**29
 """The limit on rows times landmarks: two gigabytes, which every fold job maps."""
-_MOST_ROW_VOTES = 3_000_000
-"""The limit on rows times trees, since every tree of every fold model predicts every row."""
-_FEWEST_TREES = 15
+_SMALL_ROWS = 4000
 
 
 def named_learner(name: str, defined: Mapping[str, Learner]) -> Learner:
@@ -62,17 +61,26 @@ def given_learner(wanted: object) -> Learner | None:
     return Estimator(estimator=wanted)
 
 
-def default_learner(kind: str, n_rows: int, n_classes: int, *, mixed: bool = False) -> Learner:
+def default_learner(kind: str, n_rows: int, target: Target, *, mixed: bool = False) -> Learner:
     """Chosen from the kind and size of the input alone. Images count as embeddings,
     unless they are `mixed` with other columns."""
-    affordable = max(_MOST_SIMILARITIES // n_rows, 64)
+    affordable, width = max(_MOST_SIMILARITIES // n_rows, 64), target.width
     # A ridge fit tells apart no more classes than it has landmarks.
     if kind != "table" and not mixed:
-        return Kernel(landmarks=min(896 if n_classes <= 128 else 2048, affordable))
+        return Kernel(landmarks=min(896 if width <= 128 else 2048, affordable))
     # The trees supply the fine detail, so a table needs fewer.
-    landmarks = min(512 if n_classes <= 128 else 1024, affordable)
-    trees = min(Blend().trees, max(_MOST_ROW_VOTES // n_rows, _FEWEST_TREES))
-    return Blend(landmarks=landmarks, trees=trees)
+    landmarks = min(max(10 * width, 192), 512 if width <= 128 else 1024, affordable)
+    return Blend(landmarks=landmarks, trees=_default_trees(n_rows, target))
+
+
+def _default_trees(n_rows: int, target: Target) -> int:
+    """Each row's prediction is a mean over many fold models, so one of them needs few trees.
+
+    The trees for a number are small, and those for tags are all grown only where they help.
+    """
+    if target.exclusive:
+        return 12 if n_rows < _SMALL_ROWS else 8
+    return 40
 
 
 def restore_learner(settings: dict[str, Any]) -> Learner:

@@ -24,7 +24,7 @@ def default_for(kind: str, data: Examples, target: Target) -> Learner:
     """The learner that suits this `kind` and size of input, for a user who has named none."""
     if 0 in data.features.shape:
         return ClassShares()
-    return default_learner(kind, len(data), target.width, mixed=bool(data.embedded))
+    return default_learner(kind, len(data), target, mixed=bool(data.embedded))
 
 
 def with_backbone(

@@ -13,16 +13,16 @@ from typing import Any
 _NUMERIC = ("numpy", "scikit-learn", "scipy")
 
 STAGES: dict[str, tuple[int, tuple[str, ...]]] = {
-    "prepare": (13, (*_NUMERIC, "pandas", "pillow")),
+    "prepare": (14, (*_NUMERIC, "pandas", "pillow")),
     "embed": (3, ("onnxruntime", "pillow", "pillow-heif", "pydicom")),
     "backbone": (3, ("timm", "torch", "transformers")),
     "text": (4, ("onnxruntime", "sentence-transformers", "torch", "transformers")),
     "corrupt": (1, ("numpy",)),
     "split": (2, ("numpy",)),
-    "train": (6, _NUMERIC),
+    "train": (7, (*_NUMERIC, "lightgbm")),
     "baseline": (1, ()),
     "aggregate": (1, ()),
-    "score": (8, ("numpy", "scipy")),
+    "score": (9, ("numpy", "scipy")),
     "theory": (1, _NUMERIC),
     "present": (5, ("matplotlib", "pandas")),
 }

@@ -1,17 +1,27 @@
-"""The ridge solver of every task. One eigendecomposition gives the fits of all penalties.
+"""The ridge solver of every task, and the search for its penalty.
 
 It works on sums over the rows of a design whose first column is all ones. `moments` is the sum of
 the rows' outer products, X'X, and `cross` the sum of their products with the targets, X'Y. The
 intercept is not penalised.
+
+The handful of Cholesky factors that a search needs take a third of the time of the one
+eigendecomposition that would give every penalty's fit.
 """
 
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
 from geld.base.arrays import Array, Floats, blocks
 from geld.base.hardware.threads import in_parallel
+
+LEVELS = (-3, 4)
+"""The range of a penalty's level, which is its decimal logarithm in units of the mean eigenvalue.
+So the scale of the features does not matter."""
+LEVELS_A_DECADE = 4
+_BAND = 64
+_MOST_EXACT_COLUMNS, _SKETCH = 128, 32
 
 
 def moments_of(design: Array) -> Floats:
@@ -22,78 +32,120 @@ def moments_of(design: Array) -> Floats:
     return total
 
 
-@dataclass(frozen=True)
-class Spectrum:
-    """The eigendecomposition of some rows' scatter matrix, which any number of targets share."""
+class Scatter:
+    """The centred moments of some rows, which any number of targets and penalties share."""
 
-    count: float
-    """The total weight of the rows."""
-    centre: Floats
-    eigenvalues: Floats
-    axes: Floats
+    def __init__(self, moments: Floats) -> None:
+        self.count = float(moments[0, 0])
+        """The total weight of the rows."""
+        self.centre: Floats = moments[0, 1:] / self.count
+        self.matrix: Floats = moments[1:, 1:] - np.outer(moments[0, 1:], self.centre)
+        self._solvers: dict[float, RidgeSolver] = {}
 
-    @classmethod
-    def of(cls, moments: Floats) -> Self:
-        count, centre = moments[0, 0], moments[0, 1:] / moments[0, 0]
-        eigenvalues, axes = np.linalg.eigh(moments[1:, 1:] - count * np.outer(centre, centre))
-        return cls(count, centre, np.maximum(eigenvalues, 0), axes)
+    def centred(self, cross: Floats) -> Floats:
+        return cross[1:] - np.outer(self.centre, cross[0])
 
-    def rotated(self, rows: Floats) -> Floats:
-        """The coordinates of these rows of the design along the axes."""
-        rotated: Floats = (rows[:, 1:] - self.centre.astype("f4")) @ self.axes.astype("f4")
-        return rotated
+    def solver(self, level: float) -> "RidgeSolver":
+        """The solver for a penalty of that level. It is kept for further targets."""
+        if level not in self._solvers:
+            variances = self.matrix.diagonal()
+            # The floor is the rounding error of single-precision sums.
+            unit = max(np.abs(variances).sum() / max(len(variances), 1), 1e-7 * self.count)
+            self._solvers[level] = RidgeSolver(self, unit * 10**level)
+        return self._solvers[level]
 
-    def leverage(self, rows: Floats, penalty: float) -> Floats:
+
+class RidgeSolver:
+    """The fits with one penalty."""
+
+    def __init__(self, scatter: Scatter, penalty: float) -> None:
+        self._count, self._centre = scatter.count, scatter.centre
+        lower, self.penalty = _factor(scatter.matrix, penalty)
+        self._lower = lower.astype(np.float32)
+        self._bands = [
+            (band, np.linalg.inv(lower[band, band]).astype(np.float32))
+            for band in blocks(len(lower), _BAND)
+        ]
+
+    def coefficients(self, cross: Floats) -> Floats:
+        """A row for each column of the design, so the intercepts come first."""
+        slopes = self._backward(self._forward(cross[1:] - np.outer(self._centre, cross[0])))
+        return np.vstack([cross[0] / self._count - self._centre @ slopes, slopes], dtype=np.float32)
+
+    def leverage(self, rows: Floats) -> Floats:
         """How much of its own target is in the fitted value of each of these training rows."""
-        damping = (1 / (self.eigenvalues + penalty)).astype(np.float32)
-        leverage: Floats = 1 / self.count + np.square(self.rotated(rows)) @ damping
+        whitened = self._forward((rows[:, 1:] - self._centre.astype(np.float32)).T)
+        leverage: Floats = 1 / self._count + np.einsum("kn,kn->n", whitened, whitened)
         return leverage
 
+    def freedom(self) -> float:
+        """The slopes' degrees of freedom. For many columns it is Hutchinson's estimate."""
+        width = len(self._lower)
+        probes: Floats = np.eye(width)
+        if width > _MOST_EXACT_COLUMNS:
+            probes = np.random.default_rng(0).choice([-1, 1], (width, _SKETCH)) / _SKETCH**0.5
+        return width - self.penalty * float(np.square(self._forward(probes), dtype=float).sum())
 
-class RidgePath:
-    """The fits to one matrix of targets, for any penalty."""
+    def _forward(self, values: Floats) -> Floats:
+        """Solves with the factor. SciPy's routine would keep other threads from running."""
+        solved = np.array(values, dtype=np.float32, order="C")
+        for band, inverse in self._bands:
+            known = self._lower[band, : band.start] @ solved[: band.start]
+            solved[band] = inverse @ (solved[band] - known)
+        return solved
 
-    def __init__(self, spectrum: Spectrum, cross: Floats) -> None:
-        self.spectrum, self.mean = spectrum, cross[0] / spectrum.count
-        self.rotated_cross = spectrum.axes.T @ (cross[1:] - np.outer(spectrum.centre, cross[0]))
-
-    def coefficients(self, penalty: float) -> Floats:
-        """A row for each column of the design, so the intercepts come first."""
-        slopes = self.spectrum.axes @ self._rotated_slopes(penalty)
-        return np.vstack([self.mean - self.spectrum.centre @ slopes, slopes])
-
-    def best_penalty(self, rows: Floats, targets: Floats, weights: Floats) -> float:
-        """The penalty with the least squared error on rows that the fit has not seen."""
-        rotated, residuals = self.spectrum.rotated(rows), targets - self.mean
-
-        def error(penalty: float) -> float:
-            slopes = self._rotated_slopes(penalty).astype(np.float32)
-            return float(weights @ np.square(residuals - rotated @ slopes).sum(axis=1))
-
-        return float(min(candidate_penalties(self.spectrum.eigenvalues), key=error))
-
-    def _rotated_slopes(self, penalty: float) -> Floats:
-        return self.rotated_cross / (self.spectrum.eigenvalues + penalty)[:, None]
+    def _backward(self, values: Floats) -> Floats:
+        """Solves with the factor's transpose, in place."""
+        for band, inverse in reversed(self._bands):
+            known = self._lower[band.stop :, band].T @ values[band.stop :]
+            values[band] = inverse.T @ (values[band] - known)
+        return values
 
 
-def penalty_unit(eigenvalues: Floats) -> float:
-    """Penalties are multiples of this, so that the scale of the features does not matter."""
-    return max(float(eigenvalues.mean()), 1e-6)
+def _factor(matrix: Floats, penalty: float) -> tuple[Floats, float]:
+    """The Cholesky factor, and the penalty, which is raised if it drowns in rounding errors."""
+    shifted = matrix.copy()
+    shifted.flat[:: len(matrix) + 1] += penalty
+    try:
+        return np.linalg.cholesky(shifted), penalty
+    except np.linalg.LinAlgError:
+        if not np.isfinite(shifted).all():
+            raise
+        return _factor(matrix, 10 * penalty)
 
 
-def candidate_penalties(eigenvalues: Floats) -> Floats:
-    return penalty_unit(eigenvalues) * np.logspace(-3, 4, 29)
+def best_level(error: Callable[[float], float], levels: tuple[int, int] = LEVELS) -> float:
+    """Goes downhill by whole decades, and then to the lowest point of a parabola."""
+    error, level = cache(error), 0
+    step = 1 if error(1) < error(0) else -1
+    while levels[0] <= level + step <= levels[1] and error(level + step) < error(level):
+        level += step
+    if level in levels:
+        return level
+    below, above = error(level - 1) - error(level), error(level + 1) - error(level)
+    shift = (below - above) / max(2 * (below + above), 1e-300)
+    return level + round(LEVELS_A_DECADE * shift) / LEVELS_A_DECADE
 
 
-def gcv_penalty(eigenvalues: Floats, rotated_cross: Floats, variation: float, n_rows: int) -> float:
-    """The best penalty by generalised cross-validation, which takes rows to be unrelated.
+def gcv_error(residual: Floats | float, freedom: Floats | float, n_rows: int) -> Floats:
+    """The logarithm of generalised cross-validation's error, which takes rows to be unrelated.
 
-    `variation` is the targets' sum of squares around their mean.
+    Counting each degree of freedom more than once keeps a fit from interpolating a small sample.
+    A fit that has no rows to spare gets a large error, which falls towards the higher penalties.
     """
-    penalties = candidate_penalties(eigenvalues)
-    damping = 1 / (eigenvalues + penalties[:, None])
-    explained = (damping * (2 - eigenvalues * damping)) @ np.square(rotated_cross).sum(axis=1)
-    # Counting each degree of freedom more than once keeps it from interpolating small samples.
-    freedom = np.maximum(n_rows - 1 - 1.4 * damping @ eigenvalues, 1e-3)
-    errors = np.maximum(variation - explained, 1e-6) / freedom**2
-    return float(penalties[errors.argmin()])
+    spare = n_rows - 1 - 1.4 * np.asarray(freedom)
+    error = np.log(np.maximum(residual, 1e-6) / np.maximum(spare, 1e-3) ** 2)
+    return np.where(spare > 0, error, 1e3 - spare)
+
+
+def gcv_level(scatter: Scatter, cross: Floats, variation: float, n_rows: int) -> float:
+    """The best level by `gcv_error`. `variation` is the targets' centred sum of squares."""
+    centred = scatter.centred(cross)
+
+    def error(level: float) -> float:
+        solver = scatter.solver(level)
+        slopes = solver.coefficients(cross)[1:]
+        explained = float(np.vdot(slopes, centred + solver.penalty * slopes))
+        return float(gcv_error(variation - explained, solver.freedom(), n_rows))
+
+    return best_level(error)

@@ -13,7 +13,7 @@ import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers, Mask
 from geld.base.numeric.axes import leading_axes
-from geld.base.numeric.ridge import RidgePath, Spectrum, moments_of
+from geld.base.numeric.ridge import RidgeSolver, Scatter, moments_of
 from geld.core.targets.base import Target
 from geld.data.slices.disputes import Disputes
 
@@ -107,11 +107,11 @@ class Ridge:
     def __init__(self, features: Floats, targets: Floats, training: Mask) -> None:
         design = np.column_stack([np.ones(len(features), np.float32), features])
         own = design[training]
-        spectrum = Spectrum.of(moments_of(own))
-        path, least_error = RidgePath(spectrum, own.T @ targets[training]), np.inf
+        scatter, cross, least_error = Scatter(moments_of(own)), own.T @ targets[training], np.inf
         for penalty in len(own) * _PENALTIES:
-            coefficients = path.coefficients(penalty).astype(np.float32)
-            leverage = (training * spectrum.leverage(design, penalty)).clip(0, 0.999)[:, None]
+            solver = RidgeSolver(scatter, penalty)
+            coefficients = solver.coefficients(cross)
+            leverage = (training * solver.leverage(design)).clip(0, 0.999)[:, None]
             misses = ((targets - design @ coefficients) / (1 - leverage)).astype(np.float32)
             if (error := np.square(misses[training]).sum()) < least_error:
                 least_error = error

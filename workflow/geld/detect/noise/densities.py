@@ -5,8 +5,10 @@ the spread that the models expect. A value that many rows share, such as zero or
 chance of its own. A wrong label is another row's, or anything, or the right one after a slip.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from math import lgamma
 from typing import Self
 
 import numpy as np
@@ -93,7 +95,7 @@ class Densities:
         places = self._places(rows.labels)
         choice = log_softmax(self._terms(rows) @ self._choice)[np.arange(len(places)), places]
         rare = places == len(self._common)
-        found: Floats = choice + rare * self._around(rows, self._shape)
+        found: Floats = choice + rare * self._around(rows)(self._shape)
         return found
 
     def of_any(self, labels: Floats) -> Floats:
@@ -110,14 +112,14 @@ class Densities:
         from scipy.optimize import minimize
 
         rare = np.flatnonzero(self._places(rows.labels) == len(self._common))
-        own, widths = rows[rare], _WIDTHS.copy()
+        around, widths = self._around(rows[rare]), _WIDTHS.copy()
         if self.n_common_values:
             self._fit_choice(rows, right)
             others = others - log_softmax(self._terms(rows) @ self._choice)[:, -1]
             widths[:-1] *= 3
 
         def loss(steps: Floats) -> float:
-            fit = np.logaddexp(self._around(own, _USUAL + widths * steps), others[rare])
+            fit = np.logaddexp(around(_USUAL + widths * steps), others[rare])
             return float(steps @ steps / 2 - fit.sum()) / (len(rare) + 10)
 
         start, bounds = (self._shape - _USUAL) / widths, [(-8, 8)] * len(widths)
@@ -140,24 +142,22 @@ class Densities:
         best = minimize(loss, self._choice.ravel(), jac=True, method="L-BFGS-B", tol=1e-6)
         self._choice = best.x.reshape(_N_TERMS, -1)
 
-    def _around(self, rows: Residuals, shape: Floats) -> Floats:
-        """The log-likelihood of right labels that are not common values."""
-        from scipy.special import gammaln
+    def _around(self, rows: Residuals) -> Callable[[Floats], Floats]:
+        """The log-likelihood of right labels that are not common values, for any shape."""
+        terms, cells = self._terms(rows), self._cell(rows.labels)
+        centres = np.polyval(self._line, self._scale.apply(rows.expected))
+        gaps, rounding = self._scale.apply(rows.labels) - centres, np.exp(cells) / 3.5
 
-        terms, labels = self._terms(rows), rows.labels
-        gaps = self._scale.apply(labels) - np.polyval(self._line, self._scale.apply(rows.expected))
-        width, rounding = (
-            self._error * np.exp(terms @ shape[:_N_TERMS]),
-            np.exp(self._cell(labels)) / 3.5,
-        )
-        below, above = (
-            np.hypot(width * np.exp(side * shape[_N_TERMS]), rounding) for side in (-1, 1)
-        )
-        tails = 3 + np.exp(shape[-1])
-        peak = gammaln((tails + 1) / 2) - gammaln(tails / 2) - np.log(tails * np.pi) / 2
-        far = np.log(np.hypot(1, gaps / np.where(gaps < 0, below, above) / np.sqrt(tails)))
-        found: Floats = peak - np.log((below + above) / 2) - (tails + 1) * far + self._cell(labels)
-        return found
+        def log_likelihood(shape: Floats) -> Floats:
+            width, skew = self._error * np.exp(terms @ shape[:_N_TERMS]), np.exp(shape[_N_TERMS])
+            below, above = np.hypot(width / skew, rounding), np.hypot(width * skew, rounding)
+            tails = 3 + np.exp(shape[-1])
+            peak = lgamma((tails + 1) / 2) - lgamma(tails / 2) - np.log(tails * np.pi) / 2
+            far = np.log(np.hypot(1, gaps / np.where(gaps < 0, below, above) / np.sqrt(tails)))
+            found: Floats = peak - np.log((below + above) / 2) - (tails + 1) * far + cells
+            return found
+
+        return log_likelihood
 
     def _terms(self, rows: Residuals) -> Floats:
         """A constant, the logarithm of the expected spread, the prediction and its square."""

@@ -6,35 +6,41 @@ from typing import Any, Literal
 
 import numpy as np
 
-from geld.base.arrays import Array, Floats, Integers
+from geld.base.arrays import Array, Floats, Integers, Mask
 from geld.base.seeds import Seeds
 from geld.base.settings import Count
+from geld.core.folds import assign_folds
 from geld.learners.base import Model, TrainingSet
-from geld.learners.calibration import Scorer, TrainingRows, calibrate
-from geld.learners.forest.trees import MOST_ROWS_A_TREE, Forest, Tree, grow_tree, take_cells
+from geld.learners.calibration import ScoreFunction, Scorer, TrainingRows, calibrate
+from geld.learners.forest.boosting import MOST_BOOSTED_ROWS, BoostedTrees, boost_classes
+from geld.learners.forest.trees import MOST_ROWS_A_TREE, Forest, Mean, grow_tree, take_cells
 from geld.learners.ridge import design
 from geld.learners.ridge.classes import ridge_scorer
 from geld.learners.ridge.kernel import KernelLearner
 
-_LEAF = 5
+_MOST_BOOSTED_CLASSES = 8
+"""Boosting grows trees for each class, so more classes get randomised trees, which serve all."""
+_FEWEST_BOOSTED_ROWS = 8000
+"""On fewer rows randomised trees are as quick, and follow patterns of wrong labels less closely."""
+_LEAF = 4
 """Leaves of a few rows outvote a wrong label."""
 _MOST_ALIKE = 4
 """The rows of a group may be copies, so a leaf needs up to this many times as many."""
-_MOST_ROWS_UNSCREENED = 50_000
-_SCREENED_COLUMNS = 32
-_SCREENING_TREES, _SCREENING_ROWS, _SCREENING_LEAF = 4, 10_000, 25
+_MOST_LEFT_OUT = 0.25
 
 
 class Blend(KernelLearner):
-    """Randomised trees and kernel ridge regression, weighted by their errors on unseen rows.
+    """Trees and kernel ridge regression, weighted by their errors on unseen rows.
 
-    Further parts are ridge regression on the words and runs of characters of a table's text, and
-    kernel ridge regression on each embedding of its text or images.
+    The trees are gradient-boosted for numbers, and for up to eight classes on 8,000 training rows
+    or more. Otherwise they are extremely randomised. Further parts are ridge regression on the
+    words and runs of characters of a table's text, and kernel ridge regression on each embedding
+    of its text or images.
     """
 
     kind: Literal["blend"] = "blend"
     trees: Count = 60
-    """The number of trees."""
+    """The number of trees in each fold model. Boosting grows as many for each class."""
 
     def precompute_table(
         self, features: Array, terms: Any, embedded: tuple[int, ...], seeds: Seeds
@@ -53,41 +59,73 @@ class Blend(KernelLearner):
     def fit(self, train_set: TrainingSet, rng: np.random.Generator) -> Model:
         training, blocks = TrainingRows.of(train_set, rng), design.design_blocks(train_set.shared)
         kernel, *others = (ridge_scorer(training, *each) for each in blocks.ridges)
-        forest = _forest_scorer(training, blocks.plain, self.trees, rng)
-        return calibrate(training, [kernel, forest, *others])
+        trees = _tree_scorer(training, blocks.plain, self.trees, rng)
+        return calibrate(training, [kernel, trees, *others])
 
 
-def _forest_scorer(
+def _tree_scorer(
     training: TrainingRows, columns: Integers, n_trees: int, rng: np.random.Generator
 ) -> Scorer:
-    """Grows each tree on a random two thirds of the rows, and scores the probes out of bag."""
+    """Shares the trees among fits that each leave out a part of the probes, and then score it."""
+    train_set, parts = training.train_set, _parts_to_leave_out(training, rng)
+    unseen = np.zeros((len(training.probes), train_set.n_classes), dtype=np.float32)
+    members = []
+    for part in parts:
+        others = np.flatnonzero((training.weights > 0) & ~part)
+        if len(others):
+            members.append(_fit_trees(training, others, columns, -(-n_trees // len(parts)), rng))
+            probes = np.flatnonzero(part[training.probes])
+            cells = train_set.data.features[training.probe_rows[probes]]
+            unseen[probes] = members[-1](cells) if len(probes) else 0
+    return Scorer(Mean(members), unseen)
+
+
+def _parts_to_leave_out(training: TrainingRows, rng: np.random.Generator) -> list[Mask]:
+    """All the probes at once if the trees can spare them, and else each half of them in turn."""
+    if training.aside is not None:
+        return [training.aside]
+    n_rows = len(training.weights)
+    n_parts = 1 if len(training.probes) <= _MOST_LEFT_OUT * n_rows else 2
+    numbers = np.full(n_rows, -1)
+    labels = training.train_set.data.labels[training.probe_rows]
+    numbers[training.probes] = assign_folds(labels, min(n_parts, len(labels)), rng)
+    return [numbers == each for each in range(numbers.max() + 1)]
+
+
+def _fit_trees(
+    training: TrainingRows,
+    positions: Integers,
+    columns: Integers,
+    n_trees: int,
+    rng: np.random.Generator,
+) -> ScoreFunction:
+    """Trees on these `positions` of the training rows, or on a sample of very many."""
     train_set = training.train_set
-    if len(train_set.rows) > _MOST_ROWS_UNSCREENED and len(columns) > _SCREENED_COLUMNS:
-        columns = _useful_columns(training, columns, rng)
-    usable = np.flatnonzero(training.weights)
-    size = min(max(2 * len(usable) // 3, 1), MOST_ROWS_A_TREE)
-    groups = np.arange(len(train_set.rows))
-    if training.aside is not None and train_set.groups is not None:
-        groups = np.unique(train_set.groups[train_set.rows], return_inverse=True)[1]
-    leaf = round(_LEAF * min(len(groups) / (groups.max() + 1), _MOST_ALIKE))
-    cells = take_cells(train_set.data.features, train_set.rows, columns)
-    probes = cells[training.probes]
-    votes, voters = np.zeros((len(probes), train_set.n_classes)), np.zeros((len(probes), 1))
-    trees = []
-    for _ in range(n_trees):
-        if training.aside is None:
-            bag = np.sort(rng.choice(usable, size, replace=False))
-        else:  # The bag takes whole groups, of which only the last may be cut.
-            turns = rng.permutation(groups.max() + 1)[groups[usable]]
-            bag = np.sort(usable[np.argpartition(turns, size - 1)[:size]])
-        tree = _class_tree(training, bag, cells[bag], leaf, rng)
-        trees.append(tree)
-        outside = ~np.isin(groups[training.probes], groups[bag])
-        votes[outside] += tree.predict(probes[outside])
-        voters[outside] += 1
-    logits = _ForestLogits(Forest(trees, columns), training.shares)
-    unseen = np.where(voters, votes / np.maximum(voters, 1), training.shares)
-    return Scorer(logits, logits.of_votes(unseen))
+    has_few_classes = train_set.n_classes <= _MOST_BOOSTED_CLASSES
+    boosts = has_few_classes and len(train_set.rows) >= _FEWEST_BOOSTED_ROWS
+    bag = np.sort(rng.permutation(positions)[: MOST_BOOSTED_ROWS if boosts else MOST_ROWS_A_TREE])
+    cells = take_cells(train_set.data.features, train_set.rows[bag], columns)
+    labels, weights = train_set.data.labels[train_set.rows[bag]], training.weights[bag]
+    leaf = _LEAF
+    if training.aside is not None:
+        leaf = round(_LEAF * min(len(train_set.rows) / train_set.n_groups, _MOST_ALIKE))
+    if boosts:
+        booster = boost_classes(cells, labels, weights, training.shares, n_trees, leaf, rng)
+        return _BoostedLogits(BoostedTrees(booster, columns))
+    trees = [
+        grow_tree(cells, labels, leaf, rng, n_classes=train_set.n_classes, weights=weights)
+        for _ in range(n_trees)
+    ]
+    return _ForestLogits(Forest(trees, columns), training.shares)
+
+
+@dataclass(frozen=True)
+class _BoostedLogits:
+    trees: BoostedTrees
+
+    def __call__(self, features: Array) -> Floats:
+        sums = self.trees(features)
+        return sums if sums.shape[1] > 1 else np.hstack([-sums, sums]) / 2
 
 
 @dataclass(frozen=True)
@@ -96,31 +134,5 @@ class _ForestLogits:
     class_shares: Floats
 
     def __call__(self, features: Array) -> Floats:
-        return self.of_votes(self.forest(features))
-
-    def of_votes(self, votes: Floats) -> Floats:
         # A few dozen trees cannot tell a rare vote from none.
-        return np.log(votes + 0.1 * self.class_shares, dtype=np.float32)
-
-
-def _useful_columns(
-    training: TrainingRows, columns: Integers, rng: np.random.Generator
-) -> Integers:
-    """The columns that a few small trees gain most from. The kernel still sees them all."""
-    train_set = training.train_set
-    usable, gains = np.flatnonzero(training.weights), np.zeros(len(columns))
-    for _ in range(_SCREENING_TREES):
-        bag = np.sort(rng.choice(usable, min(_SCREENING_ROWS, len(usable)), replace=False))
-        cells = take_cells(train_set.data.features, train_set.rows[bag], columns)
-        tree = _class_tree(training, bag, cells, _SCREENING_LEAF, rng)
-        gains += tree.structure.compute_feature_importances()
-    return np.sort(columns[np.argsort(-gains, kind="stable")[:_SCREENED_COLUMNS]])
-
-
-def _class_tree(
-    training: TrainingRows, bag: Integers, cells: Floats, leaf: int, rng: np.random.Generator
-) -> Tree:
-    train_set = training.train_set
-    labels = train_set.data.labels[train_set.rows[bag]]
-    weights = None if train_set.sample_weights is None else training.weights[bag]
-    return grow_tree(cells, labels, leaf, rng, n_classes=train_set.n_classes, weights=weights)
+        return np.log(self.forest(features) + 0.1 * self.class_shares, dtype=np.float32)

@@ -4,7 +4,7 @@ scikit-learn grows each tree. Its forests are not used, because they would put a
 both sides of the out-of-bag estimate, and would compute that for every row.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,11 +37,22 @@ class Forest:
 
     def __call__(self, features: Array) -> Floats:
         """The mean of the trees' predictions."""
-        cells = np.asarray(features.reshape(len(features), -1).take(self.columns, axis=1), "f4")
+        cells = cells_of(features, self.columns)
         total = self.trees[0].predict(cells)
         for tree in self.trees[1:]:
             total += tree.predict(cells)
         return total / len(self.trees)
+
+
+@dataclass(frozen=True)
+class Mean:
+    """The mean of several fits' predictions."""
+
+    members: Sequence[Callable[[Array], Floats]]
+
+    def __call__(self, features: Array) -> Floats:
+        mean: Floats = np.mean([member(features) for member in self.members], axis=0)
+        return mean
 
 
 def grow_tree(
@@ -76,6 +87,11 @@ def grow_tree(
     leaves = np.zeros((structure.node_count, n_classes), dtype=np.float32)
     leaves[:, tree.classes_] = structure.value[:, 0]
     return Tree(structure, leaves)
+
+
+def cells_of(features: Array, columns: Integers) -> Floats:
+    """These columns of all rows, in the single precision that trees need."""
+    return np.asarray(features.reshape(len(features), -1).take(columns, axis=1), np.float32)
 
 
 def take_cells(features: Array, rows: Integers, columns: Integers) -> Floats:

@@ -4,17 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geld.base.arrays import Array, Floats, blocks
+from geld.base.arrays import Array, Floats, Integers, blocks
 from geld.base.errors import GeldError
-from geld.base.numeric.ridge import RidgePath, Spectrum, gcv_penalty
+from geld.base.numeric.ridge import RidgeSolver, Scatter, best_level, gcv_level
 from geld.learners.base import TrainingSet
 from geld.learners.calibration import Scorer, TrainingRows
 from geld.learners.ridge.conjugate_gradients import IterativeFit, can_iterate, class_sums
 
 _CACHED_ROWS = 512
-_EXTRA_SMOOTHING = 5
-"""The penalty with the least squared error still fits wrong labels enough to blur the scores of
-their neighbours. Without groups, `gcv_penalty` smooths more for the same reason."""
+_EXTRA_SMOOTHING = 0.7
+"""In levels, so a factor of five. The penalty with the least squared error still fits wrong labels
+enough to blur the scores of their neighbours. `gcv_error` smooths more for the same reason."""
 
 
 def ridge_scorer(training: TrainingRows, moments: Array | None = None, start: int = 0) -> Scorer:
@@ -31,23 +31,26 @@ def ridge_scorer(training: TrainingRows, moments: Array | None = None, start: in
         leverage = np.minimum(weights * leverage, 0.999)[:, None]
         unseen = (probes @ coefficients - leverage * targets) / (1 - leverage)
     else:
-        blind = class_path(train_set, training.weights * ~training.aside, moments, columns)
-        penalty = _EXTRA_SMOOTHING * blind.best_penalty(probes, targets, weights)
-        whole = class_path(train_set, training.weights, moments, columns)
-        coefficients = whole.coefficients(penalty).astype(np.float32)
-        unseen = probes @ blind.coefficients(penalty).astype(np.float32)
+        whole = _training_moments(train_set, training.weights, moments, columns)
+        rows, their_weights = train_set.rows[training.aside], training.weights[training.aside]
+        aside = _moments_of_rows(train_set.data.features, rows, columns, their_weights)
+        blind = Scatter(whole - aside)
+        cross = class_sums(train_set, training.weights * ~training.aside, columns).T
+
+        def on_probes(solver: RidgeSolver) -> Floats:
+            return probes @ solver.coefficients(cross)
+
+        def error(level: float) -> float:
+            return float(weights @ np.square(targets - on_probes(blind.solver(level))).sum(axis=1))
+
+        solver = blind.solver(best_level(error) + _EXTRA_SMOOTHING)
+        unseen = on_probes(solver)
+        cross += class_sums(train_set, training.weights * training.aside, columns).T
+        coefficients = RidgeSolver(Scatter(whole), solver.penalty).coefficients(cross)
 
     floor, noise_width = _noise_floor(unseen, targets, training.shares)
     scaled = np.vstack([coefficients[0] - floor, coefficients[1:]]) / noise_width
     return Scorer(_RidgeLogits(scaled, start), np.arcsinh((unseen - floor) / noise_width))
-
-
-def class_path(
-    train_set: TrainingSet, weights: Floats, moments: Array, columns: slice
-) -> RidgePath:
-    """The fits to the training rows, which have these `weights`. `moments` covers all rows."""
-    spectrum = Spectrum.of(_training_moments(train_set, weights, moments, columns))
-    return RidgePath(spectrum, class_sums(train_set, weights, columns).T)
 
 
 def _fit_with_leverage(
@@ -57,12 +60,11 @@ def _fit_with_leverage(
     train_set, weights = training.train_set, training.weights
     if columns.start == 0 and can_iterate(train_set) and (fit := IterativeFit(train_set)).converged:
         return fit.coefficients(), fit.leverage(probes)
-    path = class_path(train_set, weights, moments, columns)
-    spectrum = path.spectrum
-    variation = float(weights.sum() - spectrum.count * path.mean @ path.mean)
-    n_rows = int(np.count_nonzero(weights))
-    penalty = gcv_penalty(spectrum.eigenvalues, path.rotated_cross, variation, n_rows)
-    return path.coefficients(penalty).astype(np.float32), spectrum.leverage(probes, penalty)
+    scatter = Scatter(_training_moments(train_set, weights, moments, columns))
+    cross = class_sums(train_set, weights, columns).T
+    variation = float(weights.sum() - cross[0] @ cross[0] / scatter.count)
+    solver = scatter.solver(gcv_level(scatter, cross, variation, int(np.count_nonzero(weights))))
+    return solver.coefficients(cross), solver.leverage(probes)
 
 
 def _training_moments(
@@ -71,15 +73,21 @@ def _training_moments(
     """X'X of the weighted training rows. Taking a few rows out is quicker than adding the rest."""
     of_all = np.bincount(train_set.rows, weights, len(train_set.data))
     left_out = np.flatnonzero(of_all == 0)
-    subtract = of_all.max() == 1 and len(left_out) < len(train_set.rows)
-    total = np.zeros(moments.shape)
-    rows = left_out if subtract else train_set.rows
+    if of_all.max() == 1 and len(left_out) < len(train_set.rows):
+        return moments - _moments_of_rows(train_set.data.features, left_out, columns)
+    return _moments_of_rows(train_set.data.features, train_set.rows, columns, weights)
+
+
+def _moments_of_rows(
+    features: Array, rows: Integers, columns: slice, weights: Floats | None = None
+) -> Floats:
+    total = np.zeros((columns.stop - columns.start,) * 2)
     for block in blocks(len(rows), 2048):
-        values = train_set.data.features[rows[block], columns]
-        if not subtract:
-            values *= np.sqrt(weights[block, None])
+        values = features[rows[block], columns]
+        if weights is not None:
+            values *= np.sqrt(weights[block, None], dtype=np.float32)
         total += values.T @ values
-    return moments - total if subtract else total
+    return total
 
 
 @dataclass(frozen=True)

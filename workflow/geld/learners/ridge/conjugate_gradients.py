@@ -11,7 +11,7 @@ import numpy as np
 
 from geld.base.arrays import Array, Floats, blocks
 from geld.base.hardware.threads import serial_blas
-from geld.base.numeric.ridge import Spectrum, candidate_penalties, gcv_penalty
+from geld.base.numeric.ridge import LEVELS, LEVELS_A_DECADE, Scatter, gcv_error
 from geld.learners.base import TrainingSet
 
 _ROWS_A_COLUMN = 20
@@ -30,8 +30,8 @@ def shared_spectrum(moments: Floats) -> dict[str, Array]:
     if not _FEWEST_COLUMNS <= len(moments) <= moments[0, 0] / _ROWS_A_COLUMN:
         return {}
     with serial_blas():
-        spectrum = Spectrum.of(moments)
-    return {"eigenvalues": spectrum.eigenvalues, "axes": spectrum.axes.astype(np.float32)}
+        eigenvalues, axes = np.linalg.eigh(Scatter(moments).matrix)
+    return {"eigenvalues": np.maximum(eigenvalues, 0), "axes": axes.astype(np.float32)}
 
 
 def can_iterate(train_set: TrainingSet) -> bool:
@@ -48,6 +48,7 @@ def class_sums(train_set: TrainingSet, weights: Floats, columns: slice) -> Float
     """
     features, labels = train_set.data.features, train_set.data.labels[train_set.rows]
     order = np.argsort(labels.astype(np.min_scalar_type(train_set.n_classes)), kind="stable")
+    order = order[weights[order] > 0]
     rows, labels, weights = train_set.rows[order], labels[order], weights[order]
     sums = np.zeros((train_set.n_classes, columns.stop - columns.start))
     # In the order of the labels, a block meets few classes.
@@ -110,7 +111,7 @@ class IterativeFit:
         variation = self._count * float(1 - np.square(self._mean).sum())
 
         def choose(sums: Floats) -> float:
-            return gcv_penalty(eigenvalues[:, 0], sums, variation, self._count)
+            return _gcv_penalty(eigenvalues[:, 0], sums, variation, self._count)
 
         first = rotated_cross / (eigenvalues + choose(rotated_cross))
         product = self._scatter(first)
@@ -123,7 +124,7 @@ class IterativeFit:
         last = residual - step * product
         self._slopes = (first + step * direction + last / diagonal).astype(np.float32)
         # Without the penalty, since wrong eigenvalues can lead to one that hides any error.
-        least = candidate_penalties(eigenvalues)[0]
+        least = _candidate_penalties(eigenvalues)[0]
         sums = (eigenvalues * first, residual, last)
         whole, *left = ((each**2 / (eigenvalues + least)).sum(axis=0) for each in sums)
         return bool((np.array(left) <= np.outer(_MOST_RESIDUAL, whole)).all())
@@ -142,3 +143,19 @@ class IterativeFit:
 
     def _rotated(self, columns: Floats) -> Floats:
         return (self._axes.T @ columns.astype(np.float32)).astype(np.float64)
+
+
+def _candidate_penalties(eigenvalues: Floats) -> Floats:
+    count = LEVELS_A_DECADE * (LEVELS[1] - LEVELS[0]) + 1
+    return max(float(eigenvalues.mean()), 1e-6) * np.logspace(*LEVELS, count)
+
+
+def _gcv_penalty(
+    eigenvalues: Floats, rotated_cross: Floats, variation: float, n_rows: int
+) -> float:
+    """As `gcv_level`, but along the axes every penalty's error is a short sum."""
+    penalties = _candidate_penalties(eigenvalues)
+    damping = 1 / (eigenvalues + penalties[:, None])
+    explained = (damping * (2 - eigenvalues * damping)) @ np.square(rotated_cross).sum(axis=1)
+    errors = gcv_error(variation - explained, damping @ eigenvalues, n_rows)
+    return float(penalties[errors.argmin()])

@@ -23,6 +23,7 @@ from geld.learners.ridge.linear import Linear
 from geld.learners.tasks.multilabel import fit_tags
 from geld.learners.tasks.regression import fit_robustly
 from geld.learners.tasks.regressors import (
+    BoostedRegressor,
     ForestRegressor,
     Parts,
     Regressor,
@@ -30,7 +31,7 @@ from geld.learners.tasks.regressors import (
     RidgeRegressor,
 )
 
-_PARTS = 5
+_PARTS = 4
 _MOST_IN_A_LINE = 1024
 _WITH_REGRESSORS = (Blend, Kernel, Linear, ExtraTrees)
 
@@ -113,7 +114,8 @@ def _regressors(
     if stop - start <= _MOST_IN_A_LINE:  # Only a straight line carries a trend beyond the rows.
         scaling = {key: np.array(train_set.shared[key]) for key in ("mean", "scale")}
         found.append(RidgeRegressor(parts, RidgeColumns(start, stop, scaling)))
-    return [*found, ForestRegressor(parts, blocks.plain, learner.trees, rng)]
+    trees = BoostedRegressor if train_set.target.task == "regression" else ForestRegressor
+    return [*found, trees(parts.halves(), blocks.plain, learner.trees, rng)]
 
 
 def _own(learner: Learner, train_set: TrainingSet, *, regressor: bool = False) -> Any:

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from geld.base.arrays import Array, Floats, Mask, blocks
-from geld.learners.tasks.regressors import Predict, Regressor, stacked
+from geld.learners.tasks.regressors import ForestRegressor, Predict, Regressor, stacked
 
 _CALIBRATION_CELLS = 2**21
 _NEWTON_STEPS = 12
+_LEAST_WEIGHT = 0.2
+"""Trees for many tags are slow, so all are grown only if the first few earn this weight."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,9 @@ class TagModel:
 
 def fit_tags(regressors: Sequence[Regressor], marks: Mask) -> TagModel:
     """Least squares on the marks, and for each tag a logistic curve through its unseen scores."""
-    fit = stacked(regressors, marks.astype(np.float32), rough=False)
+    fit = stacked(regressors, marks.astype(np.float32), rough=True)
+    if isinstance(regressors[-1], ForestRegressor) and fit.weights[-1] > _LEAST_WEIGHT:
+        fit = stacked(regressors, marks.astype(np.float32), rough=False)
     sample = slice(None, None, max(marks.size // _CALIBRATION_CELLS, 1))
     shares = (marks.sum(axis=0) + 0.5) / (len(marks) + 1)
     scores, deviations = fit.unseen[sample] - shares, np.sqrt(shares * (1 - shares))

@@ -7,7 +7,7 @@ import numpy as np
 
 from geld.base.arrays import Array, Floats, blocks
 from geld.core.targets.regression.scale import Scale
-from geld.learners.tasks.regressors import Predict, Regressor, stacked
+from geld.learners.tasks.regressors import Predict, Regressor, RidgeRegressor, stacked
 
 _ROUNDS = 2
 _FIRST_LIMIT = 2.5
@@ -39,13 +39,16 @@ def fit_robustly(regressors: Sequence[Regressor], labels: Floats, scale: Scale) 
     # Where one value crowds out the others, any other would look wild, and never be learnt.
     crowded = np.unique(labels, return_counts=True)[1].max() > _CROWDED * len(labels)
     least = 0.6 if crowded else 0.0
+    # The first round has only to find the wildest labels, which needs no trees.
+    quick = [each for each in regressors if isinstance(each, RidgeRegressor)] or regressors
     for turn in range(_ROUNDS + 1):
-        value = stacked(regressors, targets, rough=turn < _ROUNDS)
+        used = regressors if turn else quick
+        value = stacked(used, targets, rough=turn < _ROUNDS)
         residuals = values - value.unseen
         usual = max(float(np.median(np.abs(residuals))), 1e-3)
         # A mean of logarithms is hardly moved by a few wild residuals.
         sizes = np.log(np.minimum(np.abs(residuals), 30 * usual + 1) + usual / 2)
-        spread = stacked(regressors, sizes, rough=True)
+        spread = stacked(used, sizes, rough=True)
         limits = _WILD * np.maximum(np.exp(spread.unseen), least)
         reach = np.minimum(np.abs(residuals) / limits, 1e6)
         targets = value.unseen + residuals / (1 + reach**4)

@@ -5,18 +5,21 @@ without it, and the model is the mean of those fits.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers, blocks
-from geld.base.numeric.ridge import RidgePath, Spectrum, penalty_unit
-from geld.learners.forest.trees import MOST_ROWS_A_TREE, Forest, grow_tree, take_cells
+from geld.base.numeric.ridge import Scatter, best_level
+from geld.learners.forest.boosting import MOST_BOOSTED_ROWS, BoostedTrees, NumberBooster
+from geld.learners.forest.trees import MOST_ROWS_A_TREE, Forest, Mean, grow_tree, take_cells
 from geld.learners.ridge.linear import standardised
 
 _LEAF = 4
-_PENALTIES = np.logspace(-4, 3, 15)
+_LEVELS = (-4, 3)
+_VALUES_FOR_A_PENALTY = 2000
+"""The penalty is chosen on as many of the parts as it takes to have this many targets."""
 _MOST_STACKED_VALUES = 2**18
 
 Predict = Callable[[Array], Floats]
@@ -45,6 +48,14 @@ class Parts:
     def __iter__(self) -> Iterator[Integers]:
         """Yields each part, as positions in `rows`."""
         return (np.flatnonzero(self.numbers == each) for each in np.unique(self.numbers))
+
+    def halves(self) -> Self:
+        """The same rows in two parts, since every further part costs trees of its own."""
+        return replace(self, numbers=self.numbers % 2)
+
+    def bag(self, part: Integers, most: int, rng: np.random.Generator) -> Integers:
+        """The positions outside that part, or a sample of very many."""
+        return np.sort(rng.permutation(np.delete(np.arange(len(self.rows)), part))[:most])
 
     def in_blocks(self, part: Integers, apply: Predict) -> Iterator[tuple[Integers, Floats]]:
         """Yields some positions at a time, with what `apply` makes of their features."""
@@ -78,7 +89,7 @@ class RidgeRegressor:
             for part in parts
         ]
         total: Any = sum(self._moments)
-        self._spectra = [Spectrum.of(total - moments) for moments in self._moments]
+        self._scatters = [Scatter(total - moments) for moments in self._moments]
 
     def fit(self, targets: Floats, *, rough: bool) -> CrossFit:
         parts, targets = self._parts, targets.astype(np.float32)
@@ -86,19 +97,18 @@ class RidgeRegressor:
             sum((x.T @ targets[at]).astype(float) for at, x in parts.in_blocks(part, self._columns))
             for part in parts
         ]
-        paths = [
-            RidgePath(spectrum, np.sum(crosses, axis=0) - cross)
-            for spectrum, cross in zip(self._spectra, crosses, strict=True)
-        ]
+        total = np.sum(crosses, axis=0)
 
-        def fits_at(penalty: float) -> list[Floats]:
-            return [p.coefficients(penalty * penalty_unit(p.spectrum.eigenvalues)) for p in paths]
+        def fit_without(part: int, level: float) -> Floats:
+            return self._scatters[part].solver(level).coefficients(total - crosses[part])
 
-        def error(penalty: float) -> float:
-            triples = zip(fits_at(penalty), self._moments, crosses, strict=True)
-            return sum(float(np.vdot(f, moments @ f - 2 * cross)) for f, moments, cross in triples)
+        def error(level: float) -> float:
+            judges = range(len(crosses))[: -(-_VALUES_FOR_A_PENALTY * len(crosses) // targets.size)]
+            fits = ((fit_without(at, level), self._moments[at], crosses[at]) for at in judges)
+            return sum(float(np.vdot(f, moments @ f - 2 * cross)) for f, moments, cross in fits)
 
-        fits = [fit.astype(np.float32) for fit in fits_at(min(_PENALTIES, key=error))]
+        level = best_level(error, _LEVELS)
+        fits = [fit_without(part, level) for part in range(len(crosses))]
         unseen = np.empty_like(targets)
         for part, coefficients in zip(parts, fits, strict=True):
             for at, x in parts.in_blocks(part, self._columns):
@@ -127,11 +137,10 @@ class ForestRegressor:
 
     def fit(self, targets: Floats, *, rough: bool) -> CrossFit:
         parts, trees, unseen = list(self.parts), [], np.empty(targets.shape, dtype=np.float32)
-        count = -(-self.n_trees // len(parts) // (4 if rough else 1))
+        count = -(-self.n_trees // len(parts) // (12 if rough else 1))
         leaf = 3 * _LEAF if rough else _LEAF
         for part in parts:
-            others = np.delete(np.arange(len(targets)), part)
-            bag = np.sort(self.rng.permutation(others)[:MOST_ROWS_A_TREE])
+            bag = self.parts.bag(part, MOST_ROWS_A_TREE, self.rng)
             cells = take_cells(self.parts.features, self.parts.rows[bag], self.columns)
             own = [grow_tree(cells, targets[bag], leaf, self.rng) for _ in range(count)]
             for at, values in self.parts.in_blocks(part, Forest(own, self.columns)):
@@ -140,7 +149,36 @@ class ForestRegressor:
         return CrossFit(Forest(trees, self.columns), unseen)
 
 
-def stacked(regressors: Sequence[Regressor], targets: Floats, *, rough: bool) -> CrossFit:
+class BoostedRegressor:
+    """Gradient-boosted trees for one number. The rows are binned once for all fits."""
+
+    def __init__(
+        self, parts: Parts, columns: Integers, n_trees: int, rng: np.random.Generator
+    ) -> None:
+        self._n_trees, self._columns = n_trees, columns
+        self._cells = take_cells(parts.features, parts.rows, columns)
+        self._parts = list(parts)
+        self._bags = [parts.bag(part, MOST_BOOSTED_ROWS, rng) for part in self._parts]
+        self._boosters = [NumberBooster(self._cells[bag], rng) for bag in self._bags]
+
+    def fit(self, targets: Floats, *, rough: bool) -> CrossFit:
+        members, unseen = [], np.empty(targets.shape, dtype=np.float32)
+        rounds = -(-self._n_trees // len(self._parts) // (4 if rough else 1))
+        for part, bag, booster in zip(self._parts, self._bags, self._boosters, strict=True):
+            trees = BoostedTrees(booster.fit(targets[bag, 0], rounds), self._columns)
+            unseen[part] = trees.of_cells(self._cells[part])
+            members.append(trees)
+        return CrossFit(Mean(members), unseen)
+
+
+class StackedFit(NamedTuple):
+    predict: Predict
+    unseen: Floats
+    weights: Floats
+    """The weight of each regressor."""
+
+
+def stacked(regressors: Sequence[Regressor], targets: Floats, *, rough: bool) -> StackedFit:
     """Fits the regressors, and gives them the non-negative weights that suit unseen rows best."""
     from scipy.optimize import nnls
 
@@ -152,7 +190,8 @@ def stacked(regressors: Sequence[Regressor], targets: Floats, *, rough: bool) ->
     unseen = [(fit.unseen[sample] - at).ravel() for fit, at in zip(fits, centres, strict=True)]
     weights: Any = nnls(np.array(unseen, dtype=float).T, centred[sample].ravel())[0]
     stack = _Stack([fit.predict for fit in fits], weights, mean - weights @ centres)
-    return CrossFit(stack, stack.offset + np.tensordot(weights, [fit.unseen for fit in fits], 1))
+    together = stack.offset + np.tensordot(weights, [fit.unseen for fit in fits], 1)
+    return StackedFit(stack, together, weights)
 
 
 @dataclass(frozen=True)

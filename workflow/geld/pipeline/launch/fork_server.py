@@ -32,6 +32,7 @@ MODULES = (
     "pyarrow.dataset",
     "pyarrow.pandas_compat",
     "sklearn.tree",
+    "lightgbm",
     "geld.reviewing.results.scoring",
     "geld.reviewing.web.offline",
     "matplotlib.backends.backend_agg",
