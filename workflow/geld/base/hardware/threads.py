@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache, lru_cache
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -32,11 +33,17 @@ def in_parallel(
     if workers == 1:
         yield from map(function, items)
         return
+    share, items = cores // workers, iter(items)
+    first = list(islice(items, 2))
+    if len(first) < 2:  # Starting a thread would take longer than many a single item.
+        with _blas().limit(limits=share):
+            results = list(map(function, first))
+        yield from results
+        return
     pending: deque[Future[Result]] = deque()
-    share = cores // workers
     pool = ThreadPoolExecutor(workers, initializer=setattr, initargs=(_allowance, "cores", share))
     with _blas().limit(limits=share), pool:
-        for item in items:
+        for item in chain(first, items):
             pending.append(pool.submit(function, item))
             if len(pending) > 2 * workers:
                 yield pending.popleft().result()

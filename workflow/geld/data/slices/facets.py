@@ -140,6 +140,8 @@ def _by_range(column: Column, most_parts: int) -> Facet | None:
 def _written(cells: "pd.Series[Any]", rows: Integers) -> list[str]:
     """The cells of those rows as the user wrote them."""
     chosen = cells.array[rows]
+    if cells.dtype == np.int64:
+        return list(map(str, chosen.tolist()))
     # A list is much quicker to walk through, but it would add digits to single precision.
     values = chosen if cells.dtype == "float32" else chosen.tolist()
     return [

@@ -24,6 +24,8 @@ _CELLS_IN_ALL_ITERATIONS = 2**24
 posterior by less than the sample's chance does."""
 _CELLS_A_BLOCK = 2**16
 """A block fits the processor's cache."""
+_CELLS_A_THREAD = 2**19
+"""With fewer, the threads mostly wait for each other."""
 _MOST_CELLS_IN_DOUBLE = 2**18
 """More are computed in single precision, which halves the time."""
 _SHORTLISTS_A_BLOCK = 4096
@@ -106,7 +108,8 @@ def _maximise(
 ) -> Mixture:
     from scipy.optimize import minimize
 
-    cores = min(cores, len(given))
+    n_cells = sum(block.logits.size for block in given)
+    cores = min(cores, len(given), max(n_cells // _CELLS_A_THREAD, 1))
 
     def loss(vector: Floats) -> tuple[float, Floats]:
         mixture = parameters.mixture(vector)
@@ -116,7 +119,6 @@ def _maximise(
         value, gradient = parameters.log_posterior(vector, mixture, parts)
         return -value, -gradient
 
-    n_cells = sum(block.logits.size for block in given)
     options = {
         "maxiter": int(np.clip(_CELLS_IN_ALL_ITERATIONS // n_cells, *_ITERATIONS)),
         "ftol": 1e-11 if given[0].logits.dtype == np.float64 else 1e-7,

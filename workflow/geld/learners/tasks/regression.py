@@ -39,16 +39,15 @@ def fit_robustly(regressors: Sequence[Regressor], labels: Floats, scale: Scale) 
     # Where one value crowds out the others, any other would look wild, and never be learnt.
     crowded = np.unique(labels, return_counts=True)[1].max() > _CROWDED * len(labels)
     least = 0.6 if crowded else 0.0
-    # The first round has only to find the wildest labels, which needs no trees.
+    # Finding the wildest labels needs no trees, and neither does a rough idea of the spread.
     quick = [each for each in regressors if isinstance(each, RidgeRegressor)] or regressors
     for turn in range(_ROUNDS + 1):
-        used = regressors if turn else quick
-        value = stacked(used, targets, rough=turn < _ROUNDS)
+        value = stacked(regressors if turn else quick, targets, rough=turn < _ROUNDS)
         residuals = values - value.unseen
         usual = max(float(np.median(np.abs(residuals))), 1e-3)
         # A mean of logarithms is hardly moved by a few wild residuals.
         sizes = np.log(np.minimum(np.abs(residuals), 30 * usual + 1) + usual / 2)
-        spread = stacked(used, sizes, rough=True)
+        spread = stacked(quick if turn < _ROUNDS else regressors, sizes, rough=True)
         limits = _WILD * np.maximum(np.exp(spread.unseen), least)
         reach = np.minimum(np.abs(residuals) / limits, 1e6)
         targets = value.unseen + residuals / (1 + reach**4)

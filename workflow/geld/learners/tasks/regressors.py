@@ -4,7 +4,7 @@ The training rows are cut into parts that keep groups together. Each part is pre
 without it, and the model is the mean of those fits.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol, Self
 
@@ -21,6 +21,7 @@ _LEVELS = (-4, 3)
 _VALUES_FOR_A_PENALTY = 2000
 """The penalty is chosen on as many of the parts as it takes to have this many targets."""
 _MOST_STACKED_VALUES = 2**18
+_MOST_KEPT_CELLS = 2**23
 
 Predict = Callable[[Array], Floats]
 
@@ -83,19 +84,19 @@ class RidgeRegressor:
     """Ridge regression, with the penalty that gives the least error on the left-out parts."""
 
     def __init__(self, parts: Parts, columns: RidgeColumns) -> None:
-        self._parts, self._columns = parts, columns
+        self._parts, self._columns, self._positions = parts, columns, list(parts)
+        is_small = len(parts.rows) * (columns.stop - columns.start) <= _MOST_KEPT_CELLS
+        self._kept = [list(parts.in_blocks(each, columns)) for each in parts if is_small]
         self._moments: list[Any] = [
-            sum((x.T @ x).astype(np.float64) for _, x in parts.in_blocks(part, columns))
-            for part in parts
+            sum((x.T @ x).astype(np.float64) for _, x in part) for part in self._designs()
         ]
         total: Any = sum(self._moments)
         self._scatters = [Scatter(total - moments) for moments in self._moments]
 
     def fit(self, targets: Floats, *, rough: bool) -> CrossFit:
-        parts, targets = self._parts, targets.astype(np.float32)
+        targets = targets.astype(np.float32)
         crosses: list[Any] = [
-            sum((x.T @ targets[at]).astype(float) for at, x in parts.in_blocks(part, self._columns))
-            for part in parts
+            sum((x.T @ targets[at]).astype(float) for at, x in part) for part in self._designs()
         ]
         total = np.sum(crosses, axis=0)
 
@@ -110,10 +111,14 @@ class RidgeRegressor:
         level = best_level(error, _LEVELS)
         fits = [fit_without(part, level) for part in range(len(crosses))]
         unseen = np.empty_like(targets)
-        for part, coefficients in zip(parts, fits, strict=True):
-            for at, x in parts.in_blocks(part, self._columns):
+        for part, coefficients in zip(self._designs(), fits, strict=True):
+            for at, x in part:
                 unseen[at] = x @ coefficients
         return CrossFit(_LinearModel(np.mean(fits, axis=0), self._columns), unseen)
+
+    def _designs(self) -> Sequence[Iterable[tuple[Integers, Floats]]]:
+        """For each part, blocks of its positions and their columns. Few are gathered only once."""
+        return self._kept or [self._parts.in_blocks(at, self._columns) for at in self._positions]
 
 
 @dataclass(frozen=True)
