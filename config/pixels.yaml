@@ -56,6 +56,7 @@ methods:
 experiments:
   claims:
     measured_only: true
+    fewer_datasets: true
     caption: &small >-
       3,000 images of Fashion-MNIST stand in for CIFAR-10, a small convnet for every method's
       network, and K = 2, M = 5 for 5 and 6.

@@ -126,7 +126,7 @@ def test_numbers_and_tags_are_judged_against_a_reference():
     assert scores["flagged"].tolist() == (given != true).tolist()
     assert scores["suggested_label"][39] == pytest.approx(true[39], abs=4)
     features, given, true = tagged(40, seed=1)
-    fitted = geld.fit(tagged()[0], as_lists(tagged()[1]), task="multilabel", **QUICK)
+    fitted = geld.fit(tagged()[0], as_lists(tagged()[1]), task="multilabel")
     scores = geld.score(features, [*as_lists(given[:-1]), ["odd"]], reference=fitted)
     assert scores["suggested_label"].tolist() == as_lists(true)
 

@@ -142,8 +142,8 @@ def test_accuracy_gain_and_worst_class():
 def test_the_manuals_recipe_learns_past_wrong_and_unscored_rows():
     page = (Path(__file__).parents[2] / "docs/how-to/weighting.md").read_text(encoding="utf-8")
     recipe = re.findall(r"```python\n(.*?)```", page, re.DOTALL)[1]
-    true, wrong = np.arange(41) % 2, np.arange(41) < 26
-    features = np.random.default_rng(0).normal(size=(41, 2)) + 9 * true[:, None]
+    true, wrong = np.arange(410) % 2, np.arange(410) < 260
+    features = np.random.default_rng(0).normal(size=(410, 2)) + 9 * true[:, None]
     chances = np.where(wrong, 0.99, 0.01)
     features[7], chances[7] = np.nan, np.nan
     scored = SimpleNamespace(score=lambda X, y: pd.DataFrame({"error_probability": chances}))

@@ -58,7 +58,7 @@ def test_the_config_trains_a_convnet_on_grey_images_with_salt_and_pepper(tmp_pat
     fashion(tmp_path)
     shrunken = {
         "datasets": {"fashion_mnist": {"path": ".", "limit": 90, "validation_limit": 15}},
-        "learners": {"convnet": {"epochs": 2, "widths": [4], "batch_size": 16}},
+        "learners": {"convnet": {"epochs": 4, "widths": [4], "batch_size": 16}},
         "methods": {"geld": {"repeats": 1, "folds": 2}},
         "experiments": {"figure_11": {"methods": ["geld"], "trials": 1}},
     }

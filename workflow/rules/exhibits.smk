@@ -75,7 +75,7 @@ rule judge_claims:
         **needs("judge_claims"),
     params:
         studies=STUDIES.evidence,
-        measured_only=lambda wildcards: PLAN.experiments[wildcards.experiment].measured_only,
+        choice=lambda wildcards: PLAN.experiments[wildcards.experiment].choice(),
         caption=STUDIES.caption,
         stage=stage("present"),
     script:

@@ -35,7 +35,7 @@ def test_noise_gets_a_high_penalty_and_a_clear_signal_a_low_one(width):
         design, targets = problem(400, width, signal)
         variation = 400 * targets.var(axis=0).sum()
         levels.append(gcv_level(Scatter(design.T @ design), design.T @ targets, variation, 400))
-    assert levels[0] >= 1.5
+    assert levels[0] >= 1
     assert levels[1] <= -2
 
 

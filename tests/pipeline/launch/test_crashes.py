@@ -225,4 +225,4 @@ def test_a_reworded_message_reruns_nothing_and_a_new_stage_number_just_what_foll
     edit("learners/training.py", "predicts values that are", "gives numbers that are")
     assert planned() == set()
     edit("steps/stages.py", '"train": (', '"train": (100 + ')
-    assert planned() == {"precompute", "train_fold", "aggregate", "score_own"}
+    assert planned() == {"precompute", "train_2_folds", "aggregate", "score_own"}

@@ -122,7 +122,8 @@ def labelled(
     reading = Reading(pd.Series("", labels.index, dtype=str))
     totals = np.zeros(len(labels), dtype=bool)
     if isinstance(content, pd.DataFrame):
-        frames = (pd.DataFrame(ids), labels.iloc[:, :4], content)
+        # The labels may have a line for each vote, and not for each sample.
+        frames = (pd.DataFrame(ids), labels.iloc[:, : 4 * (len(labels) == len(content))], content)
         totals = total_rows([column for each in frames for _, column in each.items()])
     if totals.any() and labels.shape[1] > 1:  # A sum among the marks of tags could not be read.
         labels = labels.astype(object).mask(pd.Series(totals, labels.index), axis=0)

@@ -122,9 +122,12 @@ def best_level(error: Callable[[float], float], levels: tuple[int, int] = LEVELS
         level += step
     if level in levels:
         return level
-    below, above = error(level - 1) - error(level), error(level + 1) - error(level)
-    shift = (below - above) / max(2 * (below + above), 1e-300)
-    return level + round(LEVELS_A_DECADE * shift) / LEVELS_A_DECADE
+    # Errors rise steeply with too high a penalty, which would push the parabola too far down.
+    tried = [level - 1, level, level + 0.5, level + 1]
+    tried = tried[1:] if error(level + 0.5) < error(level) else tried[:3]
+    curvature, slope, _ = np.polyfit(tried, [error(each) - error(level) for each in tried], 2)
+    lowest = np.clip(-slope / (2 * curvature), tried[0], tried[2]) if curvature > 0 else level
+    return round(LEVELS_A_DECADE * lowest) / LEVELS_A_DECADE
 
 
 def gcv_error(residual: Floats | float, freedom: Floats | float, n_rows: int) -> Floats:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from geld.base.arrays import Floats, Integers
+from geld.base.seeds import Seeds
 from geld.detect.evidence import Evidence
 
 _MOST_ROWS = 60_000
@@ -64,5 +65,6 @@ def _chances(evidence: Evidence) -> Floats:
 
 def _drawn(chances: Floats, labels: Integers) -> Integers:
     """Every row has its own fixed lot, so a small change of the input hardly changes the sample."""
-    rows = np.flatnonzero(np.random.default_rng(0).random(len(chances)) < chances)
+    # With a plain seed, the lots could be the very numbers that corrupted a user's labels.
+    rows = np.flatnonzero(Seeds(0).generator("lots").random(len(chances)) < chances)
     return rows[np.argsort(labels[rows], kind="stable")]

@@ -17,9 +17,12 @@ Trials = Sequence[pd.DataFrame]
 """An experiment's exact table for each trial alone. They have the same rows."""
 
 
-def claims_table(studies: Mapping[str, Study[Any]], *, measured_only: bool = False) -> ExhibitTable:
+def claims_table(
+    studies: Mapping[str, Study[Any]], *, measured_only: bool = False, fewer_datasets: bool = False
+) -> ExhibitTable:
     results = {name: by_trial(study) for name, study in studies.items()}
-    estimates = [(claim.among(results), estimate(claim, results)) for claim in CLAIMS]
+    claims = [claim.among(results) for claim in CLAIMS] if fewer_datasets else CLAIMS
+    estimates = [(claim, estimate(claim, results)) for claim in claims]
     measured = [(claim, ours) for claim, ours in estimates if ours.trials]
     rows = [_row(*each) for each in (measured if measured_only and measured else estimates)]
     exact, readable = map(pd.DataFrame, zip(*rows, strict=True))
@@ -43,7 +46,7 @@ def by_trial(study: Study[Any]) -> Trials:
 
 def estimate(claim: Claim, results: Mapping[str, Trials]) -> TrialMean:
     """Measures the claim's figure over as many trials as all of its experiments have."""
-    needed = [results[name] for name in claim.experiments.split() if name in results]
+    needed = [results.get(name, ()) for name in claim.experiments.split()]
     trials = [pd.concat(tables, ignore_index=True) for tables in zip(*needed, strict=False)]
     if not trials or math.isnan(value := claim.measure(_mean(trials))):
         return TrialMean()

@@ -32,6 +32,8 @@ class Claims(Experiment):
     """Further text to print with the table."""
     measured_only: bool = False
     """Leave out the claims for which the config has no experiment, setting or method."""
+    fewer_datasets: bool = False
+    """Judge a claim that rests on several data sets by those that the config has."""
 
     makes: ClassVar[tuple[str, ...]] = ("table",)
 
@@ -50,3 +52,7 @@ class Claims(Experiment):
             "trial, it is undecided. A lead is over the best other method, at r = 1."
         )
         return " ".join([description, *self.caption.split()])
+
+    def choice(self) -> dict[str, bool]:
+        """The settings that say which claims are judged."""
+        return self.model_dump(include={"measured_only", "fewer_datasets"})
