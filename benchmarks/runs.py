@@ -72,7 +72,7 @@ def train(data: DataSet, bench: Bench | None = None, **options: Any) -> Run:
 
 def sentence_vectors(texts: Sequence[str], bench: Bench) -> Floats:
     """The vectors that `geld.score` makes of the texts, for the peers to learn from too."""
-    return _memory(bench.out).cache(_embed)(list(texts))
+    return _memory(bench.out).cache(embed_texts)(list(texts))
 
 
 def run_command(*arguments: object) -> None:
@@ -104,7 +104,8 @@ def _predict(features: Any, labels: Array, options: dict[str, Any]) -> Predicted
     return predict_rows(training, recall=False)
 
 
-def _embed(texts: list[str]) -> Floats:
+def embed_texts(texts: list[str]) -> Floats:
+    """As `sentence_vectors`, without a cache."""
     samples = from_arrays(texts, [0] * len(texts))
     survey = Survey(Prose.of([samples], DEFAULT_TEXT_BACKBONE), may_use_words=False)
     return Backbones.fetch(survey, "auto").embed(survey)[1].of(samples.cells["text"])

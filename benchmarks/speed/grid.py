@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from benchmarks.runs import embed_texts
 from benchmarks.speed import inputs, peers
 from benchmarks.speed.inputs import Input
 from benchmarks.speed.usage import Usage, median_run, run_call, run_python
@@ -39,9 +40,7 @@ def score(X: Any, y: Any, **options: Any) -> Any:
 
 
 def _embed(X: Any, _: Any, **options: Any) -> Any:
-    from benchmarks.embedding import sentence_vectors
-
-    return sentence_vectors(X["text"].tolist())
+    return embed_texts(X["text"].tolist())
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ def _refit(folder: Path, rows: int) -> Callable[[], Any]:
 def _slices(folder: Path, _: int) -> Callable[[], Any]:
     files = Results.open(folder).cached
     manifest, target = Manifest.load(files["manifest"]), Rows.load(files["rows"]).target
-    labels, held_out = map_array(files["labels"]), Means.load(files["means"]).held_out
+    labels, held_out = map_array(files["labels"]), Means.load(files["means"]).out_of_fold
     return lambda: find_slices(manifest.facets(), Disputes.of_means(target, labels, held_out))
 
 
