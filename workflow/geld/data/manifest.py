@@ -71,7 +71,7 @@ class Manifest:
         """Turns a mask of the scored rows into one of all rows, false where there is no score."""
         marks = np.zeros(len(self.rows), dtype=bool)
         marks[self.scored] = chosen
-        return pd.Series(marks, self.rows.index)
+        return pd.Series(marks, self.rows.index, dtype=bool)
 
     def locate(self, ids: "pd.Series[Any]") -> Integers:
         """Where each scored row stands among these ids, which may include unscored rows too."""

@@ -138,7 +138,8 @@ def gcv_error(residual: Floats | float, freedom: Floats | float, n_rows: int) ->
     """
     spare = n_rows - 1 - 1.4 * np.asarray(freedom)
     error = np.log(np.maximum(residual, 1e-6) / np.maximum(spare, 1e-3) ** 2)
-    return np.where(spare > 0, error, 1e3 - spare)
+    errors: Floats = np.where(spare > 0, error, 1e3 - spare)
+    return errors
 
 
 def gcv_level(scatter: Scatter, cross: Floats, variation: float, n_rows: int) -> float:

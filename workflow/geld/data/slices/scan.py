@@ -89,7 +89,7 @@ def _best_of(
     def summed(values: Array) -> Array:
         return np.bincount(parts, weights * values, n_parts)
 
-    sizes, seen = np.bincount(parts, weights, n_parts), summed(disputes.disputed)
+    sizes, seen = np.bincount(parts, weights, n_parts).astype(float), summed(disputes.disputed)
     by_prediction = np.array([sizes, seen, summed(disputes.chance_by_prediction)])
     by_label = np.array([sizes, seen, summed(disputes.chance_by_label)])
     follows_label = _explained_share(parts, disputes.given) > _SORTED_BY_LABEL

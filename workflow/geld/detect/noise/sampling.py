@@ -30,8 +30,8 @@ class Sample(NamedTuple):
 def sample_given(evidence: Evidence) -> Sample:
     labels, weights, width = evidence.labels, evidence.weights, evidence.held_out.shape[1]
     if len(labels) <= _MOST_ROWS:
-        rows = np.argsort(labels, kind="stable")
-        return Sample(rows, weights[rows])
+        by_label = np.argsort(labels, kind="stable")
+        return Sample(by_label, weights[by_label])
     cells = labels * width + evidence.predicted
     cell_sizes = np.bincount(cells, minlength=width**2).reshape(width, width)
     of_a_cell = min(_FEWEST_OF_A_CELL, _MOST_ROWS / 2 / np.count_nonzero(cell_sizes))

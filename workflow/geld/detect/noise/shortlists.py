@@ -63,10 +63,11 @@ class Shortlists:
         rewards = np.log(likelihood) + decisiveness * np.einsum("kn,kn->n", listed, listed)
         by_prior[:_LIKELIEST] += listed * (2 * decisiveness * self.weights).astype(prior.dtype)
         by_logits = prior * (by_prior - np.einsum("kn,kn->n", by_prior, prior))
+        by_bias = np.bincount(self.classes.ravel(), by_logits.ravel(), len(mixture.bias))
         return Gradient(
             value=float(self.weights @ rewards),
             sharpness=float(np.einsum("kn,kn->n", by_logits, self.logits).sum(dtype=np.float64)),
             mixing=0.0,
-            bias=np.bincount(self.classes.ravel(), by_logits.ravel(), len(mixture.bias)),
+            bias=by_bias.astype(float),
             counts=counts,
         )

@@ -69,7 +69,7 @@ def boost_classes(
     if len(shares) == 2:
         logits, settings = np.diff(logits), {"objective": "binary"}
     settings |= _settings(len(cells), leaf, rng)
-    settings |= {"learning_rate": min(2.4 / rounds, 0.3), "max_delta_step": _LARGEST_LOGIT_STEP}
+    settings |= {"learning_rate": min(4 / rounds, 0.5), "max_delta_step": _LARGEST_LOGIT_STEP}
     start = np.tile(logits, (len(cells), 1)).squeeze(axis=1 if len(shares) == 2 else ())
     dataset = _lightgbm().Dataset(cells, labels, weight=weights, init_score=start, params=settings)
     return _boosted(dataset, settings, rounds)

@@ -26,6 +26,7 @@ def ridge_scorer(training: TrainingRows, moments: Array | None = None, start: in
     columns = slice(start, start + len(moments))
     probes = train_set.data.features[training.probe_rows, columns]
     targets, weights = train_set.targets(training.probe_rows), training.weights[training.probes]
+    unseen: Floats
     if training.aside is None:
         coefficients, leverage = _fit_with_leverage(training, moments, columns, probes)
         leverage = np.minimum(weights * leverage, 0.999)[:, None]
