@@ -25,14 +25,13 @@ def main(arguments: list[str] | None = None) -> int:
         default=ROOT / "results/benchmarks",
         help="for measurements and models",
     )
-    add("--results", type=Path, help="a finished `geld reproduce`, for the parts that need one")
     add("--quick", action="store_true", help="try a few small cases, and leave the docs alone")
     add("--rewrite", action="store_true", help="write the tables from the kept measurements")
     options = parser.parse_args(arguments)
     if unknown := sorted(set(options.parts) - set(PARTS)):
         parser.error(f"there is no part {', '.join(unknown)}. Choose from {', '.join(PARTS)}.")
 
-    bench = Bench(options.data.resolve(), options.out.resolve(), options.quick, options.results)
+    bench = Bench(options.data.resolve(), options.out.resolve(), options.quick)
     failed = []
     for name in options.parts or usual:
         try:

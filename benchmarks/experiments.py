@@ -13,7 +13,9 @@ class Experiments:
     arguments: tuple[str, ...]
     """Those of `geld reproduce`."""
     exhibits: tuple[str, ...]
-    """The tables that go into the docs, under the same names."""
+    """The tables that go into the docs."""
+    prefix: str = ""
+    """What their names start with there."""
 
     def measure(self, bench: Bench) -> Rows:
         if bench.data != (ROOT / "data").resolve():
@@ -21,11 +23,13 @@ class Experiments:
         folder, plan = cache_folder(bench.out) / self.name, ["--dry-run"] if bench.quick else []
         run_command("reproduce", *self.arguments, "--out", folder, *plan)
         for name in self.exhibits:
-            table = folder / "tables" / f"{name}.md"
-            yield {"name": name, "text": "It plans." if bench.quick else table.read_text("utf-8")}
+            files = {form: folder / "tables" / f"{name}.{form}" for form in ("md", "csv")}
+            yield {"name": name} | {
+                form: "" if bench.quick else file.read_text("utf-8") for form, file in files.items()
+            }
 
     def tables(self, rows: pd.DataFrame) -> Tables:
-        return dict(zip(rows["name"], rows["text"], strict=True))
+        return dict(zip(self.prefix + rows["name"], rows["md"], strict=True))
 
 
 leaderboard = Experiments(
@@ -36,3 +40,17 @@ weighting = Experiments(
     "weighting", ("benchmarks/weighting.yaml",), ("weighting_noisy", "weighting_long_tail")
 )
 pruning = Experiments("pruning", ("benchmarks/pruning.yaml",), ("pruning",))
+_FINDINGS = ("optima", "assumptions", "propositions", "correlations", "focal")
+theory = Experiments("theory", ("laptop", "theory"), tuple(f"theory/{each}" for each in _FINDINGS))
+laptop = Experiments(
+    "laptop",
+    ("laptop", "--config", "benchmarks/local_data.yaml"),
+    ("claims", "regime", "gaps", "peers"),
+    "laptop-",
+)
+pixels = Experiments(
+    "pixels",
+    ("pixels", "--config", "benchmarks/fashion_mnist.yaml"),
+    ("claims", "regime", "memorised"),
+    "pixels-",
+)

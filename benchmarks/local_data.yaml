@@ -1,5 +1,5 @@
 # Files under data/ in place of the downloads of `laptop` and `gpu`. docs/results/README.md lists them.
-# geld reproduce laptop --out results --config benchmarks/local_data.yaml
+# `python -m benchmarks laptop` uses them.
 datasets:
   cifar10: &cifar10
     kind: parquet_images

@@ -1,5 +1,5 @@
 # Files under data/ for the leaderboard. docs/results/README.md lists them.
-# geld reproduce real-noise --out results --config benchmarks/real_noise_data.yaml
+# `python -m benchmarks leaderboard` uses them.
 datasets:
   cifar10n:
     kind: npz
@@ -8,9 +8,10 @@ datasets:
     labels: train_labels
     classes: classes
     backbone: null
-  noisy-ag-news: { path: data/text/noisy-ag-news.parquet }
+  noisy-ag-news: { path: data/text/noisy-ag-news.parquet, true_label: true_label, ignore: [] }
   yoruba-news: { path: data/text/yoruba-news.parquet }
-  activemq-szz: { path: data/real-noise/activemq-szz.parquet }
+  activemq-szz:
+    { path: data/real-noise/activemq-szz.parquet, label: label, true_label: true_label, ignore: [] }
   trec-rules: { path: data/real-noise/trec-rules.parquet }
   hausa-news: { path: data/real-noise/hausa-news.parquet }
   jira-issue-types: { path: data/real-noise/jira-issue-types.parquet }

@@ -32,13 +32,25 @@ PARTS = {
     "cleaner": "selection.cleaning",
     "weighting": "experiments:weighting",
     "pruning": "experiments:pruning",
+    "theory": "experiments:theory",
+    "laptop": "experiments:laptop",
+    "pixels": "experiments:pixels",
+    "verdicts": "verdicts",
+    "speed": "speed.parts:targets",
+    "speed-other": "speed.parts:others",
+    "speed-steps": "speed.parts:steps",
+    "largest": "speed.largest",
     "networks": "training.networks",
     "fine-tuning": "training.tuning",
     "precision": "training.precision",
 }
 """The module or object of each part, in the order in which they run if none is named."""
 
-ON_REQUEST = {"networks", "fine-tuning", "precision"}
+ON_REQUEST = {
+    *("laptop", "pixels", "verdicts"),
+    *("speed", "speed-other", "speed-steps", "largest"),
+    *("networks", "fine-tuning", "precision"),
+}
 """These parts run only if they are named, because they need idle cores, a GPU or hours."""
 
 
@@ -52,8 +64,6 @@ class Bench:
     """The folder for each part's measurements, and for the cached fold models."""
     quick: bool = False
     """Whether to measure only a few small cases, to see that the part works."""
-    results: Path | None = None
-    """The folder of a finished `geld reproduce`, for the parts that only report on one."""
 
 
 Rows = Iterable[dict[str, Any]]

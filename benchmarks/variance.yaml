@@ -16,9 +16,8 @@ noises:
 # No learner selects an epoch, so no clean label of any kind reaches training.
 learners:
   # A logistic regression with the penalty of scikit-learn's at C = 30 / N.
-  regularised:
+  logistic:
     kind: numpy_mlp
-    title: Logistic regression
     hidden: []
     weight_decay: 0.033
     learning_rate: 0.01
@@ -26,16 +25,15 @@ learners:
     epochs: 9
     decay_every: 3
     select: last
-  memorising-mlp:
+  perceptron:
     kind: numpy_mlp
-    title: Perceptron of width 512
     hidden: [512]
     weight_decay: 0
     batch_size: 256
     epochs: 25
     decay_every: 20
     select: last
-  memorising-trees: { kind: extra_trees, trees: 20, title: 20 fully grown trees }
+  trees: { kind: extra_trees, trees: 20 }
 
 methods:
   geld: { repeats: 2, folds: 6 }
@@ -46,7 +44,7 @@ experiments:
   variance:
     datasets: [cifar10-dinov2]
     noises: [worse_label]
-    learners: [regularised, memorising-mlp, memorising-trees]
+    learners: [logistic, perceptron, trees]
     methods: [geld, bias, cross-entropy]
     trials: 1
     r: [1]

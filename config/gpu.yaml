@@ -1,5 +1,5 @@
 # Every table, figure and claim of the paper on all of CIFAR, with a fast convnet that trains from
-# scratch, for one GPU. docs/paper.md gives its projected time.
+# scratch, for one GPU. `geld reproduce gpu --list` gives its projected time.
 name: gpu
 device: cuda
 # A fold job spends about as long starting as computing, so several are needed to fill a GPU.

@@ -1,5 +1,5 @@
-# Every table, figure and claim of the paper, at a size for two cores. docs/paper.md says what it
-# shows, and how to use files that you already have in place of the downloads.
+# Every table, figure and claim of the paper, at a size for two cores.
+# docs/how-to/paper.md says how to run it, and docs/results/paper.md what it shows.
 name: laptop
 
 datasets:

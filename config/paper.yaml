@@ -1,5 +1,5 @@
-# Section 6 with the paper's settings, for GPUs. docs/paper.md gives its cost, and the points at
-# which the paper leaves a setting open.
+# Section 6 with the paper's settings, for GPUs. docs/how-to/paper.md gives its cost, and
+# docs/explanation/reproduction.md the points at which the paper leaves a setting open.
 name: paper
 
 datasets:

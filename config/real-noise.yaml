@@ -1,6 +1,7 @@
-# A leaderboard on labels that people, rules and language models really got wrong. docs/bench.md has
-# its results. The two CIFARs are downloaded. Give each other data set a `path` in a --config file:
-# a table with its features, `label` and `true_label`. One without a path is left out.
+# A leaderboard on labels that people, rules and language models really got wrong.
+# docs/results/leaderboard.md has its results. The four data sets that state a licence are downloaded.
+# Give each other one a `path` in a --config file: a table with its features, `label` and
+# `true_label`. One without a path is left out.
 name: real-noise
 
 datasets:
@@ -11,14 +12,29 @@ datasets:
     validation_limit: 0 # No clean label may select an epoch, as on the other data sets.
     backbone: facebook/dinov2-small
   cifar100n: { <<: *cifar, kind: cifar100, title: CIFAR-100N }
-  noisy-ag-news: &table
+  # Both are under the MIT licence. Each address names a commit, so its content cannot change.
+  noisy-ag-news:
     kind: table
     title: AG News
     path: null
+    url: https://raw.githubusercontent.com/hhf-hd/NoisyAG-News/ec6fcb77d51960a63936e985ea5a98aa79f7d08e/dataset/samples10000valMed.csv
+    true_label: gt
+    ignore: [group] # It is bookkeeping that hints at which labels are wrong.
+  activemq-szz:
+    kind: table
+    title: ActiveMQ
+    path: null
+    url: https://raw.githubusercontent.com/YuanruiZJU/SZZ-TSE/c1b7220c4067d1ec6b802ad48eef4b40cdc9cf20/data_results/data_csvs/activemq.csv
+    # Four algorithms have labelled each change. The simplest is given, and the best counts as true.
+    label: buggy_B2
+    true_label: buggy_RA
+    ignore: [buggy_AG, buggy_MA]
+  trec-rules: &table
+    kind: table
+    title: TREC
+    path: null
     true_label: true_label
-    source: https://github.com/hhf-hd/NoisyAG-News
-  activemq-szz: { <<: *table, title: ActiveMQ, source: "https://github.com/YuanruiZJU/SZZ-TSE" }
-  trec-rules: { <<: *table, title: TREC, source: "https://github.com/JerrryNie/DyGen" }
+    source: https://github.com/JerrryNie/DyGen
   hausa-news: &african
     <<: *table
     title: Hausa

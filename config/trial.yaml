@@ -1,5 +1,5 @@
 # The claims that matter most, with a convnet that learns from pixels, in minutes of one GPU.
-# docs/paper.md says what to look for.
+# docs/how-to/paper.md says what to look for.
 name: trial
 device: cuda
 jobs_per_gpu: 2
