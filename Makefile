@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 LOWEST ?= .venv-lowest
 
-.PHONY: run test test-lowest test-conda test-slurm lint config-docs install
+.PHONY: run test test-lowest test-conda test-slurm lint docs install
 
 run: install  ## The default pipeline. Pass Snakemake flags as ARGS="...".
 	$(BIN)/snakemake --cores all $(ARGS)
@@ -28,8 +28,8 @@ lint: install
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 	$(BIN)/snakemake --lint
 
-config-docs: install  ## The config's key tables, from the typed settings.
-	$(BIN)/python -m geld.pipeline.config_docs
+docs: install  ## The reference pages, and the outputs of the manual's examples.
+	$(BIN)/python -m docs.generator
 
 install: $(VENV)/.installed
 

@@ -91,6 +91,7 @@ def test_a_leaderboard_does_with_the_data_sets_that_are_at_hand():
     config = load_config(bundled("real-noise"))
     settings = config.runnable()["leaderboard"].settings()
     assert settings == [("cifar10n", "cifar10n"), ("cifar100n", "cifar100n")]
+    assert "geld reproduce` downloads it" in config.left_out()["activemq-szz in leaderboard"]
     assert "set datasets.trec-rules.path" in config.left_out()["trec-rules in leaderboard"]
 
 

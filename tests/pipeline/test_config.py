@@ -5,7 +5,6 @@ import yaml
 
 from geld.base.errors import GeldError
 from geld.pipeline.config import load_config
-from geld.pipeline.config_docs import README, readme_text
 from geld.pipeline.installation import check_checkout
 from geld.pipeline.planning.plan import Plan
 from samples import ROOT
@@ -171,7 +170,3 @@ def test_an_installed_library_that_differs_from_the_checkout_is_refused(tmp_path
     (own / "__main__.py").write_text("edited")
     with pytest.raises(GeldError, match="pip install -e"):
         check_checkout(tmp_path)
-
-
-def test_the_key_tables_are_in_step_with_the_settings():
-    assert README.read_text("utf-8") == readme_text(), "Run `make config-docs`."

@@ -15,16 +15,23 @@ from geld.base.errors import GeldError, cause
 from geld.base.version import __version__
 from geld.cli import apply, demo, export, reproduce, review, score, select
 
+COMMANDS = {
+    "score": score,
+    "review": review,
+    "apply": apply,
+    "select": select,
+    "export": export,
+    "demo": demo,
+    "reproduce": reproduce,
+}
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:  # The process is ours.
         # Otherwise a fifth of a short command goes into searching the libraries for garbage.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
-    words = list(sys.argv[1:] if argv is None else argv)
-    cut = words.index("--") if "--" in words else len(words)
-    options = _parsed(words[:cut])
-    options.passed_on = words[cut + 1 :]
+    options = parse(list(sys.argv[1:] if argv is None else argv))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -37,9 +44,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
 
 
-def _parsed(words: list[str]) -> argparse.Namespace:
-    parser = _parser(words)
-    options, rest = parser.parse_known_args(words)
+def parse(words: list[str]) -> argparse.Namespace:
+    cut = words.index("--") if "--" in words else len(words)
+    parser = _parser(words[:cut])
+    options, rest = parser.parse_known_args(words[:cut])
+    options.passed_on = words[cut + 1 :]
     # Before Python 3.12, argparse leaves out the optional files or exhibits that follow a flag.
     has_flags = any(word.startswith("-") for word in rest)
     if options.run is apply.run and not has_flags:
@@ -57,15 +66,7 @@ def _parser(words: list[str]) -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"geld {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, module in {
-        "score": score,
-        "review": review,
-        "apply": apply,
-        "select": select,
-        "export": export,
-        "demo": demo,
-        "reproduce": reproduce,
-    }.items():
+    for name, module in COMMANDS.items():
         command = commands.add_parser(
             name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
         )

@@ -16,25 +16,27 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=Path,
         nargs="*",
         metavar="DECISIONS.csv",
-        help="exports of the report or of Label Studio, or copies of scores.csv with the decisions "
-        "filled in; those made in `geld review` count without any",
+        help="files of decisions: exports of the report or of Label Studio, or copies of scores.csv "
+        "that are filled in. Decisions from `geld review` need no file",
     )
-    add("--out", type=Path, required=True, metavar="PATH", help="a new file, or folder of images")
+    add("--out", type=Path, required=True, metavar="PATH", help="the new file or folder to write")
     add(
         "--new-class",
         action="append",
         default=[],
         metavar="NAME",
-        help="a class or tag that the data does not have yet; repeatable",
+        help="allow a class or tag that the data does not have yet; repeatable",
     )
     automatic = parser.add_mutually_exclusive_group().add_argument
     automatic(
         "--best-labels",
         action="store_true",
-        help="give every row that nobody has settled its likeliest label",
+        help="also change the unchecked labels for which there is good evidence",
     )
     automatic(
-        "--drop-flagged", action="store_true", help="drop the flagged rows that nobody has settled"
+        "--drop-flagged",
+        action="store_true",
+        help="also drop the flagged rows that nobody has checked",
     )
     add(
         "--per-sample",
@@ -46,7 +48,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="for a folder of images: link to the original images, which must then be kept",
     )
-    add("--encoding", metavar="NAME", help="of the decisions files (default: UTF-8)")
+    add("--encoding", metavar="NAME", help="the encoding of those files (default: UTF-8)")
 
 
 def run(options: Namespace) -> None:

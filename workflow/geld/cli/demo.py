@@ -8,7 +8,9 @@ from geld.cli.options import add_running_arguments
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = "What follows -- goes to Snakemake: geld demo --out DIR -- --dry-run"
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="folder for results")
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="the folder for the results"
+    )
     add_running_arguments(parser, "settings that are merged into the demo's")
 
 

@@ -9,8 +9,14 @@ from geld.cli.options import add_results_folder, results_folder
 def add_arguments(parser: ArgumentParser) -> None:
     add_results_folder(parser)
     add = parser.add_argument
-    add("--to", required=True, choices=("label-studio", "fiftyone"), help="the tool")
-    add("--out", type=Path, required=True, metavar="PATH", help="a new file; for FiftyOne a folder")
+    add("--to", required=True, choices=("label-studio", "fiftyone"), help="the tool to write for")
+    add(
+        "--out",
+        type=Path,
+        required=True,
+        metavar="PATH",
+        help="the new file to write, or for FiftyOne a folder",
+    )
 
 
 def run(options: Namespace) -> None:

@@ -11,12 +11,12 @@ from geld.pipeline.installation import profile_folder
 def add_running_arguments(parser: ArgumentParser, config_help: str) -> None:
     add = parser.add_argument_group("running").add_argument
     add("--config", type=Path, metavar="FILE", help=config_help)
-    add("--cores", metavar="N", help="cores to use (default: all)")
+    add("--cores", metavar="N", help="how many cores to use (default: all)")
     add(
         "--profile",
         action="append",
         metavar="NAME",
-        help="gpu, slurm, or a Snakemake profile of your own; a later one overrides an earlier",
+        help="where the jobs run: gpu, slurm, or a Snakemake profile of your own; repeatable",
     )
 
 
@@ -31,7 +31,9 @@ def running_flags(options: Namespace) -> list[str]:
 
 
 def add_results_folder(parser: ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, metavar="DIR", help="the --out of `geld score`")
+    parser.add_argument(
+        "folder", type=Path, metavar="DIR", help="the results folder of `geld score`"
+    )
 
 
 def results_folder(options: Namespace) -> Path:

@@ -15,8 +15,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "name",
         metavar="CONFIG",
-        help="laptop (two cores), pixels (a convnet on two cores), trial (minutes of one GPU), gpu "
-        "(hours of one), paper (weeks of GPUs), "
+        help="one of laptop (two cores), pixels (a convnet on two cores), trial (minutes of one "
+        "GPU), gpu (hours of one), paper (weeks of GPUs), "
         "real-noise (a leaderboard on real wrong labels), or a YAML file of your own",
     )
     add(
@@ -25,14 +25,18 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="EXHIBIT",
         help="make only these, such as table_2, figure_08 or claims (default: all)",
     )
-    add("--out", type=Path, metavar="DIR", help="folder for results")
+    add("--out", type=Path, metavar="DIR", help="the folder for the results")
     add("--list", action="store_true", help="print the exhibits with their projected times")
     add(
         "--dry-run",
         action="store_true",
         help="count the jobs, project their GPU time, and run none",
     )
-    add("--device", choices=("auto", "cpu", "cuda"), help="for networks (default: the config's)")
+    add(
+        "--device",
+        choices=("auto", "cpu", "cuda"),
+        help="where neural networks run (default: as the config says)",
+    )
     add_running_arguments(parser, "settings that are merged in, such as the paths of data sets")
 
 

@@ -14,7 +14,13 @@ from geld.cli.options import add_results_folder, results_folder
 def add_arguments(parser: ArgumentParser) -> None:
     add_results_folder(parser)
     add = parser.add_argument
-    add("--port", type=int, default=0, metavar="N", help="on 127.0.0.1 (default: any free one)")
+    add(
+        "--port",
+        type=int,
+        default=0,
+        metavar="N",
+        help="the port on 127.0.0.1 (default: any free one)",
+    )
     add("--no-browser", action="store_true", help="only print the page's address")
 
 

@@ -10,8 +10,14 @@ from geld.cli.options import add_results_folder, results_folder, share
 def add_arguments(parser: ArgumentParser) -> None:
     add_results_folder(parser)
     add = parser.add_argument
-    add("--size", type=_size, required=True, metavar="N|SHARE", help="such as 500, 0.2 or 20%%")
-    add("--out", type=Path, required=True, metavar="PATH", help="a new file, or folder of images")
+    add(
+        "--size",
+        type=_size,
+        required=True,
+        metavar="N|SHARE",
+        help="how many rows to choose, such as 500, 0.2 or 20%%",
+    )
+    add("--out", type=Path, required=True, metavar="PATH", help="the new file or folder to write")
 
 
 def _size(text: str) -> int | float:

@@ -1,40 +1,37 @@
-"""Writes the key tables of config/README.md from the settings."""
+"""The reference of the config's keys, from the typed settings."""
 
 import ast
 import inspect
 import json
 from itertools import pairwise
 
+from docs.generator import ROOT, one_line, table, with_introduction
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
-from geld.base.files import save_text
 from geld.base.settings import Settings
 from geld.data.settings import Score
 from geld.pipeline.config import EXPERIMENTS, SECTIONS, Config
-from geld.pipeline.installation import workflow_root
 
-README = workflow_root() / "config" / "README.md"
-MARKER = "<!-- `make config-docs` writes all that follows. -->\n"
+PAGE = ROOT / "config/README.md"
 
 
-def readme_text() -> str:
-    introduction = README.read_text(encoding="utf-8").partition(MARKER)[0]
-    parts = [introduction + MARKER, "## Top level\n", _table(Config), "## `score`\n", _table(Score)]
+def text() -> str:
+    parts = ["## Top level\n", _table(Config), "## `score`\n", _table(Score)]
     for section, kinds in (SECTIONS | {"experiments": EXPERIMENTS}).items():
         parts.append(f"## `{section}`\n")
         for name, kind in kinds.items():
-            parts += [f"### `{name}`\n", _one_line(kind.__doc__) + "\n", _table(kind)]
-    return "\n".join(filter(None, parts))
+            parts += [f"### `{name}`\n", one_line(kind.__doc__) + "\n", _table(kind)]
+    return with_introduction(PAGE, parts)
 
 
 def _table(settings: type[Settings]) -> str:
     rows = [
-        f"| `{key}` | {_default(field)} | {_description(settings, key)} |\n"
+        [f"`{key}`", _default(field), _description(settings, key)]
         for key, field in settings.model_fields.items()
         if key != "kind"
     ]
-    return "".join(["| Key | Default | Meaning |\n|---|---|---|\n", *rows]) if rows else ""
+    return table(["Key", "Default", "Meaning"], rows)
 
 
 def _default(field: FieldInfo) -> str:
@@ -48,7 +45,7 @@ def _default(field: FieldInfo) -> str:
 def _description(settings: type[Settings], key: str) -> str:
     """That of the nearest class to describe the key: a new default needs no new description."""
     described = (_docstrings(each) for each in settings.mro() if issubclass(each, Settings))
-    return _one_line(next(texts[key] for texts in described if key in texts))
+    return one_line(next(texts[key] for texts in described if key in texts))
 
 
 def _docstrings(settings: type[Settings]) -> dict[str, str]:
@@ -61,11 +58,3 @@ def _docstrings(settings: type[Settings]) -> dict[str, str]:
             case ast.AnnAssign(ast.Name(key)), ast.Expr(ast.Constant(str(text))):
                 texts[key] = text
     return texts
-
-
-def _one_line(text: str | None) -> str:
-    return " ".join((text or "").split())
-
-
-if __name__ == "__main__":
-    save_text(README, readme_text())
