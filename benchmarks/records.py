@@ -60,7 +60,7 @@ def current_commit(root: Path = ROOT) -> str:
         return subprocess.check_output(["git", *arguments], cwd=root, text=True).strip()
 
     commit = git("rev-parse", "--short", "HEAD")
-    if git("status", "--porcelain", "--", ".", ":!docs", ":!README.md"):
+    if git("status", "--porcelain", "--", ".", ":!docs", ":!*.md"):
         return f"{commit} with uncommitted changes"
     return commit
 

@@ -16,8 +16,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=Path,
         nargs="*",
         metavar="DECISIONS.csv",
-        help="files of decisions: exports of the report or of Label Studio, or copies of scores.csv "
-        "that are filled in. Decisions from `geld review` need no file",
+        help="files of decisions: exports of the report or of Label Studio, or copies of "
+        "scores.csv that are filled in. Decisions from `geld review` need no file",
     )
     add("--out", type=Path, required=True, metavar="PATH", help="the new file or folder to write")
     add(
