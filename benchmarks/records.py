@@ -70,7 +70,8 @@ def hardware() -> str:
     model = re.search(r"model name\s*: (.*)", details.read_text()) if details.exists() else None
     gigabytes = psutil.virtual_memory().total / 2**30
     processor = model[1] if model else platform.processor()
-    return f"{available_cores()} cores ({processor}) with {gigabytes:.0f} GB"
+    cores = "1 core" if available_cores() == 1 else f"{available_cores()} cores"
+    return f"{cores} ({processor}) with {gigabytes:.0f} GB"
 
 
 def _processor_seconds() -> float:

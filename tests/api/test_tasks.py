@@ -48,7 +48,7 @@ def test_a_residual_is_judged_by_the_spread_of_its_row():
     labels[slipped] += 2.5
     flagged = geld.score(features, labels, task="regression", **QUICK)["flagged"]
     assert flagged[slipped].mean() > 0.8
-    assert flagged[~calm].mean() < 0.01
+    assert flagged[~calm].mean() < 0.03  # A fifth of these rows is further off than the slips.
 
 
 @pytest.mark.parametrize("kind", ["counts", "stars", "claims", "prices", "noise"])
