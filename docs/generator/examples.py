@@ -64,7 +64,8 @@ def _run(block: Block, names: dict[str, Any]) -> None:
         Path(named[1]).parent.mkdir(exist_ok=True)
         Path(named[1]).write_text(block.code, encoding="utf-8")
     if block.language == "yaml" and not (named and named[1].endswith("/config.yaml")):
-        load_config(yaml.safe_load(block.code))
+        config = yaml.safe_load(block.code)  # The command that follows may supply the input.
+        load_config(config | {"score": {"input": "data.csv"} | config.get("score", {})})
     elif block.language == "python":
         exec(block.code, names)
     elif block.language == "sh":
