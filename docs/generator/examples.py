@@ -27,7 +27,7 @@ PAGES = sorted({ROOT / "config/README.md", *ROOT.glob("docs/**/*.md")} - _TESTED
 _BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 _NOT_RUN = re.compile(
     r"^geld (review|demo)|--profile|photos/|intfloat/"
-    r"|reproduce (trial|gpu|paper|real-noise|laptop (?!--list|figure_01))"
+    r"|reproduce (trial|gpu|paper|real-noise|mine|laptop (?!--list|figure_01))"
 )
 """These commands wait for a person, take minutes, or need a network, a GPU or a cluster."""
 
@@ -65,7 +65,9 @@ def _run(block: Block, names: dict[str, Any]) -> None:
         Path(named[1]).write_text(block.code, encoding="utf-8")
     if block.language == "yaml" and not (named and named[1].endswith("/config.yaml")):
         config = yaml.safe_load(block.code)  # The command that follows may supply the input.
-        load_config(config | {"score": {"input": "data.csv"} | config.get("score", {})})
+        score = {"input": "data.csv"} | config.get("score", {})
+        provide(["geld", "score", score["input"]])
+        load_config(config | {"score": score})
     elif block.language == "python":
         exec(block.code, names)
     elif block.language == "sh":

@@ -1,6 +1,7 @@
 """Small made-up files in place of those that the how-to pages ask the reader to imagine."""
 
 import json
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 
@@ -18,6 +19,8 @@ _TEXTS = [f"a note on {kind} number {row} of the forest" for row, kind in enumer
 
 def provide(words: list[str]) -> None:
     """Writes the files that a command names and that no earlier example has made."""
+    if "--per-sample" in words:  # It needs the results of votes, whatever was scored before.
+        shutil.rmtree("scored", ignore_errors=True)
     for word in words[2:]:
         if word in _FILES and not Path(word).exists() and words[words.index(word) - 1] != "--out":
             _FILES[word](word, words)
@@ -31,8 +34,11 @@ def _table(rows: slice = slice(None), **columns: object) -> Callable[[str, list[
 def _scored(name: str, words: list[str]) -> None:
     source = "votes.csv" if "--per-sample" in words else "data.csv"
     _FILES[source](source, words)
-    votes = ["--task", "votes", "--label", "vote"] if source == "votes.csv" else []
-    main(["score", source, *votes, "--repeats", "1", "--out", name])
+    flags = ["--task", "votes", "--label", "vote"] if source == "votes.csv" else []
+    if words[1] == "apply" and not flags:  # There must be something to apply.
+        _decisions(4)("review.csv", words)
+        flags = ["--decisions", "review.csv"]
+    main(["score", source, *flags, "--repeats", "1", "--out", name])
 
 
 def _votes(name: str, _: list[str]) -> None:
