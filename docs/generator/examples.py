@@ -27,7 +27,8 @@ PAGES = sorted({ROOT / "config/README.md", *ROOT.glob("docs/**/*.md")} - _TESTED
 _BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 _NOT_RUN = re.compile(
     r"^geld (review|demo)|--profile|photos/|intfloat/"
-    r"|reproduce (trial|gpu|paper|real-noise|mine|laptop (?!--list|figure_01))"
+    r"|reproduce (trial|gpu|paper|real-noise|laptop (?!--list|figure_01))"
+    r"|reproduce mine.yaml --out results"
 )
 """These commands wait for a person, take minutes, or need a network, a GPU or a cluster."""
 
