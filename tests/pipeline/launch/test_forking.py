@@ -127,3 +127,17 @@ def test_jobs_that_keep_a_model_share_one_import_of_skops(server, tmp_path, monk
     draws = "import torch; print(torch.rand(4), file=open('draws', 'a'))"
     assert [run(server, draws) for _ in range(2)] == [0, 0]
     assert len(set((tmp_path / "draws").read_text().splitlines())) == 2
+
+
+def test_a_rule_whose_job_used_pytorch_shares_it_unless_there_is_a_gpu(server, monkeypatch):
+    has_it = "import sys; sys.exit('torch' in sys.modules)"
+    assert run(server, "import torch", rule="network") == 0
+    monkeypatch.setattr("geld.base.hardware.devices.may_have_gpu", lambda: True)
+    assert run(server, has_it, rule="network") == 0
+    monkeypatch.setattr("geld.base.hardware.devices.may_have_gpu", lambda: False)
+    assert [run(server, has_it, rule=rule) for rule in ("trees", "network")] == [0, 1]
+    assert psutil.Process(server.pid).num_threads() == 1
+    count = "import sys, torch; torch.ones(99, 99).mm(torch.ones(99, 99)); "
+    count += "sys.exit(torch.get_num_threads())"
+    cores = len(os.sched_getaffinity(0))
+    assert [run(server, count, threads) for threads in (2, 1)] == [min(2, cores), 1]

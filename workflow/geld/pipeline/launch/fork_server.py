@@ -39,6 +39,9 @@ MODULES = (
 )
 """They are in the order of their use. PyTorch is left out: few runs need it, and it may start a
 GPU's driver."""
+_SLOW_MODULES = ("torch", "torch._dynamo", "skops.io")
+"""A job says which of these it had, so that later ones can share them. PyTorch's optimisers import
+the second."""
 
 
 def warm_up() -> Iterator[bool]:
@@ -115,10 +118,13 @@ def run(script: str, folder: str, variables: dict[str, str], job: Job) -> None:
     os.environ.update(variables)
     tempfile.tempdir = None
     np.random.seed()  # noqa: NPY002 (a user's learner may draw from it)
+    # From a variable too, BLAS takes no more threads than there are cores.
+    threads = min(job.threads, len(os.sched_getaffinity(0)))
     if torch := sys.modules.get("torch"):
         torch.default_generator.seed()
-    if job.threads > 1:  # From a variable too, BLAS takes no more threads than there are cores.
-        threadpool_limits(min(job.threads, len(os.sched_getaffinity(0))))
+        torch.set_num_threads(threads)
+    if threads > 1:
+        threadpool_limits(threads)
     sys.argv = [script]
     sys.path.insert(0, str(Path(script).parent))
     runpy.run_path(script, {"snakemake": job}, run_name="__main__")
@@ -157,6 +163,9 @@ def serve(requests: socket.socket, ending: QuickEnding) -> NoReturn:
     # Open until the job ends, which is how Snakemake can tell even if the server is gone.
     with next_job(requests) as line, line.makefile("rb") as request:
         run(**pickle.load(request))  # Only the process that started the server can write here.
+        imported = [name for name in _SLOW_MODULES if name in sys.modules]
+        with suppress(OSError):
+            line.sendall(json.dumps({"imported": imported}).encode() + b"\n")
     ending.allow()
     sys.exit()
 

@@ -16,7 +16,7 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from geld.base.errors import GeldError
 from geld.pipeline.installation import LIBRARY
@@ -25,9 +25,6 @@ from geld.pipeline.launch.fork_server import QuickEnding, serve
 
 CAN_FORK = sys.platform == "linux"
 """Elsewhere a system's libraries may not survive a fork."""
-_EXTRA_MODULES = {"train_kept": "skops.io"}
-"""What only some rules need, and the server imports for the first job of one. skops takes seconds
-to import, and brings PyTorch along."""
 _THREAD_VARIABLES = (
     *(f"{name}_NUM_THREADS" for name in ("OMP", "GOTO", "OPENBLAS", "MKL", "NUMEXPR")),
     "VECLIB_MAXIMUM_THREADS",
@@ -52,6 +49,8 @@ class ForkServer:
         self.pid, self._requests, self._variables = pid, requests, variables
         self._status: int | None = None
         self._waiting = threading.Lock()
+        # What the server imports before a job of each rule: what that rule's last job needed.
+        self._slow_modules = {"train_kept": ["skops.io"]}
 
     @classmethod
     def start(cls, activation: str | None = None) -> Self:
@@ -84,20 +83,22 @@ class ForkServer:
         """Runs the job's script, writes its benchmark file, and returns its exit status."""
         from geld.base.hardware.devices import may_have_gpu
 
-        # A process in which PyTorch has found a GPU cannot be forked.
-        module = (
-            _EXTRA_MODULES[job.rule] if job.rule in _EXTRA_MODULES and not may_have_gpu() else ""
-        )
+        modules = self._slow_modules.get(job.rule, [])
+        # Each brings PyTorch along, and a process in which that has found a GPU cannot be forked.
+        message = " ".join(["import", *(modules if modules and not may_have_gpu() else [])])
         line, theirs = socket.socketpair()
         with line, line.makefile() as answers:
             with theirs, suppress(OSError):
-                socket.send_fds(self._requests, [f"import {module}".encode()], [theirs.fileno()])
+                socket.send_fds(self._requests, [message.encode()], [theirs.fileno()])
             if not answers.readline():  # It would have sent the job's process id.
                 return self._wait() or 1
             started = time.monotonic()
             line.sendall(pickle.dumps(_request(script, job, self._variables or os.environ)))
             # The line stays open until the job has ended, even if the server is lost before.
-            usage = json.loads(answers.readline() or '{"status": 1}')
+            usage: dict[str, Any] = {}
+            while "status" not in usage:
+                usage |= json.loads(answers.readline() or '{"status": 1}')
+        self._slow_modules[job.rule] = usage.pop("imported", modules)
         status: int = usage.pop("status")
         if job.benchmark and not status:
             _write_benchmark(job.benchmark, {"s": time.monotonic() - started, **usage})
