@@ -91,7 +91,7 @@ def test_flags_that_prove_nothing_are_not_called_wrong():
     summary = geld.score(*clusters(3, 1.5, 900, np.random.default_rng(0)), **QUICK).attrs
     text = " ".join(findings(summary))
     assert summary["flagged"] > 50
-    assert "prove none of them wrong" in text
+    assert "none of them is nearly certain" in text
     assert "at least" not in text
 
 

@@ -55,7 +55,7 @@ def _flags(summary: Mapping[str, Any]) -> str:
     if certain:
         return f"{text}, and {_are(certain, ' of them')} nearly certain to be wrong"
     if certain == 0 and not summary["noise_rate_interval"]:
-        return f"{text}, though the labels alone prove none of them wrong"
+        return f"{text}, though none of them is nearly certain to be wrong"
     return text
 
 

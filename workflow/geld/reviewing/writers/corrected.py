@@ -153,7 +153,7 @@ def work_out(folder: Path, options: Options) -> Outcome:
                 message += f" To reach that size, {flagged:,} flagged rows are among them."
         if are_votes:
             labels = _consensus(scores, unchecked) | labels
-            message += f" The votes are as they were, and {CONSENSUS} has the label to train on."
+            message += f" {CONSENSUS} has the label to train on. No vote was changed."
     elif not settled:
         advice = (
             "Run `geld review` on it, name a file of decisions, or give --best-labels or "
@@ -222,8 +222,8 @@ def _best_label_words(
     words = f"Labels that were changed unchecked: {changed:,}."
     if changed and share is not None:
         words += (
-            f" About {round(share * changed):,} of those changes ({share:.0%}) are right, judged "
-            "on audit rows that the fit did not see."
+            f" About {round(share * changed):,} of those changes ({share:.0%}) are right, as "
+            "estimated from the audit."
         )
     elif changed:
         words += " How many of those changes are right is not known before an audit."

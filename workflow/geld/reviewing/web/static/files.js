@@ -21,7 +21,7 @@ async function exportDecisions() {
 async function loadDecisions(file) {
   try {
     const { count, outdated, warnings } = await review.source.load(review.reviewer, file);
-    const lines = [`${file.name} had news on ${counted(count, "row")}.`, ...warnings];
+    const lines = [`${file.name} had new decisions on ${counted(count, "row")}.`, ...warnings];
     if (outdated) {
       lines.push(`Its reviewers have since changed ${counted(outdated, "decision")} in it.`);
     }

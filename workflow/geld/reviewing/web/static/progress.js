@@ -55,7 +55,7 @@ function progressTiles(status, recent) {
         make("a", { href: changes }, counted(bestLabels.changed, "unchecked change")),
       ),
     recent.checked > 0 &&
-      tile("Lately wrong", `${recent.wrong} of ${recent.checked}`, "of the last rows checked"),
+      tile("Recently wrong", `${recent.wrong} of ${recent.checked}`, "of the last rows checked"),
     consistency.asked > 0 &&
       tile(
         "Same answer twice",
