@@ -20,8 +20,9 @@ def measure(bench: Bench) -> Rows:
         "six sets with real errors": gone[gone.index.isin(LARGE)].mean(),
         f"[F1 of the flags before any check]({results}/wrong-labels.md), "
         "eleven sets with real errors": given["F1"].mean(),
-        "Rows flagged in those sets if all labels are right (lower is better)": false_flags,
-        "F1 of the flags on CIFAR-10N's crowd labels (`aggre_label`)": crowd["F1"],
+        "False alarms: rows flagged in those sets after all labels were corrected "
+        "(lower is better)": false_flags,
+        "F1 of the flags on CIFAR-10 images that a crowd labelled (CIFAR-10N)": crowd["F1"],
     }
     for title, values in lines.items():
         yield {"In percent": title} | {name: values.get(key) for key, name in _METHODS.items()}
