@@ -28,7 +28,7 @@ _BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 _NOT_RUN = re.compile(
     r"^geld (review|demo)|--profile|photos/|intfloat/"
     r"|reproduce (trial|gpu|paper|real-noise|laptop (?!--list|figure_01))"
-    r"|reproduce mine.yaml --out results"
+    r"|reproduce flipped.yaml"
 )
 """These commands wait for a person, take minutes, or need a network, a GPU or a cluster."""
 

@@ -21,6 +21,7 @@ def provide(words: list[str]) -> None:
     """Writes the files that a command names and that no earlier example has made."""
     if "--per-sample" in words:  # It needs the results of votes, whatever was scored before.
         shutil.rmtree("scored", ignore_errors=True)
+        _score("votes.csv", "scored", "--task", "votes", "--label", "vote")
     for word in words[2:]:
         if word in _FILES and not Path(word).exists() and words[words.index(word) - 1] != "--out":
             _FILES[word](word, words)
@@ -32,13 +33,14 @@ def _table(rows: slice = slice(None), **columns: object) -> Callable[[str, list[
 
 
 def _scored(name: str, words: list[str]) -> None:
-    source = "votes.csv" if "--per-sample" in words else "data.csv"
-    _FILES[source](source, words)
-    flags = ["--task", "votes", "--label", "vote"] if source == "votes.csv" else []
-    if words[1] == "apply" and not flags:  # There must be something to apply.
-        _decisions(4)("review.csv", words)
-        flags = ["--decisions", "review.csv"]
-    main(["score", source, *flags, "--repeats", "1", "--out", name])
+    needs_decisions = words[1] == "apply"
+    _score("data.csv", name, *["--decisions", "review.csv"] * needs_decisions)
+
+
+def _score(source: str, out: str, *options: str) -> None:
+    words = ["score", source, *options, "--repeats", "1", "--out", out]
+    provide(["geld", *words])
+    main(words)
 
 
 def _votes(name: str, _: list[str]) -> None:
@@ -92,5 +94,6 @@ _FILES: dict[str, Callable[[str, list[str]], object]] = {
     "ann.csv": _decisions(1),
     "ben.csv": _decisions(2),
     "decisions.csv": _decisions(3),
+    "review.csv": _decisions(4),
     "scored": _scored,
 }
