@@ -40,8 +40,8 @@ MODULES = (
 """They are in the order of their use. PyTorch is left out: few runs need it, and it may start a
 GPU's driver."""
 _SLOW_MODULES = ("torch", "torch._dynamo", "skops.io")
-"""A job says which of these it had, so that later ones can share them. PyTorch's optimisers import
-the second."""
+"""A job says which of these it had to import itself, so that the server can import them for later
+jobs. PyTorch's optimisers import `torch._dynamo`."""
 
 
 def warm_up() -> Iterator[bool]:
@@ -162,8 +162,9 @@ def serve(requests: socket.socket, ending: QuickEnding) -> NoReturn:
     gc.disable()
     # Open until the job ends, which is how Snakemake can tell even if the server is gone.
     with next_job(requests) as line, line.makefile("rb") as request:
+        missing = [name for name in _SLOW_MODULES if name not in sys.modules]
         run(**pickle.load(request))  # Only the process that started the server can write here.
-        imported = [name for name in _SLOW_MODULES if name in sys.modules]
+        imported = [name for name in missing if name in sys.modules]
         with suppress(OSError):
             line.sendall(json.dumps({"imported": imported}).encode() + b"\n")
     ending.allow()

@@ -49,7 +49,7 @@ class ForkServer:
         self.pid, self._requests, self._variables = pid, requests, variables
         self._status: int | None = None
         self._waiting = threading.Lock()
-        # What the server imports before a job of each rule: what that rule's last job needed.
+        # For each rule, the modules that its jobs need and that the server may still lack.
         self._slow_modules = {"train_kept": ["skops.io"]}
 
     @classmethod
