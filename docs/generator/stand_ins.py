@@ -33,8 +33,9 @@ def _table(rows: slice = slice(None), **columns: object) -> Callable[[str, list[
 
 
 def _scored(name: str, words: list[str]) -> None:
-    needs_decisions = words[1] == "apply"
-    _score("data.csv", name, *["--decisions", "review.csv"] * needs_decisions)
+    # `geld apply` must have something to apply.
+    options = ["--decisions", "review.csv"] if words[1] == "apply" else []
+    _score("data.csv", name, *options)
 
 
 def _score(source: str, out: str, *options: str) -> None:
