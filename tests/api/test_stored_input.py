@@ -94,3 +94,15 @@ def test_paths_of_images_start_from_the_working_folder_and_not_its_parent(
     back, kept = through(pd.DataFrame({"file": names, "tree": NAMES}), "tree", backbone="none")
     assert np.flatnonzero(~kept).tolist() == [0, 1]
     assert back["file"].tolist() == [str(here / name) for name in names[2:]]
+
+
+@pytest.mark.parametrize(
+    ("columns", "options"),
+    [("abcdef", {"ignore": "A"}), ("abcdef", {"use": "a"}), ("bcdef", {})],
+    ids=["ignored again", "used", "gone"],
+)
+def test_an_ignored_column_comes_back_only_if_it_is_named(through, columns, options):
+    through(COLUMNS, NAMES, ignore="a")
+    with pytest.raises(geld.GeldError, match=r"ignored 'A'\. Give ignore= again"):
+        through(COLUMNS.rename(columns=str.upper), NAMES)
+    assert list(through(COLUMNS[list(columns)], NAMES, **options)[0][0]) == list(columns)

@@ -284,3 +284,12 @@ def test_predictions_and_decisions_may_give_a_named_class_by_its_number(tmp_path
     expected = np.array(names)[TRUE]
     expected[1] = names[(given[1] + 1) % 3]
     assert pd.read_parquet("o/scores.parquet")["suggested_label"].tolist() == expected.tolist()
+
+
+def test_a_forgotten_ignore_is_refused_before_it_shows_the_column(tmp_path, capfd):
+    table, out = write_table(tmp_path / "t.csv"), tmp_path / "out"
+    assert score(table, out, "--ignore", "name") == 0
+    before = (out / "report.html").read_bytes()
+    assert score(table, out) == 1
+    assert "ignored 'name'. Give --ignore again" in capfd.readouterr().err
+    assert (out / "report.html").read_bytes() == before

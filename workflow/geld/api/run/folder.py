@@ -31,6 +31,7 @@ from geld.reviewing.results.folder import (
     make_way,
     read_summary,
 )
+from geld.reviewing.results.ignored import refuse_forgotten
 from geld.reviewing.results.opening import Results, read_scores
 from geld.reviewing.results.privacy import as_private_as
 from geld.reviewing.results.scoring import write_scores
@@ -68,6 +69,7 @@ class FolderRun:
         with tempfile.TemporaryDirectory() as scratch:
             file, form = store(X, y, groups, samples, Path(scratch, "data"))
             check_folder(folder, Score(input=file))
+            refuse_forgotten(folder, options, lambda: samples)
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # The data was in memory alone.
             with claimed(folder):
                 copy = folder / f"{_COPY}{file_checksum(file)[:10]}{file.suffix}"
@@ -122,7 +124,9 @@ def score_with_saved_reference(
     fitted = load_fitted(settings.reference, device)
     theirs = fitted._options.model_dump(include={"task", "repeats", "folds", "mu", "variance"})
     settings = settings.model_copy(update=theirs | ({} if mu is None else {"mu": mu}))
-    predicted = predict_batch(read_samples(settings, settings.input), fitted, settings)
+    samples = read_samples(settings, settings.input)
+    refuse_forgotten(folder, settings, lambda: samples)
+    predicted = predict_batch(samples, fitted, settings)
     FolderRun(folder.resolve(), settings, {}).write(predicted, device)
 
 

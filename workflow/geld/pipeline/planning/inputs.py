@@ -23,6 +23,7 @@ from geld.learners.choice import named_learner
 from geld.paper.datasets.table import OwnTable
 from geld.pipeline.planning.folders import KEPT, TEXT_BACKBONES, Folders, Keys
 from geld.reviewing.results.folder import check_folder
+from geld.reviewing.results.ignored import refuse_forgotten
 from geld.steps.learner import wanted_learner
 from geld.steps.saved_reference import is_saved_reference
 from geld.steps.stages import stage
@@ -58,6 +59,8 @@ class Input:
 def add_input(folders: Folders, settings: Score) -> Input:
     config = folders.config
     check_folder(config.folder, settings)
+    first_rows = partial(read_samples, settings, settings.input, FIRST_ROWS)
+    refuse_forgotten(config.folder, settings, first_rows)
     keeps = settings.reference is not None
     if settings.reference and is_saved_reference(settings.reference):
         raise GeldError("a saved reference leaves no jobs to plan. Give it to `geld score`.")
