@@ -26,17 +26,12 @@ class Record:
 
     @classmethod
     def measure(cls, name: str, part: Part, bench: Bench) -> Self:
-        commit, start = current_commit(), _processor_seconds()
+        commit, opening, start = current_commit(), origin(name), _processor_seconds()
         rows = pd.DataFrame(part.measure(bench))
         if hasattr(part, "stamp"):
             return cls(rows, commit, part.stamp(bench))
         minutes = (_processor_seconds() - start) / 60
-        return cls(
-            rows,
-            commit,
-            f"Measured by `python -m benchmarks {name}` at commit {commit}, on {hardware()}, "
-            f"in {minutes:.1f} processor minutes.",
-        )
+        return cls(rows, commit, f"{opening}, in {minutes:.1f} processor minutes.")
 
     def save(self, path: Path) -> None:
         rows = json.loads(self.rows.to_json(orient="records"))
@@ -51,6 +46,12 @@ class Record:
 def record_path(bench: Bench, name: str) -> Path:
     """A quick trial has a folder of its own, so that its figures cannot reach the docs."""
     return bench.out / ("quick" if bench.quick else "") / f"{name}.json"
+
+
+def origin(name: str) -> str:
+    return (
+        f"Measured by `python -m benchmarks {name}` at commit {current_commit()}, on {hardware()}"
+    )
 
 
 def current_commit(root: Path = ROOT) -> str:

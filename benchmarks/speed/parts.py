@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import pandas as pd
+from benchmarks.records import origin
 from benchmarks.registry import Bench, Rows, Tables
 from benchmarks.speed import grid, later_steps
 
@@ -37,10 +38,14 @@ class GridPart:
         for cell in cells(["breast-cancer"] if bench.quick else self.rows, bench.data):
             yield from pd.json_normalize(asdict(cell)).to_dict("records")
 
+    def stamp(self, bench: Bench) -> str:
+        """It has no processor time, since that of the measuring processes is not reported back."""
+        return f"{origin(self.name)}."
+
     def tables(self, rows: pd.DataFrame) -> Tables:
         titles = {name: row.title for name, row in grid.ROWS.items()}
         rows = rows.assign(Work=rows["name"].replace(titles), Through=rows["way"].str.capitalize())
-        sizes = rows.groupby(["Work", "Through"], sort=False)
+        sizes = rows.groupby(["name", "way"], sort=False)
         small, large = (
             each.set_index(["Work", "Through"]) for each in (sizes.nth(0), sizes.nth(1))
         )
