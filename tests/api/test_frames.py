@@ -235,6 +235,11 @@ def test_lines_of_votes_are_not_taken_for_three_annotators():
         geld.score(lines, "label", task="votes", learner="linear")
 
 
+def test_select_refuses_a_mistyped_option():
+    with pytest.raises(geld.GeldError, match=r"no option 'fold'\. Did you mean 'folds'"):
+        geld.select(FRAME, "tree", 9, fold=3)
+
+
 def test_a_cleaner_refuses_a_mistyped_option():
     with pytest.raises(geld.GeldError, match="Did you mean 'linear'"):
         geld.Cleaner(LogisticRegression(), learner="lineer").fit(FEATURES, GIVEN)

@@ -295,7 +295,7 @@ def select(
     with _running(options.pop("cores", None), options.pop("progress", True)):
         if scores is not None:
             options = _options_of(scores, X) | options
-        mu, arguments = options.pop("mu", None), Arguments(**options)
+        mu, arguments = options.pop("mu", None), Arguments.of(options)
         settings = arguments.options(mu)
         samples = read_labelled(X, y, arguments, settings)
         count_of(size, len(samples.rows))

@@ -45,6 +45,7 @@ class Cleaner(MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
         estimator: A scikit-learn classifier, regressor or pipeline. It gets the rows of `X` as
             they are.
         learner: What the fold models are, as in `geld.score`. By default they suit `X`.
+        backbone: What embeds images or text for them, as in `geld.score`.
         repeats: K, the number of independent splits.
         folds: M, the number of folds in each split.
         seed: The root of the scoring's random streams.
@@ -70,12 +71,14 @@ class Cleaner(MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
         estimator: Any,
         *,
         learner: Any = None,
+        backbone: Any = None,
         repeats: int = 5,
         folds: int = 6,
         seed: int = 0,
     ) -> None:
         self.estimator = estimator
         self.learner = learner
+        self.backbone = backbone
         self.repeats = repeats
         self.folds = folds
         self.seed = seed
@@ -84,7 +87,7 @@ class Cleaner(MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
         """Scores the rows, and fits a copy of the estimator to those that remain."""
         with python_errors():  # Odd data may go uncleaned, but a mistyped option must not.
             given_learner(self.learner)
-            Arguments(repeats=self.repeats, folds=self.folds, seed=self.seed).options(None)
+            Arguments(**self._options()).options(None)
         estimator, refusal = clone(self.estimator), None
         try:
             X, y = self._indexable(X, y)
@@ -169,8 +172,12 @@ class Cleaner(MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
             task = "regression"
         elif type_of_target(y) == "multilabel-indicator":
             task = "multilabel"
-        splits = {"repeats": self.repeats, "folds": self.folds, "seed": self.seed}
-        return score(X, y, task=task, learner=self.learner, progress=False, **splits)  # type: ignore[arg-type]
+        return score(X, y, task=task, progress=False, **self._options())
+
+    def _options(self) -> dict[str, Any]:
+        """The parameters that are those of `geld.score`."""
+        values = self.get_params(deep=False)
+        return {name: value for name, value in values.items() if name != "estimator"}
 
 
 def _cleaning_weights(scores: pd.DataFrame, *, graded: bool) -> Floats:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from numbers import Integral
-from typing import Any, get_args
+from typing import Any, Self, get_args
 
 import pandas as pd
 
@@ -39,6 +39,13 @@ class Arguments:
             raise GeldError("backbone must be one name, or a pair: for the images and the text.")
         if self.device not in get_args(Device):
             raise GeldError(f"device is {self.device!r}. {suggest(self.device, get_args(Device))}")
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any]) -> Self:
+        names = [each.name for each in fields(cls)]
+        for name in keywords.keys() - names:
+            raise GeldError(f"there is no option {name!r}. {suggest(name, names)}")
+        return cls(**keywords)
 
     def options(self, mu: float | None) -> Options:
         """The same choices as the command's flags would make."""
