@@ -80,6 +80,30 @@ def test_a_source_that_measures_in_another_unit(rng, rows, name, converted):
     assert left_out(frame.assign(**{name: TREES[who]}), labels, "regression") == {name: "source"}
 
 
+def _spread_out(rng, rows):
+    """Numbers from about 30 to 300, of which the columns explain half."""
+    frame = numbers(rng, rows)[0]
+    return frame, (150 + 45 * frame["x0"] + rng.normal(0, 45, rows)).clip(25).to_numpy()
+
+
+@pytest.mark.parametrize(("name", "sources"), [("annotator", 3), ("annotator", 5), ("c7", 5)])
+def test_a_large_source_in_another_unit_is_not_taken_for_skew(name, sources):
+    frame, true = _spread_out(rng := np.random.default_rng(0), 800)
+    who = rng.integers(sources, size=800)
+    labels = np.where(who == 1, 10 * true, true)
+    assert left_out(frame.assign(**{name: TREES[who]}), labels, "regression") == {name: "source"}
+
+
+@few
+@given(generators, names)
+def test_a_place_with_higher_prices_stays_where_prices_are_skewed(rng, name):
+    frame, place = numbers(rng, 1500)[0], rng.integers(5, size=1500)
+    prices = np.exp(
+        0.5 * frame["x0"] + rng.normal(0, 0.4, 1500) + np.take([0, 0.3, 0.6, 0.9, 1.8], place)
+    )
+    assert left_out(frame.assign(**{name: TREES[place]}), prices, "regression") == {}
+
+
 @few
 @given(generators, st.integers(800, 2000), names)
 def test_a_source_that_never_gives_one_tag(rng, rows, name):
@@ -178,6 +202,13 @@ def test_two_annotators_who_contradict_each_other_get_a_warning():
 
 def _with_slips(rng, labels):
     return {"v": flipped(rng, labels, 0.03)}
+
+
+def test_a_copy_with_slips_that_weak_columns_cannot_expose_gets_a_warning():
+    frame, true = classes(rng := np.random.default_rng(0), 1000, separation=0.3)
+    labels = flipped(rng, true, 0.1)
+    warnings = prepared(frame.assign(**_with_slips(rng, labels)), labels).manifest.warnings
+    assert any("'v' alone predicts the label" in each for each in warnings)
 
 
 COPIES = {

@@ -25,6 +25,8 @@ from geld.data.slices.disputes import Disputes, far_off, robust_deviation
 _TIERS = (0.99, 0.95, 0.8)
 """Columns that agree this well with the label are tested together, the best first. Otherwise a
 copy would be covered for by a second one, or a good measurement be tested along with a copy."""
+_CODE_THAT_TELLS = 0.85
+"""A pair disagrees if either row has slipped, so this is about a copy with 5% to 8% of slips."""
 _MOST_CODES = 25
 _CODES_A_CLASS = 4
 _LEAST_COVERED = 0.1
@@ -60,7 +62,8 @@ class Suspect:
         """Whether it tells the whole label, or any one tag, well enough to be worth a warning."""
         if not target.classes:  # Measurements of one thing often agree closely.
             return self.strength >= 0.998
-        return (self.agreement.overall if target.exclusive else self.strength) >= _TIERS[1]
+        least = _CODE_THAT_TELLS if self.is_code else _TIERS[1]
+        return (self.agreement.overall if target.exclusive else self.strength) >= least
 
 
 def find_suspects(columns: Mapping[str, Column], data: PilotData) -> dict[str, Suspect]:

@@ -13,6 +13,7 @@ import numpy as np
 
 from geld.base.arrays import Floats, Mask
 from geld.data.columns.pilot import Pilot, PilotData, Ridge, standardised
+from geld.data.columns.units import scaled_without_far_slice
 from geld.data.slices.columns import Column
 from geld.data.slices.disputes import Disputes
 from geld.data.slices.facets import Facet, facet_of
@@ -55,6 +56,8 @@ def find_sources(
     """The columns that vouch for a slice, and those that are kept although they name a source and
     decide the label. `columns` have the rows of the pilots' sample."""
     facets = {name: facet for name, column in columns.items() if (facet := facet_of(column))}
+    kept = [facet for name, facet in facets.items() if name not in gone]
+    data = scaled_without_far_slice(data, kept)
     found: list[str] = []
     for _ in range(_MOST_ROUNDS):
         facets = {name: facet for name, facet in facets.items() if name not in (*gone, *found)}
