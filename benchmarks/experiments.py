@@ -42,12 +42,10 @@ weighting = Experiments(
 pruning = Experiments("pruning", ("benchmarks/pruning.yaml",), ("pruning",))
 _FINDINGS = ("optima", "assumptions", "propositions", "correlations", "focal")
 theory = Experiments("theory", ("laptop", "theory"), tuple(f"theory/{each}" for each in _FINDINGS))
-laptop = Experiments(
-    "laptop",
-    ("laptop", "--config", "benchmarks/local_data.yaml"),
-    ("claims", "regime", "gaps", "peers"),
-    "laptop-",
-)
+_LOCAL = ("--config", "benchmarks/local_data.yaml")
+laptop = Experiments("laptop", ("laptop", *_LOCAL), ("claims",), "laptop-")
+_DETAILS = ("regime", "gaps", "peers")
+details = Experiments("laptop-details", ("laptop", *_DETAILS, *_LOCAL), _DETAILS, "laptop-")
 pixels = Experiments(
     "pixels",
     ("pixels", "--config", "benchmarks/fashion_mnist.yaml"),

@@ -34,6 +34,7 @@ PARTS = {
     "pruning": "experiments:pruning",
     "theory": "experiments:theory",
     "laptop": "experiments:laptop",
+    "laptop-details": "experiments:details",
     "pixels": "experiments:pixels",
     "verdicts": "verdicts",
     "speed": "speed.parts:targets",
