@@ -75,7 +75,8 @@ def grow_tree(
     n_outputs = n_classes or targets.shape[1]
     # Trying many columns at each split finds the useful ones among the useless.
     tried = min(width // 2 if n_classes else width, int(4 * width**0.5))
-    tree = (ExtraTreeClassifier if n_classes else ExtraTreeRegressor)(
+    # For two classes the squared error is Gini's impurity, and a regressor's fit has less overhead.
+    tree = (ExtraTreeRegressor if n_classes in (None, 2) else ExtraTreeClassifier)(
         min_samples_leaf=max(min(leaf, n_rows // 8), 1, n_rows * n_outputs // MOST_LEAF_VALUES),
         max_features=max(tried, 1),
         random_state=int(rng.integers(2**32)),
@@ -84,6 +85,9 @@ def grow_tree(
         structure = tree.fit(cells, targets, weights, check_input=False).tree_
     if n_classes is None:
         return Tree(structure, structure.value[:, :, 0])
+    if n_classes == 2:
+        second = structure.value[:, 0].astype(np.float32)
+        return Tree(structure, np.hstack([1 - second, second]))
     leaves = np.zeros((structure.node_count, n_classes), dtype=np.float32)
     leaves[:, tree.classes_] = structure.value[:, 0]
     return Tree(structure, leaves)
