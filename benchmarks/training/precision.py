@@ -20,7 +20,7 @@ from geld.steps.survey import CPU_SIZES
 
 def measure(bench: Bench) -> Rows:
     """The stored embeddings were resized in another way, so both kinds are made here."""
-    source = ParquetImages(path=bench.data / "cifar10/train", limit=100 if bench.quick else None)
+    source = ParquetImages(path=bench.data / "cifar10/train", limit=100 if bench.quick else 10_000)
     chosen = source.select([])
     images, true = list(chosen.train.features), np.asarray(chosen.train.labels)
     with tempfile.TemporaryDirectory() as scratch:
