@@ -71,8 +71,8 @@ def test_every_link_leads_to_a_file_and_a_heading():
     assert broken == []
 
 
-def test_every_table_of_results_is_from_committed_code_or_marked_as_not_measured():
+def test_every_table_of_results_is_filled_from_committed_code():
     for page in PAGES:
         for name, table in re.findall(r"<!-- results: (\S+) -->(.*?)<!--", read(page), re.DOTALL):
-            assert "|" in table or "**Not measured on the current code.**" in table, name
+            assert "|" in table, name
             assert "uncommitted" not in table, name
