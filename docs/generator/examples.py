@@ -31,6 +31,8 @@ _NOT_RUN = re.compile(
     r"|reproduce flipped.yaml"
 )
 """These commands wait for a person, take minutes, or need a network, a GPU or a cluster."""
+_ONE_REPEAT = ["--repeats", "1"]
+"""Where a page shows no output, a fifth of the fold models tests its commands as well."""
 
 
 class Block(NamedTuple):
@@ -45,14 +47,14 @@ def blocks(page: Path) -> list[Block]:
 def with_outputs(page: Path, folder: Path) -> str:
     """The page, with what its examples print today in its blocks of text."""
     names: dict[str, Any] = {}
-    printed = ""
+    printed, is_shown = "", any(block.language == "text" for block in blocks(page))
 
     def run(found: re.Match[str]) -> str:
         nonlocal printed
         if found[1] == "text":
             return f"```text\n{printed.replace(f'{folder}/', '')}```"
         with redirect_stdout(io.StringIO()) as output:
-            _run(Block(*found.groups()), names)
+            _run(Block(*found.groups()), names, [] if is_shown else _ONE_REPEAT)
         printed = output.getvalue()
         return found[0]
 
@@ -60,7 +62,7 @@ def with_outputs(page: Path, folder: Path) -> str:
         return _BLOCK.sub(run, page.read_text(encoding="utf-8"))
 
 
-def _run(block: Block, names: dict[str, Any]) -> None:
+def _run(block: Block, names: dict[str, Any], scoring_flags: list[str]) -> None:
     if named := re.match(r"# ([\w/-]+\.(py|yaml))\n", block.code):
         Path(named[1]).parent.mkdir(exist_ok=True)
         Path(named[1]).write_text(block.code, encoding="utf-8")
@@ -74,7 +76,8 @@ def _run(block: Block, names: dict[str, Any]) -> None:
     elif block.language == "sh":
         for line in block.code.splitlines():
             if line.startswith("geld "):
-                _command(shlex.split(line, comments=True))
+                words = shlex.split(line, comments=True)
+                _command([*words[:2], *(scoring_flags if words[1] == "score" else ()), *words[2:]])
 
 
 def _command(words: list[str]) -> None:
