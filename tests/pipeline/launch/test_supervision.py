@@ -15,6 +15,7 @@ import signal, sys
 from geld.pipeline.launch.supervision import Supervised
 
 signal.signal(signal.SIGHUP, getattr(signal, sys.argv[1]))
+signal.signal(signal.SIGINT, signal.SIG_IGN)  # As in the background of a script.
 with Supervised([sys.executable, "-c", {CHILD!r}]).running("") as process:
     for line in process.stdout:
         print(line, end="", flush=True)

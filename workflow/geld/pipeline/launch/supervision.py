@@ -22,15 +22,18 @@ class Supervised:
         self._lifeline = subprocess.Popen(
             ["/bin/sh", "-c", _LIFELINE], stdin=subprocess.PIPE, process_group=0
         )
-        self._process = subprocess.Popen(
-            command,
-            process_group=self._lifeline.pid,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-        )
+        with ExitStack() as stack:
+            # A script's `&` has Ctrl-C ignored. The command would inherit that, and never stop.
+            _handle(stack, signal.SIGINT, signal.default_int_handler)
+            self._process = subprocess.Popen(
+                command,
+                process_group=self._lifeline.pid,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                encoding="utf-8",
+                errors="replace",
+            )
 
     def __enter__(self) -> Self:
         return self
