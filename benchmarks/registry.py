@@ -48,7 +48,7 @@ PARTS = {
 """The module or object of each part, in the order in which they run if none is named."""
 
 ON_REQUEST = {
-    *("laptop", "pixels", "verdicts"),
+    *("laptop", "laptop-details", "pixels", "verdicts"),
     *("speed", "speed-other", "speed-steps", "largest"),
     *("networks", "fine-tuning", "precision"),
 }
