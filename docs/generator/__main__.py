@@ -8,6 +8,6 @@ from geld.base.files import save_text
 for reference in (api, commands, config):
     save_text(reference.PAGE, reference.text())
 for page in examples.PAGES:
-    if any(block.language == "text" for block in examples.blocks(page)):
+    if examples.shows_output(page):
         with TemporaryDirectory() as folder:
             save_text(page, examples.with_outputs(page, Path(folder)))

@@ -32,7 +32,7 @@ _NOT_RUN = re.compile(
 )
 """These commands wait for a person, take minutes, or need a network, a GPU or a cluster."""
 _ONE_REPEAT = ["--repeats", "1"]
-"""Where a page shows no output, a fifth of the fold models tests its commands as well."""
+"""Added to `geld score` on a page that shows no output, where the exact scores do not matter."""
 
 
 class Block(NamedTuple):
@@ -44,17 +44,21 @@ def blocks(page: Path) -> list[Block]:
     return [Block(*each) for each in _BLOCK.findall(page.read_text(encoding="utf-8"))]
 
 
+def shows_output(page: Path) -> bool:
+    return any(block.language == "text" for block in blocks(page))
+
+
 def with_outputs(page: Path, folder: Path) -> str:
     """The page, with what its examples print today in its blocks of text."""
     names: dict[str, Any] = {}
-    printed, is_shown = "", any(block.language == "text" for block in blocks(page))
+    printed, scoring_flags = "", [] if shows_output(page) else _ONE_REPEAT
 
     def run(found: re.Match[str]) -> str:
         nonlocal printed
         if found[1] == "text":
             return f"```text\n{printed.replace(f'{folder}/', '')}```"
         with redirect_stdout(io.StringIO()) as output:
-            _run(Block(*found.groups()), names, [] if is_shown else _ONE_REPEAT)
+            _run(Block(*found.groups()), names, scoring_flags)
         printed = output.getvalue()
         return found[0]
 
