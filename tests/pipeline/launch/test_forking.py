@@ -119,9 +119,9 @@ def test_a_benchmark_file_tells_processor_time_from_waiting(server):
     assert 0 < times["cpu_time"] < 0.5 <= times["s"]
 
 
-def test_jobs_that_keep_a_model_share_one_import_of_skops(server, tmp_path, monkeypatch):
+def test_jobs_that_keep_a_model_share_skops_without_pytorch(server, tmp_path, monkeypatch):
     monkeypatch.setattr("geld.base.hardware.devices.may_have_gpu", lambda: False)
-    has_it = "import sys; sys.exit('skops.io' in sys.modules)"
+    has_it = "import sys; sys.exit(sum(name in sys.modules for name in ('skops.io', 'torch')))"
     assert [run(server, has_it, rule=rule) for rule in ("train_fold", "train_kept")] == [0, 1]
     assert psutil.Process(server.pid).num_threads() == 1
     draws = "import torch; print(torch.rand(4), file=open('draws', 'a'))"

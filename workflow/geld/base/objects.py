@@ -9,18 +9,18 @@ _KNOWN = ("geld.", "sklearn.", "lightgbm.basic.Booster")
 
 
 def save_object(path: StrPath, fitted: object) -> None:
-    import skops.io
+    from geld.base import lean_skops
 
     with atomic(path) as scratch:
-        skops.io.dump(fitted, scratch)
+        lean_skops.dump(fitted, scratch)
 
 
 def load_object(path: StrPath, trusted: tuple[str, ...] = ()) -> Any:
     """Loads a saved object. `trusted` has the prefixes of further types that it may hold."""
-    import skops.io
+    from geld.base import lean_skops
 
     with reading(path, "a fitted object"):
-        types = skops.io.get_untrusted_types(file=path)
+        types = lean_skops.get_untrusted_types(file=path)
         if unknown := [name for name in types if not name.startswith(_KNOWN + trusted)]:
             raise GeldError(f"holds a {unknown[0]}, which is no part of this run.")
-        return skops.io.load(path, trusted=types)
+        return lean_skops.load(path, trusted=types)

@@ -39,7 +39,7 @@ MODULES = (
 )
 """They are in the order of their use. PyTorch is left out: few runs need it, and it may start a
 GPU's driver."""
-_SLOW_MODULES = ("torch", "torch._dynamo", "skops.io")
+_SLOW_MODULES = ("torch", "torch._dynamo", "seaborn", "geld.base.lean_skops")
 """A job says which of these it had to import itself, so that the server can import them for later
 jobs. PyTorch's optimisers import `torch._dynamo`."""
 

@@ -50,7 +50,7 @@ class ForkServer:
         self._status: int | None = None
         self._waiting = threading.Lock()
         # For each rule, the modules that its jobs need and that the server may still lack.
-        self._slow_modules = {"train_kept": ["skops.io"]}
+        self._slow_modules = {"train_kept": ["geld.base.lean_skops"]}
 
     @classmethod
     def start(cls, activation: str | None = None) -> Self:
@@ -84,7 +84,7 @@ class ForkServer:
         from geld.base.hardware.devices import may_have_gpu
 
         modules = self._slow_modules.get(job.rule, [])
-        # Each brings PyTorch along, and a process in which that has found a GPU cannot be forked.
+        # Each may bring PyTorch, and a process in which that has found a GPU cannot be forked.
         message = " ".join(["import", *(modules if modules and not may_have_gpu() else [])])
         line, theirs = socket.socketpair()
         with line, line.makefile() as answers:
