@@ -161,9 +161,12 @@ def trained_for(task, _):
 
 
 def trained_on_other_shapes(_):
-    """Groups, enough rows for conjugate gradients, many columns, and words with an embedding."""
+    """Groups, enough rows for conjugate gradients, many columns, words with an embedding, and
+    enough rows for boosting."""
     features, true = blobs(3000, width=130, spread=2)
     wide = blobs(90, width=1100, spread=1.5)[0]
+    many = blobs(15_000)[0]
+    stripes = (3 * many[:, 0]).astype(int) % 3
     terms = csr_matrix(np.maximum(wide[:, :200] - 1, 0))
     sets = [
         (Blend(landmarks=20, trees=5), replace(TRAIN_SET, groups=np.arange(90) // 3)),
@@ -172,6 +175,10 @@ def trained_on_other_shapes(_):
         (
             Blend(landmarks=20, trees=5),
             replace(TRAIN_SET, data=Examples(FEATURES, LABELS, terms, (2,))),
+        ),
+        (
+            Blend(landmarks=20, trees=5),
+            TrainingSet(Examples(many, stripes), np.arange(len(many)), TARGET),
         ),
     ]
     return [np.exp(fold_predictions(*each)) for each in sets]
@@ -244,15 +251,15 @@ STORED = {
     "corrupt": (corrupted, 1, [0.5616, 0.342]),
     "split": (splits, 2, [1.3833, 2.1398]),
     "split: tasks": (split_tasks, 2, [0.1294, -0.1855, 0.1093]),
-    "train": (trained, 7, [-0.0166, 0.0029, 0.0079, -0.0232, -0.0277, -0.0156]),
+    "train": (trained, 8, [-0.0166, 0.0029, 0.0017, -0.0232, -0.0277, -0.0156]),
     "train: regression": (
         partial(trained_for, "regression"),
-        7,
-        [16.7273, 14.8722, 16.6798, 15.3628],
+        8,
+        [16.7273, 14.8722, 16.6798, 15.1133],
     ),
-    "train: multilabel": (partial(trained_for, "multilabel"), 7, [4.575, 4.1461, 4.2315, 3.4576]),
-    "train: votes": (partial(trained_for, "votes"), 7, [-0.6608, -0.7577, -0.757, -15.1212]),
-    "train: other shapes": (trained_on_other_shapes, 7, [0.0034, -0.0305, -0.0041, 0.0418]),
+    "train: multilabel": (partial(trained_for, "multilabel"), 8, [4.575, 4.1461, 3.9937, 3.004]),
+    "train: votes": (partial(trained_for, "votes"), 8, [-0.6608, -0.7577, -0.7711, -15.1212]),
+    "train: other shapes": (trained_on_other_shapes, 8, [0.0056, -0.0305, -0.0041, 0.0305, -0.215]),
     "baseline": (baselines, 1, [-0.0158, -0.0437]),
     "aggregate": (aggregated, 1, [1.3906, -1.1617]),
     "aggregate: tasks": (aggregated_tasks, 1, [45.2982, 0.0669, -0.3772, -0.0152, 0.0387, -0.002]),

@@ -121,6 +121,11 @@ class Examples:
     def __len__(self) -> int:
         return len(self.labels)
 
+    @cached_property
+    def derived(self) -> dict[object, Any]:
+        """What fits have computed from the features alone, for other fits in this process."""
+        return {}
+
     def take(self, rows: Integers) -> Self:
         return type(self)(self.features[rows], self.labels[rows])
 

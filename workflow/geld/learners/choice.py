@@ -80,7 +80,7 @@ def _default_trees(n_rows: int, target: Target) -> int:
     """
     if target.exclusive:
         return 12 if n_rows < _SMALL_ROWS else 8
-    return 40
+    return 32
 
 
 def restore_learner(settings: dict[str, Any]) -> Learner:

@@ -12,6 +12,7 @@ from geld.base.settings import Count
 from geld.core.folds import assign_folds
 from geld.learners.base import Model, TrainingSet
 from geld.learners.calibration import ScoreFunction, Scorer, TrainingRows, calibrate
+from geld.learners.forest.binning import Bins
 from geld.learners.forest.boosting import MOST_BOOSTED_ROWS, BoostedTrees, boost_classes
 from geld.learners.forest.trees import MOST_ROWS_A_TREE, Forest, Mean, grow_tree, take_cells
 from geld.learners.ridge import design
@@ -103,17 +104,21 @@ def _fit_trees(
     train_set = training.train_set
     has_few_classes = train_set.n_classes <= _MOST_BOOSTED_CLASSES
     boosts = has_few_classes and len(train_set.rows) >= _FEWEST_BOOSTED_ROWS
-    bag = np.sort(rng.permutation(positions)[: MOST_BOOSTED_ROWS if boosts else MOST_ROWS_A_TREE])
-    cells = take_cells(train_set.data.features, train_set.rows[bag], columns)
-    labels, weights = train_set.data.labels[train_set.rows[bag]], training.weights[bag]
-    leaf = _LEAF
+    bag = rng.permutation(positions)[: MOST_BOOSTED_ROWS if boosts else MOST_ROWS_A_TREE]
+    bag = bag[np.argsort(train_set.rows[bag])]
+    rows = train_set.rows[bag]
+    labels, weights, leaf = train_set.data.labels[rows], training.weights[bag], _LEAF
     if training.aside is not None:
         leaf = round(_LEAF * min(len(train_set.rows) / train_set.n_groups, _MOST_ALIKE))
     if boosts:
-        booster = boost_classes(cells, labels, weights, training.shares, n_trees, leaf, rng)
-        return _BoostedLogits(BoostedTrees(booster, columns))
+        bins, shares = Bins(train_set.data, columns, rng), training.shares
+        return _BoostedLogits(
+            boost_classes(bins, rows, labels, weights, shares, n_trees, leaf, rng)
+        )
+    cells = take_cells(train_set.data.features, rows, columns, order="F")
+    unequal = None if train_set.sample_weights is None else weights
     trees = [
-        grow_tree(cells, labels, leaf, rng, n_classes=train_set.n_classes, weights=weights)
+        grow_tree(cells, labels, leaf, rng, n_classes=train_set.n_classes, weights=unequal)
         for _ in range(n_trees)
     ]
     return _ForestLogits(Forest(trees, columns), training.shares)

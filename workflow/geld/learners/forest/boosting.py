@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers
-from geld.base.errors import GeldError
+from geld.learners.forest.binning import Bins, lightgbm
 from geld.learners.forest.trees import cells_of
 
 MOST_BOOSTED_ROWS = 100_000
@@ -18,20 +18,13 @@ _ROWS_A_LEAF, _FEWEST_LEAVES, _MOST_LEAVES = 250, 63, 255
 _NUMBERS_A_LEAF = 10
 _LARGEST_LOGIT_STEP = 4
 """Without a limit, a leaf full of a rare class would get a logit in the hundreds."""
+_NARROW = 200
+"""Up to this many columns, histograms are quicker to fill a row at a time."""
 _FIXED = {
-    "max_bin": 31,
-    "bin_construct_sample_cnt": 500,
-    "min_data_in_bin": 1,
     "feature_fraction_bynode": 0.5,
     "lambda_l2": 1,
-    "enable_bundle": False,
-    "feature_pre_filter": False,
-    # Fold models run side by side, and each must come out the same on any machine.
-    "num_threads": 1,
-    "force_col_wise": True,
     "deterministic": True,
     "metric": "None",
-    "verbosity": -1,
 }
 
 
@@ -52,47 +45,52 @@ class BoostedTrees:
 
 
 def boost_classes(
-    cells: Floats,
+    bins: Bins,
+    rows: Integers,
     labels: Integers,
     weights: Floats,
     shares: Floats,
     rounds: int,
     leaf: int,
     rng: np.random.Generator,
-) -> Any:
-    """A booster of what the cells add to the logits of the classes' `shares`.
+) -> BoostedTrees:
+    """Learns what the cells of these ascending rows add to the logits of the classes' `shares`.
 
-    For two classes it has one output, the log-odds of the second.
+    For two classes there is one output, the log-odds of the second.
     """
     logits = np.log(shares)
     settings: dict[str, Any] = {"objective": "multiclass", "num_class": len(shares)}
     if len(shares) == 2:
         logits, settings = np.diff(logits), {"objective": "binary"}
-    settings |= _settings(len(cells), leaf, rng)
+    settings |= _settings(bins, len(rows), leaf, rng)
     settings |= {"learning_rate": min(4 / rounds, 0.5), "max_delta_step": _LARGEST_LOGIT_STEP}
-    start = np.tile(logits, (len(cells), 1)).squeeze(axis=1 if len(shares) == 2 else ())
-    dataset = _lightgbm().Dataset(cells, labels, weight=weights, init_score=start, params=settings)
-    return _boosted(dataset, settings, rounds)
+    start = np.tile(logits, (len(rows), 1)).squeeze(axis=1 if len(shares) == 2 else ())
+    dataset = bins.of(rows).set_label(labels).set_weight(weights).set_init_score(start)
+    return BoostedTrees(_boosted(dataset, settings, rounds), bins.columns)
 
 
 class NumberBooster:
-    """Fits trees to any number for each of some rows, which are binned only once."""
+    """Fits trees to any number for each of some ascending rows."""
 
-    def __init__(self, cells: Floats, rng: np.random.Generator) -> None:
-        self._settings = _settings(len(cells), _NUMBERS_A_LEAF, rng)
+    def __init__(self, bins: Bins, rows: Integers, rng: np.random.Generator) -> None:
+        self._settings = _settings(bins, len(rows), _NUMBERS_A_LEAF, rng)
         self._settings |= {
             "objective": "regression",
             "num_leaves": self._settings["num_leaves"] // 4,
         }
-        self._dataset = _lightgbm().Dataset(cells, np.zeros(len(cells)), params=self._settings)
+        self._dataset, self._columns = bins.of(rows), bins.columns
 
-    def fit(self, targets: Floats, rounds: int) -> Any:
+    def fit(self, targets: Floats, rounds: int) -> BoostedTrees:
         settings = self._settings | {"learning_rate": min(4.5 / rounds, 0.5)}
-        return _boosted(self._dataset.set_label(targets), settings, rounds)
+        booster = _boosted(self._dataset.set_label(targets), settings, rounds)
+        return BoostedTrees(booster, self._columns)
 
 
-def _settings(n_rows: int, leaf: int, rng: np.random.Generator) -> dict[str, Any]:
-    return _FIXED | {
+def _settings(bins: Bins, n_rows: int, leaf: int, rng: np.random.Generator) -> dict[str, Any]:
+    return {
+        **_FIXED,
+        **bins.settings,
+        "force_row_wise" if len(bins.columns) <= _NARROW else "force_col_wise": True,
         "num_leaves": int(np.clip(n_rows // _ROWS_A_LEAF, _FEWEST_LEAVES, _MOST_LEAVES)),
         "min_data_in_leaf": max(min(leaf, n_rows // 8), 1),
         "seed": int(rng.integers(2**31)),
@@ -101,18 +99,7 @@ def _settings(n_rows: int, leaf: int, rng: np.random.Generator) -> dict[str, Any
 
 def _boosted(dataset: Any, settings: dict[str, Any], rounds: int) -> Any:
     # `lightgbm.train` would also copy the model through text, which takes as long as a small fit.
-    booster = _lightgbm().Booster(settings, dataset)
+    booster = lightgbm().Booster(settings, dataset)
     for _ in range(rounds):
         booster.update()
     return booster.free_dataset()
-
-
-def _lightgbm() -> Any:
-    try:
-        import lightgbm
-    except OSError as error:
-        raise GeldError(
-            f"LightGBM cannot start: {error}. It needs the system's OpenMP library. Install "
-            "libgomp1 on Debian and Ubuntu, or run `brew install libomp` on macOS."
-        ) from error
-    return lightgbm

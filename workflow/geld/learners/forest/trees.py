@@ -6,7 +6,7 @@ both sides of the out-of-bag estimate, and would compute that for every row.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -79,7 +79,7 @@ def grow_tree(
     tree = (ExtraTreeRegressor if n_classes in (None, 2) else ExtraTreeClassifier)(
         min_samples_leaf=max(min(leaf, n_rows // 8), 1, n_rows * n_outputs // MOST_LEAF_VALUES),
         max_features=max(tried, 1),
-        random_state=int(rng.integers(2**32)),
+        random_state=np.random.RandomState(rng.bit_generator),  # Seeding one is slow.
     )
     with config_context(skip_parameter_validation=True):
         structure = tree.fit(cells, targets, weights, check_input=False).tree_
@@ -94,15 +94,24 @@ def grow_tree(
 
 
 def cells_of(features: Array, columns: Integers) -> Floats:
-    """These columns of all rows, in the single precision that trees need."""
-    return np.asarray(features.reshape(len(features), -1).take(columns, axis=1), np.float32)
+    """These ascending columns of all rows, in the single precision that trees need."""
+    stretch = _stretch(features, columns)
+    if stretch.shape[1] > len(columns):
+        stretch = stretch.take(columns - columns[0], axis=1)
+    return np.ascontiguousarray(stretch, np.float32)
 
 
-def take_cells(features: Array, rows: Integers, columns: Integers) -> Floats:
-    """These rows and ascending columns, in the single precision that trees need."""
-    cells = np.empty((len(rows), len(columns)), dtype=np.float32)
-    # Whole stretches of a row are copied far faster than single cells.
-    stretch = features.reshape(len(features), -1)[:, columns[0] : columns[-1] + 1]
+def take_cells(
+    features: Array, rows: Integers, columns: Integers, order: Literal["C", "F"] = "C"
+) -> Floats:
+    """The same of some rows. A tree grows quickest on cells in column order."""
+    cells = np.empty((len(rows), len(columns)), dtype=np.float32, order=order)
+    stretch = _stretch(features, columns)
     for block in blocks(len(rows), 1024):
-        cells[block] = stretch[rows[block]].take(columns - columns[0], axis=1)
+        cells[block] = cells_of(stretch[rows[block]], columns - columns[0])
     return cells
+
+
+def _stretch(features: Array, columns: Integers) -> Array:
+    """From the first of the columns to the last, which is copied far faster than single cells."""
+    return features.reshape(len(features), -1)[:, columns[0] : columns[-1] + 1]

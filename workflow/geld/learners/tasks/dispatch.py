@@ -14,6 +14,7 @@ from geld.core.targets.classification.target import ClassificationTarget
 from geld.core.targets.multilabel.target import MultilabelTarget
 from geld.core.targets.regression.target import RegressionTarget
 from geld.learners.base import Learner, Model, TrainingSet
+from geld.learners.forest.binning import Bins
 from geld.learners.forest.blend import Blend
 from geld.learners.forest.extra_trees import ExtraTrees
 from geld.learners.own import Estimator, Python, check_estimator, flat, seeded
@@ -114,8 +115,10 @@ def _regressors(
     if stop - start <= _MOST_IN_A_LINE:  # Only a straight line carries a trend beyond the rows.
         scaling = {key: np.array(train_set.shared[key]) for key in ("mean", "scale")}
         found.append(RidgeRegressor(parts, RidgeColumns(start, stop, scaling)))
-    trees = BoostedRegressor if train_set.target.task == "regression" else ForestRegressor
-    return [*found, trees(parts.halves(), blocks.plain, learner.trees, rng)]
+    if train_set.target.task != "regression":
+        return [*found, ForestRegressor(parts.halves(), blocks.plain, learner.trees, rng)]
+    bins = Bins(train_set.data, blocks.plain, rng)
+    return [*found, BoostedRegressor(parts.halves(), bins, learner.trees, rng)]
 
 
 def _own(learner: Learner, train_set: TrainingSet, *, regressor: bool = False) -> Any:

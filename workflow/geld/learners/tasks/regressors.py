@@ -12,7 +12,8 @@ import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers, blocks
 from geld.base.numeric.ridge import Scatter, best_level
-from geld.learners.forest.boosting import MOST_BOOSTED_ROWS, BoostedTrees, NumberBooster
+from geld.learners.forest.binning import Bins
+from geld.learners.forest.boosting import MOST_BOOSTED_ROWS, NumberBooster
 from geld.learners.forest.trees import MOST_ROWS_A_TREE, Forest, Mean, grow_tree, take_cells
 from geld.learners.ridge.linear import standardised
 
@@ -55,8 +56,9 @@ class Parts:
         return replace(self, numbers=self.numbers % 2)
 
     def bag(self, part: Integers, most: int, rng: np.random.Generator) -> Integers:
-        """The positions outside that part, or a sample of very many."""
-        return np.sort(rng.permutation(np.delete(np.arange(len(self.rows)), part))[:most])
+        """The positions outside that part, or a sample of very many, in the order of their rows."""
+        bag = rng.permutation(np.delete(np.arange(len(self.rows)), part))[:most]
+        return bag[np.argsort(self.rows[bag])]
 
     def in_blocks(self, part: Integers, apply: Predict) -> Iterator[tuple[Integers, Floats]]:
         """Yields some positions at a time, with what `apply` makes of their features."""
@@ -146,7 +148,7 @@ class ForestRegressor:
         leaf = 3 * _LEAF if rough else _LEAF
         for part in parts:
             bag = self.parts.bag(part, MOST_ROWS_A_TREE, self.rng)
-            cells = take_cells(self.parts.features, self.parts.rows[bag], self.columns)
+            cells = take_cells(self.parts.features, self.parts.rows[bag], self.columns, order="F")
             own = [grow_tree(cells, targets[bag], leaf, self.rng) for _ in range(count)]
             for at, values in self.parts.in_blocks(part, Forest(own, self.columns)):
                 unseen[at] = values
@@ -155,24 +157,21 @@ class ForestRegressor:
 
 
 class BoostedRegressor:
-    """Gradient-boosted trees for one number. The rows are binned once for all fits."""
+    """Gradient-boosted trees for one number."""
 
-    def __init__(
-        self, parts: Parts, columns: Integers, n_trees: int, rng: np.random.Generator
-    ) -> None:
-        self._n_trees, self._columns = n_trees, columns
-        self._cells = take_cells(parts.features, parts.rows, columns)
-        self._parts = list(parts)
+    def __init__(self, parts: Parts, bins: Bins, n_trees: int, rng: np.random.Generator) -> None:
+        self._n_trees, self._parts = n_trees, list(parts)
+        self._cells = [take_cells(parts.features, parts.rows[at], bins.columns) for at in parts]
         self._bags = [parts.bag(part, MOST_BOOSTED_ROWS, rng) for part in self._parts]
-        self._boosters = [NumberBooster(self._cells[bag], rng) for bag in self._bags]
+        self._boosters = [NumberBooster(bins, parts.rows[bag], rng) for bag in self._bags]
 
     def fit(self, targets: Floats, *, rough: bool) -> CrossFit:
         members, unseen = [], np.empty(targets.shape, dtype=np.float32)
         rounds = -(-self._n_trees // len(self._parts) // (4 if rough else 1))
-        for part, bag, booster in zip(self._parts, self._bags, self._boosters, strict=True):
-            trees = BoostedTrees(booster.fit(targets[bag, 0], rounds), self._columns)
-            unseen[part] = trees.of_cells(self._cells[part])
-            members.append(trees)
+        for bag, booster in zip(self._bags, self._boosters, strict=True):
+            members.append(booster.fit(targets[bag, 0], rounds))
+        for part, cells, trees in zip(self._parts, self._cells, members, strict=True):
+            unseen[part] = trees.of_cells(cells)
         return CrossFit(Mean(members), unseen)
 
 
