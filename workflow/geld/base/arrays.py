@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from geld.base.hardware.threads import for_each
+
 Array = NDArray[Any]
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
@@ -61,13 +63,16 @@ def at_labels(values: Floats, labels: Integers) -> Floats:
 def best_and_lead(scores: Floats) -> tuple[Integers, Floats]:
     """The column of each row's highest score, and by how much that exceeds the second highest."""
     best, lead = np.empty(len(scores), dtype=np.intp), np.empty(len(scores))
-    for block in small_blocks(scores.shape):
+
+    def fill(block: slice) -> None:
         others = np.array(scores[block], order="C")
         best[block] = others.argmax(axis=1)
         cells = np.arange(0, others.size, others.shape[1]) + best[block]
         highest = others.take(cells)
         others.put(cells, -np.inf)
         lead[block] = highest - for_row_sums(others).max(axis=1)
+
+    for_each(fill, small_blocks(scores.shape))
     return best, lead
 
 

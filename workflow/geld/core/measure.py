@@ -15,6 +15,7 @@ from geld.base.arrays import (
     small_blocks,
 )
 from geld.base.errors import GeldError, suggest
+from geld.base.hardware.threads import for_each
 
 Variant = Literal["kl", "cross_entropy"]
 
@@ -84,12 +85,15 @@ def bias_and_variance(mean_log_probs: Floats, labels: Integers, variant: Variant
     check_variant(variant)
     mean_loss = cross_entropy(mean_log_probs, labels).astype(np.float64, copy=False)
     variance = np.empty(len(labels))
-    for block in small_blocks(mean_log_probs.shape):
+
+    def fill(block: slice) -> None:
         logs = for_row_sums(mean_log_probs[block])
         if variant == "cross_entropy":
             variance[block] = -(np.exp(logs) * logs).sum(axis=1)
         else:  # The normaliser is at most one (Hoelder's inequality), but for rounding.
             variance[block] = np.maximum(-log_sum_exp(logs), 0.0)
+
+    for_each(fill, small_blocks(mean_log_probs.shape))
     return Decomposition(mean_loss - variance if variant == "kl" else mean_loss, variance)
 
 

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from geld.base.arrays import Array, Floats, Integers, Mask
+from geld.base.hardware.threads import in_parallel
 from geld.base.numeric.axes import leading_axes
 from geld.base.numeric.ridge import RidgeSolver, Scatter, moments_of
 from geld.core.targets.base import Target
@@ -121,14 +122,9 @@ class Ridge:
 
 class _Forest:
     def __init__(self, features: Floats, targets: Floats, training: Mask) -> None:
-        from scipy.sparse import csr_matrix
-        from sklearn import config_context
-        from sklearn.tree import ExtraTreeRegressor
-
         rng, width = np.random.default_rng(0), features.shape[1]
         self._mean, self._width = targets[training].mean(axis=0), width
-        self._trees: list[tuple[Any, Floats, Integers]] = []
-        rows = np.flatnonzero(training)
+        rows, lessons = np.flatnonzero(training), []
         for number in range(_TREES if width else 0):
             # Two trees share the rows between them, so each row is out of bag for half of all.
             rows = rows[::-1] if number % 2 else rng.permutation(rows)
@@ -136,26 +132,15 @@ class _Forest:
             split_on = targets[bag]
             if targets.shape[1] > _TREE_TARGETS:  # A tree's time grows with its targets.
                 split_on = split_on @ rng.standard_normal((targets.shape[1], _TREE_TARGETS))
-            tree = ExtraTreeRegressor(
-                min_samples_leaf=_LEAF,
-                max_features=min(width, int(4 * width**0.5)),
-                random_state=number,
-            )
-            with config_context(skip_parameter_validation=True):
-                tree.fit(features[bag], split_on, check_input=False)
-            leaves, sizes = tree.tree_.apply(features[bag]), tree.tree_.n_node_samples
-            shares = csr_matrix(
-                (1 / sizes[leaves], (leaves, bag)), (len(sizes), len(features)), np.float32
-            )
-            unseen = np.delete(np.arange(len(features)), bag)
-            self._trees.append((tree.tree_, shares @ targets, unseen))
+            lessons.append((bag, split_on, number))
+        self._trees = list(in_parallel(lambda each: _grown(features, targets, *each), lessons))
 
     def predict(self, features: Floats) -> Floats:
         """Each of the fitted rows, by the trees that did not learn from it."""
         total = np.tile(1e-3 * self._mean, (len(features), 1))
         voters = np.full((len(features), 1), 1e-3, dtype=np.float32)
         for tree, values, unseen in self._trees:
-            total[unseen] += values[tree.apply(features[unseen])]
+            total[unseen] += values.take(tree.apply(features.take(unseen, axis=0)), axis=0)
             voters[unseen] += 1
         predicted: Floats = total / voters
         return predicted
@@ -163,3 +148,22 @@ class _Forest:
     def importance(self) -> Floats:
         gains = [tree.compute_feature_importances() for tree, _, _ in self._trees]
         return np.mean(gains, axis=0) if gains else np.zeros(self._width)
+
+
+def _grown(
+    features: Floats, targets: Floats, bag: Integers, split_on: Floats, seed: int
+) -> tuple[Any, Floats, Integers]:
+    """A tree on the rows in the `bag`, the mean targets of its leaves, and the other rows."""
+    from scipy.sparse import csr_matrix
+    from sklearn import config_context
+    from sklearn.tree import ExtraTreeRegressor
+
+    cells, width = features[bag], features.shape[1]
+    tree = ExtraTreeRegressor(
+        min_samples_leaf=_LEAF, max_features=min(width, int(4 * width**0.5)), random_state=seed
+    )
+    with config_context(skip_parameter_validation=True):
+        tree.fit(np.asfortranarray(cells), split_on, check_input=False)
+    leaves, sizes = tree.tree_.apply(cells), tree.tree_.n_node_samples
+    shares = csr_matrix((1 / sizes[leaves], (leaves, bag)), (len(sizes), len(features)), np.float32)
+    return tree.tree_, shares @ targets, np.delete(np.arange(len(features)), bag)

@@ -8,10 +8,12 @@ all the others, and it tells nothing about the other rows' labels.
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from geld.base.arrays import Floats, Mask
+from geld.base.hardware.threads import in_parallel
 from geld.data.columns.pilot import Pilot, PilotData, Ridge, standardised
 from geld.data.columns.units import scaled_without_far_slice
 from geld.data.slices.columns import Column
@@ -161,7 +163,8 @@ class _Search:
         count = _DONORS_FOR_AN_ORIGIN if first.tells_origin else _DONORS
         order = np.argsort(first.keys, kind="stable")
         donors = order[((np.arange(count) + 0.5) * len(order) / count).astype(int)]
-        each = [self._pilot.with_cells_of(np.full(len(order), donor), names) for donor in donors]
+        rows = (np.full(len(order), donor) for donor in donors)
+        each = list(in_parallel(partial(self._pilot.with_cells_of, columns=names), rows))
         median: Floats = np.sort(each, axis=0)[count // 2]
         return median
 

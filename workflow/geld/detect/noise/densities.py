@@ -33,6 +33,7 @@ _USUAL = np.array([0.3, 0.9, 0, 0, 0, 1.6])
 _WIDTHS = np.array([1, 0.3, 0.15, 0.08, 0.2, 0.5])
 """The centres and widths of the Gaussian priors on the shape: four terms of the logarithm of the
 width (see `_terms`), the skew, and the logarithm of the degrees of freedom beyond three."""
+_HUGE = 1e100
 _COMMON, _FEWEST_COMMON, _PLAUSIBLE = 0.03, 5, 4
 """The share and count that give a value a chance of its own, within so many units of the middle."""
 
@@ -147,13 +148,17 @@ class Densities:
         terms, cells = self._terms(rows), self._cell(rows.labels)
         centres = np.polyval(self._line, self._scale.apply(rows.expected))
         gaps, rounding = self._scale.apply(rows.labels) - centres, np.exp(cells) / 3.5
+        # The limits keep the squares finite. `np.hypot` would do that too, but is far slower.
+        rounding, gaps = np.square(np.minimum(rounding, _HUGE)), gaps.clip(-_HUGE, _HUGE)
 
         def log_likelihood(shape: Floats) -> Floats:
             width, skew = self._error * np.exp(terms @ shape[:_N_TERMS]), np.exp(shape[_N_TERMS])
-            below, above = np.hypot(width / skew, rounding), np.hypot(width * skew, rounding)
+            below, above = (
+                np.sqrt(np.square(width * each) + rounding) for each in (1 / skew, skew)
+            )
             tails = 3 + np.exp(shape[-1])
             peak = lgamma((tails + 1) / 2) - lgamma(tails / 2) - np.log(tails * np.pi) / 2
-            far = np.log(np.hypot(1, gaps / np.where(gaps < 0, below, above) / np.sqrt(tails)))
+            far = np.log(1 + np.square(gaps / np.where(gaps < 0, below, above)) / tails) / 2
             found: Floats = peak - np.log((below + above) / 2) - (tails + 1) * far + cells
             return found
 

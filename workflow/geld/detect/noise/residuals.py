@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geld.base.arrays import Floats, log_softmax, log_sum_exp
+from geld.base.arrays import Floats, log_softmax, log_sum_exp, softmax
 from geld.base.hardware.threads import serial_blas
 from geld.core.targets.regression.scale import Scale
 from geld.detect.noise.decoys import most_rate
@@ -62,9 +62,11 @@ def _fitted(model: Densities, rows: Residuals) -> _Fit:
     shares = _PRIOR_ROWS / _PRIOR_ROWS.sum()
     for _ in range(_ROUNDS):
         likelihoods = model.of_causes(rows)
+        relative = softmax(likelihoods)
         for _ in range(30):
-            posterior = np.exp(log_softmax(joint := likelihoods + np.log(shares)))
-            shares = (posterior.sum(axis=0) + _PRIOR_ROWS) / (len(posterior) + _PRIOR_ROWS.sum())
+            before, counts = shares, shares * ((1 / (relative @ shares)) @ relative)
+            shares = (counts + _PRIOR_ROWS) / (len(relative) + _PRIOR_ROWS.sum())
+        posterior = softmax(joint := likelihoods + np.log(before))
         others = log_sum_exp(joint[:, SWAPPED:]) - np.log(shares[RIGHT])
         model.fit(rows, others, posterior[:, RIGHT])
     # Swaps can stand in for whatever the model lacks, so each must earn its place.

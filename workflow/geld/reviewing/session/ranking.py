@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from geld.base.arrays import Floats, Integers, Mask
+from geld.base.arrays import Floats, Integers, Mask, descending_order
 from geld.base.text import as_text
 from geld.detect.checks.audit import FIRST_ROUND
 from geld.reviewing.decisions.vocabulary import target_in
@@ -35,7 +35,7 @@ class Ranking:
         self.slices: Integers = np.nan_to_num(self.numbers("slice"), nan=-1).astype(np.int64)
         self.hardest: Integers = _in_order(self.rank, self.scored)
         self.likeliest: Integers = self.hardest[
-            np.argsort(-self.chance[self.hardest].astype(np.float32), kind="stable")
+            descending_order(self.chance[self.hardest].astype(np.float32))
         ]
         """The scored rows, the likeliest error first."""
         self.audit_places: Integers = scores["audit_order"].fillna(0).to_numpy(dtype=np.int64)
