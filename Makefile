@@ -9,6 +9,7 @@ run: install  ## The default pipeline. Pass Snakemake flags as ARGS="...".
 	$(BIN)/snakemake --cores all $(ARGS)
 
 test: install
+	$(BIN)/python -m compileall -q workflow  # Hundreds of processes would each compile it.
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 test-lowest: $(LOWEST)/.installed  ## With the lowest version of each library that pyproject.toml allows.

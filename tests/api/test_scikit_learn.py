@@ -17,7 +17,7 @@ from sklearn.utils.estimator_checks import check_estimator
 import geld
 from geld.cli import main
 from samples import blobs
-from texts import sentences
+from texts import sentences, tiny_text_backbone
 
 QUICK = {"repeats": 1, "folds": 3}
 FEATURES, TRUE = blobs(120)
@@ -111,6 +111,24 @@ def test_the_command_takes_a_saved_reference_and_other_files_are_refused(tmp_pat
     monkeypatch.setitem(geld.steps.stages.STAGES, "train", (0, ()))
     with pytest.raises(geld.GeldError, match="Fit again"):
         geld.load("model.zip")
+
+
+def test_a_saved_reference_does_not_excuse_a_forgotten_ignore(tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    frame = pd.DataFrame(FEATURES).add_prefix("x").assign(label=GIVEN)
+    geld.fit(frame[30:], "label", **QUICK).save("model.zip")
+    frame[:30].assign(diagnosis="private").to_csv("batch.csv", index=False)
+    command = ["score", "batch.csv", "--reference", "model.zip", "--out", "out"]
+    assert [main([*command, "--ignore", "diagnosis"]), main(command)] == [0, 1]
+    assert "ignored 'diagnosis'" in capfd.readouterr().err
+
+
+def test_the_cleaner_embeds_with_its_backbone(tmp_path):
+    backbone = str(tiny_text_backbone(tmp_path / "encoder"))
+    cleaner = geld.Cleaner(by_words(), backbone=backbone, **QUICK).fit(
+        TABLE["note"].tolist(), GIVEN
+    )
+    assert cleaner.scores_.attrs["columns"][0]["use"] == "text, embedded"
 
 
 def fold_outputs(model, y, method):

@@ -101,7 +101,7 @@ def run(tmp_path_factory):
     last.weight.data.zero_()
     last.bias.data.fill_(-1e30)
     imagenet.save_pretrained(folder / "imagenet")
-    output = snakemake(folder, CONFIG).stdout
+    output = snakemake(folder, CONFIG, "--executor", "geld").stdout
     return folder / "results/run", output
 
 

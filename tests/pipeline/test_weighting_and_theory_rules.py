@@ -43,7 +43,7 @@ def run(tmp_path_factory):
     features = rng.normal(size=(200, 3)) + 8 * labels[:, None]
     other = np.where(np.arange(100) % 10 == 0, 1, labels[100:])
     np.savez(folder / "data.npz", X=features[:100], y=labels[:100], V=features[100:], v=other)
-    done = snakemake(folder, CONFIG)
+    done = snakemake(folder, CONFIG, "--executor", "geld")
     return folder / "results/run", done.stdout
 
 
