@@ -26,10 +26,13 @@ class Record:
 
     @classmethod
     def measure(cls, name: str, part: Part, bench: Bench) -> Self:
-        commit, opening, start = current_commit(), origin(name), _processor_seconds()
+        commit, start = current_commit(), _processor_seconds()
+        opening = f"Measured by `python -m benchmarks {name}` at commit {commit}, on {hardware()}"
         rows = pd.DataFrame(part.measure(bench))
         if hasattr(part, "stamp"):
             return cls(rows, commit, part.stamp(bench))
+        if not getattr(part, "counts_processor_time", True):
+            return cls(rows, commit, f"{opening}.")
         minutes = (_processor_seconds() - start) / 60
         return cls(rows, commit, f"{opening}, in {minutes:.1f} processor minutes.")
 
@@ -46,12 +49,6 @@ class Record:
 def record_path(bench: Bench, name: str) -> Path:
     """A quick trial has a folder of its own, so that its figures cannot reach the docs."""
     return bench.out / ("quick" if bench.quick else "") / f"{name}.json"
-
-
-def origin(name: str) -> str:
-    return (
-        f"Measured by `python -m benchmarks {name}` at commit {current_commit()}, on {hardware()}"
-    )
 
 
 def current_commit(root: Path = ROOT) -> str:

@@ -38,6 +38,7 @@ PARTS = {
     "pixels": "experiments:pixels",
     "verdicts": "verdicts",
     "speed": "speed.parts:targets",
+    "speed-profiles": "speed.profiles",
     "speed-other": "speed.parts:others",
     "speed-steps": "speed.parts:steps",
     "largest": "speed.largest",
@@ -49,7 +50,7 @@ PARTS = {
 
 ON_REQUEST = {
     *("laptop", "laptop-details", "pixels", "verdicts"),
-    *("speed", "speed-other", "speed-steps", "largest"),
+    *("speed", "speed-profiles", "speed-other", "speed-steps", "largest"),
     *("networks", "fine-tuning", "precision"),
 }
 """These parts run only if they are named, because they need idle cores, a GPU or hours."""
@@ -75,7 +76,7 @@ class Part(Protocol):
     """A module that measures something.
 
     It may also define `stamp(bench) -> str`, which replaces the usual sentence on the commit, the
-    hardware and the processor time.
+    hardware and the processor time, or set `counts_processor_time` to False to leave that time out.
     """
 
     def measure(self, bench: Bench) -> Rows:

@@ -79,6 +79,7 @@ ROWS = {
     "letter": _keel("letter", "16 columns, 26 classes", 20_000, 0.5),
     "satimage": _keel("satimage", "36 columns, 6 classes", 6435),
     "texture": _keel("texture", "40 columns, 11 classes", 5500),
+    "spambase": _keel("spambase", "57 columns", 4597),
     "mushroom": _keel("mushroom", "22 columns of categories", 5644),
     "table": Row("Mixed table, 20 columns", inputs.mixed_table, 100_000, peers.boosting, _BOTH),
     "numbers": Row(

@@ -8,7 +8,6 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import pandas as pd
-from benchmarks.records import origin
 from benchmarks.registry import Bench, Rows, Tables
 from benchmarks.speed import grid, later_steps
 
@@ -33,14 +32,12 @@ def cells(names: Sequence[str], data: Path, ways: Sequence[str] = WAYS) -> Itera
 class GridPart:
     name: str
     rows: tuple[str, ...]
+    counts_processor_time = False
+    """That of the measuring processes is not reported back."""
 
     def measure(self, bench: Bench) -> Rows:
         for cell in cells(["breast-cancer"] if bench.quick else self.rows, bench.data):
             yield from pd.json_normalize(asdict(cell)).to_dict("records")
-
-    def stamp(self, bench: Bench) -> str:
-        """It has no processor time, since that of the measuring processes is not reported back."""
-        return f"{origin(self.name)}."
 
     def tables(self, rows: pd.DataFrame) -> Tables:
         titles = {name: row.title for name, row in grid.ROWS.items()}
