@@ -10,6 +10,8 @@ import pytest
 os.environ["HF_HUB_OFFLINE"] = "1"  # Planning would ask the hub for a backbone's revision.
 # Text would be embedded by the default model wherever the user happens to have it.
 os.environ["HF_HUB_CACHE"] = str(Path(__file__).with_name("no-models"))
+# Idle threads would otherwise spin on the cores that the other worker needs.
+os.environ |= {"OMP_WAIT_POLICY": "passive", "OPENBLAS_THREAD_TIMEOUT": "4"}
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50)
 hypothesis.settings.load_profile("seeded")
