@@ -82,12 +82,17 @@ def _exact_formula(columns: Mapping[str, Column], labels: Floats) -> _Formula | 
             candidates = members & [columns[name].n_values > _FEWEST_VALUES for name in names]
             if not candidates.any() or np.median(misses) > spread / 2:
                 continue
+            steps = np.zeros(len(names))
+            for at in np.flatnonzero(candidates).tolist():
+                steps[at] = np.quantile(_rounding(columns[names[at]].keys[rows], logarithmic), 0.75)
+            within_rounding = np.quantile(misses, 0.9) <= 1.3 * np.abs(slopes) * steps
+            is_close = np.quantile(misses, 0.98) <= 2 * ROUNDING * spread
+            if not (is_close or within_rounding.any()):  # The usual case, and the rest is slow.
+                continue
             at = int((_kurtosis(matrix[rows], members) * candidates).argmax())
-            rounding = abs(slopes[at]) * _rounding(columns[names[at]].keys[rows], logarithmic)
-            within_rounding = bool(np.quantile(misses, 0.9) <= 1.3 * np.quantile(rounding, 0.75))
-            if within_rounding or np.quantile(misses, 0.98) <= 2 * ROUNDING * spread:
+            if is_close or within_rounding[at]:
                 values = np.exp(fitted.clip(-700, 700)) if logarithmic else fitted
-                return _Formula(names[at], values, within_rounding)
+                return _Formula(names[at], values, bool(within_rounding[at]))
     return None
 
 

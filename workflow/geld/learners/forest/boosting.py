@@ -18,8 +18,8 @@ _ROWS_A_LEAF, _FEWEST_LEAVES, _MOST_LEAVES = 250, 63, 255
 _NUMBERS_A_LEAF = 10
 _LARGEST_LOGIT_STEP = 4
 """Without a limit, a leaf full of a rare class would get a logit in the hundreds."""
-_NARROW = 200
-"""Up to this many columns, histograms are quicker to fill a row at a time."""
+_LONG, _NARROW = 10_000, 200
+"""With so many rows or more and so many columns or fewer, histograms fill quicker row by row."""
 _FIXED = {
     "feature_fraction_bynode": 0.5,
     "lambda_l2": 1,
@@ -87,10 +87,11 @@ class NumberBooster:
 
 
 def _settings(bins: Bins, n_rows: int, leaf: int, rng: np.random.Generator) -> dict[str, Any]:
+    by_rows = n_rows >= _LONG and len(bins.columns) <= _NARROW
     return {
         **_FIXED,
         **bins.settings,
-        "force_row_wise" if len(bins.columns) <= _NARROW else "force_col_wise": True,
+        "force_row_wise" if by_rows else "force_col_wise": True,
         "num_leaves": int(np.clip(n_rows // _ROWS_A_LEAF, _FEWEST_LEAVES, _MOST_LEAVES)),
         "min_data_in_leaf": max(min(leaf, n_rows // 8), 1),
         "seed": int(rng.integers(2**31)),
