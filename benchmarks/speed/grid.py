@@ -12,12 +12,12 @@ from typing import Any
 from benchmarks.runs import embed_texts
 from benchmarks.speed import inputs, peers
 from benchmarks.speed.inputs import Input
-from benchmarks.speed.usage import Usage, median_run, run_call, run_python
+from benchmarks.speed.usage import Usage, median_runs, run_call, run_python
 
 import geld
 
-_SECONDS_FOR_A_TARGET = 5
-"""A cell with a target is measured again until it has had this long."""
+_SECONDS_FOR_A_TARGET = 10
+"""A cell with a target is measured again until each side has had this long."""
 
 
 @dataclass(frozen=True)
@@ -126,7 +126,7 @@ def measure(name: str, data: Path, ways: Sequence[str]) -> Iterator[Cell]:
                 sides = [partial(first_run, arguments), script]
             target = row.targets[way] if rows == row.rows else None
             seconds = _SECONDS_FOR_A_TARGET if target else 0
-            ours, peer = (median_run(side, seconds) for side in sides)
+            ours, peer = median_runs(sides, seconds)
             yield Cell(name, way, rows, ours, peer, target)
 
 

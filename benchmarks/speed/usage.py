@@ -37,12 +37,16 @@ def _processor_seconds() -> float:
     return time.process_time() + os.times().children_user + os.times().children_system
 
 
-def median_run(measure: Callable[[], Usage], seconds: float) -> Usage:
-    """Measures up to five times, until that many seconds are spent."""
-    runs = [measure()]
-    while len(runs) < _MOST_RUNS and sum(run.wall for run in runs) < seconds:
-        runs.append(measure())
-    return sorted(runs)[(len(runs) - 1) // 2]
+def median_runs(sides: Sequence[Callable[[], Usage]], seconds: float) -> list[Usage]:
+    """Measures each side up to five times, until each has had that many seconds.
+
+    They take turns, so that a slow spell of the machine falls on all alike.
+    """
+    runs = [[side()] for side in sides]
+    while len(runs[0]) < _MOST_RUNS and min(sum(r.wall for r in own) for own in runs) < seconds:
+        for side, own in zip(sides, runs, strict=True):
+            own.append(side())
+    return [sorted(own)[(len(own) - 1) // 2] for own in runs]
 
 
 def run_python(*arguments: object) -> Usage:
