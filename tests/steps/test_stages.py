@@ -263,9 +263,9 @@ STORED = {
     "baseline": (baselines, 1, [-0.0158, -0.0437]),
     "aggregate": (aggregated, 1, [1.3906, -1.1617]),
     "aggregate: tasks": (aggregated_tasks, 1, [45.2982, 0.0669, -0.3772, -0.0152, 0.0387, -0.002]),
-    "score": (scored, 9, [-0.3573, 0.0197]),
-    "score: tasks": (scored_tasks, 9, [0.0274, 0.0088, 0.3582]),
-    "score: outliers": (outliers, 9, [2.2412, -0.3063]),
+    "score": (scored, 10, [-0.3573, 0.0197]),
+    "score: tasks": (scored_tasks, 10, [0.0274, 0.0088, 0.3582]),
+    "score: outliers": (outliers, 10, [2.2412, -0.3063]),
     "theory": (theory, 1, [0.0406]),
 }
 

@@ -22,7 +22,7 @@ from geld.learners.ridge.kernel import Kernel
 
 _MOST_SIMILARITIES = 2**29
 """The limit on rows times landmarks: two gigabytes, which every fold job maps."""
-_SMALL_ROWS = 4000
+_SMALL_ROWS, _TREES_A_CLASS = 4000, 6
 
 
 def named_learner(name: str, defined: Mapping[str, Learner]) -> Learner:
@@ -76,11 +76,12 @@ def default_learner(kind: str, n_rows: int, target: Target, *, mixed: bool = Fal
 def _default_trees(n_rows: int, target: Target) -> int:
     """Each row's prediction is a mean over many fold models, so one of them needs few trees.
 
-    The trees for a number are small, and those for tags are all grown only where they help.
+    On a small table they are cheap, and the more classes share their votes, the more it takes. The
+    trees for a number are small, and those for tags are all grown only where they help.
     """
-    if target.exclusive:
-        return 12 if n_rows < _SMALL_ROWS else 8
-    return 32
+    if not target.exclusive:
+        return 32
+    return min(_TREES_A_CLASS * target.width, 60) if n_rows < _SMALL_ROWS else 8
 
 
 def restore_learner(settings: dict[str, Any]) -> Learner:

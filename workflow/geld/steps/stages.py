@@ -22,7 +22,7 @@ STAGES: dict[str, tuple[int, tuple[str, ...]]] = {
     "train": (8, (*_NUMERIC, "lightgbm")),
     "baseline": (1, ()),
     "aggregate": (1, ()),
-    "score": (9, ("numpy", "scipy")),
+    "score": (10, ("numpy", "scipy")),
     "theory": (1, _NUMERIC),
     "present": (5, ("matplotlib", "pandas")),
 }

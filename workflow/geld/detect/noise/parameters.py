@@ -4,9 +4,9 @@ The log-odds of a wrong label are a sum of terms: a common level, one for the tr
 the given label and one for the pair. Their priors have narrow peaks and long tails, so a term is
 near zero unless the rows insist on it, and is then hardly shrunk.
 
-Where a pair has many rows, they fix that sum and not its terms. The vector then holds the sum in
-place of the pair's term (partial centring, Papaspiliopoulos et al. 2007). The maximum is the same,
-and the optimiser needs fewer steps to reach it.
+Where a pair has many rows, they fix that sum and not its terms. On large data the vector then
+holds the sum in place of the pair's term (partial centring, Papaspiliopoulos et al. 2007), so that
+the optimiser needs fewer steps.
 """
 
 from collections.abc import Sequence
@@ -26,6 +26,9 @@ _EQUAL_WITHIN = 0.03
 """Rates this close count as equal, which rounds the corner of their cost for the optimiser."""
 _ROWS_A_TERM = 4
 """With fewer rows for each, terms for pairs would explain every mistake of the models."""
+_MOST_ROWS_UNCENTRED = 10_000
+"""On fewer rows there are several maxima, and centring leads to one that takes more of the classes'
+overlap for errors."""
 _ENOUGH_FOR_A_PAIR, _SHARE_FOR_A_PAIR = 20, 0.2
 """A pair has its own term if it has this many rows, or this share of its class."""
 
@@ -85,7 +88,7 @@ class Parameters:
         self._pairs = np.nonzero(self.has_pair_term)
         zeros, pair_width = np.zeros(n_classes), max(priors.pair_width, 2 / n_classes)
         of_pairs, of_shared = errors[self._pairs] / 2, errors / 2
-        self._centring = of_pairs / (of_pairs + pair_width**-2)
+        self._centring = of_pairs / (of_pairs + pair_width**-2) * (n_rows > _MOST_ROWS_UNCENTRED)
         of_shared[self._pairs] *= 1 - self._centring
         terms = {
             "sharpness": _Term(np.array([separation / 2]), n_rows / 50, 1),
@@ -210,7 +213,8 @@ def _pairs(confusion: Floats, one_way: Floats, priors: Priors) -> Mask:
 def _starting_odds(counts: Floats, shares: Floats) -> tuple[float, Floats]:
     """The level and the pairs' terms as the counts suggest them.
 
-    The likelihood has several maxima, so a pair that plainly stands out must start high.
+    The likelihood has several maxima, so a pair that plainly stands out must start high. The
+    highest maximum is no better: with some dozens of rows a class it often has no errors at all.
     """
     off_diagonal = ~np.eye(len(shares), dtype=bool)
     odds = np.log(counts / counts.diagonal()[:, None] / shares)
