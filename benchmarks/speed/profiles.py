@@ -1,7 +1,6 @@
 """Where the time of a call goes, for each row of the grid that has a target in Python."""
 
 import time
-from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
@@ -24,7 +23,7 @@ _STEPS = {
     "Flags": "geld.detect.assembly.judge",
     "Best labels": "geld.detect.assembly.best_label_columns",
 }
-"""The function that does each step, under the name by which it is called. None calls another."""
+"""The function that does each step, in the module that calls it. No step lies within another."""
 
 
 def measure(bench: Bench) -> Rows:
@@ -41,7 +40,7 @@ def measure(bench: Bench) -> Rows:
 
 def _profile(work: Callable[[], Any]) -> dict[str, float]:
     """The wall time of each step, and of all the work."""
-    seconds: Counter[str] = Counter(dict.fromkeys(_STEPS, 0))
+    seconds = dict.fromkeys([*_STEPS, "All"], 0.0)
 
     def timed(step: str, function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
         start = time.perf_counter()
@@ -53,7 +52,7 @@ def _profile(work: Callable[[], Any]) -> dict[str, float]:
         for step, name in _STEPS.items():
             stack.enter_context(patch(name, partial(timed, step, resolve_name(name))))
         timed("All", work)
-    return dict(seconds)
+    return seconds
 
 
 def tables(rows: pd.DataFrame) -> Tables:

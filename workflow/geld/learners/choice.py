@@ -76,8 +76,9 @@ def default_learner(kind: str, n_rows: int, target: Target, *, mixed: bool = Fal
 def _default_trees(n_rows: int, target: Target) -> int:
     """Each row's prediction is a mean over many fold models, so one of them needs few trees.
 
-    On a small table they are cheap, and the more classes share their votes, the more it takes. The
-    trees for a number are small, and those for tags are all grown only where they help.
+    A small table gets more trees the more classes it has, since each class's share of their votes
+    must be estimated. The trees for a number are small, and those for tags are all grown only where
+    they help.
     """
     if not target.exclusive:
         return 32

@@ -104,7 +104,7 @@ def cells_of(features: Array, columns: Integers) -> Floats:
 def take_cells(
     features: Array, rows: Integers, columns: Integers, order: Literal["C", "F"] = "C"
 ) -> Floats:
-    """The same of some rows. A tree grows quickest on cells in column order."""
+    """As `cells_of`, for these rows. A tree grows quickest on cells in column order, "F"."""
     cells = np.empty((len(rows), len(columns)), dtype=np.float32, order=order)
     stretch = _stretch(features, columns)
     for block in blocks(len(rows), 1024):
