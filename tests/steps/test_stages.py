@@ -8,6 +8,7 @@ that no other has made, so only the one that changed fails.
 from dataclasses import replace
 from functools import partial
 from importlib import metadata
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,7 @@ from geld.data.preparation import prepare
 from geld.data.sources.python import from_arrays
 from geld.detect.outliers.search import find_outliers
 from geld.learners.base import TrainingSet
+from geld.learners.choice import default_learner
 from geld.learners.forest.blend import Blend
 from geld.learners.forest.extra_trees import ExtraTrees
 from geld.learners.neural.numpy_mlp import NumpyMlp
@@ -184,6 +186,16 @@ def trained_on_other_shapes(_):
     return [np.exp(fold_predictions(*each)) for each in sets]
 
 
+def default_sizes(_):
+    """A path's hash does not name the default learner, since the data decides it."""
+    shapes = product((1000, 6000, 10**7), (2, 30, 200), (False, True))
+    chosen = [
+        default_learner("table", n_rows, ClassificationTarget.numbered(n_classes), mixed=mixed)
+        for n_rows, n_classes, mixed in shapes
+    ]
+    return [[each.landmarks for each in chosen], [each.trees for each in chosen]]
+
+
 def baselines(_):
     for method in (AveLoss(), CoTeaching(forget_rate=0.2)):
         yield method.score(
@@ -251,15 +263,16 @@ STORED = {
     "corrupt": (corrupted, 1, [0.5616, 0.342]),
     "split": (splits, 2, [1.3833, 2.1398]),
     "split: tasks": (split_tasks, 2, [0.1294, -0.1855, 0.1093]),
-    "train": (trained, 8, [-0.0166, 0.0029, 0.0017, -0.0232, -0.0277, -0.0156]),
+    "train": (trained, 9, [-0.0166, 0.0029, 0.0017, -0.0232, -0.0277, -0.0156]),
     "train: regression": (
         partial(trained_for, "regression"),
-        8,
+        9,
         [16.7273, 14.8722, 16.6798, 15.1133],
     ),
-    "train: multilabel": (partial(trained_for, "multilabel"), 8, [4.575, 4.1461, 3.9937, 3.004]),
-    "train: votes": (partial(trained_for, "votes"), 8, [-0.6608, -0.7577, -0.7711, -15.1212]),
-    "train: other shapes": (trained_on_other_shapes, 8, [0.0056, -0.0305, -0.0041, 0.0305, -0.215]),
+    "train: multilabel": (partial(trained_for, "multilabel"), 9, [4.575, 4.1461, 3.9937, 3.004]),
+    "train: votes": (partial(trained_for, "votes"), 9, [-0.6608, -0.7577, -0.7711, -15.1212]),
+    "train: other shapes": (trained_on_other_shapes, 9, [0.0056, -0.0305, -0.0041, 0.0305, -0.215]),
+    "train: defaults": (default_sizes, 9, [-327.9083, -15.1798]),
     "baseline": (baselines, 1, [-0.0158, -0.0437]),
     "aggregate": (aggregated, 1, [1.3906, -1.1617]),
     "aggregate: tasks": (aggregated_tasks, 1, [45.2982, 0.0669, -0.3772, -0.0152, 0.0387, -0.002]),

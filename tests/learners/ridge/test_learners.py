@@ -190,6 +190,15 @@ def test_defaults_can_be_named_in_a_config_and_fit_in_memory(kind, n_rows):
     assert 4 * n_rows * learner.landmarks <= 2**31
 
 
+@pytest.mark.parametrize(
+    ("n_rows", "mixed", "sizes"),
+    [(1000, True, (512, 60)), (1000, False, (192, 12)), (5000, True, (192, 8))],
+)
+def test_only_a_small_table_with_embeddings_gets_the_whole_blend(n_rows, mixed, sizes):
+    learner = default_learner("table", n_rows, ClassificationTarget.numbered(2), mixed=mixed)
+    assert (learner.landmarks, learner.trees) == sizes
+
+
 def test_a_fold_job_imports_no_heavy_library_until_it_needs_one():
     code = "import sys, geld.learners, geld.detect.noise.estimation; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()

@@ -68,8 +68,13 @@ def default_learner(kind: str, n_rows: int, target: Target, *, mixed: bool = Fal
     # A ridge fit tells apart no more classes than it has landmarks.
     if kind != "table" and not mixed:
         return Kernel(landmarks=min(896 if width <= 128 else 2048, affordable))
+    most = min(512 if width <= 128 else 1024, affordable)
+    if mixed and target.exclusive and n_rows < _SMALL_ROWS:
+        # The fits to the embeddings take most of the time, so fewer landmarks and trees would save
+        # little, and the predictions would vary more with the seed.
+        return Blend(landmarks=most)
     # The trees supply the fine detail, so a table needs fewer.
-    landmarks = min(max(10 * width, 192), 512 if width <= 128 else 1024, affordable)
+    landmarks = min(max(10 * width, 192), most)
     return Blend(landmarks=landmarks, trees=_default_trees(n_rows, target))
 
 

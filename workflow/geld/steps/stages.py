@@ -19,7 +19,7 @@ STAGES: dict[str, tuple[int, tuple[str, ...]]] = {
     "text": (4, ("onnxruntime", "sentence-transformers", "torch", "transformers")),
     "corrupt": (1, ("numpy",)),
     "split": (2, ("numpy",)),
-    "train": (8, (*_NUMERIC, "lightgbm")),
+    "train": (9, (*_NUMERIC, "lightgbm")),
     "baseline": (1, ()),
     "aggregate": (1, ()),
     "score": (10, ("numpy", "scipy")),
