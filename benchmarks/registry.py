@@ -13,6 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 PARTS = {
     "flags": "flags.real",
+    "seeds": "flags.seeds",
     "battery": "flags.battery",
     "cifar": "flags.cifar",
     "text": "flags.text",
@@ -49,7 +50,7 @@ PARTS = {
 """The module or object of each part, in the order in which they run if none is named."""
 
 ON_REQUEST = {
-    *("laptop", "laptop-details", "pixels", "verdicts"),
+    *("seeds", "laptop", "laptop-details", "pixels", "verdicts"),
     *("speed", "speed-profiles", "speed-other", "speed-steps", "largest"),
     *("networks", "fine-tuning", "precision"),
 }

@@ -2,7 +2,7 @@
 
 Labels alone barely tell an unsure model from a careless labeller: trading one for the other moves
 the likelihood by less than the model's own flaws do. So the priors decide, and several of them are
-paid for each row. `python -m benchmarks.ablation` switches each off in turn.
+paid for each row.
 """
 
 from dataclasses import dataclass
