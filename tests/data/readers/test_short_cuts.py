@@ -27,7 +27,7 @@ from geld.data.readers import delimited
 from geld.data.readers.regular_text import read_regular
 from geld.data.readers.tables import read_table
 from geld.data.sources.python import from_arrays
-from geld.detect.noise.mixture import Mixture
+from geld.detect.noise.classes.mixture import Mixture
 from geld.reviewing.decisions.spreadsheet import write_scores_csv
 
 PIECES = ["a", "NA", "é", " ", "\u00a0", ",", ",", '"', '""', "\n", "\r", "\r\n", "\\", "\0"]

@@ -9,7 +9,7 @@ from geld.base.arrays import log_softmax
 from geld.core.ensemble import Means
 from geld.detect.checks.audit import Audit, audit_order
 from geld.detect.evidence import OTHER_CLASS, SET_ASIDE, UNCHECKED, Checks, Evidence
-from geld.detect.noise.estimation import estimate
+from geld.detect.noise.classes.estimation import estimate
 
 N = 3000
 

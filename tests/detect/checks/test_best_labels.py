@@ -12,7 +12,7 @@ from geld.detect.checks.audit import audit_order, consistency, consistency_line
 from geld.detect.checks.order import check_order
 from geld.detect.checks.outlook import outlook_lines
 from geld.detect.evidence import UNCHECKED, Checks, Evidence
-from geld.detect.noise.estimation import estimate
+from geld.detect.noise.classes.estimation import estimate
 from geld.detect.similarity import Similarity
 from geld.reviewing.decisions.records import Decision
 from geld.reviewing.results.judging import latest_scores

@@ -16,7 +16,7 @@ from geld.core.prepared import Examples
 from geld.core.targets.classification.target import ClassificationTarget
 from geld.detect.checks.verdict import flags
 from geld.detect.evidence import Evidence
-from geld.detect.noise import estimation
+from geld.detect.noise.classes import estimation
 from geld.detect.warnings import class_warnings
 from geld.learners.base import TrainingSet
 from geld.learners.forest.blend import Blend

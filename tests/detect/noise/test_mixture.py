@@ -6,12 +6,12 @@ from scipy.special import softmax
 
 from geld.core.ensemble import Means
 from geld.detect.evidence import Evidence
-from geld.detect.noise.logits import Logits, LogitScaler
-from geld.detect.noise.mixture import Mixture
-from geld.detect.noise.parameters import Parameters
-from geld.detect.noise.priors import Priors
-from geld.detect.noise.sampling import sample_given
-from geld.detect.noise.shortlists import Shortlists
+from geld.detect.noise.classes.logits import Logits, LogitScaler
+from geld.detect.noise.classes.mixture import Mixture
+from geld.detect.noise.classes.parameters import Parameters
+from geld.detect.noise.classes.priors import Priors
+from geld.detect.noise.classes.sampling import sample_given
+from geld.detect.noise.classes.shortlists import Shortlists
 
 
 def test_the_posterior_is_bayes_rule_on_the_stated_model():

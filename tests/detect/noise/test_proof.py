@@ -10,8 +10,8 @@ from geld.core.ensemble import Means
 from geld.core.measure import log_of
 from geld.detect.evidence import Evidence
 from geld.detect.findings import excess, findings
-from geld.detect.noise.estimation import estimate, estimate_noise
-from geld.detect.noise.priors import Priors
+from geld.detect.noise.classes.estimation import estimate, estimate_noise
+from geld.detect.noise.classes.priors import Priors
 
 QUICK = {"repeats": 1, "folds": 3}
 

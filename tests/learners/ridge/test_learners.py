@@ -200,7 +200,7 @@ def test_only_a_small_table_with_embeddings_gets_the_whole_blend(n_rows, mixed, 
 
 
 def test_a_fold_job_imports_no_heavy_library_until_it_needs_one():
-    code = "import sys, geld.learners, geld.detect.noise.estimation; print(*sys.modules)"
+    code = "import sys, geld.learners, geld.detect.noise.classes.estimation; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"scipy", "sklearn", "torch"} & set(loaded)
 

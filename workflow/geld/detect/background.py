@@ -10,8 +10,8 @@ import pandas as pd
 from geld.base.arrays import Array, Floats
 from geld.core.targets.base import Target
 from geld.detect.evidence import Evidence
-from geld.detect.noise.fitting import DenoisedClassifier
-from geld.detect.noise.limits import beats_chance
+from geld.detect.noise.classes.fitting import DenoisedClassifier
+from geld.detect.noise.classes.limits import beats_chance
 
 _MOST_ROWS = 10_000
 _USUAL_ROWS = 20

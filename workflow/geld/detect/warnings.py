@@ -7,8 +7,8 @@ import numpy as np
 from geld.base.arrays import Integers
 from geld.base.text import listing
 from geld.detect.evidence import Evidence, Verdict
-from geld.detect.noise.consensus import Consensus
-from geld.detect.noise.estimation import NoiseEstimate
+from geld.detect.noise.classes.consensus import Consensus
+from geld.detect.noise.classes.estimation import NoiseEstimate
 
 LEAST_SKILL = 0.05
 """Models that remove less of a guess's error than this have learnt next to nothing."""

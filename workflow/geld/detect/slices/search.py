@@ -16,8 +16,8 @@ from geld.data.slices.disputes import Disputes
 from geld.data.slices.facets import cluster_facet
 from geld.data.slices.scan import Slice, find_slices
 from geld.detect.evidence import Evidence
-from geld.detect.noise.estimation import estimate_noise
-from geld.detect.noise.split_clusters import SplitCluster, find_split_clusters
+from geld.detect.noise.classes.estimation import estimate_noise
+from geld.detect.noise.classes.split_clusters import SplitCluster, find_split_clusters
 from geld.detect.slices.patterns import error_pattern
 
 _FEWEST_ROWS = 40

@@ -14,9 +14,9 @@ from geld.detect.checks.classes import settle_classes
 from geld.detect.checks.unlabelled import Guess, guess_from_logits
 from geld.detect.evidence import Evidence, Judgement
 from geld.detect.given import given_warnings
-from geld.detect.noise.consensus import Consensus
-from geld.detect.noise.estimation import estimate_with_checks
-from geld.detect.noise.limits import Proof
+from geld.detect.noise.classes.consensus import Consensus
+from geld.detect.noise.classes.estimation import estimate_with_checks
+from geld.detect.noise.proof import Proof
 from geld.detect.tasks.case import Case, brier_skill, judge, likeliest
 from geld.detect.warnings import UNLEARNT_REFERENCE, class_warnings, vote_warnings, weak_models
 

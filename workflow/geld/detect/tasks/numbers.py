@@ -13,7 +13,7 @@ from geld.detect.checks.numbers import NumberDoubts, settle_numbers
 from geld.detect.checks.unlabelled import Guess, guess_numbers
 from geld.detect.evidence import Judgement
 from geld.detect.noise.densities import RIGHT, SLIPS, Residuals
-from geld.detect.noise.limits import Proof
+from geld.detect.noise.proof import Proof
 from geld.detect.noise.residuals import causes, far_off
 from geld.detect.tasks.case import Case, judge, likeliest
 from geld.detect.warnings import weak_skill

@@ -9,7 +9,7 @@ from geld.detect.checks.tags import settle_tags
 from geld.detect.checks.unlabelled import Guess, guess_from_logits
 from geld.detect.evidence import Judgement
 from geld.detect.noise.flips import flips
-from geld.detect.noise.limits import Proof
+from geld.detect.noise.proof import Proof
 from geld.detect.slice_doubts import flips_with_least_error
 from geld.detect.tasks.case import Case, brier_skill, judge, likeliest
 from geld.detect.warnings import LEAST_SKILL, weak_skill

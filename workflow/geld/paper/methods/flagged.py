@@ -17,7 +17,7 @@ class Flagged(FoldMethod):
 
     def score(self, record: Record, labels: Integers) -> Floats:
         from geld.detect.evidence import Evidence
-        from geld.detect.noise.estimation import estimate
+        from geld.detect.noise.classes.estimation import estimate
 
         evidence = Evidence(labels, labels[:0], Means.from_arrays(record), record.get("groups"))
         return estimate(evidence).error_probability

@@ -11,7 +11,13 @@ from typing import Self
 import numpy as np
 
 from geld.base.arrays import Floats, Integers
-from geld.detect.noise.mixture import LEAST_PROBABILITY, Counts, Gradient, Mixture, normalised
+from geld.detect.noise.classes.mixture import (
+    LEAST_PROBABILITY,
+    Counts,
+    Gradient,
+    Mixture,
+    normalised,
+)
 
 _LIKELIEST, _RANDOM = 12, 8
 

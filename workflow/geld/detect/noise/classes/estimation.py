@@ -9,18 +9,13 @@ from geld.base.hardware.threads import for_each
 from geld.detect.checks.audit import Audit
 from geld.detect.checks.classes import settle_classes
 from geld.detect.evidence import UNCHECKED, Checks, Evidence, Verdict, error_chance
-from geld.detect.noise.fitting import Fit, fit_mixture, precision_for
-from geld.detect.noise.limits import (
-    Proof,
-    ambiguous_rows,
-    beats_chance,
-    may_be_chance,
-    unlearnt_classes,
-)
-from geld.detect.noise.logits import Logits, LogitScaler
-from geld.detect.noise.patterns import add_patterned_errors
-from geld.detect.noise.priors import DEFAULT_PRIORS, Priors
-from geld.detect.noise.split_clusters import SplitCluster, find_split_clusters
+from geld.detect.noise.classes.fitting import Fit, fit_mixture, precision_for
+from geld.detect.noise.classes.limits import ambiguous_rows, beats_chance, unlearnt_classes
+from geld.detect.noise.classes.logits import Logits, LogitScaler
+from geld.detect.noise.classes.patterns import add_patterned_errors
+from geld.detect.noise.classes.priors import DEFAULT_PRIORS, Priors
+from geld.detect.noise.classes.split_clusters import SplitCluster, find_split_clusters
+from geld.detect.noise.proof import Proof, may_be_chance
 
 _LEAST_MAJORITY = 0.8
 """Models that are no better than chance dispute a label only if one class has this share of the

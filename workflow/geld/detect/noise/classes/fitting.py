@@ -9,12 +9,12 @@ import numpy as np
 from geld.base.arrays import Floats, Integers, blocks, small_blocks
 from geld.base.hardware.threads import in_parallel, serial_blas
 from geld.detect.evidence import Evidence
-from geld.detect.noise.logits import Logits, LogitScaler
-from geld.detect.noise.mixture import MOST_CLASSES_IN_FULL, Gradient, Mixture
-from geld.detect.noise.parameters import Parameters
-from geld.detect.noise.priors import DEFAULT_PRIORS, Priors
-from geld.detect.noise.sampling import Sample, sample_given, sample_trusted
-from geld.detect.noise.shortlists import Shortlists
+from geld.detect.noise.classes.logits import Logits, LogitScaler
+from geld.detect.noise.classes.mixture import MOST_CLASSES_IN_FULL, Gradient, Mixture
+from geld.detect.noise.classes.parameters import Parameters
+from geld.detect.noise.classes.priors import DEFAULT_PRIORS, Priors
+from geld.detect.noise.classes.sampling import Sample, sample_given, sample_trusted
+from geld.detect.noise.classes.shortlists import Shortlists
 
 _MOST_ROWS_IN_DOUBT = 10_000
 """With more rows, the noise that a fit finds is beyond chance, and the second fit is saved."""

@@ -1,29 +1,16 @@
-"""What the fold models cannot judge or prove, whatever a fitted mixture says."""
-
-from typing import NamedTuple, Self
+"""What the fold models cannot judge, whatever a fitted mixture says."""
 
 import numpy as np
 
 from geld.base.arrays import Floats, Integers, Mask, at_labels, small_blocks, softmax
 from geld.base.hardware.threads import in_parallel
 from geld.core.ensemble import Means
-from geld.detect.evidence import Evidence, error_chance
-from geld.detect.noise.logits import class_shares
+from geld.detect.evidence import Evidence
+from geld.detect.noise.classes.logits import class_shares
 
-_NEARLY_CERTAIN = 0.95
-"""The least probability of an error that counts as proved."""
-_MOST_EXTRAPOLATION = 3
-"""The rate counts at most this many errors for each one that is proved."""
 _STANDARD_ERRORS = 2.5
 _ROWS_FOR_A_GLANCE = 2000
 _FEWEST_COPIES, _LEAST_SHARE_OF_COPIES = 5, 0.25
-_RARE = 0.2
-"""A label is rare beside a class if it has less than this share of that class's rows."""
-_LEAST_EXPLAINED, _MOST_BINARY_RATE = 0.75, 0.2
-"""Of two classes, an outcome that is partly chance looks just like a wrong label. So errors count
-as proved only if they are few, and yet are most of the disputes, which leaves little overlap."""
-_NEIGHBOURS = 3
-"""Neighbours are confused, in both directions, this many times as often as distant classes."""
 
 
 def beats_chance(evidence: Evidence) -> bool:
@@ -52,52 +39,6 @@ def _gain(log_probs: Floats, labels: Integers) -> tuple[float, float]:
     usual = np.asarray(sum(in_parallel(survey, small_blocks(log_probs.shape))))
     gains += usual @ shares - usual[labels]
     return float(gains.mean()), float(gains.std())
-
-
-class Proof(NamedTuple):
-    """What the labels show without any check."""
-
-    certain: Mask
-    """(N,) rows whose label is nearly certain to be wrong."""
-    rate: float
-    """A lower estimate of the share of wrong labels."""
-
-    @classmethod
-    def of(cls, error_probability: Floats, provable: Mask | bool = True) -> Self:
-        """Errors that are merely likely may be a flaw of the model, so they count towards the rate
-        only in proportion to the proved ones."""
-        certain = (error_probability >= _NEARLY_CERTAIN) & provable
-        rate = min(error_probability.mean(), _MOST_EXTRAPOLATION * certain.mean())
-        return cls(certain, float(rate))
-
-    @classmethod
-    def of_classes(
-        cls, posterior: Floats, labels: Integers, confusion: Floats, *, ordered: bool
-    ) -> Self:
-        """`confusion` counts rows by the class that they look like and by their label.
-
-        A rare label is never proved wrong, since its class's members may just look ordinary. Nor
-        is the neighbour of the true grade, if the classes are `ordered` along a line.
-        """
-        sizes, chance = confusion.sum(axis=0) + 1, error_chance(posterior, labels)
-        rows = np.flatnonzero(chance >= _NEARLY_CERTAIN)
-        likeliest, common = posterior[rows].argmax(axis=1), np.zeros(len(labels), dtype=bool)
-        common[rows] = sizes[labels[rows]] >= _RARE * sizes[likeliest]
-        certain, rate = cls.of(chance, common)
-        if ordered:
-            scale = np.sqrt(np.outer(sizes, sizes))
-            both_ways = np.minimum(confusion, confusion.T)
-            pairs = (both_ways / scale)[np.triu_indices(len(sizes), 1)]
-            distant = scale * np.quantile(pairs, 1 / _NEIGHBOURS, method="lower")
-            neighbours = both_ways > _NEIGHBOURS * (distant + 1)
-            certain[rows] &= ~neighbours[likeliest, labels[rows]]
-        return cls(certain, rate)
-
-
-def may_be_chance(confusion: Floats, rate: float) -> bool:
-    """Whether there are two classes, and this rate of errors could as well be their overlap."""
-    disputed = 1 - confusion.trace() / confusion.sum()
-    return len(confusion) == 2 and not _LEAST_EXPLAINED * disputed <= rate <= _MOST_BINARY_RATE
 
 
 def unlearnt_classes(means: Means, labels: Integers) -> Mask:

@@ -11,8 +11,8 @@ import numpy as np
 from geld.base.arrays import Floats, at_labels, small_blocks, softmax
 from geld.base.hardware.threads import for_each, in_parallel
 from geld.detect.evidence import Evidence, error_chance
-from geld.detect.noise.logits import class_shares
-from geld.detect.noise.priors import Priors
+from geld.detect.noise.classes.logits import class_shares
+from geld.detect.noise.classes.priors import Priors
 
 
 def add_patterned_errors(posterior: Floats, evidence: Evidence, priors: Priors) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from geld.base.arrays import Floats, Integers, best_and_lead, softmax
 from geld.detect.evidence import Evidence
-from geld.detect.noise.priors import DEFAULT_PRIORS, Priors
+from geld.detect.noise.classes.priors import DEFAULT_PRIORS, Priors
 
 _MOST_SURVEYED = 20_000
 _LEAST_RATIO = 1e-3

@@ -15,9 +15,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from geld.base.arrays import Floats, Mask
-from geld.detect.noise.logits import Logits
-from geld.detect.noise.mixture import MOST_CLASSES_IN_FULL, Gradient, Mixture
-from geld.detect.noise.priors import Priors
+from geld.detect.noise.classes.logits import Logits
+from geld.detect.noise.classes.mixture import MOST_CLASSES_IN_FULL, Gradient, Mixture
+from geld.detect.noise.classes.priors import Priors
 
 _MOST_LOG_ODDS = 50
 _CLASSES_FOR_RESEMBLANCE = 8

@@ -11,9 +11,9 @@ from geld.core.targets.votes.copying import counted_once, find_copiers
 from geld.core.targets.votes.dawid_skene import DawidSkene
 from geld.core.targets.votes.target import VotesTarget
 from geld.detect.evidence import UNCHECKED, Checks, Evidence
-from geld.detect.noise.fitting import DenoisedClassifier
-from geld.detect.noise.limits import beats_chance
-from geld.detect.noise.logits import class_shares
+from geld.detect.noise.classes.fitting import DenoisedClassifier
+from geld.detect.noise.classes.limits import beats_chance
+from geld.detect.noise.classes.logits import class_shares
 
 _MOST_CONFUSIONS = 3
 _STANDARD_ERRORS = 4
