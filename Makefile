@@ -10,10 +10,10 @@ run: install  ## The default pipeline. Pass Snakemake flags as ARGS="...".
 
 test: install
 	$(BIN)/python -m compileall -q workflow  # Hundreds of processes would each compile it.
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 test-lowest: $(LOWEST)/.installed  ## With the lowest version of each library that pyproject.toml allows.
-	$(LOWEST)/bin/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(LOWEST)/bin/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 test-conda: install  ## Needs conda on the path, and the internet.
 	$(BIN)/pytest -m conda tests/pipeline/test_conda.py $(ARGS)

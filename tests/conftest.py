@@ -17,6 +17,12 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The folders with long files go first, so that neither worker is left alone at the end."""
+    slow = [Path(__file__).with_name(name) for name in ("cli", "docs", "pipeline", "reviewing")]
+    items.sort(key=lambda item: not any(map(item.path.is_relative_to, slow)))
+
+
 @pytest.fixture
 def gpu(monkeypatch):
     """Skips without one. With one, it keeps to kernels that give the same digits every time."""
