@@ -18,7 +18,7 @@ hypothesis.settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):
-    """The folders with long files go first, so that neither worker is left alone at the end."""
+    """The folders with slow tests go first, so that neither worker is left alone at the end."""
     slow = [Path(__file__).with_name(name) for name in ("cli", "docs", "pipeline", "reviewing")]
     items.sort(key=lambda item: not any(map(item.path.is_relative_to, slow)))
 

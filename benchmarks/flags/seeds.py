@@ -16,8 +16,8 @@ _SMALL_ROWS = 4000
 def measure(bench: Bench) -> Rows:
     for name in ["labelme-crowd"] if bench.quick else REAL_NOISE:
         data = load(bench.data, name)
-        n_seeds = 2 if bench.quick else 48 if len(data) < _SMALL_ROWS else 12
-        for seed in range(_FIRST_SEED, _FIRST_SEED + n_seeds):
+        n_seeds = 48 if len(data) < _SMALL_ROWS else 12
+        for seed in range(_FIRST_SEED, _FIRST_SEED + (2 if bench.quick else n_seeds)):
             for row in compare_rules(train(data, seed=seed)):
                 yield {"Set": name, "seed": seed, **row}
 

@@ -187,7 +187,7 @@ def trained_on_other_shapes(_):
 
 
 def default_sizes(_):
-    """A path's hash does not name the default learner, since the data decides it."""
+    """Only a new stage number makes a stored run train again when the default learner changes."""
     shapes = product((1000, 6000, 10**7), (2, 30, 200), (False, True))
     chosen = [
         default_learner("table", n_rows, ClassificationTarget.numbered(n_classes), mixed=mixed)
